@@ -1,0 +1,3 @@
+from sphinx_cli.cli import main
+
+main()

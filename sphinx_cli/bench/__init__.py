@@ -1,0 +1,1 @@
+"""Measurements of the referee's own cost."""

@@ -1,0 +1,1 @@
+"""Trying a bot against the protocol."""

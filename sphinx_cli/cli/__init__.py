@@ -1,0 +1,92 @@
+"""The `sphinx` command: one module a subcommand, imported only when it is run."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from sphinx_cli import __version__
+from sphinx_cli.errors import SphinxError
+
+EXIT_INTERRUPTED = 130
+
+# The summaries stand here so that `sphinx --help` imports none of the commands.
+COMMANDS = {
+    "play": "Play a game in the shell.",
+    "tournament": "Play a round-robin between bots.",
+    "match": "Play one table of bots, or test which of two is stronger.",
+    "resume": "Finish an interrupted run.",
+    "standings": "Show the table of one or more runs.",
+    "forfeits": "Say why each forfeited game was lost.",
+    "report": "Write web pages of one or more runs.",
+    "replay": "Step through a logged game.",
+    "verify": "Check a run's log against the rules and the seed.",
+    "new-bot": "Write a starter bot.",
+    "check": "Try a bot against the protocol.",
+    "bot": "Run a built-in bot on stdin and stdout.",
+    "prepare": "Prepare the master bot for a board.",
+    "bench": "Measure the referee's speed and memory.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from sphinx_cli.text import suggestion
+
+            ctx.fail(f"No such command {args[0]!r}. {suggestion(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SphinxError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            ctx.exit(EXIT_INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` has had enough
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            click.echo(f"Error: {where}{error.strerror or error}.", err=True)
+            ctx.exit(1)
+
+
+@click.group(
+    cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="sphinx")
+def sphinx() -> None:
+    """A referee, tournament runner and opponent for the board game Sphinx.
+
+    Start with `sphinx play`, or watch the built-in bots with `sphinx tournament`.
+    """
+
+
+def main() -> None:
+    if os.name != "posix":
+        sys.exit("Sphinx runs on Linux and macOS. On Windows, install it under WSL.")
+    # SIGTERM ends a command as Ctrl-C does, so that bots are stopped and games are kept.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    sphinx(prog_name="sphinx")

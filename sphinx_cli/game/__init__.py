@@ -1,0 +1,1 @@
+"""The rules: no I/O, and no randomness of their own."""

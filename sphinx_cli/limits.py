@@ -1,0 +1,32 @@
+"""Every limit on input, in one place. docs/contests.md lists them."""
+
+KIB = 1024
+MIB = KIB * KIB
+
+FILE_BYTES = MIB
+FILE_NESTING = 16
+BOARD_SIZE_MIN = 4  # the smallest spiral with room for six cards
+BOARD_SIZE_MAX = 31  # keeps the `board` line under the protocol's 16 KiB
+DIE_FACES = 100
+DIE_NUMBER = 99
+ENTRANTS = 1000
+GAMES = 100_000_000
+ROUNDS = 10_000
+CONCURRENCY = 1024
+SECONDS = 1_000_000  # any clock or deadline; its milliseconds fit 31 bits
+NAME_CHARS = 64
+SEED_CHARS = 256
+OPTION_CHARS = 4096
+
+BOT_LINE_BYTES = 64 * KIB
+INFO_BYTES = 64 * KIB  # for each seat and game
+STDERR_BYTES = 16 * KIB  # for each seat and game; the end is kept
+BETWEEN_GAMES_BYTES = 4 * KIB
+BOT_OPTIONS = 256
+BOT_PROCESSES = 256
+BOT_FOLDER_FILES = 20_000
+BOT_FOLDER_SHIPPED_BYTES = 256 * MIB
+BUILD_SECONDS = 600
+BUILD_OUTPUT_BYTES = 64 * KIB
+SANDBOX_TMP_BYTES = 256 * MIB
+RECORD_BYTES = 64 * MIB

@@ -1,0 +1,1 @@
+"""The parts of the Python kit, and the built-in bots."""

@@ -1,0 +1,1 @@
+"""The strongest built-in bot."""

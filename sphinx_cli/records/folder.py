@@ -1,0 +1,147 @@
+"""Reading a run folder. Readers take no lock, so they also work on a run that is still going."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from sphinx_cli import limits
+from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome, decode_run
+from sphinx_cli.records.game import GameRecord, Outcome
+from sphinx_cli.records.run import Run
+
+RUN_FILE = "run.json"
+GAMES_FILE = "games.jsonl"
+FINISHED_FILE = "finished.json"
+TORN_FILE = "torn.txt"
+RESUMES_FILE = "resumes.txt"
+
+_GAME_NUMBER = re.compile(rb'"game": ?([0-9]{1,12})[,}]')
+
+
+class LogLine(NamedTuple):
+    number: int  # in the file, from 1
+    offset: int
+    data: bytes
+
+    @property
+    def game(self) -> int | None:
+        """The game that the line claims to be, found without parsing it."""
+        found = _GAME_NUMBER.search(self.data)
+        return int(found[1]) if found else None
+
+    def __str__(self) -> str:
+        place = f"line {self.number} of {GAMES_FILE}"
+        return place if self.game is None else f"game {self.game} ({place})"
+
+
+class GameSet:
+    """Game numbers, at one bit each."""
+
+    def __init__(self) -> None:
+        self._bits = bytearray()
+        self._count = 0
+
+    def add(self, game: int) -> None:
+        if game not in self:
+            self._bits.extend(bytes(max(0, (game >> 3) + 1 - len(self._bits))))
+            self._bits[game >> 3] |= 1 << (game & 7)
+            self._count += 1
+
+    def __contains__(self, game: int) -> bool:
+        return game >> 3 < len(self._bits) and bool(self._bits[game >> 3] & 1 << (game & 7))
+
+    def __len__(self) -> int:
+        return self._count
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with (path / RUN_FILE).open("rb") as file:
+                self.run: Run = decode_run(file.read(limits.RECORD_BYTES))
+        except (FileNotFoundError, NotADirectoryError):
+            what = f"has no {RUN_FILE}" if path.exists() else "does not exist"
+            raise InputError(f"{path} {what}. Name the folder of a run, such as one under runs/.") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {path / RUN_FILE}: {error.strerror}.") from None
+        except Damaged as damage:
+            raise InputError(f"{path / RUN_FILE} is damaged: {damage}. Restore it from a copy.") from None
+
+    def finished_games(self) -> int | None:
+        """How many games the run had when it finished; None if it has not."""
+        try:
+            games = orjson.loads((self.path / FINISHED_FILE).read_bytes())["games"]
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+        return games if isinstance(games, int) else None
+
+    def lines(self) -> Iterator[LogLine]:
+        """Every line of the log but a torn last one, which a writer may still be finishing."""
+        try:
+            file = (self.path / GAMES_FILE).open("rb")
+        except FileNotFoundError:
+            return
+        with file:
+            number = offset = 0
+            while data := file.readline(limits.RECORD_BYTES):
+                number += 1
+                if not data.endswith(b"\n") and len(data) < limits.RECORD_BYTES and is_torn(data):
+                    return
+                if not data.isspace():
+                    yield LogLine(number, offset, data)
+                offset += len(data)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Each finished game once, in the order of the log."""
+        seen = GameSet()
+        for line in self.lines():
+            try:
+                outcome = decode_outcome(line.data, self.run)
+                if outcome.game in seen:
+                    raise Damaged("the game is logged twice")
+            except Damaged as damage:
+                raise self.damage_error(line, damage) from None
+            seen.add(outcome.game)
+            yield outcome
+
+    def game(self, number: int) -> GameRecord:
+        for record in self.games({number}):
+            return record
+        raise InputError(
+            f"{self.path} has no game {number}. Its games are numbered from 1 to {self.run.schedule.games}, "
+            "and only those that have finished are logged."
+        )
+
+    def games(self, numbers: set[int]) -> Iterator[GameRecord]:
+        """Those of `numbers` that are logged, in the order of the log."""
+        wanted = set(numbers)
+        for line in self.lines():
+            if (number := line.game) is not None and number in wanted:
+                try:
+                    decode_outcome(line.data, self.run)
+                    yield decode_game(line.data)
+                except Damaged as damage:
+                    raise self.damage_error(line, damage) from None
+                wanted.remove(number)
+            if not wanted:
+                return
+
+    def damage_error(self, line: LogLine, damage: Damaged) -> SphinxError:
+        return SphinxError(
+            f"{self.path}: {line} is damaged: {damage}. "
+            "Restore the line, or delete it and let `sphinx resume` play that game again."
+        )
+
+
+def is_torn(last_line: bytes) -> bool:
+    """Whether a last line without its line end was cut short, or only saved that way by an editor."""
+    try:
+        orjson.loads(last_line)
+    except orjson.JSONDecodeError:
+        return True
+    return False

@@ -1,0 +1,92 @@
+"""One line of `games.jsonl`. Plain dicts, because the referee makes thousands a second."""
+
+from collections.abc import Sequence
+from typing import Any, Final, NamedTuple, NotRequired, TypeAlias, TypedDict
+
+from sphinx_cli.game.pieces import Face
+from sphinx_cli.game.state import OUT, State
+
+# [action] if nobody was asked; otherwise [action, microseconds taken, milliseconds offered or null],
+# then the bot's `info` lines as a list if it sent any. A forfeit's action is `out:REASON`.
+Play: TypeAlias = Sequence[Any]
+OUT_PREFIX: Final = "out:"
+
+
+class Turn(TypedDict):
+    seat: int
+    roll: Sequence[Face]
+    plays: list[Play]
+
+
+class Result(TypedDict):
+    winner: int | None
+    rounds: int
+    points: list[float]
+
+
+class Forfeit(TypedDict):
+    seat: int
+    reason: str
+    round: int  # 0 before the first roll
+    message: str
+    line: str | None
+    legal: list[str]
+    exit: int | None  # negative for a signal
+    stderr: str
+
+
+class Remark(TypedDict):
+    seat: int
+    kind: str  # stderr, between (output before `readyok`), or note (a fault that cost no game)
+    text: str
+
+
+class GameRecord(TypedDict):
+    format: int
+    game: int
+    deal: int
+    seats: Sequence[str]
+    result: Result
+    forfeits: list[Forfeit]
+    questions: list[int]
+    think_us: list[int]
+    sphinxes: Sequence[str]
+    bot_seeds: list[int]
+    turns: list[Turn]
+    remarks: NotRequired[list[Remark]]
+
+
+class Outcome(NamedTuple):
+    """The head of a record: all that standings need. Seats count from 1; lists are by seat - 1."""
+
+    game: int
+    deal: int
+    seats: tuple[str, ...]
+    winner: int | None
+    rounds: int
+    points: tuple[float, ...]
+    forfeits: list[Forfeit]
+    questions: list[int]
+    think_us: list[int]
+
+
+def result_of(state: State) -> Result:
+    if state.winner is None:
+        sharing = len(state.at) - state.at.count(OUT)
+        points = [0.0 if square == OUT else 1 / sharing for square in state.at]
+    else:
+        points = [0.0] * len(state.at)
+        points[state.winner - 1] = 1.0
+    return {"winner": state.winner, "rounds": state.round, "points": points}
+
+
+def thinking(turns: list[Turn], players: int) -> tuple[list[int], list[int]]:
+    """By seat: how many questions it was asked, and the microseconds that it took over them."""
+    questions, think_us = [0] * players, [0] * players
+    for turn in turns:
+        index = turn["seat"] - 1
+        for play in turn["plays"]:
+            if len(play) > 1:
+                questions[index] += 1
+                think_us[index] += play[1]
+    return questions, think_us

@@ -1,0 +1,90 @@
+"""Steps a logged game through the rules and the seed. Whatever shows or checks a game starts here."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from sphinx_cli.game.deal import Deal
+from sphinx_cli.game.events import FORFEIT_REASONS, Event
+from sphinx_cli.game.state import State
+from sphinx_cli.records.codec import Damaged
+from sphinx_cli.records.game import OUT_PREFIX, Forfeit, GameRecord, Play, Turn
+from sphinx_cli.records.run import Run
+from sphinx_cli.text import printable, shorten
+
+
+class Step(NamedTuple):
+    """`state` is the whole truth after the step, and `state.events` is what the step caused."""
+
+    kind: Literal["start", "roll", "play", "out"]
+    state: State
+    seat: int = 0  # who rolled, played or went out
+    round: int = 0  # in which it happened; `state.round` may already be the next
+    action: str = ""  # for `out`, the reason
+    think_us: int | None = None  # None if nobody was asked
+    clock_ms: int | None = None
+    info: Sequence[str] = ()
+
+    @property
+    def events(self) -> list[Event]:
+        return self.state.events
+
+
+def replay(run: Run, record: GameRecord) -> Iterator[Step]:
+    """Raises Damaged at the first step that the rules or the seed do not allow."""
+    return replay_turns(run, record["deal"], record["turns"], record["forfeits"])
+
+
+def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[Forfeit]) -> Iterator[Step]:
+    """As `replay`, for a game that may not be over."""
+    deal, players = Deal(run.seed, deal_number), run.settings.players
+    state = State(run.board, players, deal.sphinxes(), run.settings.max_rounds)
+    early = {forfeit["seat"]: forfeit["reason"] for forfeit in forfeits if forfeit["round"] == 0}
+    if not all(1 <= seat <= players and reason in FORFEIT_REASONS for seat, reason in early.items()):
+        raise Damaged("a forfeit has an unknown seat or reason")
+    state.forfeit_before_first_roll(early)
+    yield Step("start", state)
+    for turn in turns:
+        seat, round_ = state.seat, state.round
+        where = f"round {round_}, seat {seat}"
+        if state.over:
+            raise Damaged("turns follow the end of the game")
+        if state.legal or turn["seat"] != seat:
+            raise Damaged(f"{where}: the turn is cut short, or the next belongs to another seat")
+        roll = deal.roll(run.board, seat, round_)
+        if tuple(turn["roll"]) != roll:
+            raise Damaged(f"{where}: the seed rolls {list(roll)}, not {_shown(list(turn['roll']))}")
+        state = state.copy()
+        state.roll(roll)
+        yield Step("roll", state, seat, round_)
+        for play in turn["plays"]:
+            state = state.copy()
+            yield _step(state, play, seat, round_, where)
+
+
+def _step(state: State, play: Play, seat: int, round_: int, where: str) -> Step:
+    info: list[str]
+    match play:
+        case [str(action)]:
+            think_us, clock_ms, info = None, None, []
+        case [str(action), int(think_us), int() | None as clock_ms]:
+            info = []
+        case [str(action), int(think_us), int() | None as clock_ms, [*info], *_] if all(
+            isinstance(text, str) for text in info
+        ):
+            pass
+        case _:
+            raise Damaged(f"{where}: {_shown(play)} is not a play")
+    reason = action.removeprefix(OUT_PREFIX)
+    if reason != action and reason in FORFEIT_REASONS and state.legal:
+        state.forfeit(reason)
+        return Step("out", state, seat, round_, reason, think_us, clock_ms, info)
+    if action not in state.legal:
+        raise Damaged(f"{where}: {_shown(action)} is not legal; legal are: {' '.join(state.legal) or 'none'}")
+    if (think_us is None) != (len(state.legal) == 1):
+        raise Damaged(f"{where}: {action} should have a thinking time exactly if there was a choice")
+    state.apply(action)
+    return Step("play", state, seat, round_, action, think_us, clock_ms, info)
+
+
+def _shown(value: object) -> str:
+    return shorten(printable(str(value)), 60)

@@ -1,0 +1,1 @@
+"""Bots as processes, and one game between seats."""

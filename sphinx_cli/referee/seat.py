@@ -1,0 +1,33 @@
+"""What the referee needs from whoever sits in a seat: a bot's process, or a person."""
+
+from typing import Protocol
+
+from sphinx_cli.game.state import State
+from sphinx_cli.records.game import Play, Remark
+
+
+class Fault(Exception):
+    """A seat forfeits. This is the seat's doing, never an error of the referee's."""
+
+    def __init__(self, reason: str, message: str, line: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.message = message
+        self.line = line
+        self.exit: int | None = None
+        self.stderr = ""
+        # If it was being asked: what follows the action in the record of that play.
+        self.timing: Play = ()
+
+
+class Seat(Protocol):
+    """`state` is the whole truth. A seat passes it on only through `SeatFeed` or `view_of`."""
+
+    def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
+        """Get ready for a game, or raise Fault."""
+
+    def ask(self, state: State) -> Play:
+        """Choose from `state.legal`, as `(action, microseconds, clock shown)`, or raise Fault."""
+
+    def end(self, state: State) -> list[Remark]:
+        """Learn how the game ended. Called on every seat, those that forfeited too."""

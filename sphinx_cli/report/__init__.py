@@ -1,0 +1,1 @@
+"""The static pages that publish a run."""

@@ -1,0 +1,1 @@
+"""Standings, ratings and the sequential test."""

@@ -1,0 +1,97 @@
+"""All that depends on the operating system, but for the sandbox. POSIX is assumed; Linux adds safeguards."""
+
+import fcntl
+import os
+import resource
+import signal
+import sys
+import termios
+from array import array
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+IS_LINUX = sys.platform == "linux"
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def pin_to_cores(count: int) -> bool:
+    """Keep this process and its later children on `count` cores, where the system can."""
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+    return IS_LINUX
+
+
+def try_lock(descriptor: int) -> bool:
+    """The lock goes with the process, so a runner that was killed leaves none behind."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def allow_open_files(needed: int) -> int:
+    """Raise the limit on open files towards `needed`, and return the limit now in force."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or soft >= needed:
+        return needed
+    allowed = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed
+
+
+def forbid_core_dumps() -> None:
+    """A bot that crashes in every game must not fill the disk."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def unread_bytes(pipe_input: int) -> int | None:
+    """How much of what was written to a pipe its reader has yet to take; None if the system cannot say."""
+    if not IS_LINUX:
+        return None
+    count = array("i", [0])
+    fcntl.ioctl(pipe_input, termios.FIONREAD, count)
+    return count[0]
+
+
+def adopt_orphans() -> None:
+    """Become the parent of descendants whose own parent dies, so that they can be found and reaped."""
+    if IS_LINUX:
+        _prctl()(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def die_with_parent() -> Callable[[], object] | None:
+    """A `preexec_fn` that has the kernel kill the child when its parent dies, however that happens."""
+    return partial(_prctl(), _PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0) if IS_LINUX else None
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    try:
+        return f"was killed by {signal.Signals(-status).name}"
+    except ValueError:
+        return f"was killed by signal {-status}"
+
+
+def user_folder(kind: str) -> Path:
+    """Where Sphinx keeps a user's `cache` or `state`, by the XDG convention."""
+    default = {"cache": ".cache", "state": ".local/state"}[kind]
+    return Path(os.environ.get(f"XDG_{kind.upper()}_HOME") or Path.home() / default) / "sphinx-referee"
+
+
+@cache
+def _prctl() -> Callable[..., int]:
+    import ctypes
+
+    return ctypes.CDLL(None).prctl

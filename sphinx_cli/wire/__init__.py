@@ -1,0 +1,1 @@
+"""Protocol lines to values and back, for both ends. No I/O."""

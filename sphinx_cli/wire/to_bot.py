@@ -1,0 +1,100 @@
+"""The lines that the referee writes."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Final
+
+from sphinx_cli.game.actions import Legal
+from sphinx_cli.game.board import Board
+from sphinx_cli.game.events import Event, visible_to
+from sphinx_cli.game.pieces import HAND_COLOURS, Dice, Known
+from sphinx_cli.game.state import OUT, State
+from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.memo import Memo
+
+HELLO: Final = b"sphinx 1\n"
+ISREADY: Final = b"isready\n"
+QUIT: Final = b"quit\n"
+
+
+def option_lines(options: Mapping[str, str]) -> bytes:
+    return "".join(f"setoption name {name} value {value}\n" for name, value in options.items()).encode()
+
+
+def opening_lines(board: Board, players: int, seat: int, rounds: int, seed: int) -> bytes:
+    """`newgame`, `board` and `isready`."""
+    newgame = b"newgame players %d seat %d rounds %d seed %d\n" % (players, seat, rounds, seed)
+    return newgame + board_line(board) + ISREADY
+
+
+@lru_cache(maxsize=8)
+def board_line(board: Board) -> bytes:
+    cards = _joined(f"{square}:{colour}" for square, colour in board.cards)
+    doors = _joined(f"{outer}:{inner}" for outer, inner in board.doors)
+    die, mummies = _joined(board.special_die), _joined(board.mummies)
+    return f"board gate {board.gate} die {die} cards {cards} mummies {mummies} doors {doors}\n".encode()
+
+
+def event_line(event: Event) -> str:
+    if event[0] == "seen":
+        return f"seen {event[2]} {event[3]}"
+    if event[0] == "gameover":
+        return "gameover draw" if event[1] is None else f"gameover winner {event[1]}"
+    return " ".join(map(str, event))
+
+
+class SeatFeed:
+    """Turns one game into the bytes for one seat, holding events back until it is next spoken to."""
+
+    __slots__ = ("_go_prefix", "_go_suffix", "_line_of", "_seat", "_told", "_view_prefix")
+
+    def __init__(self, seat: int, clock: TimeControl) -> None:
+        self._seat = seat
+        self._told = 0
+        self._line_of = _EVENT_LINES[seat].__getitem__
+        self._view_prefix = f"view seat {seat} round "
+        if clock.time_ms is not None:
+            self._go_prefix, self._go_suffix = "\ngo time ", f" inc {clock.inc_ms}"
+        else:
+            self._go_prefix, self._go_suffix = "\ngo" if clock.movetime_ms is None else "\ngo movetime ", ""
+
+    def question(self, state: State, time_ms: int | None) -> bytes:
+        """The events not yet told, then `view` and `go`."""
+        events = state.events
+        news = "".join(map(self._line_of, events[self._told :]))
+        self._told = len(events)
+        return (
+            f"{news}{self._view_prefix}{state.round}{_AT[tuple(state.at)]}{_HANDS[tuple(state.hands)]}"
+            f"{_DICE[state.dice]}{_TURN[state.to, state.peeked, state.robbed]}"
+            f"{_KNOWN[state.known[self._seat - 1]]}"
+            f"{self._go_prefix}{'' if time_ms is None else time_ms}{self._go_suffix}{_LEGAL[state.legal]}"
+        ).encode()
+
+    def ending(self, state: State) -> bytes:
+        """The events not yet told, the last of which is `gameover`."""
+        return "".join(map(self._line_of, state.events[self._told :])).encode()
+
+
+def _joined(items: Iterable[object], separator: str = ",") -> str:
+    return separator.join(map(str, items)) or "-"
+
+
+def _lines_for(seat: int) -> Memo[Event, str]:
+    return Memo(lambda event: event_line(event) + "\n" if visible_to(seat, event) else "")
+
+
+def _turn_text(turn: tuple[int | None, bool, tuple[int, ...]]) -> str:
+    to, peeked, robbed = turn
+    return f" to {'-' if to is None else to} peeked {'yes' if peeked else 'no'} robbed {_joined(robbed)}"
+
+
+# Each piece of a question is worded once, and looked up from then on.
+_EVENT_LINES: Final = Memo(_lines_for)
+_AT: Final = Memo[tuple[int, ...], str](lambda at: " at " + _joined("-" if sq == OUT else sq for sq in at))
+_HANDS: Final = Memo[tuple[int, ...], str](
+    lambda hands: " hands " + _joined(_joined(HAND_COLOURS[hand], "+") for hand in hands)
+)
+_DICE: Final = Memo[Dice, str](lambda dice: " dice " + _joined(dice))
+_TURN: Final = Memo(_turn_text)
+_KNOWN: Final = Memo[Known, str](lambda known: " known " + _joined(colour or "?" for colour in known))
+_LEGAL: Final = Memo[Legal, str](lambda legal: f" legal {' '.join(legal)}\n")
