@@ -1,0 +1,19 @@
+"""Tests that need another program say so here."""
+
+import os
+import shutil
+
+import pytest
+
+
+def require_tool(name: str) -> str:
+    """Return the path of a program, or skip the test by that name.
+
+    Where SPHINX_REQUIRE_TOOLS is set, as in CI, a missing program fails the test instead.
+    """
+    path = shutil.which(name)
+    if path is None:
+        if os.environ.get("SPHINX_REQUIRE_TOOLS"):
+            pytest.fail(f"{name} is not installed, and SPHINX_REQUIRE_TOOLS is set")
+        pytest.skip(f"{name} is not installed")
+    return path
