@@ -1,5 +1,6 @@
 """All that depends on the operating system, but for the sandbox. POSIX is assumed; Linux adds safeguards."""
 
+import errno
 import fcntl
 import os
 import resource
@@ -8,10 +9,12 @@ import sys
 import termios
 from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
 IS_LINUX = sys.platform == "linux"
+OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -38,6 +41,14 @@ def try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def wait_for_lock(descriptor: int) -> None:
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
+def duplicate_above(descriptor: int, lowest: int) -> int:
+    return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, lowest)
 
 
 def allow_open_files(needed: int) -> int:
@@ -73,6 +84,12 @@ def adopt_orphans() -> None:
 def die_with_parent() -> Callable[[], object] | None:
     """A `preexec_fn` that has the kernel kill the child when its parent dies, however that happens."""
     return partial(_prctl(), _PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0) if IS_LINUX else None
+
+
+def sacrifice_first(pid: int) -> None:
+    """If the machine runs out of memory, the kernel is to kill this process before the referee."""
+    with suppress(OSError):
+        Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
 
 
 def describe_exit(status: int) -> str:

@@ -204,7 +204,7 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
 
 
 def _list_hook(shape: Any) -> Callable[[Any, Any], Any]:
-    items: Any = tuple[get_args(shape)[0], ...]  # type: ignore[misc,valid-type]
+    items: Any = tuple[get_args(shape)[0], ...]  # type: ignore[misc]
     return _expect(
         list, "a list. Write it in [brackets]", lambda value, _: [*converter.structure(value, items)]
     )
@@ -214,11 +214,15 @@ def _mapping_hook(shape: Any) -> Callable[[Any, Any], Any]:
     return _expect(dict, "a table. Write { key = value }", converter.gen_structure_mapping(shape))
 
 
+def _is_generic(origin: object) -> Callable[[Any], bool]:
+    return lambda shape: get_origin(shape) is origin
+
+
 converter = cattrs.Converter()
 converter.register_structure_hook(int, whole_number)
 converter.register_structure_hook(float, _number)
 converter.register_structure_hook(bool, _flag)
 converter.register_structure_hook(str, text_of)
 converter.register_structure_hook_factory(attrs.has, _table_hook)
-converter.register_structure_hook_factory(lambda shape: get_origin(shape) in {list}, _list_hook)
-converter.register_structure_hook_factory(lambda shape: get_origin(shape) in {dict}, _mapping_hook)
+converter.register_structure_hook_factory(_is_generic(list), _list_hook)
+converter.register_structure_hook_factory(_is_generic(dict), _mapping_hook)

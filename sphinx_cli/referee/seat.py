@@ -1,9 +1,14 @@
 """What the referee needs from whoever sits in a seat: a bot's process, or a person."""
 
+from collections.abc import Sequence
+from textwrap import indent
 from typing import Protocol
 
 from sphinx_cli.game.state import State
 from sphinx_cli.records.game import Play, Remark
+from sphinx_cli.text import printable, printable_lines
+
+_STDERR_LINES_SHOWN = 12
 
 
 class Fault(Exception):
@@ -31,3 +36,16 @@ class Seat(Protocol):
 
     def end(self, state: State) -> list[Remark]:
         """Learn how the game ended. Called on every seat, those that forfeited too."""
+
+
+def explain(message: str, line: str | None, legal: Sequence[str], stderr: str) -> str:
+    """A fault or a logged forfeit in a few lines that are safe to print."""
+    lines = [printable(message)]
+    if line:
+        lines.append(f"Its line: {printable(line)}")
+    if legal:
+        lines.append(f"Legal actions: {printable(' '.join(legal))}")
+    if stderr.strip():
+        tail = "\n".join(stderr.rstrip().splitlines()[-_STDERR_LINES_SHOWN:])
+        lines += ["End of its stderr:", indent(printable_lines(tail), "  | ", lambda _: True)]
+    return "\n".join(lines)

@@ -1,0 +1,216 @@
+"""A bot in a seat: the dialogue of a game and its clock, with one process kept from game to game."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sphinx_cli import limits
+from sphinx_cli.game.actions import RESIGN
+from sphinx_cli.game.state import State
+from sphinx_cli.records.game import Play, Remark
+from sphinx_cli.records.run import Entrant
+from sphinx_cli.referee.bot_process import NS_PER_MS, BotProcess
+from sphinx_cli.referee.handshake import shake_hands
+from sphinx_cli.referee.seat import Fault
+from sphinx_cli.text import shorten
+from sphinx_cli.wire.from_bot import decode_line, split_keyword
+from sphinx_cli.wire.to_bot import SeatFeed, opening_lines, option_lines
+
+if TYPE_CHECKING:
+    from sphinx_cli.referee.launcher import Launcher
+
+_OFFENDING_LINE_CHARS = 1000
+_GAMEOVER_PATIENCE_MS = 50
+
+# Replies that have been parsed and found legal before, so at most one for each action there is.
+_PLAIN_ANSWERS: dict[bytes, str] = {}
+
+
+class BotSeat:
+    def __init__(self, entrant: Entrant, launcher: "Launcher") -> None:
+        self.entrant = entrant
+        self.last_deal = 0  # that its present process has seen
+        self._launcher = launcher
+        self._settings = settings = launcher.settings
+        self._wake: Callable[[BotProcess], None] | None = launcher.wake_only if settings.sandbox else None
+        self._process: BotProcess | None = None
+        self._read_gameover = False
+        self._seat = 0
+        self._feed: SeatFeed | None = None
+        self._remarks: list[Remark] = []
+        self._info_room = 0
+        self._margin_us = settings.margin_ms * 1000
+        self._inc_us = settings.clock.inc_ms * 1000
+        self._movetime_ms = settings.clock.movetime_ms
+        # Without the increments: a seat rolls once a round, so those follow from the round's number.
+        self._balance_us: int | None = None
+
+    def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
+        clock = self._settings.clock
+        self._seat = seat
+        self._feed = SeatFeed(seat, clock)
+        self._info_room = limits.INFO_BYTES
+        self._balance_us = None if clock.time_ms is None else clock.time_ms * 1000
+        opening = opening_lines(state.board, len(state.at), seat, state.rounds, bot_seed)
+        try:
+            if not (self._process and self._reuse(self._process, opening)):
+                self._process = process = self._launcher.start(self.entrant)
+                shake_hands(process, self._settings.start_timeout_ms)
+                self._get_ready(process, option_lines(self.entrant.options) + opening)
+        except Fault as fault:
+            self._dismiss(fault)
+            raise
+        self.last_deal = deal
+
+    def ask(self, state: State) -> Play:
+        process, feed, balance_us = self._process, self._feed, self._balance_us
+        assert process and feed
+        if balance_us is not None:
+            left_us = balance_us + self._inc_us * state.round
+            shown_ms: int | None = left_us // 1000
+            allowed_us: int | None = left_us + self._margin_us
+        else:
+            left_us, shown_ms = 0, self._movetime_ms
+            allowed_us = None if shown_ms is None else shown_ms * 1000 + self._margin_us
+        info = self._read_unasked(process) if process.unread else None
+        if self._wake:
+            self._wake(process)
+        reply = process.exchange(feed.question(state, shown_ms))
+        action, think_us = _PLAIN_ANSWERS.get(reply), process.spent_ns // 1000
+        if action in state.legal and (allowed_us is None or think_us <= allowed_us) and not info:
+            play: Play = (action, think_us, shown_ms)
+        else:
+            process.unread += reply
+            play = self._await_answer(process, state, allowed_us, shown_ms, info or [])
+            think_us = play[1]
+        if balance_us is not None:
+            self._balance_us = balance_us - (think_us if think_us < left_us else left_us)
+        return play
+
+    def end(self, state: State) -> list[Remark]:
+        if (process := self._process) and self._feed:
+            try:
+                if self._wake:
+                    self._wake(process)
+                process.send(self._feed.ending(state))
+                process.flush(self._settings.ready_timeout_ms * NS_PER_MS)
+                self._read_gameover = process.has_read_all(_GAMEOVER_PATIENCE_MS)
+                self._remark("stderr", process.take_stderr())
+            except Fault as fault:
+                self._dismiss(fault)
+                self._remark("note", f"After its last answer, too late to cost it the game: {fault.message}")
+        remarks, self._remarks = self._remarks, []
+        return remarks
+
+    def retire(self) -> None:
+        """Give up its process. The next game, if there is one, starts another."""
+        if self._process:
+            self._launcher.retire([self._process])
+        self._process, self.last_deal = None, 0
+
+    def _reuse(self, process: BotProcess, opening: bytes) -> bool:
+        """False if the process died of its last game. A result must not depend on which process plays it."""
+        try:
+            if self._wake:
+                self._wake(process)
+            self._get_ready(process, opening)
+        except Fault as fault:
+            if fault.reason != "crash" or (self._read_gameover and process.has_read_all()):
+                raise
+            self._dismiss(fault)
+            self._remark("note", f"Started anew, because after its previous game: {fault.message}")
+            return False
+        return True
+
+    def _get_ready(self, process: BotProcess, opening: bytes) -> None:
+        reply = process.exchange(opening)
+        if reply == b"readyok\n":
+            return
+        process.unread += reply
+        limit_ns, output = self._settings.ready_timeout_ms * NS_PER_MS, ""
+        try:
+            while True:
+                try:
+                    text = decode_line(process.read_line(limit_ns, "`readyok`"))
+                except Fault as fault:
+                    if fault.reason != "protocol":
+                        raise
+                    text = fault.line or ""  # between games, even an endless line is only logged
+                if split_keyword(text)[0] == "readyok":
+                    process.flush(limit_ns)
+                    return
+                if text and len(output) < limits.BETWEEN_GAMES_BYTES:
+                    output += text + "\n"
+        finally:
+            self._remark("between", output[: limits.BETWEEN_GAMES_BYTES])
+
+    def _read_unasked(self, process: BotProcess) -> list[str]:
+        """Go through what came after the last answer. Its `info` lines count towards the next."""
+        info: list[str] = []
+        try:
+            while (line := process.buffered_line()) is not None:
+                if (text := self._unless_info(line, info)) is not None:
+                    raise Fault(
+                        "protocol", "It sent `bestmove` unasked. Answer each `go` exactly once.", text
+                    )
+        except Fault as fault:
+            self._dismiss(fault)
+            raise
+        return info
+
+    def _await_answer(
+        self, process: BotProcess, state: State, allowed_us: int | None, shown_ms: int | None, info: list[str]
+    ) -> Play:
+        limit_ns = None if allowed_us is None else allowed_us * 1000
+        try:
+            while (text := self._unless_info(process.read_line(limit_ns, "`bestmove`"), info)) is None:
+                pass
+            process.flush(limit_ns)
+            if limit_ns is not None and process.spent_ns > limit_ns:
+                took_ms = process.spent_ns // NS_PER_MS
+                raise Fault("timeout", f"It answered after {took_ms:,} ms, and had {shown_ms:,} ms.", text)
+            action = _legal_action(text, state)
+        except Fault as fault:
+            fault.timing = _timing(process, shown_ms, info)
+            if fault.reason != "resign":
+                self._dismiss(fault)
+            raise
+        _PLAIN_ANSWERS[b"bestmove %s\n" % action.encode()] = action
+        return (action, *_timing(process, shown_ms, info))
+
+    def _unless_info(self, line: bytes, info: list[str]) -> str | None:
+        """The line's text if it is a `bestmove`. An `info` line goes to `info` while there is room."""
+        text = decode_line(line)
+        keyword, rest = split_keyword(text)
+        if keyword == "info" and self._info_room >= 0:
+            self._info_room -= len(line)
+            if self._info_room >= 0:
+                info.append(rest)
+            else:
+                self._remark(
+                    "note", f"Its `info` lines past {limits.INFO_BYTES // limits.KIB} KiB are not kept."
+                )
+        return shorten(text, _OFFENDING_LINE_CHARS) if keyword == "bestmove" else None
+
+    def _dismiss(self, fault: Fault) -> None:
+        if self._process:
+            self._remark("stderr", self._launcher.dismiss(self._process, fault))
+        self._process, self.last_deal = None, 0
+
+    def _remark(self, kind: str, text: str) -> None:
+        if text:
+            self._remarks.append({"seat": self._seat, "kind": kind, "text": text})
+
+
+def _legal_action(text: str, state: State) -> str:
+    action = split_keyword(split_keyword(text)[1])[0]
+    if action == RESIGN:
+        raise Fault("resign", "It resigned.", text)
+    if action not in state.legal:
+        what = f"`{shorten(action, 40)}`, which is not" if action else "no action. It must name one"
+        raise Fault("illegal", f"It answered with {what} in the `legal` list.", text)
+    return action
+
+
+def _timing(process: BotProcess, shown_ms: int | None, info: list[str]) -> Play:
+    timing = (process.spent_ns // 1000, shown_ms)
+    return (*timing, info) if info else timing

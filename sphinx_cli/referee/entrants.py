@@ -1,0 +1,146 @@
+"""From a `BOT` as the user gave it to an `Entrant`."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from textwrap import indent
+
+from attrs import Factory, evolve, frozen
+
+from sphinx_cli import limits
+from sphinx_cli.errors import InputError
+from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file, split_command
+from sphinx_cli.players.builtin import BUILTIN_NAMES, builtin_command
+from sphinx_cli.records.run import Entrant
+from sphinx_cli.referee.programs import absolute, resolve_command
+from sphinx_cli.text import printable, shorten
+
+
+class BrokenBot(InputError):
+    def __init__(self, name: str, why: str) -> None:
+        super().__init__(f"{name} cannot play.\n{indent(why, '    ')}")
+        self.name = name
+        self.why = why
+
+
+@frozen(kw_only=True)
+class BotRequest:
+    """A bot as a flag or a tournament file asks for it. Relative paths start from `base`."""
+
+    what: str | tuple[str, ...]
+    base: Path
+    name: str = ""
+    options: dict[str, str] = Factory(dict)
+    env: dict[str, str] = Factory(dict)
+    readable: tuple[str, ...] = ()
+
+
+def parse_bot(text: str) -> BotRequest:
+    """`[NAME=]WHAT`."""
+    named = re.fullmatch(r"([^\s/=]+)=(.*)", text, re.DOTALL)
+    if named and not os.path.exists(text):
+        return BotRequest(name=named[1], what=named[2], base=Path.cwd())
+    return BotRequest(what=text, base=Path.cwd())
+
+
+def resolve_bots(texts: Iterable[str]) -> list[Entrant]:
+    """For commands that cannot go on without any one of their bots."""
+    entrants, broken = resolve_field([parse_bot(text) for text in texts])
+    if broken:
+        raise InputError("\n".join(map(str, broken)))
+    return entrants
+
+
+def resolve_field(requests: Sequence[BotRequest]) -> tuple[list[Entrant], list[BrokenBot]]:
+    """The entrants, each with a name of its own, and those that could not be made sense of."""
+    entrants, broken, taken = [], [], set[str]()
+    for request in requests:
+        try:
+            entrant = _resolve(request)
+            entrant = with_settings(entrant, request.options, request.env)
+        except (InputError, ValueError) as error:
+            what = request.what if isinstance(request.what, str) else " ".join(request.what)
+            broken.append(BrokenBot(_clean_name(request.name or Path(what).name), str(error)))
+            continue
+        name = first_choice = _clean_name(request.name or entrant.name)
+        repeat = 1
+        while name in taken:
+            repeat += 1
+            name = f"{first_choice}-{repeat}"
+        taken.add(name)
+        entrants.append(evolve(entrant, name=name, readable=request.readable))
+    return entrants, broken
+
+
+def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str, str]) -> Entrant:
+    """These replace the entrant's own of the same name. Raises InputError for one that cannot be sent."""
+    overridden = {name.lower() for name in options}
+    kept = {name: value for name, value in entrant.options.items() if name.lower() not in overridden}
+    merged = {" ".join(name.split()): value.strip() for name, value in (kept | dict(options)).items()}
+    for name, value in merged.items():
+        shown = shorten(printable(name), 40)
+        if not name or "value" in name.lower().split():
+            raise InputError(f"'{shown}' cannot be an option's name. Use words other than 'value'.")
+        if re.search(r"[\x00-\x1f]", name + value) or len(f"{name}{value}".encode()) > limits.OPTION_CHARS:
+            raise InputError(f"The option '{shown}' must be one line of at most {limits.OPTION_CHARS} bytes.")
+    variables = entrant.env | dict(env)
+    for name in variables:
+        if not name or "=" in name or "\0" in name:
+            raise InputError(f"'{printable(name)}' cannot be the name of an environment variable.")
+    return evolve(entrant, options=merged, env=variables)
+
+
+def named_files(entrant: Entrant) -> list[Path]:
+    """The bot's own files among the words of its command: its scripts, or else its program."""
+    folder = Path(entrant.folder or "/")
+    program, *arguments = (absolute(word, folder) for word in entrant.command)
+    scripts = [path for path in arguments if os.path.isfile(path)]
+    on_path = str(program.parent) in os.get_exec_path() or program.name.startswith("python")
+    own_program = os.path.isfile(program) and not on_path and not (scripts and program.parent.name == "bin")
+    return [program, *scripts] if own_program else scripts
+
+
+def _resolve(request: BotRequest) -> Entrant:
+    what, base = request.what, request.base.absolute()
+    if isinstance(what, str):
+        if what in BUILTIN_NAMES:
+            return Entrant(name=what, kind="builtin", builtin=what, command=tuple(builtin_command(what)))
+        path = absolute(what, base)
+        if what and os.path.isdir(path):
+            return _folder_bot(path)
+        if os.path.isfile(path):
+            if path.name.lower() == BOT_FILE:
+                return _folder_bot(path.parent)
+            what, base = (str(path),), path.parent
+        else:
+            what = split_command(what)
+    if not what or not what[0]:
+        raise InputError("No bot is named. Give a built-in bot, a path or a command line.")
+    entrant = Entrant(name="", kind="command", command=resolve_command(what, base), folder=str(base))
+    return evolve(entrant, name=(named_files(entrant) or [Path(what[0])])[0].stem)
+
+
+def _folder_bot(folder: Path) -> Entrant:
+    path = find_bot_file(folder)
+    if path is None:
+        raise InputError(
+            f'{printable(str(folder))} has no {BOT_FILE}. Write one, with a line such as run = "python3 bot.py".'
+        )
+    bot = read_bot_file(path)
+    return Entrant(
+        name=bot.name or folder.name,
+        kind="folder",
+        command=resolve_command(bot.run, folder),
+        folder=str(folder),
+        build=resolve_command(bot.build, folder),
+        options=bot.options,
+        env=bot.env,
+    )
+
+
+def _clean_name(name: str) -> str:
+    """Escapes become text here, once, so that a name is safe wherever it is shown."""
+    words = unicodedata.normalize("NFC", name[:1000]).split()
+    return shorten(printable(" ".join(words)), limits.NAME_CHARS) or "bot"

@@ -1,0 +1,41 @@
+"""The first words with a bot's process."""
+
+from attrs import Factory, define
+
+from sphinx_cli import limits
+from sphinx_cli.referee.bot_process import NS_PER_MS, BotProcess
+from sphinx_cli.referee.seat import Fault
+from sphinx_cli.text import shorten
+from sphinx_cli.wire.from_bot import Option, decode_line, parse_option, split_keyword
+from sphinx_cli.wire.to_bot import HELLO
+
+
+@define
+class Greeting:
+    name: str = ""
+    author: str = ""
+    options: dict[str, Option] = Factory(dict)  # by name in lower case
+
+
+def shake_hands(process: BotProcess, timeout_ms: int) -> Greeting:
+    greeting, text = Greeting(), None
+    process.send(HELLO)
+    while True:
+        try:
+            text = decode_line(process.read_line(timeout_ms * NS_PER_MS, "`sphinxok`"))
+        except Fault as fault:
+            fault.line = fault.line or (text and shorten(text, 200))
+            if fault.reason == "timeout":
+                fault.message += " If it is only slow to start, raise --start-timeout."
+            raise
+        keyword, rest = split_keyword(text)
+        if keyword == "sphinxok":
+            return greeting
+        if keyword == "id":
+            key, value = split_keyword(rest)
+            if key in ("name", "author"):
+                setattr(greeting, key, shorten(value, 200))
+        elif keyword == "option" and len(greeting.options) < limits.BOT_OPTIONS:
+            option = parse_option(rest)
+            if option:
+                greeting.options[option.name.lower()] = option
