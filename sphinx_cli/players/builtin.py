@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 _MODULES: Final = {
     "random": "sphinx_cli.players.random_bot",
     "greedy": "sphinx_cli.players.greedy",
+    "planner": "sphinx_cli.players.planner",
 }
 BUILTIN_NAMES: Final = tuple(_MODULES)
 
