@@ -102,7 +102,8 @@ class Game:
             expect(f"gameover winner {won.args[0]}")
 
     def play_rounds(self, line):
-        for self.round, self.mover in itertools.product(range(1, self.rounds + 1), self.seats):
+        for turn in itertools.product(range(1, self.rounds + 1), self.seats):
+            self.round, self.mover = turn
             if len(self.at) < 2:
                 break
             if self.mover in self.at:

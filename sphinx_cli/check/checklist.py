@@ -1,0 +1,257 @@
+"""The items of `sphinx check`, and which of them a failure is laid on."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Final
+
+from attrs import frozen
+
+from sphinx_cli.check import scenes
+from sphinx_cli.check.dialects import with_unknown_lines, with_unknown_words
+from sphinx_cli.check.dialogue import Dialect, Dialogue, Failure, Unflushed
+from sphinx_cli.check.options import default_text, read_declaration
+from sphinx_cli.check.scenes import Scene, guesses, offers
+from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.records.run import Entrant
+from sphinx_cli.referee.launcher import Launcher
+from sphinx_cli.text import plural
+from sphinx_cli.wire.from_bot import Option, split_keyword
+
+_OPTION_FORM: Final = "Declare an option as in `option name Depth type spin default 3 min 1 max 9`."
+
+
+@frozen
+class Item:
+    name: str
+    trial: Callable[["Checker"], str | None]  # returns a remark
+    mend: str  # for a failure whose symptom suggests none
+    vital: bool = False  # if it fails, the later items would only fail in the same way
+
+
+@frozen
+class Verdict:
+    name: str
+    tried: bool = True
+    failure: Failure | None = None
+    remark: str = ""
+
+
+class Checker:
+    """Plays game after game on one process, as a run does, so that a bot that starts slowly is soon done."""
+
+    def __init__(self, launcher: Launcher, entrant: Entrant) -> None:
+        self._launcher = launcher
+        self._entrant = entrant
+        self._greeting: list[str] = []
+        self._veteran: Dialogue | None = None  # a process that has finished a game
+        # Failures that came up during one item and belong to a later one.
+        self._unflushed: Failure | None = None
+        self._in_first_game: Failure | None = None
+        self._in_reuse: Failure | None = None
+
+    def verdicts(self) -> Iterator[Verdict]:
+        given_up = False
+        for item in ITEMS:
+            if given_up:
+                yield Verdict(item.name, tried=False)
+                continue
+            try:
+                yield Verdict(item.name, remark=item.trial(self) or "")
+            except Failure as failure:
+                failure.mend = failure.mend or item.mend
+                given_up = item.vital or isinstance(failure, Unflushed)
+                yield Verdict(item.name, failure=failure)
+
+    def handshake(self) -> str | None:
+        dialogue = Dialogue(self._launcher, self._entrant)
+        try:
+            self._greeting = dialogue.greet()
+        except Unflushed as failure:
+            self._unflushed = failure
+            return None
+        dialogue.close()
+        ids = dict(map(split_keyword, self._declared("id")))
+        return " by ".join(ids[key] for key in ("name", "author") if "name" in ids and ids.get(key))
+
+    def flushing(self) -> None:
+        if self._unflushed:
+            raise self._unflushed
+        try:
+            self.play(Scene())
+        except Unflushed:
+            raise
+        except Failure as failure:
+            self._in_first_game = failure
+
+    def two_seats(self) -> str | None:
+        if self._in_first_game:
+            raise self._in_first_game
+        return self.play(Scene(seat=2, rounds=3))
+
+    def options(self) -> str:
+        dialogue = Dialogue(self._launcher, self._entrant)
+        dialogue.greet()
+        declared: dict[str, Option] = {}
+        for text in self._declared("option"):
+            try:
+                option = read_declaration(text)
+            except ValueError as problem:
+                failure = Failure(f"`option {text}` cannot be used: {problem}.", _OPTION_FORM)
+                raise dialogue.failed(failure) from None
+            declared[option.name.lower()] = option
+        for name, value in self._entrant.options.items():
+            try:
+                declared.get(name.lower(), Option(name, "")).read(value)
+            except ValueError as expected:
+                failure = Failure(f"Its option {name} is set to '{value}'.", f"Set it to {expected}.")
+                raise dialogue.failed(failure) from None
+        defaults = {option.name: default_text(option) for option in declared.values() if option.default != ""}
+        dialogue.set_options({"No Such Option": "two words"} | defaults | self._entrant.options)
+        dialogue.play(Scene())
+        dialogue.close()
+        return f"{plural(len(declared), 'option')} declared"
+
+    def later_version(self, dialect: Dialect, scene: Scene) -> None:
+        dialogue = self._fresh(dialect)
+        dialogue.play(scene)
+        dialogue.close()
+
+    def second_game(self) -> None:
+        self.play(Scene(players=3, seat=3))
+        if self._in_reuse:
+            raise self._in_reuse
+        self.play(Scene())
+        if self._in_reuse:
+            raise self._in_reuse
+
+    def quit(self) -> str:
+        dialogue, self._veteran = self._veteran or self._fresh(), None
+        return dialogue.quit()
+
+    def end_of_input(self) -> str:
+        return self._fresh().end_input()
+
+    def play(self, *games: Scene) -> str | None:
+        resigned = [self._play(scene).resigned for scene in games]
+        return "it resigned" if any(resigned) else None
+
+    def _play(self, scene: Scene) -> Dialogue:
+        """A game that fails on a used process and not on a fresh one is laid on `second game`."""
+        veteran, self._veteran, failure = self._veteran, None, None
+        if veteran and not self._in_reuse:
+            try:
+                veteran.play(scene)
+            except Failure as error:
+                failure = error
+            else:
+                self._veteran = veteran
+                return veteran
+        elif veteran:
+            veteran.close()
+        dialogue = self._fresh()
+        dialogue.play(scene)
+        # Lateness is the clock's item, whatever process it shows in.
+        if failure and scene.timed:
+            dialogue.close()
+            raise failure
+        if failure:
+            failure.message += " A fresh process played the same game without fault."
+            failure.mend = ""
+            self._in_reuse = failure
+        self._veteran = dialogue
+        return dialogue
+
+    def _fresh(self, dialect: Dialect = bytes) -> Dialogue:
+        dialogue = Dialogue(self._launcher, self._entrant, dialect)
+        dialogue.greet()
+        dialogue.set_options(self._entrant.options)
+        return dialogue
+
+    def _declared(self, keyword: str) -> list[str]:
+        return [rest for word, rest in map(split_keyword, self._greeting) if word == keyword]
+
+
+def _games(*games: Scene) -> Callable[[Checker], str | None]:
+    return lambda checker: checker.play(*games)
+
+
+_EVENTFUL: Final = Scene(players=3, seat=2, until=offers("steal"), absent=(3,))
+
+ITEMS: Final = (
+    Item(
+        "handshake",
+        Checker.handshake,
+        "Answer `sphinx 1` with `sphinxok`, and keep running. Its stderr may say what went wrong.",
+        vital=True,
+    ),
+    Item("flushing", Checker.flushing, "", vital=True),
+    Item(
+        "2 seats",
+        Checker.two_seats,
+        "Answer `isready` and every `go`, and pass over the lines that you have no use for.",
+        vital=True,
+    ),
+    Item(
+        "3 seats", _games(Scene(players=3, seat=3, rounds=2)), "`at` and `hands` have an entry for each seat."
+    ),
+    Item("4 seats", _games(Scene(players=4, seat=4, rounds=2)), "`at` and `hands` have up to four entries."),
+    Item(
+        "a seat that goes out",
+        _games(Scene(players=4, seat=2, absent=(1,), leaving=(3,), rounds=3), Scene(leaving=(2,), rounds=2)),
+        "After `out S REASON`, seat S has no more turns, and its entry in `at` is `-`, not a number.",
+    ),
+    Item(
+        "every kind of question",
+        _games(
+            *(Scene(seat=2, until=offers(kind)) for kind in ("swap", "take", "peek", "steal", "enter")),
+            Scene(seat=2, until=offers("pass"), first_deal=121),
+            Scene(until=guesses(6)),
+            Scene(until=scenes.follows_wrong_guess, first_deal=14),
+        ),
+        "Handle each action in the last `legal` list; `pass` and `skip` have no colon. If you track the "
+        "game, follow your own `play` lines, not your answers: this game was taken over in the middle.",
+    ),
+    Item(
+        "the longest legal line",
+        _games(Scene(seat=2, until=guesses(120), first_deal=25)),
+        "Make room for 120 actions in `legal`, and for lines of 16 KiB.",
+    ),
+    Item(
+        "another board",
+        _games(
+            Scene(board=scenes.BARE_BOARD, rounds=2),
+            Scene(board=scenes.LARGE_BOARD, until=scenes.nears_the_gate, rounds=2),
+        ),
+        "Take the layout from each game's `board` line. The gate may be far past 77, a die may show more "
+        "than 6, and `mummies` or `doors` may be `-`.",
+    ),
+    Item(
+        "a second game",
+        Checker.second_game,
+        "Keep running after `gameover`, and forget the last game's seat, board and position at `newgame`.",
+    ),
+    Item("options", Checker.options, "Accept `setoption name N value V`, and ignore a name that you lack."),
+    Item(
+        "unknown lines",
+        partial(Checker.later_version, dialect=with_unknown_lines, scene=Scene(seat=2)),
+        "Ignore a line whose first word you do not know, and compare that word whole.",
+    ),
+    Item(
+        "unknown keys",
+        partial(Checker.later_version, dialect=with_unknown_words, scene=_EVENTFUL),
+        "In `newgame`, `board`, `view` and `go`, find keys by name and skip unknown ones. In other lines, "
+        "allow any version, any reason for `out`, and more words at the end.",
+    ),
+    Item(
+        "keeping to the clock",
+        _games(
+            Scene(clock=TimeControl(movetime_ms=200), timed=True),
+            Scene(clock=TimeControl(time_ms=500, inc_ms=10), timed=True, rounds=3),
+            Scene(clock=TimeControl()),
+        ),
+        "`go` has `time` and `inc`, or `movetime`, or neither. All are milliseconds, and `time` must last "
+        "for the whole game, so spend only a small share of it on one answer.",
+    ),
+    Item("quit", Checker.quit, ""),
+    Item("end of input", Checker.end_of_input, ""),
+)
