@@ -1,0 +1,86 @@
+"""A logged game as the replay page draws it: a frame for each step, so that the page needs no rules."""
+
+from collections.abc import Sequence
+
+from sphinx_cli.game.board import Board, spiral
+from sphinx_cli.game.events import visible_to
+from sphinx_cli.game.view import view_of
+from sphinx_cli.records.game import GameRecord
+from sphinx_cli.records.replay import Step, replay
+from sphinx_cli.records.run import Run
+from sphinx_cli.report.privacy import Censor
+from sphinx_cli.ui.narrate import chance_to_win, duration, step_sentence
+
+INFO_LINES = 20  # for each step; the last are kept
+
+
+def board_drawing(board: Board) -> dict[str, object]:
+    return {
+        "size": board.size,
+        "cells": spiral(board.size),
+        "gate": board.gate,
+        "cards": board.cards,
+        "mummies": board.mummies,
+        "doors": board.doors,
+    }
+
+
+def frames_of(run: Run, record: GameRecord, censor: Censor) -> list[dict[str, object]]:
+    """A frame's `state` holds only the keys that have changed since the frame before."""
+    names = [censor(name) for name in record["seats"]]
+    messages = {forfeit["seat"]: censor(forfeit["message"]) for forfeit in record["forfeits"]}
+    frames = []
+    shown: dict[str, object] = {}
+    squares = [0] * len(names)
+    for step in replay(run, record):
+        state = _state(step)
+        frame = {
+            "state": {key: value for key, value in state.items() if key not in shown or shown[key] != value},
+            **_words(step, names),
+            "roll": step.kind == "roll" or None,
+            "trail": _trail(step, squares),
+            "think": None if step.think_us is None else duration(step.think_us),
+            "info": [censor(line) for line in step.info[-INFO_LINES:]] or None,
+            "win": chance_to_win(step.info),
+            "why": [messages.get(event[1], "") for event in step.events if event[0] == "out"] or None,
+        }
+        frames.append({key: value for key, value in frame.items() if value is not None})
+        shown, squares = state, step.state.at
+    return frames
+
+
+def _state(step: Step) -> dict[str, object]:
+    views = [view_of(step.state, seat) for seat in range(1, len(step.state.at) + 1)]
+    public = views[0]
+    return {
+        "seat": step.seat,
+        "round": step.round,
+        "at": public.at,
+        "hands": public.hands,
+        "dice": public.dice,
+        "to": public.to,
+        "known": [view.known for view in views],
+        "sphinxes": step.state.sphinxes,
+    }
+
+
+def _words(step: Step, names: Sequence[str]) -> dict[str, object]:
+    """The step in words; and, if a seat may not know all of it, as each seat would tell it."""
+    text = step_sentence(step.events, names) or "The sphinxes are shuffled."
+    seen = [[event for event in step.events if visible_to(seat + 1, event)] for seat in range(len(names))]
+    secret = any(events != step.events for events in seen)
+    return {"text": text, "told": [step_sentence(events, names) for events in seen] if secret else None}
+
+
+def _trail(step: Step, squares_before: Sequence[int]) -> list[int] | None:
+    """The squares that the mover crossed, and the one beyond a door."""
+    if step.kind != "play":
+        return None
+    start, end = squares_before[step.seat - 1], step.state.at[step.seat - 1]
+    stop = next((event[2] for event in step.events if event[0] == "stop"), None)
+    if stop is None and step.state.to is None:
+        return None
+    walked_to = end if stop is None else stop
+    direction = 1 if walked_to >= start else -1
+    trail = [*range(start, walked_to + direction, direction), *([end] if end != walked_to else [])]
+    return trail if len(trail) > 1 else None

@@ -1,0 +1,60 @@
+"""The folder of a report. Only files that an earlier report wrote are ever replaced or removed."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from sphinx_cli.errors import InputError
+
+# How every later version knows its own files: these words must never change.
+MARK = "Written by sphinx report, which replaces this file."
+_MARKED = {
+    ".html": f"<!doctype html><!-- {MARK} -->\n",
+    ".css": f"/* {MARK} */\n",
+    ".js": f"/* {MARK} */\n",
+}
+# The files that one report may have and the next may not.
+_VARYING = re.compile(r"bots/[a-z0-9-]*-[0-9a-f]{8}\.html|replays/[0-9]+-[0-9]+\.js")
+
+
+class ReportFolder:
+    def __init__(self, path: Path, names: Collection[str]) -> None:
+        """Refuses, before anything is written, if one of `names` is somebody else's file."""
+        self._path = path
+        self._names = set(names)
+        for folder in (path, path / "bots", path / "replays"):
+            if os.path.lexists(folder) and not folder.is_dir():
+                raise InputError(f"{folder} is not a folder. Move it, or choose another --out.")
+        for name in names:
+            if os.path.lexists(path / name) and not _is_ours(path / name):
+                raise InputError(
+                    f"{path / name} is not part of an earlier report, and would be overwritten. "
+                    "Move it, or choose another --out."
+                )
+
+    def write(self, name: str, text: str) -> None:
+        target = self._path / name
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.write_text(_MARKED[target.suffix] + text, encoding="utf-8")
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot write {target}: {error.strerror}. Choose another --out.") from None
+
+    def remove_stale_files(self) -> None:
+        for file in (*self._path.glob("bots/*"), *self._path.glob("replays/*")):
+            name = file.relative_to(self._path).as_posix()
+            if name not in self._names and _VARYING.fullmatch(name) and _is_ours(file):
+                file.unlink()
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return MARK.encode() in file.readline(200)

@@ -1,0 +1,58 @@
+"""Makes a bot's text fit to publish. Stderr, commands, options and seeds never reach a page at all."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.text import printable, shorten
+
+TEXT_CHARS = 1000
+_SHORTEST_SECRET = 8  # a shorter value, such as `1` or `debug`, would blot out ordinary words
+
+_PART = r"""[^\s/\\<>"'`,;:()\[\]{}]"""
+_SLASH = r"[/\\]"
+_START = "|".join(
+    (
+        "file://",
+        r"(?<![\w.])(?:~\w*|\.\.?)/",
+        r"\b[A-Za-z]:\\",
+        "/(?:home|Users|root|tmp|mnt)/",
+        rf"(?<![\w/])/+{_PART}+/",  # two parts at least, so that a closing tag is not taken for a path
+    )
+)
+# A folder's name may have spaces: take in the next few words if a slash follows them.
+_REST = rf"(?:{_PART}|{_SLASH}|(?: {_PART}+){{1,3}}{_SLASH})*"
+_WEB_ADDRESS = r"https?://\S+"
+
+
+class Censor:
+    def __init__(self, folders: Sequence[RunFolder]) -> None:
+        # No pattern can tell where a path with spaces or brackets ends, so known ones are listed.
+        paths = {path for folder in folders for path in _paths_of(folder) if path.count("/") > 1}
+        self._paths = sorted((path for path in paths if re.search(r"""[\s"',;:()\[\]{}]""", path)), key=len)
+        self._path = re.compile(rf"({_WEB_ADDRESS})|(?:{_START}){_REST}")
+        secrets = {folder.run.seed for folder in folders}
+        secrets |= {value for folder in folders for bot in folder.run.bots for value in bot.env.values()}
+        names = {name for folder in folders for name in folder.run.names}
+        self._secrets = sorted((s for s in secrets - names if len(s) >= _SHORTEST_SECRET), key=len)
+
+    def __call__(self, text: str) -> str:
+        for secret in reversed(self._secrets):
+            text = text.replace(secret, "[hidden]")
+        if "/" in text or "\\" in text:
+            for path in reversed(self._paths):
+                text = text.replace(path, "~/known")
+            text = self._path.sub(lambda found: found[1] or "[path]", text[: 2 * TEXT_CHARS])
+        return shorten(printable(text), TEXT_CHARS)
+
+
+def _paths_of(folder: RunFolder) -> Iterator[str]:
+    """The local paths that a run knows of, and the folders that hold them."""
+    run = folder.run
+    words = [str(folder.path.resolve()), run.board_file, *run.hidden]
+    for bot in run.bots:
+        words += [bot.folder, *bot.command, *bot.build, *bot.readable, *bot.options.values()]
+    for word in words:
+        if word and word.startswith("/"):
+            yield from map(str, (Path(word), *Path(word).parents))
