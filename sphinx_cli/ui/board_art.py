@@ -109,7 +109,9 @@ class _Drawing:
         )
 
     def _door_style(self, *sides: _Cell) -> str:
-        return theme.LANDING if any(self._square_at[side] in self._landings for side in sides) else theme.DOOR
+        return (
+            theme.OPEN_DOOR if any(self._square_at[side] in self._landings for side in sides) else theme.DOOR
+        )
 
     def _corner(self, row: int, column: int) -> str:
         around = [(row - 1, column - 1), (row - 1, column), (row, column), (row, column - 1)]
@@ -131,10 +133,11 @@ class _Drawing:
             return [visitor + (thing.medium if len(visitor + thing.medium) <= width else thing.short)]
         visitor = self._visitor(square, 3)
         if self._board.gate <= square < self._board.gate + len(GUARDS):
-            number = Text.assemble((GUARDS[square - self._board.gate], theme.STRONG))
+            label = GUARDS[square - self._board.gate] + (" gate" * (square == self._board.gate and width > 6))
+            number = Text.assemble((label, theme.STRONG))
         word = thing.long if thing else Text.assemble(("start", theme.FAINT)) if square == 0 else Text()
         if height > 2:
-            return [number, visitor, word] if word else [Text(), visitor or number, Text()]
+            return [number, visitor or word, word if visitor else Text()]
         return [visitor or number, word]
 
     def _visitor(self, square: int, room: int) -> Text:

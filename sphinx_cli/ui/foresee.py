@@ -2,26 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from sphinx_cli.game.actions import PEEKS, SKIP, Action, parse_action
 from sphinx_cli.game.pieces import COLOURS, GUARDS, HAND_COLOURS
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import View, state_of
+from sphinx_cli.ui.narrate import listed
 
 
 @define
 class Walk:
-    landing: int
+    landing: int = 0
     on_the_way: list[str] = Factory(list)
-    hand: tuple[str, ...] = ()  # at its end, if every card is taken and none is stolen
+    hand: tuple[str, ...] = ()  # at its end
+    loot: tuple[str, ...] = ()  # what it may also hold, where there are several cards to steal
 
 
 def foresee_walk(view: View, action: Action, names: Sequence[str]) -> Walk:
-    state = state_of(view, COLOURS)
-    state.apply(action)
-    walk = Walk(landing=0)
+    """It supposes that every card on the way is taken."""
+    state, walk = state_of(view, COLOURS), Walk()
     while True:
+        state.events.clear()
+        state.apply(action)
         for event in state.events:
             match event:
                 case ("return", _, colour):
@@ -32,21 +35,40 @@ def foresee_walk(view: View, action: Action, names: Sequence[str]) -> Walk:
                     mine = seat == view.seat
                     walk.on_the_way.append(f"door to {to}" if mine else f"sending {names[seat - 1]} to {to}")
         if state.to is None:
-            break
-        state.events.clear()
-        offer = parse_action(state.legal[0])
-        if offer.kind == "steal":
-            loot = offer.colours[0] if len(state.legal) == 2 else "a card"
-            victim = victim_of(state.at, view.seat)
-            walk.on_the_way.append(f"steal {loot} from {names[victim - 1]}")
-        else:
-            walk.on_the_way.append(
-                f"take {offer.colours[0]}" if offer.kind == "take" else "look under a sphinx"
-            )
-        # Which of several cards will be stolen is not known yet.
-        state.apply(SKIP if offer.kind == "steal" and len(state.legal) > 2 else state.legal[0])
-    walk.hand = HAND_COLOURS[state.hands[view.seat - 1]]
-    return walk
+            walk.hand = HAND_COLOURS[state.hands[view.seat - 1]]
+            walk.on_the_way += _forced_losses(state)
+            return walk
+        action = _answer_on_the_way(state, walk, names)
+
+
+def _answer_on_the_way(state: State, walk: Walk, names: Sequence[str]) -> Action:
+    offer = parse_action(state.legal[0])
+    if offer.kind != "steal":
+        walk.on_the_way.append(f"take {offer.colours[0]}" if offer.kind == "take" else "look at a sphinx")
+        return state.legal[0]
+    victim = names[victim_of(state.at, state.seat) - 1]
+    lying_here = state.board.card_at[state.at[state.seat - 1]]
+    # A card stolen on a square of its colour would go straight back.
+    loot = [colour for steal in state.legal[:-1] if (colour := parse_action(steal).colours[0]) != lying_here]
+    if len(loot) == 1:
+        walk.on_the_way.append(f"steal {loot[0]} from {victim}")
+        return f"steal:{loot[0]}"
+    walk.on_the_way.append(f"steal from {victim}" if loot else f"pass {victim}")
+    walk.loot += tuple(loot)
+    return SKIP
+
+
+def _forced_losses(state: State) -> list[str]:
+    """The referee makes a move unasked if it is the only one, so what that costs is told beforehand."""
+    if len(state.legal) != 1 or not state.legal[0].startswith("move"):
+        return []
+    steps = parse_action(state.legal[0]).steps
+    state.events.clear()
+    state.apply(state.legal[0])
+    while state.to is not None:
+        state.apply(SKIP)
+    lost = [event[2] for event in state.events if event[0] == "return"]
+    return [f"then the {abs(steps)} must lose {listed(lost)}"] if lost else []
 
 
 def victim_of(at: Sequence[int | None], thief: int) -> int:
@@ -56,46 +78,34 @@ def victim_of(at: Sequence[int | None], thief: int) -> int:
 def obvious_action(view: View) -> Action | None:
     """The answer to a question that is not worth asking."""
     first = view.legal[0]
-    parts = parse_action(first)
-    if parts.kind in ("take", "steal") and len(view.legal) == 2:
-        return None if may_be_lost_again(view, first) else first
+    if first.startswith(("take", "steal")) and len(view.legal) == 2:
+        return None if _may_regret(view, first) else first
     if view.legal == PEEKS and None not in view.known:
         return SKIP
     sure_guess = ":".join(["guess", *map(str, view.known[: len(GUARDS)])])
     return sure_guess if sure_guess in view.legal else None
 
 
-def may_be_lost_again(view: View, gain: Action) -> bool:
+def _may_regret(view: View, gain: Action) -> bool:
     """Whether leaving a card could pay in this very turn, since a colour is lost where it is met again.
 
-    Turning round to pass the same square once more does not count, unless the dice leave no other way.
+    Turning round to pass the same square once more counts only if the dice leave no other way.
     """
     colour = parse_action(gain).colours[0]
-    state = state_of(view, COLOURS)
-    state.apply(gain)
-    own_square = view.board.card_at[view.square] == colour
-    endings = set(_endings(state, view, colour, None))
-    return None not in endings or bool(endings - {None, view.square if own_square else None})
+    cards_elsewhere = tuple(card for card in view.board.cards if card[0] != view.square)
+    elsewhere = evolve(view, board=evolve(view.board, cards=cards_elsewhere))
+    must_lose = all(_losses(state_of(view, COLOURS), gain, colour))
+    return must_lose or any(_losses(state_of(elsewhere, COLOURS), gain, colour))
 
 
-def _endings(state: State, view: View, colour: str, came_from: int | None) -> Iterator[int | None]:
-    """For each way to finish the turn: the square where `colour` is lost, or None if it is kept."""
-    if ("return", view.seat, colour) in state.events:
-        start = view.square if came_from is None else came_from
-        stops = [event[2] for event in state.events if event[0] == "stop"]
-        end = stops[0] if stops else state.at[view.seat - 1]
-        met = [square for square, card in view.board.cards if card == colour and square != came_from]
-        yield min(
-            met, key=lambda square: (not min(start, end) <= square <= max(start, end), abs(square - start))
-        )
-        return
-    if state.to is not None:
-        actions: Sequence[Action] = (SKIP,)
+def _losses(before: State, action: Action, colour: str) -> Iterator[bool]:
+    """For each way to finish the turn after `action`: is `colour` lost?"""
+    state = before.copy()
+    state.apply(action)
+    lost = ("return", before.seat, colour) in state.events
+    walks = [legal for legal in state.legal if legal.startswith(("move", "enter", SKIP))]
+    if lost or not walks:
+        yield lost
     else:
-        actions = [action for action in state.legal if action.startswith(("move", "enter"))]
-    if not actions:
-        yield None
-    for action in actions:
-        after = state.copy()
-        after.apply(action)
-        yield from _endings(after, view, colour, state.at[view.seat - 1])
+        for walk in walks:
+            yield from _losses(state, walk, colour)

@@ -58,7 +58,7 @@ class Frame:
         room = self._rows - len(head) - len(foot)
         if room > 1:
             news = self._news(room - 1)
-            head += [self.rule(""), *news]
+            head += [self.rule(self._scene.to_do), *news]
         panel = [*head, *[Text()] * (self._rows - len(head) - len(foot))][: max(0, self._rows - len(foot))]
         lines = []
         for beside, line in zip_longest(left, [*panel, *foot][-self._rows :], fillvalue=Text()):
@@ -69,8 +69,10 @@ class Frame:
         """Whether all that the viewer has not read can be shown above `foot`."""
         scene = self._scene
         unread = scene.news[len(scene.news) - scene.unread :]
-        needed = sum(len(self._passage(passage, compact=True)) for passage in unread)
-        return not unread or needed <= self._rows - len(foot) - len(scene.names) - 2
+        needed = [len(self._passage(passage, compact=True)) for passage in unread]
+        if unread and unread[0].seat == scene.viewer:
+            needed[0] = 0  # they played that turn themselves
+        return not any(needed) or sum(needed) <= self._rows - len(foot) - len(scene.names) - 2
 
     def menu_lines(self, menu: Menu, message: str = "") -> list[Text]:
         lines = [self.rule(self.dice())]
@@ -100,7 +102,7 @@ class Frame:
         )
 
     def rule(self, title: str) -> Text:
-        line = Text.assemble(("──", theme.WALL), (f" {title} " if title else "", theme.STRONG))
+        line = Text.assemble(("─", theme.WALL), theme.prose(f" {title} " if title else "", theme.STRONG))
         line.truncate(self._width, overflow="ellipsis")
         return line.append("─" * (self._width - line.cell_len), theme.WALL)
 
@@ -135,7 +137,9 @@ class Frame:
         first_unread = len(scene.news) - scene.unread
         unread = scene.news[first_unread:]
         compact = sum(len(self._passage(passage, compact=False)) for passage in unread) > room
-        lines = [line for passage in unread for line in self._passage(passage, compact)][-room:]
+        lines = [line for passage in unread for line in self._passage(passage, compact)]
+        if len(lines) > room:
+            return [Text.assemble(("…", theme.FAINT), lines[-room][1:]), *lines[len(lines) - room + 1 :]]
         for passage in reversed(scene.news[:first_unread]):
             older = self._passage(passage, compact, theme.FAINT)
             if len(older) + len(lines) > room:
@@ -147,6 +151,8 @@ class Frame:
     def _passage(self, passage: Passage, compact: bool, style: str = "") -> list[Text]:
         pawn = f"{theme.PAWNS[passage.seat - 1]} " if passage.seat else ""
         heading = Text.assemble((pawn + passage.heading, style or theme.STRONG))
+        if compact and not passage.lines and passage is self._scene.news[-1] and self._scene.view.legal:
+            return []  # the dice are shown with the choices
         if compact and passage.lines:
             return self.wrap(heading + theme.prose("; " + "; ".join(passage.lines), style), indent=2)
         lines = self.wrap(heading, indent=2)

@@ -21,7 +21,7 @@ from sphinx_cli.ui.dialogue import Dialogue
 from sphinx_cli.ui.display import Display
 from sphinx_cli.ui.foresee import obvious_action
 from sphinx_cli.ui.narrate import listed, passages, subject
-from sphinx_cli.ui.pages import WELCOME
+from sphinx_cli.ui.pages import WELCOME, to_do
 from sphinx_cli.ui.scene import Scene, without_looks
 
 _PAUSE_SECONDS: Final = 0.5
@@ -172,6 +172,7 @@ class Host:
             unread=sum(passage.last_event >= read_up_to for passage in news),
             reminders=self._reminders,
             welcome=WELCOME if view.round == 1 else "",
+            to_do=to_do(view) if viewer in state.playing and self._reminders and not state.over else "",
         )
 
     def _asked_plays(self, events: Sequence[Event]) -> list[int]:

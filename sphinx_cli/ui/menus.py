@@ -80,7 +80,7 @@ def _move(scene: Scene, action: Action) -> Choice:
 def _enter(scene: Scene, action: Action) -> Choice:
     walk = foresee_walk(scene.view, action, scene.names)
     guards = scene.view.known[: len(GUARDS)]
-    lacking = [colour for colour in guards if colour and colour not in walk.hand]
+    lacking = [colour for colour in guards if colour and colour not in walk.hand + walk.loot]
     if lacking:
         outlook = f"guess, though you lack {listed(lacking)}"
     elif None in guards:
@@ -117,7 +117,10 @@ def _steal_menu(scene: Scene) -> Menu:
         only = ("steal", *_YES) if len(view.legal) == 2 else ()
         choices.append(Choice(label, action, (colour, colour[0], *only)))
     victim = scene.names[victim_of(view.at, view.seat) - 1]
-    return Menu(f"You pass {victim}. Steal a card?", [*choices, Choice("steal nothing", SKIP, _NO)])
+    choices.append(Choice("steal nothing", SKIP, _NO))
+    # What would be lost at once comes last, so that it is not picked by habit.
+    choices.sort(key=lambda choice: choice.leads_to == f"steal:{view.board.card_at[view.square]}")
+    return Menu(f"You pass {victim}. Steal a card?", choices)
 
 
 def _look_menu(scene: Scene) -> Menu:

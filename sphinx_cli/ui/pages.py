@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from sphinx_cli.game.board import Board
-from sphinx_cli.game.pieces import COLOURS
+from sphinx_cli.game.pieces import COLOURS, GUARDS
+from sphinx_cli.game.view import View
 from sphinx_cli.ui.narrate import Passage, listed
 
 WELCOME: Final = (
@@ -55,6 +56,15 @@ RULES: Final = (
     "on the way. If your guess is wrong, you lose all cards and go back to the start, but you have seen "
     "the three guards. All is public except the colours that a player sees under a sphinx.",
 )
+
+
+def to_do(view: View) -> str:
+    """What still stands between a seat and the treasure, going by what it has seen."""
+    guards = dict(zip(GUARDS, view.known, strict=False))
+    unseen = [guard for guard, colour in guards.items() if colour is None]
+    lacking = [colour for colour in guards.values() if colour and colour not in view.hand]
+    tasks = [f"{verb} {listed(things)}" for verb, things in (("see", unseen), ("get", lacking)) if things]
+    return f"To do: {', '.join(tasks) or 'walk to the gate'}"
 
 
 def board_page(board: Board) -> list[str]:

@@ -19,6 +19,7 @@ class Scene:
     unread: int = 0  # how many passages at the end of `news` are new to the viewer
     reminders: bool = True
     welcome: str = ""
+    to_do: str = ""
 
 
 @frozen
