@@ -12,6 +12,7 @@ _MODULES: Final = {
     "random": "sphinx_cli.players.random_bot",
     "greedy": "sphinx_cli.players.greedy",
     "planner": "sphinx_cli.players.planner",
+    "master": "sphinx_cli.players.master.bot",
 }
 BUILTIN_NAMES: Final = tuple(_MODULES)
 

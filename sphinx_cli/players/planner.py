@@ -80,7 +80,7 @@ class _Search:
             return [*path, last]
         if not self._snakes:
             return path
-        return with_swap(path, last, before_entering=True) if last else path
+        return with_swap(path, last) if last else path
 
     def _best_look(self, number: int, look: Look) -> tuple[float, int, Action]:
         known, ends = self._known, list(members(look.ends))

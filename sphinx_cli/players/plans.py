@@ -27,10 +27,10 @@ def position_limit(view: View) -> int:
     return _MOST_POSITIONS
 
 
-def with_swap(path: list[Action], swap: Action, before_entering: bool) -> list[Action]:
+def with_swap(path: list[Action], swap: Action) -> list[Action]:
     """`path` with its swap as late as the rules allow, or else just ahead of the walk to the gate."""
     for index, action in enumerate(path):
-        if action == PASS or (before_entering and action.startswith("enter")):
+        if action == PASS or action.startswith("enter"):
             return [*path[:index], swap, *path[index:]]
     return [*path, swap]
 

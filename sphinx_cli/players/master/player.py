@@ -1,0 +1,46 @@
+"""Master on a board that it has the solution of."""
+
+from typing import Final
+
+from sphinx_cli.game.view import View
+from sphinx_cli.players.master.belief import Observer, Weights, possible_arrangements
+from sphinx_cli.players.master.files import classic_network, find
+from sphinx_cli.players.master.judges import Judge, Lead, Network, Racer
+from sphinx_cli.players.master.search import Search, best_guess
+from sphinx_cli.players.master.solution import Solution
+from sphinx_cli.players.plans import Plan, position_limit
+
+# The network has only met races about as long as the classic board's.
+_LONGEST_TRAINED_RACE: Final = 8.0
+# With time for fewer positions than this, the rivals' turns are not searched.
+_POSITIONS_TO_INFER: Final = 400
+
+
+class Player:
+    def __init__(self, solution: Solution, judge: Judge, *, infers: bool = True) -> None:
+        self.solution = solution
+        self.judge = judge
+        self._observer = Observer(solution) if infers else None
+
+    def plan(self, view: View) -> Plan:
+        """Raises TooManyWays if the turn is too large for the clock."""
+        if view.legal[0].startswith("guess"):
+            guess, chance = best_guess(view, self.weights(view))
+            return Plan([guess], chance)
+        return Search(view, self.solution, self.weights(view), self.judge).plan()
+
+    def weights(self, view: View) -> Weights:
+        if self._observer and position_limit(view) >= _POSITIONS_TO_INFER:
+            return self._observer.weights(view)
+        return possible_arrangements(view)
+
+
+def racer(solution: Solution) -> Player:
+    return Player(solution, Racer(), infers=False)
+
+
+def master(solution: Solution) -> Player:
+    path = find("network", solution.board)
+    if path is None and solution.turns_from_start <= _LONGEST_TRAINED_RACE:
+        path = classic_network()
+    return Player(solution, Network.load(path) if path else Lead())
