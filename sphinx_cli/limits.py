@@ -14,6 +14,7 @@ GAMES = 100_000_000
 ROUNDS = 10_000
 CONCURRENCY = 1024
 SECONDS = 1_000_000  # any clock or deadline; its milliseconds fit 31 bits
+ELO = 1000  # the bounds of a sequential test
 NAME_CHARS = 64
 SEED_CHARS = 256
 OPTION_CHARS = 4096

@@ -8,8 +8,8 @@ import signal
 import sys
 import termios
 from array import array
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -27,11 +27,18 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def pin_to_cores(count: int) -> bool:
-    """Keep this process and its later children on `count` cores, where the system can."""
+@contextmanager
+def pinned(count: int) -> Iterator[bool]:
+    """Keep this process, and the children that it starts, on `count` cores. False if the system cannot."""
     if sys.platform == "linux":
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
-    return IS_LINUX
+        allowed = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, sorted(allowed)[:count])
+        try:
+            yield True
+        finally:
+            os.sched_setaffinity(0, allowed)
+    else:
+        yield False
 
 
 def try_lock(descriptor: int) -> bool:

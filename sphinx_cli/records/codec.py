@@ -48,6 +48,7 @@ def decode_run(data: bytes) -> Run:
         and settings.players <= len(set(run.names)) == len(run.names) <= limits.ENTRANTS
         and settings.gauntlet in (None, *run.names)
         and 1 <= run.schedule.games <= limits.GAMES
+        and (settings.sprt is None or (settings.sprt.is_sound and len(run.names) == 2))
         and 1 <= settings.max_rounds <= limits.ROUNDS
     ):
         raise Damaged("its settings do not fit its bots, or are out of range")

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from attrs import Factory, field, frozen
 
-from sphinx_cli import __version__
+from sphinx_cli import __version__, limits
 from sphinx_cli.files.board_file import Layout, board_of
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
@@ -43,6 +43,11 @@ class Sprt:
     alpha: float = 0.05
     beta: float = 0.05
 
+    @property
+    def is_sound(self) -> bool:
+        rates = self.alpha > 0 and self.beta > 0 and self.alpha + self.beta < 1
+        return rates and -limits.ELO <= self.elo0 < self.elo1 <= limits.ELO
+
 
 @frozen(kw_only=True)
 class Settings:
@@ -73,6 +78,7 @@ class Run:
     layout: Layout
     bots: tuple[Entrant, ...]
     board_file: str | None = None
+    concurrency: int | None = None  # if the organiser chose it
     hidden: tuple[str, ...] = ()  # paths that no confined bot may see, such as the tournament file
 
     @cached_property

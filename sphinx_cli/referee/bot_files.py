@@ -20,7 +20,7 @@ _MOST_DIGESTS_KEPT = 500
 
 
 def files_in(folder: Path, owner: str) -> Iterator[Path]:
-    """Regular files, the shallowest first. Links that lead out of the folder, and run folders, are left out."""
+    """Regular files, the shallowest first, without run folders and links that lead outside."""
     waiting, count, real_folder = [folder], 0, folder.resolve()
     for directory in waiting:
         entries = sorted(directory.iterdir())

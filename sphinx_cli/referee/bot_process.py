@@ -237,7 +237,7 @@ class BotProcess:
         if status is None:
             return Fault("timeout", "It closed its stdin, so it could not be sent any more.")
         if status in _SHUTDOWN_SIGNALS:
-            # If the whole run is being stopped, the referee's own signal comes now, before a forfeit is logged.
+            # If the whole run is being stopped, our own signal comes now, before a forfeit is logged.
             time.sleep(_EXIT_GRACE_SECONDS)
         fault = Fault("crash", f"It {system.describe_exit(status)}.")
         fault.exit = status

@@ -31,6 +31,9 @@ class BotRequest:
 
     what: str | tuple[str, ...]
     base: Path
+    keep_base: bool = (
+        False  # as the working directory even of a script, which otherwise runs in its own folder
+    )
     name: str = ""
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)
@@ -92,6 +95,11 @@ def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str
     return evolve(entrant, options=merged, env=variables)
 
 
+def refreshed(entrant: Entrant) -> Entrant:
+    """A stored entrant as it is started today: a built-in bot comes with this installation."""
+    return evolve(entrant, command=tuple(builtin_command(entrant.builtin))) if entrant.builtin else entrant
+
+
 def named_files(entrant: Entrant) -> list[Path]:
     """The bot's own files among the words of its command: its scripts, or else its program."""
     folder = Path(entrant.folder or "/")
@@ -113,7 +121,7 @@ def _resolve(request: BotRequest) -> Entrant:
         if os.path.isfile(path):
             if path.name.lower() == BOT_FILE:
                 return _folder_bot(path.parent)
-            what, base = (str(path),), path.parent
+            what, base = (str(path),), base if request.keep_base else path.parent
         else:
             what = split_command(what)
     if not what or not what[0]:
@@ -126,7 +134,7 @@ def _folder_bot(folder: Path) -> Entrant:
     path = find_bot_file(folder)
     if path is None:
         raise InputError(
-            f'{printable(str(folder))} has no {BOT_FILE}. Write one, with a line such as run = "python3 bot.py".'
+            f'{printable(str(folder))} has no {BOT_FILE}. Write one, such as: run = "python3 bot.py"'
         )
     bot = read_bot_file(path)
     return Entrant(

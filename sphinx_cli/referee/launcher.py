@@ -148,12 +148,12 @@ class Launcher:
 
     def _spawn(self, entrant: Entrant, building: bool = False, **pipes: Any) -> process_tree.Child:
         command = entrant.build if building else entrant.command
-        spawn = partial(process_tree.spawn, preexec_fn=system.die_with_parent(), **pipes)
+        pipes["preexec_fn"] = system.die_with_parent()
         if self._sandbox:
             with self._sandbox.confine(entrant, command, writable=building) as (confined, descriptors):
-                child = spawn(confined, {}, cwd="/", pass_fds=descriptors)
+                child = process_tree.spawn(confined, {}, cwd="/", pass_fds=descriptors, **pipes)
         else:
-            child = spawn(command, {**os.environ, **entrant.env}, cwd=entrant.folder)
+            child = process_tree.spawn(command, {**os.environ, **entrant.env}, cwd=entrant.folder, **pipes)
         system.sacrifice_first(child.pid)
         if self._watchdog:
             self._watchdog.watch(child.pid, None if building else self.settings.memory_mb)
@@ -174,9 +174,8 @@ def _option_warnings(entrant: Entrant, greeting: Greeting) -> Iterable[str]:
                 raise BrokenBot(entrant.name, printable(problem)) from None
             continue
         offered = [option.name for option in greeting.options.values()]
-        problem = printable(
-            f"It does not declare the option '{name}'. {suggestion(name, offered) if offered else 'It has none.'}"
-        )
+        mend = suggestion(name, offered) if offered else "It declares none."
+        problem = printable(f"It does not declare the option '{name}'. {mend}")
         # A bot of the user's own may take an option without declaring it.
         if entrant.kind == "builtin":
             raise BrokenBot(entrant.name, problem)

@@ -75,7 +75,7 @@ class Sandbox:
 
 @cache
 def working_bubblewrap() -> tuple[str, bool]:
-    """Its path, and whether it can limit a temporary folder's size. Raises InputError if it cannot confine."""
+    """Its path, and whether it can limit a folder's size. Raises InputError if it cannot confine."""
     if not system.IS_LINUX:
         raise InputError("--sandbox needs bubblewrap, which exists only on Linux. Use a Linux machine or VM.")
     bwrap = shutil.which("bwrap")
@@ -92,7 +92,7 @@ def working_bubblewrap() -> tuple[str, bool]:
         raise InputError(
             f"--sandbox needs bubblewrap, which fails here: {trial.stderr.decode(errors='replace').strip()}\n"
             "It needs unprivileged user namespaces. Allow them (on Ubuntu: `sudo sysctl "
-            "kernel.apparmor_restrict_unprivileged_userns=0`), or run outside the container that forbids them."
+            "kernel.apparmor_restrict_unprivileged_userns=0`), or leave the container that forbids them."
         )
     return bwrap, b"--size" in subprocess.run([bwrap, "--help"], capture_output=True, check=False).stdout
 

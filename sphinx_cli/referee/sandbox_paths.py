@@ -58,12 +58,8 @@ def runtime_paths(entrant: Entrant) -> set[Path]:
 
 def masks(entrant: Entrant, shown: set[Path], others: Sequence[Entrant], hidden: Iterable[Path]) -> set[Path]:
     """The places where a rival's files, or anything `hidden`, would show through a path in `shown`."""
-    own = {path.resolve() for path in (*own_paths(entrant), *named_files(entrant))}
-    secrets = {path.resolve() for path in hidden}
-    for other in others:
-        secrets.update(path.resolve() for path in own_paths(other))
-        if other.kind == "command":
-            secrets.update(path.resolve() for path in named_files(other))
+    own = _belongings(entrant)
+    secrets = {path.resolve() for path in hidden}.union(*map(_belongings, others))
     # A folder that it shares with a rival stays visible; the rival's script in it does not.
     secrets = {
         path for path in secrets if path.exists() and not any(mine.is_relative_to(path) for mine in own)
@@ -73,6 +69,11 @@ def masks(entrant: Entrant, shown: set[Path], others: Sequence[Entrant], hidden:
         real = window.resolve()
         places |= {window / path.relative_to(real) for path in secrets if real in path.parents}
     return {place for place in places if not any(parent in places for parent in place.parents)}
+
+
+def _belongings(entrant: Entrant) -> set[Path]:
+    scripts = named_files(entrant) if entrant.kind == "command" else []
+    return {path.resolve() for path in (*own_paths(entrant), *scripts)}
 
 
 def _installation(program: Path) -> Iterator[Path]:

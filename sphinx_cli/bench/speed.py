@@ -1,0 +1,112 @@
+"""What the referee costs a question, against the least that Python could."""
+
+import os
+import select
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from sphinx_cli import system
+from sphinx_cli.bench.runs import ROUNDS, SPHINX, run_checked, timed_games
+from sphinx_cli.kit import Game
+
+_FLOOR_QUESTION = b"go time 10000 inc 100 legal take:red skip\n"
+_CHESS_PLIES = 80  # about the questions in one of our games
+
+
+def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
+    """The floor is taken just before each timing, so that both meet the machine in the same mood."""
+    contenders = {"Sphinx": lambda: _sphinx_seconds(bot, games)}
+    if find_spec("chess"):
+        contenders["python-chess"] = lambda: _chess_seconds(bot, max(1, games // 100))
+    with system.pinned(1) as is_pinned:
+        yield "Wall time a question, " + ("pinned to one core:" if is_pinned else "not pinned (needs Linux):")
+        for name, measure in contenders.items():
+            pairs = [(_floor_seconds(bot, 20 * games), measure()) for _ in range(repeats)]
+            ratios = [cost / floor for floor, cost in pairs]
+            floor_us, cost_us = (median(seconds) * 1e6 for seconds in zip(*pairs, strict=True))
+            yield (
+                f"  {name:<13}{cost_us:7.1f} us, floor {floor_us:.1f} us: {median(ratios):.2f} times the floor "
+                f"({min(ratios):.2f} to {max(ratios):.2f})"
+            )
+    if len(contenders) == 1:
+        yield '  python-chess is not installed. In a clone of Sphinx, run: pip install ".[bench]"'
+
+
+def two_cores(bot: Path, games: int, repeats: int) -> Iterator[str]:
+    if system.cores() < 2:
+        yield "Two cores: this machine has only one."
+        return
+    pairs = [(_games_a_second(bot, games, 1), _games_a_second(bot, 2 * games, 2)) for _ in range(repeats)]
+    one, two = map(median, zip(*pairs, strict=True))
+    ratio = median(second / first for first, second in pairs)
+    yield f"Games a second: {one:,.0f} with -j 1 on one core, {two:,.0f} with -j 2 on two: {ratio:.2f} times"
+
+
+def playouts(games: int) -> Iterator[str]:
+    rng = Random(1)
+    for rounds, count in ((ROUNDS, games), (100, max(1, games // 10))):
+        started, choices = time.perf_counter(), 0
+        for seed in range(count):
+            game = Game(seed=seed, rounds=rounds)
+            while not game.over:
+                game.apply(rng.choice(game.legal))
+                choices += 1
+        seconds = time.perf_counter() - started
+        yield (
+            f"Random playouts of {rounds} rounds with the Python API: {count / seconds:,.0f} a second, "
+            f"{choices / seconds:,.0f} choices a second"
+        )
+
+
+def start_up(repeats: int) -> Iterator[str]:
+    imports = [sys.executable, "-P", "-c", "import click, attrs, cattrs"]
+    pairs = [(run_checked(imports), run_checked([*SPHINX, "--help"])) for _ in range(3 * repeats)]
+    bare, own = map(median, zip(*pairs, strict=True))
+    yield f"`sphinx --help`: {own * 1000:.0f} ms, {own / bare:.2f} times importing click, attrs and cattrs"
+
+
+def _floor_seconds(bot: Path, trips: int) -> float:
+    """A bare write, poll and read."""
+    with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        assert process.stdin and process.stdout
+        to_bot, from_bot, poller = process.stdin.fileno(), process.stdout.fileno(), select.poll()
+        poller.register(from_bot, select.POLLIN)
+        write, poll, read, question = os.write, poller.poll, os.read, _FLOOR_QUESTION
+        started = time.perf_counter()
+        for _ in range(trips):
+            write(to_bot, question)
+            poll(1000)
+            read(from_bot, 256)
+        return (time.perf_counter() - started) / trips
+
+
+def _sphinx_seconds(bot: Path, games: int) -> float:
+    timing = timed_games(bot, games, jobs=1)
+    return timing.seconds / timing.questions
+
+
+def _games_a_second(bot: Path, games: int, jobs: int) -> float:
+    with system.pinned(jobs):
+        timing = timed_games(bot, games, jobs)
+    return timing.games / timing.seconds
+
+
+def _chess_seconds(bot: Path, games: int) -> float:
+    import chess.engine
+
+    clock = chess.engine.Limit(white_clock=10, black_clock=10, white_inc=0.1, black_inc=0.1)
+    with chess.engine.SimpleEngine.popen_uci([str(bot), "uci"]) as engine:
+        started = time.perf_counter()
+        for game in range(games):
+            board = chess.Board()
+            for _ in range(_CHESS_PLIES):
+                move = engine.play(board, clock, game=game).move
+                assert move
+                board.push(move)
+        return (time.perf_counter() - started) / (games * _CHESS_PLIES)

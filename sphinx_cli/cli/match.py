@@ -1,0 +1,77 @@
+from typing import Any
+
+import click
+
+from sphinx_cli import limits
+from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print
+from sphinx_cli.errors import InputError
+from sphinx_cli.game.pieces import PLAYER_COUNTS
+from sphinx_cli.records.run import Sprt
+from sphinx_cli.referee.entrants import parse_bot
+from sphinx_cli.text import printable
+from sphinx_cli.tournament.plan import SPRT_GAMES, Plan, plan_of_flags
+from sphinx_cli.tournament.start import Order
+
+
+@click.command("match")
+@click.argument("bots", nargs=-1, metavar="BOT BOT [BOT [BOT]]")
+@click.option(
+    "--sprt",
+    metavar="ELO0,ELO1",
+    help="Test whether the first bot leads by ELO0 or by ELO1, and stop when that is clear. "
+    f"--games is then a cap, by default {SPRT_GAMES:,}.",
+)
+@click.option("--alpha", type=float, metavar="P", help="The test's risk of a false H1.  [0.05]")
+@click.option("--beta", type=float, metavar="P", help="The test's risk of a false H0.  [0.05]")
+@click.option("--dialogue", is_flag=True, help="Show every line to and from the bots, one game at a time.")
+@game_options
+@machine_options
+def command(
+    bots: tuple[str, ...],
+    sprt: str | None,
+    alpha: float | None,
+    beta: float | None,
+    dialogue: bool,
+    option_flags: tuple[str, ...],
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Play one table of two to four bots.
+
+    A BOT is [NAME=]WHAT, where WHAT is a built-in bot (random, greedy, planner, master), a program,
+    a script, a folder with a bot.toml, or a command line in quotes.
+    """
+    if len(bots) not in PLAYER_COUNTS:
+        raise click.UsageError(f"A match needs 2 to 4 bots, not {len(bots)}. Try: sphinx match greedy random")
+    plan = Plan(players=len(bots), duplicate=True).overridden_by(plan_of_flags(**flags))
+    rates = {name: rate for name, rate in (("alpha", alpha), ("beta", beta)) if rate is not None}
+    if sprt is None and rates:
+        raise InputError("--alpha and --beta belong to a sequential test. Add --sprt ELO0,ELO1.")
+    if sprt is not None and (len(bots) != 2 or not plan.duplicate):
+        raise InputError(
+            "--sprt compares two bots on duplicate deals. Name two, and leave out --no-duplicate."
+        )
+    order = Order(
+        kind="match",
+        plan=plan,
+        requests=[parse_bot(text) for text in bots],
+        option_flags=option_flags,
+        sprt=None if sprt is None else _sprt(sprt, rates),
+        dialogue=dialogue,
+    )
+    play_and_print(order, as_json)
+
+
+def _sprt(bounds: str, rates: dict[str, float]) -> Sprt:
+    try:
+        elo0, elo1 = map(float, bounds.split(","))
+        if not Sprt(elo0=elo0, elo1=elo1).is_sound:
+            raise ValueError
+    except ValueError:
+        raise InputError(
+            f"--sprt {printable(bounds)}: write two Elo differences within {limits.ELO} of 0, "
+            "the smaller first, such as 0,20."
+        ) from None
+    if not (sprt := Sprt(elo0=elo0, elo1=elo1, **rates)).is_sound:
+        raise InputError("--alpha and --beta must each be above 0, and together below 1.")
+    return sprt

@@ -1,0 +1,101 @@
+"""Plays whatever a run folder still lacks. A new run and a resumed one both end up here."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Protocol
+
+from sphinx_cli.errors import SphinxError
+from sphinx_cli.records.codec import decode_outcome
+from sphinx_cli.records.folder import GameSet, RunFolder
+from sphinx_cli.records.game import Outcome
+from sphinx_cli.records.run import Run
+from sphinx_cli.records.writer import RunWriter
+from sphinx_cli.stats.sprt import SequentialTest
+from sphinx_cli.tournament.executor import Backlog, Executor, Finished
+
+_NO_FORFEITS = b'"forfeits":[]'
+_MOST_HELD = 10_000
+
+
+class Observer(Protocol):
+    def tell(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def preparing(self, bots: int) -> None: ...
+
+    def playing(self, done: int, total: int, test: SequentialTest | None) -> None: ...
+
+    def logged(self) -> None: ...
+
+    def forfeited(self, outcome: Outcome) -> None: ...
+
+
+class Runner:
+    def __init__(self, folder: RunFolder, writer: RunWriter, observer: Observer) -> None:
+        run = self._run = folder.run
+        self._writer = writer
+        self._observer = observer
+        self._done = GameSet()
+        self._test = SequentialTest(run.settings.sprt, run.names[0]) if run.settings.sprt else None
+        for outcome in folder.outcomes():
+            self._done.add(outcome.game)
+            if self._test:
+                self._test.add(outcome)
+
+    @property
+    def games_logged(self) -> int:
+        return len(self._done)
+
+    @property
+    def is_complete(self) -> bool:
+        decided = self._test is not None and self._test.verdict != "undecided"
+        return decided or len(self._done) == self._run.schedule.games
+
+    def play(self, executor: Executor, run: Run) -> None:
+        """`run` is the folder's own, with its bots as they are started on this day and machine."""
+        total = run.schedule.games
+        self._observer.playing(len(self._done), total, self._test)
+        missing = (game for game in range(1, total + 1) if game not in self._done)
+        finished = filter(None, executor.play(run, Backlog(missing, total - len(self._done))))
+        if self._test:
+            self._log_in_order(finished)
+        else:
+            for game in finished:
+                self._log(game)
+
+    def finish(self) -> None:
+        decided = self._test is not None and self._test.verdict != "undecided"
+        self._writer.finish(2 * self._test.pairs if self._test and decided else len(self._done))
+
+    def _log_in_order(self, finished: Iterator[Finished]) -> None:
+        """Games wait for those before them, so that the log ends at the verdict whatever `-j` is."""
+        held: dict[int, Finished] = {}
+        due = 1
+        try:
+            for game in finished:
+                held[game.game] = game
+                while due in self._done or due in held:
+                    if due in held:
+                        self._log(held.pop(due))
+                    if self.is_complete:
+                        return
+                    due += 1
+                if len(held) > _MOST_HELD:
+                    self._log(held.pop(game.game))
+        except KeyboardInterrupt:
+            with suppress(SphinxError):
+                for game in sorted(held.values()):
+                    self._log(game)
+            raise
+
+    def _log(self, game: Finished) -> None:
+        self._writer.append(game.line)
+        self._done.add(game.game)
+        if self._test or _NO_FORFEITS not in game.line:
+            outcome = decode_outcome(game.line, self._run)
+            if self._test:
+                self._test.add(outcome)
+            if outcome.forfeits:
+                self._observer.forfeited(outcome)
+        self._observer.logged()
