@@ -53,7 +53,10 @@ class Frame:
         """`foot` ends the panel; the news gets what room is left."""
         choices = menu.choices if menu else ()
         landings = {choice.landing: n for n, choice in enumerate(choices, 1) if choice.landing is not None}
-        left = [*draw_board(self._scene, landings, self._scale, self._window), *self._under_board()]
+        left = [
+            *draw_board(self._scene, landings, self._scale, self._window),
+            *self._under_board(bool(landings)),
+        ]
         head = [self.rule(title), *self._players()]
         room = self._rows - len(head) - len(foot)
         if room > 1:
@@ -160,7 +163,7 @@ class Frame:
             lines += self.wrap(theme.prose("  " + line, style), indent=4)
         return lines
 
-    def _under_board(self) -> list[Text]:
+    def _under_board(self, landings: bool) -> list[Text]:
         known = dict(zip(SLOTS, self._scene.view.known, strict=True))
         lines = []
         for title, slots in (("guards", GUARDS), ("edge", EDGES)):
@@ -171,26 +174,14 @@ class Frame:
         if not self._legend:
             return lines
         size = self._scene.view.board.size
-        whole = self._window == (size, size)
-        legend = [
-            Text.assemble(
-                theme.card("red"),
-                " card  ",
-                (theme.MUMMY, theme.GOLD),
-                " mummy hand  ",
-                (theme.TREASURE, theme.GOLD),
-                " treasure",
-            ),
-            Text.assemble(
-                (theme.DOOR_UP_DOWN + theme.DOOR_SIDEWAYS, theme.DOOR),
-                "  door  ",
-                ("(1)", theme.LANDING),
-                " where choice 1 lands",
-            )
-            if whole
-            else Text("Part of the board; board lists it all"),
-        ]
-        return [*lines, *(Text.assemble(line, style=theme.FAINT) for line in legend)]
+        mummy, treasure = (theme.MUMMY, theme.GOLD), (theme.TREASURE, theme.GOLD)
+        things = Text.assemble(theme.card("red"), " card  ", mummy, " mummy hand  ", treasure, " treasure")
+        ways = Text.assemble((theme.DOOR_UP_DOWN + theme.DOOR_SIDEWAYS, theme.DOOR), "  door  ")
+        if self._window != (size, size):
+            ways.append("(the board does not all fit)")
+        elif landings:
+            ways.append("(1)", theme.LANDING).append(" where choice 1 lands")
+        return [*lines, *(Text.assemble(line, style=theme.FAINT) for line in (things, ways))]
 
 
 def wrapped(text: Text, width: int, indent: int = 0) -> list[Text]:

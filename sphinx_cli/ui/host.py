@@ -20,7 +20,7 @@ from sphinx_cli.text import printable, shorten
 from sphinx_cli.ui.dialogue import Dialogue
 from sphinx_cli.ui.display import Display
 from sphinx_cli.ui.foresee import obvious_action
-from sphinx_cli.ui.narrate import listed, passages, subject
+from sphinx_cli.ui.narrate import Passage, listed, passages, subject
 from sphinx_cli.ui.pages import WELCOME, to_do
 from sphinx_cli.ui.scene import Scene, without_looks
 
@@ -53,6 +53,7 @@ class Host:
             self._table.restore(saved.turns, saved.forfeits)
         self._at_keyboard = self.people[0] if len(self.people) == 1 else None
         self._seeds: dict[int, int] = {}
+        self._told: dict[int | None, list[Passage]] = {}
         self._pause = _PAUSE_SECONDS
         # Both count among the plays that somebody was asked for.
         self._not_shown: set[int] = set()
@@ -107,7 +108,9 @@ class Host:
         """The game is over, so the sphinxes are turned up."""
         state = self._table.state
         scene = self._scene(state, self.people[0] if len(self.people) == 1 else None)
-        return evolve(scene, view=evolve(scene.view, known=state.sphinxes), welcome="")
+        revealed = evolve(scene.view, known=state.sphinxes)
+        # The last passage is the result, which the verdict tells.
+        return evolve(scene, view=revealed, news=scene.news[:-1], unread=scene.unread - 1, welcome="")
 
     def verdict(self) -> str:
         state = self._table.state
@@ -153,14 +156,7 @@ class Host:
         if viewer is None or not self._reminders:
             view = without_looks(view)
         asked = self._asked_plays(view.events)
-        forced = set(range(len(view.events))) - set(asked)
-        news = passages(view.events, self._names, forced)
-        explanations = {
-            out["seat"]: out["message"] for out in self._table.forfeits if out["reason"] != RESIGN
-        }
-        for passage in news:
-            if (event := view.events[passage.last_event])[0] == "out" and event[1] in explanations:
-                passage.lines.append(shorten(printable(explanations[event[1]]), _EXPLANATION_CHARS))
+        news = self._news(view.events, viewer, asked)
         readers = self.people if viewer is None else [viewer]
         shown = (index for count, index in enumerate(asked) if count not in self._not_shown)
         read_up_to = max((index for index in shown if view.events[index][1] in readers), default=-1)
@@ -174,6 +170,18 @@ class Host:
             welcome=WELCOME if view.round == 1 else "",
             to_do=to_do(view) if viewer in state.playing and self._reminders and not state.over else "",
         )
+
+    def _news(self, events: Sequence[Event], viewer: int | None, asked: list[int]) -> list[Passage]:
+        """Only the last passage can have grown since the last time, so the others are not told anew."""
+        settled = self._told.get(viewer, [])[:-1]
+        start = settled[-1].last_event + 1 if settled else 0
+        fresh = passages(events, self._names, set(range(start, len(events))).difference(asked), start)
+        why = {out["seat"]: out["message"] for out in self._table.forfeits if out["reason"] != RESIGN}
+        for passage in fresh:
+            if (event := events[passage.last_event])[0] == "out" and event[1] in why:
+                passage.lines.append(shorten(printable(why[event[1]]), _EXPLANATION_CHARS))
+        self._told[viewer] = settled + fresh
+        return self._told[viewer]
 
     def _asked_plays(self, events: Sequence[Event]) -> list[int]:
         """The indexes of the `play` events that somebody chose."""

@@ -1,6 +1,7 @@
 """A seat's legal actions as numbered choices in plain words."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from sphinx_cli.game.actions import PASS, SKIP, SWAPS, Action, parse_action
 from sphinx_cli.game.pieces import EDGES, GUARDS, SLOTS, SNAKES
@@ -92,7 +93,14 @@ def _enter(scene: Scene, action: Action) -> Choice:
 
 
 def _with_details(label: str, details: Sequence[str]) -> str:
-    return f"{label}: {', '.join(details)}" if details else label
+    """`take red` and `take blue` in a row become `take red and blue`."""
+    phrases: list[str] = []
+    for verb, alike in groupby(details, key=lambda detail: detail.partition(" ")[0]):
+        if verb in ("take", "lose"):
+            phrases.append(f"{verb} {listed(detail.partition(' ')[2] for detail in alike)}")
+        else:
+            phrases += alike
+    return f"{label}: {', '.join(phrases)}" if phrases else label
 
 
 def _take_menu(scene: Scene) -> Menu:

@@ -44,6 +44,8 @@ class LoggedGame:
     def thinking(self, step: Step, viewer: int | None) -> str:
         if step.think_us is None:
             return "no choice" if step.kind == "play" else ""
+        if step.think_us == 0 and self.run.entrant(self.record["seats"][step.seat - 1]).kind == "person":
+            return "obvious, so not asked"
         words = f"thought {duration(step.think_us)}"
         if step.clock_ms is not None:
             words += f" of {duration(step.clock_ms * 1000)}"

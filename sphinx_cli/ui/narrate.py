@@ -69,25 +69,30 @@ def step_sentence(events: Sequence[Event], names: Sequence[str]) -> str:
     return " ".join(sentences)
 
 
-def passages(events: Sequence[Event], names: Sequence[str], forced: Container[int] = ()) -> list[Passage]:
-    """A game, a few short lines a turn. `forced` holds the indexes of plays that left no choice."""
+def passages(
+    events: Sequence[Event], names: Sequence[str], forced: Container[int] = (), start: int = 0
+) -> list[Passage]:
+    """A game, a few short lines a turn. `forced` holds the indexes of plays that left no choice.
+
+    `start` is the index of the event to begin with, which must be the first of a passage.
+    """
     told: list[Passage] = []
     mover = 0
     head, note = "", ""
     phrases: list[str] = []
-    for index, event in enumerate(events):
+    for index, event in enumerate(events[start:], start):
         if event[0] in ("roll", "out", "gameover"):
             mover = event[1] or 0
             told.append(Passage(event[1], _headline(event, names), last_event=index))
             continue
         lines = told[-1].lines
         if event[0] == "play" and (kind := parse_action(event[2]).kind) not in _DURING_A_WALK:
-            head = _walk(event[2]) if kind in ("move", "enter") else ""
+            head = f"going {_walk(event[2])}" if kind in ("move", "enter") else ""
             note = " (the only move)" if kind == "move" and index in forced else ""
             phrases = []
             lines.append("")
         if event[0] == "stop":
-            head += "" if head.endswith("gate") else f" to {event[2]}"
+            head = head.removeprefix("going ") + ("" if head.endswith("gate") else f" to {event[2]}")
         else:
             _add_phrase(phrases, event, mover, names)
         lines[-1] = ": ".join(filter(None, (head + note, ", ".join(phrases))))

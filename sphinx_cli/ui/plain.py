@@ -1,6 +1,7 @@
 """The game as linear ASCII text, for pipes and screen readers."""
 
 import sys
+import unicodedata
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
@@ -81,7 +82,9 @@ class Plain:
 
 
 def say(*lines: str, end: str = "\n") -> None:
-    sys.stdout.write("".join(line + end for line in lines).encode("ascii", "backslashreplace").decode())
+    letters = unicodedata.normalize("NFKD", "".join(line + end for line in lines))
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    sys.stdout.write(unaccented.encode("ascii", "backslashreplace").decode())
     sys.stdout.flush()
 
 

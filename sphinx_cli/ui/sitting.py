@@ -55,7 +55,7 @@ def continue_game(folder: Path, plain: bool, ask_all: bool) -> None:
         if any(logs.lines()):  # it was stopped between logging the game and tidying up
             writer.finish(1)
             forget(folder, run)
-            say(f"That game is over. See it again with: sphinx replay {_quoted(folder)} 1")
+            print(f"That game is over. See it again with: sphinx replay {_quoted(folder)} 1")
             return
         _sit(run, evolve(saved, ask_all=saved.ask_all or ask_all), writer, launcher, plain)
 
@@ -78,7 +78,6 @@ def _sit(run: Run, saved: SavedGame, writer: RunWriter, launcher: Launcher, plai
         return f"Saved in {printable(str(folder))}, as after every choice."
 
     display: Display = Screen() if not plain and terminal.can_draw() else Plain()
-    tell: Callable[[str], None] = say if plain else print
     bots = {
         seat: launcher.seat(_as_installed(entrant))
         for seat, entrant in enumerate(run.bots, 1)
@@ -97,16 +96,16 @@ def _sit(run: Run, saved: SavedGame, writer: RunWriter, launcher: Launcher, plai
             writer.finish(1)
             forget(folder, run)
     except (Quit, EOFError):
-        _say_saved(folder, tell)
+        _say_saved(folder)
         return
     except KeyboardInterrupt:
-        _say_saved(folder, tell)
+        _say_saved(folder)
         raise
     except Fault as fault:
         why = explain(fault.message, fault.line, (), fault.stderr)
         raise SphinxError(f"A bot of this game no longer starts. Mend it; the game is kept.\n{why}") from None
     display.finish(host.final_scene(), host.verdict())
-    _say_logged(run, record, folder, tell)
+    _say_logged(run, record, folder, say if isinstance(display, Plain) else print)
 
 
 def _as_installed(entrant: Entrant) -> Entrant:
@@ -116,9 +115,9 @@ def _as_installed(entrant: Entrant) -> Entrant:
     return entrant
 
 
-def _say_saved(folder: Path, tell: Callable[[str], None]) -> None:
+def _say_saved(folder: Path) -> None:
     with suppress(OSError):  # the terminal may be gone
-        tell(f"The game is saved in {_quoted(folder)}.\nTake it up again with: sphinx play --continue")
+        print(f"The game is saved in {_quoted(folder)}.\nTake it up again with: sphinx play --continue")
 
 
 def _say_logged(run: Run, record: GameRecord, folder: Path, tell: Callable[[str], None]) -> None:
@@ -128,7 +127,7 @@ def _say_logged(run: Run, record: GameRecord, folder: Path, tell: Callable[[str]
             legal = out["legal"] if out["reason"] == "illegal" else ()
             why = explain(out["message"], out["line"], legal, out["stderr"])
             tell(f"{printable(entrant.name)} forfeited ({out['reason']}): {why}")
-    tell(f"See it again: sphinx replay {_quoted(folder)} 1")
+    print(f"See it again: sphinx replay {_quoted(folder)} 1")
     winner = record["result"]["winner"]
     opponents = [entrant.builtin for entrant in run.bots if entrant.kind != "person"]
     if (
@@ -138,7 +137,7 @@ def _say_logged(run: Run, record: GameRecord, folder: Path, tell: Callable[[str]
         and set(opponents) <= set(BUILTIN_NAMES[:-1])
     ):
         strongest = max(BUILTIN_NAMES.index(name) for name in opponents if name)
-        tell(f"For a harder game: sphinx play {BUILTIN_NAMES[strongest + 1]}")
+        print(f"For a harder game: sphinx play {BUILTIN_NAMES[strongest + 1]}")
 
 
 def _quoted(folder: Path) -> str:

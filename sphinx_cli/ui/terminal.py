@@ -9,6 +9,7 @@ import termios
 import tty
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Final
 
 from rich.console import Console
@@ -112,11 +113,19 @@ def wait(seconds: float) -> bool:
 
 @contextmanager
 def single_keys() -> Iterator[None]:
-    before = termios.tcgetattr(_STDIN)
+    before, on_resume = termios.tcgetattr(_STDIN), signal.getsignal(signal.SIGCONT)
+
+    def resume(number: int, frame: FrameType | None) -> None:
+        tty.setcbreak(_STDIN, termios.TCSANOW)  # the shell has undone it, after Ctrl-Z
+        if callable(on_resume):
+            on_resume(number, frame)
+
     try:
+        signal.signal(signal.SIGCONT, resume)
         tty.setcbreak(_STDIN, termios.TCSANOW)
         yield
     finally:
+        signal.signal(signal.SIGCONT, on_resume)
         with suppress(termios.error):
             termios.tcsetattr(_STDIN, termios.TCSANOW, before)
 

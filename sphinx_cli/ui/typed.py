@@ -59,6 +59,9 @@ def _action(words: list[str]) -> Action:
 
 def _why_not(action: Action, scene: Scene) -> str:
     view = scene.view
+    verb, _, colour = action.partition(":")
+    if verb in ("take", "steal") and colour in view.hand:
+        return f"You hold {colour} already: an obvious card is taken for you."
     uses_a_die = view.to is None and view.square != view.board.gate
     if not uses_a_die or not re.fullmatch(r"(move:[+-]|enter:)[0-9]{1,3}", action):
         return ""
