@@ -37,9 +37,10 @@ def growth(bot: Path, games: int) -> Iterator[str]:
             f"{bots:5}{RunFolder(out).run.schedule.games:9,}{runner_mb:11.0f}{worker_mb:11.0f}{live:11.0f}"
             f"{log_mb:8.0f}{seconds:13.2f}"
         )
-    ratios = [large / small for small, large in zip(rows[0], rows[1], strict=True)]
-    yield "Ten times the games: runner {:.2f}, worker {:.2f} times the memory; standings {:.1f} times as long".format(
-        *ratios
+    runner_ratio, worker_ratio, time_ratio = (large / small for small, large in zip(*rows[:2], strict=True))
+    yield (
+        f"Ten times the games: {runner_ratio:.2f} times the runner's memory, {worker_ratio:.2f} times a "
+        f"worker's, and {time_ratio:.1f} times as long for `standings`"
     )
 
 

@@ -5,7 +5,7 @@ import select
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
@@ -21,7 +21,7 @@ _CHESS_PLIES = 80  # about the questions in one of our games
 
 def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
     """The floor is taken just before each timing, so that both meet the machine in the same mood."""
-    contenders = {"Sphinx": lambda: _sphinx_seconds(bot, games)}
+    contenders: dict[str, Callable[[], float]] = {"Sphinx": lambda: _sphinx_seconds(bot, games)}
     if find_spec("chess"):
         contenders["python-chess"] = lambda: _chess_seconds(bot, max(1, games // 100))
     with system.pinned(1) as is_pinned:
@@ -31,8 +31,8 @@ def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
             ratios = [cost / floor for floor, cost in pairs]
             floor_us, cost_us = (median(seconds) * 1e6 for seconds in zip(*pairs, strict=True))
             yield (
-                f"  {name:<13}{cost_us:7.1f} us, floor {floor_us:.1f} us: {median(ratios):.2f} times the floor "
-                f"({min(ratios):.2f} to {max(ratios):.2f})"
+                f"  {name:<13}{cost_us:7.1f} us, floor {floor_us:.1f} us: "
+                f"{median(ratios):.2f} times the floor ({min(ratios):.2f} to {max(ratios):.2f})"
             )
     if len(contenders) == 1:
         yield '  python-chess is not installed. In a clone of Sphinx, run: pip install ".[bench]"'

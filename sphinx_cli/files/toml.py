@@ -191,7 +191,8 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
         for key, value in table.items():
             name = re.sub(r"[-\s]+", "_", unicodedata.normalize("NFKC", key).strip().lower())
             if name not in names:
-                raise ValueError(f"unknown key {quoted(key)}. {suggestion(name[:100], names)}")
+                mend = getattr(shape, "misplaced_keys", dict)().get(name) or suggestion(name[:100], names)
+                raise ValueError(f"unknown key {quoted(key)}. {mend}")
             if name in clean:
                 raise ValueError(f"the key '{name}' is given twice. Remove one.")
             clean[name] = value
@@ -205,9 +206,10 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
 
 def _list_hook(shape: Any) -> Callable[[Any, Any], Any]:
     items: Any = tuple[get_args(shape)[0], ...]  # type: ignore[misc]
-    return _expect(
-        list, "a list. Write it in [brackets]", lambda value, _: [*converter.structure(value, items)]
+    mend = (
+        "Start each entry with a line such as [[bots]]" if attrs.has(get_args(shape)[0]) else "Use [brackets]"
     )
+    return _expect(list, f"a list. {mend}", lambda value, _: [*converter.structure(value, items)])
 
 
 def _mapping_hook(shape: Any) -> Callable[[Any, Any], Any]:

@@ -1,7 +1,7 @@
 """Runs and games to JSON and back. Reading checks types strictly and ignores keys that it does not know."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import cattrs
 import orjson
@@ -12,6 +12,8 @@ from sphinx_cli.game.events import FORFEIT_REASONS
 from sphinx_cli.game.pieces import PLAYER_COUNTS, Face
 from sphinx_cli.records.game import Forfeit, GameRecord, Outcome
 from sphinx_cli.records.run import FORMAT, Run
+
+Stored = TypeVar("Stored")
 
 _TURNS_KEY = b',"turns":'
 
@@ -28,6 +30,12 @@ class NewerFormat(InputError):
         )
 
 
+def decode(data: bytes, shape: type[Stored]) -> Stored:
+    """Any stored JSON object that names its format. Raises Damaged or NewerFormat."""
+    stored: Stored = _structure(_load(data), shape)
+    return stored
+
+
 def encode_run(run: Run, indent: bool = False) -> bytes:
     options = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
     try:
@@ -37,7 +45,7 @@ def encode_run(run: Run, indent: bool = False) -> bytes:
 
 
 def decode_run(data: bytes) -> Run:
-    run: Run = _structure(_load(data), Run)
+    run = decode(data, Run)
     settings = run.settings
     try:
         _ = run.board
@@ -60,8 +68,7 @@ def encode_game(record: GameRecord) -> bytes:
 
 
 def decode_game(line: bytes) -> GameRecord:
-    record: GameRecord = _structure(_load(line), GameRecord)
-    return record
+    return decode(line, GameRecord)
 
 
 def decode_outcome(line: bytes, run: Run) -> Outcome:

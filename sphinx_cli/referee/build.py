@@ -28,7 +28,7 @@ def build_if_changed(entrant: Entrant, start_build: Callable[[], process_tree.Ch
         stamp, before = read_stamp(folder), _contents(entrant, folder)
         if stamp["digest"] == _summary(entrant, before):
             return
-        if problem := why_not_runnable(entrant.build[0]):
+        if problem := why_not_runnable(entrant.build[0], is_tool=True):
             raise BrokenBot(entrant.name, f"It cannot be built. {problem}")
         failure = _run_to_end(start_build())
         after = _contents(entrant, folder)

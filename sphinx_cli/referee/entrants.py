@@ -140,7 +140,7 @@ def _folder_bot(folder: Path) -> Entrant:
     return Entrant(
         name=bot.name or folder.name,
         kind="folder",
-        command=resolve_command(bot.run, folder),
+        command=resolve_command(bot.run, folder, made_by_build=bool(bot.build)),
         folder=str(folder),
         build=resolve_command(bot.build, folder),
         options=bot.options,

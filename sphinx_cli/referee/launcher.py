@@ -77,7 +77,7 @@ class Launcher:
                 build_if_changed(entrant, lambda: self._spawn(entrant, building=True, **pipes))
             except OSError as error:
                 raise BrokenBot(entrant.name, f"It could not be built: {_os_problem(error)}") from None
-        if problem := why_not_runnable(entrant.command[0]):
+        if problem := why_not_runnable(entrant.command[0], is_tool=entrant.kind == "folder"):
             raise BrokenBot(entrant.name, problem)
 
     def prepare(self, entrant: Entrant) -> Prepared:

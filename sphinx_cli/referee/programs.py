@@ -28,7 +28,7 @@ _TOOLCHAINS = {
 }
 
 
-def resolve_command(words: Sequence[str], folder: Path) -> tuple[str, ...]:
+def resolve_command(words: Sequence[str], folder: Path, made_by_build: bool = False) -> tuple[str, ...]:
     """The program gets a full path, and a script its interpreter. One that is missing stays as it is."""
     if not words:
         return ()
@@ -36,7 +36,7 @@ def resolve_command(words: Sequence[str], folder: Path) -> tuple[str, ...]:
     if "/" not in program and (found := _on_path(program)):
         return (found, *arguments)
     path = absolute(program, folder)
-    if not os.path.isfile(path):
+    if not os.path.isfile(path) and not (made_by_build and (path.suffix in _INTERPRETERS or "/" in program)):
         return (str(path) if "/" in program else program, *arguments)
     if interpreter := _interpreter(path):
         return (_on_path(interpreter[0]) or interpreter[0], *interpreter[1:], str(path), *arguments)
@@ -48,10 +48,11 @@ def absolute(path: str | Path, base: Path) -> Path:
     return Path(os.path.normpath(base.absolute() / os.path.expanduser(path)))
 
 
-def why_not_runnable(program: str) -> str | None:
+def why_not_runnable(program: str, is_tool: bool = False) -> str | None:
     if "/" not in program:
-        if program in _TOOLCHAINS:
-            return f"The toolchain is missing: `{program}` is not on PATH. Install {_TOOLCHAINS[program]}."
+        if program in _TOOLCHAINS or (is_tool and "." not in program):
+            wanted = _TOOLCHAINS.get(program, "it")
+            return f"The toolchain is missing: `{printable(program)}` is not on PATH. Install {wanted}."
         return (
             f"`{printable(program)}` was not found: it is no built-in bot ({', '.join(BUILTIN_NAMES)}), "
             "no file or folder, and no program on PATH. Check the spelling, or install it."

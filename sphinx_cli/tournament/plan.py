@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from attrs import Factory, asdict, evolve, frozen
+from attrs import Factory, asdict, evolve, fields_dict, frozen
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
@@ -40,6 +40,12 @@ class BotTable:
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)
     readable: list[str] = Factory(list)
+
+    @staticmethod
+    def misplaced_keys() -> dict[str, str]:
+        return dict.fromkeys(
+            fields_dict(Plan), "It is a setting of the run: move it above the first [[bots]]."
+        )
 
 
 @frozen(kw_only=True)

@@ -1,0 +1,43 @@
+# Every target makes the environment that it needs, in .venv.
+
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: tournament play install test lint bench
+
+tournament: install
+	$(BIN)/sphinx tournament
+
+play: install
+	$(BIN)/sphinx play
+
+install: .venv/has-sphinx
+
+test: .venv/has-test
+	$(BIN)/python -m pytest -n auto --dist loadfile
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/has-test
+	$(BIN)/sphinx bench
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "Sphinx needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python" >&2; exit 2; }
+	$(PYTHON) -m venv .venv
+
+.venv/has-sphinx: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/has-test: pyproject.toml | $(BIN)/pip
+	$(INSTALL) '.[test]'
+	@touch $@
+
+.venv/has-lint: pyproject.toml | $(BIN)/pip
+	$(INSTALL) '.[test,lint]'
+	@touch $@

@@ -1,0 +1,165 @@
+"""A bot that misbehaves on request: `mock_bot.py HABIT [ARGUMENT]`. Otherwise it plays at random."""
+
+import os
+import signal
+import sys
+import time
+from zlib import crc32
+
+habit, argument = [*sys.argv[1:], "", ""][:2]
+games = questions = 0
+seed = b""
+
+
+def say(data):
+    while data:
+        data = data[os.write(1, data) :]
+
+
+def note(text):
+    with open(argument, "a") as file:  # noqa: PTH123
+        file.write(f"{text}\n")
+
+
+def forever(work=lambda: time.sleep(60)):
+    while True:
+        work()
+
+
+def leave_children():
+    """One stays in the bot's group; the other becomes a daemon. Both keep its stdout open."""
+    if os.fork() == 0:
+        note(os.getpid())
+        forever()
+    if os.fork() == 0:
+        os.setsid()
+        if os.fork() == 0:
+            note(os.getpid())
+            forever()
+        os._exit(0)
+    os.wait()
+
+
+def misbehave(action):
+    """The answer to a question, if there is to be one."""
+    plain = b"bestmove %s\n" % action
+    match habit:
+        case "crash":
+            print("the last words", file=sys.stderr)
+            sys.exit(3)
+        case "crash-leaving-children":
+            leave_children()
+            os._exit(4)
+        case "segfault":
+            os.kill(os.getpid(), signal.SIGSEGV)
+        case "close-stdout":
+            os.close(1)
+            forever()
+        case "close-stdin":
+            os.close(0)
+            say(plain)
+            forever()
+        case "stop-itself":
+            os.kill(os.getpid(), signal.SIGSTOP)
+        case "silent":
+            return b""
+        case "never-reads":
+            say(plain)
+            forever()
+        case "only-info":
+            forever(lambda: say(b"info string thinking\n" * 100))
+        case "no-newline":
+            return plain.strip()
+        case "late-in-seat-1" if b" seat 1 " in seed:
+            time.sleep(float(argument))
+        case "endless-line":
+            forever(lambda: say(b"x" * 10_000))
+        case "illegal":
+            print("about to cheat", file=sys.stderr, flush=True)
+            return b"bestmove move:+99 \x1b[2J\n"
+        case "no-action":
+            return b"bestmove\n"
+        case "twice":
+            return plain * 2
+        case "resign":
+            return b"bestmove resign\n"
+        case "fill-stderr" if questions == 1:
+            sys.stderr.write("noise " * 200_000 + "the end\n")
+            sys.stderr.flush()
+        case "messy":
+            return b"debug \xff\xfe\r\n\r\n\xef\xbb\xbf \tBestMove\t %s  ponder x\r\n" % action.upper()
+        case "in-pieces":
+            say(plain[:5])
+            time.sleep(0.002)
+            return plain[5:]
+        case "chatty":
+            return b"info string \x1b[31m<b>%d</b>\n%s" % (questions, plain)
+        case "too-chatty":
+            return b"info string %s\n%s" % (b"y" * 30_000, plain)
+        case "hog":
+            hoard = [b"x" * (1 << 20) for _ in range(200)]
+            forever(lambda: time.sleep(len(hoard)))
+        case "fork-many":
+            for _ in range(300):
+                if os.fork() == 0:
+                    forever()
+            forever()
+        case "think-long":
+            leave_children()
+            note(os.getpid())
+            forever()
+        case "think":
+            time.sleep(float(argument))
+        case "pause-referee" if questions == 1:
+            os.kill(os.getppid(), signal.SIGSTOP)
+            say(plain)
+            time.sleep(float(argument))
+            os.kill(os.getppid(), signal.SIGCONT)
+            return b""
+        case "kill-referee" if not os.path.exists(argument):
+            note("killed")
+            os.kill(os.getppid(), signal.SIGKILL)
+            forever()
+    return plain
+
+
+if habit == "dead-on-arrival":
+    sys.exit("ImportError: no module named brain")
+if habit == "slow-start":
+    time.sleep(float(argument))
+if habit == "ignore-quit":
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    note(os.getpid())
+    leave_children()
+
+for line in sys.stdin.buffer:
+    words = line.split()
+    if habit == "record":
+        note(f"{os.getpid()} {line.decode().strip()}")
+    match words[0]:
+        case b"sphinx":
+            if habit == "show-surroundings":
+                note([sys.argv, os.getcwd(), dict(os.environ)])  # noqa: PTH109
+            say(b"id name \x1b[31m<i>mock\noption name Depth type spin default 2 min 1 max 9\n")
+            say(b"" if habit == "no-sphinxok" else b"sphinxok\n")
+        case b"newgame":
+            games, questions, seed = games + 1, 0, line
+            if habit == "crash-at-newgame":
+                sys.exit(5)
+            if habit == "count-games":
+                note(line.decode().strip())
+        case b"isready" if habit != "no-readyok":
+            say(b"readyok\n")
+        case b"go":
+            questions += 1
+            legal = words[words.index(b"legal") + 1 :]
+            say(misbehave(legal[crc32(b"%d %s" % (questions, seed)) % len(legal)]))
+        case b"gameover" if habit == "one-game":
+            break
+        case b"gameover" if habit == "talk-between-games":
+            say(b"bestmove pass\ngood game\n" + b"z" * 100_000 + b"\n")
+        case b"quit":
+            break
+
+if habit == "ignore-quit":
+    forever()
