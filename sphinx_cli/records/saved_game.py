@@ -10,7 +10,7 @@ from attrs import Factory, asdict, frozen
 
 from sphinx_cli import limits, system
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.records.codec import Damaged, _load, _structure
+from sphinx_cli.records.codec import Damaged, decode
 from sphinx_cli.records.game import Forfeit, Turn
 from sphinx_cli.records.run import FORMAT, Run
 from sphinx_cli.records.writer import RUNS_FOLDER, replace_file
@@ -40,14 +40,13 @@ def write_saved(folder: Path, saved: SavedGame) -> None:
 def read_saved(folder: Path) -> SavedGame:
     try:
         with (folder / SAVED_FILE).open("rb") as file:
-            saved: SavedGame = _structure(_load(file.read(limits.RECORD_BYTES)), SavedGame)
+            return decode(file.read(limits.RECORD_BYTES), SavedGame)
     except FileNotFoundError:
         raise InputError(
             f"{folder} holds no unfinished game of `sphinx play`. `sphinx replay` shows a finished one."
         ) from None
     except Damaged as damage:
         raise damaged_save(folder, damage) from None
-    return saved
 
 
 def damaged_save(folder: Path, damage: Damaged) -> InputError:

@@ -1,6 +1,7 @@
 """Lays out one screenful: the board and the sphinxes on the left, and a panel of text on the right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Final
 
@@ -144,23 +145,24 @@ class Frame:
         if len(lines) > room:
             return [Text.assemble(("…", theme.FAINT), lines[-room][1:]), *lines[len(lines) - room + 1 :]]
         for passage in reversed(scene.news[:first_unread]):
-            older = self._passage(passage, compact, theme.FAINT)
+            older = self._passage(passage, compact, faint=True)
             if len(older) + len(lines) > room:
                 return lines
             lines[:0] = older
         welcome = self.wrap(Text(scene.welcome))
         return [*welcome, Text(), *lines] if welcome and len(welcome) + len(lines) < room else lines
 
-    def _passage(self, passage: Passage, compact: bool, style: str = "") -> list[Text]:
+    def _passage(self, passage: Passage, compact: bool, faint: bool = False) -> list[Text]:
         pawn = f"{theme.PAWNS[passage.seat - 1]} " if passage.seat else ""
-        heading = Text.assemble((pawn + passage.heading, style or theme.STRONG))
+        heading = Text.assemble((pawn + passage.heading, theme.FAINT if faint else theme.STRONG))
+        styled: Callable[[str], Text] = partial(Text, style=theme.FAINT) if faint else theme.prose
         if compact and not passage.lines and passage is self._scene.news[-1] and self._scene.view.legal:
             return []  # the dice are shown with the choices
         if compact and passage.lines:
-            return self.wrap(heading + theme.prose("; " + "; ".join(passage.lines), style), indent=2)
+            return self.wrap(heading + styled("; " + "; ".join(passage.lines)), indent=2)
         lines = self.wrap(heading, indent=2)
         for line in passage.lines:
-            lines += self.wrap(theme.prose("  " + line, style), indent=4)
+            lines += self.wrap(styled("  " + line), indent=4)
         return lines
 
     def _under_board(self, landings: bool) -> list[Text]:

@@ -57,6 +57,10 @@ def continue_game(folder: Path, plain: bool, ask_all: bool) -> None:
             forget(folder, run)
             print(f"That game is over. See it again with: sphinx replay {_quoted(folder)} 1")
             return
+        out = {forfeit["seat"] for forfeit in saved.forfeits}
+        for seat, entrant in enumerate(run.bots, 1):
+            if entrant.build and seat not in out:
+                launcher.build(entrant)
         _sit(run, evolve(saved, ask_all=saved.ask_all or ask_all), writer, launcher, plain)
 
 
