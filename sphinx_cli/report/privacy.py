@@ -17,6 +17,7 @@ _START = "|".join(
         "file://",
         r"(?<![\w.])(?:~\w*|\.\.?)/",
         r"\b[A-Za-z]:\\",
+        rf"(?<=[0-9]m)/{_PART}+/",  # after a terminal's colour code
         "/(?:home|Users|root|tmp|mnt)/",
         rf"(?<![\w/])/+{_PART}+/",  # two parts at least, so that a closing tag is not taken for a path
     )
@@ -30,19 +31,19 @@ class Censor:
     def __init__(self, folders: Sequence[RunFolder]) -> None:
         # No pattern can tell where a path with spaces or brackets ends, so known ones are listed.
         paths = {path for folder in folders for path in _paths_of(folder) if path.count("/") > 1}
-        self._paths = sorted((path for path in paths if re.search(r"""[\s"',;:()\[\]{}]""", path)), key=len)
+        self._paths = sorted(paths, key=len)
         self._path = re.compile(rf"({_WEB_ADDRESS})|(?:{_START}){_REST}")
         secrets = {folder.run.seed for folder in folders}
         secrets |= {value for folder in folders for bot in folder.run.bots for value in bot.env.values()}
-        names = {name for folder in folders for name in folder.run.names}
-        self._secrets = sorted((s for s in secrets - names if len(s) >= _SHORTEST_SECRET), key=len)
+        names = "\n".join(name for folder in folders for name in folder.run.names)
+        self._secrets = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET and s not in names), key=len)
 
     def __call__(self, text: str) -> str:
         for secret in reversed(self._secrets):
             text = text.replace(secret, "[hidden]")
         if "/" in text or "\\" in text:
             for path in reversed(self._paths):
-                text = text.replace(path, "~/known")
+                text = text.replace(path, "file://")  # the pattern takes this and whatever follows
             text = self._path.sub(lambda found: found[1] or "[path]", text[: 2 * TEXT_CHARS])
         return shorten(printable(text), TEXT_CHARS)
 

@@ -97,10 +97,8 @@ def _elo(key: str, estimate: Estimate | None) -> dict[str, object]:
     keys = (key, f"{key}_low", f"{key}_high")
     if estimate is None:
         return dict.fromkeys(keys)
-    # The more digits, the narrower the interval, so that rounding never closes it.
-    digits = 1 if estimate.margin >= 1 else 6
     values = (estimate.elo, estimate.low, estimate.high)
-    return {name: _rounded(value, digits) for name, value in zip(keys, values, strict=True)}
+    return {name: _rounded(value, 1) for name, value in zip(keys, values, strict=True)}
 
 
 def _test(test: SequentialTest) -> dict[str, object]:

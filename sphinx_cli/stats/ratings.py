@@ -21,8 +21,10 @@ ELO: Final = 400 / log(10)
 Z_95: Final = 1.959964
 BOT_PRIOR_ELO: Final = 800
 SEAT_PRIOR_ELO: Final = 200
-# For each parameter, how many imagined deals that vary as the model says join the observed ones.
+# Imagined deals, which vary as the model says, for each unit of leverage. With 2, a match in which every
+# pair is level gets the margin that the rule of three gives.
 _IMAGINED_DEALS: Final = 2
+_LEAST_MARGIN: Final = 0.1  # the precision to which ratings are published
 _CHUNK_CELLS: Final = 1 << 18
 _SEATS: Final = tuple((players, seat) for players in PLAYER_COUNTS for seat in range(1, players + 1))
 
@@ -73,7 +75,7 @@ class Ratings:
             covariance[one, one] - 2 * covariance[one, others].mean() + covariance[others, others].mean()
         )
         difference = self._strengths[one] - self._strengths[others].mean()
-        return Estimate(ELO * float(difference), ELO * Z_95 * sqrt(max(variance, 0.0)))
+        return Estimate(ELO * float(difference), max(_LEAST_MARGIN, ELO * Z_95 * sqrt(max(variance, 0.0))))
 
 
 class _Batch(NamedTuple):
@@ -172,7 +174,8 @@ def _sandwich(batches: Sequence[_Batch], strengths: Floats, curvature: Floats, p
         chances, parameters = np.exp(batch.log_chances(strengths)), batch.parameters
         even_chances = batch.taken / batch.taken.sum(axis=2, keepdims=True)
         doubt = inverse[parameters[..., :, None], parameters[..., None, :]]
-        leverage = (doubt * batch.variances(even_chances)).sum(axis=(1, 2, 3))
+        free_seats = batch.taken.shape[2] - 1
+        leverage = (doubt * batch.variances(even_chances)).sum(axis=(1, 2, 3)) / free_seats
         imagined = _IMAGINED_DEALS * leverage
         # The fit has absorbed the share `leverage` of a deal's own surprise.
         weights = batch.counts / (1 - np.minimum(leverage, 1) + imagined)

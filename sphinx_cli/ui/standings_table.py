@@ -79,7 +79,7 @@ def _print_cross_table(page: "_Page", standings: Standings) -> None:
         meetings = bot.against.get(rival.name)
         if meetings is None:
             return "" if bot is rival else words.NOTHING
-        return words.percent(meetings.share, 0).removesuffix("%").rjust(3)
+        return words.bare_percent(meetings.share).rjust(3)
 
     page.say(f"{words.cross_table_caption(standings)}:")
     by_name = {printable(rival.name): [cell(bot, rival) for bot in bots] for rival in bots}

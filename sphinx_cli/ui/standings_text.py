@@ -1,7 +1,5 @@
 """The numbers of the standings in words, as the terminal and the pages both write them."""
 
-from math import ceil, floor
-
 from sphinx_cli.stats.ratings import Estimate
 from sphinx_cli.stats.standings import Standings
 from sphinx_cli.text import plural
@@ -15,7 +13,7 @@ def signed(elo: float) -> str:
 
 def interval(estimate: Estimate) -> str:
     if estimate.margin < 1:
-        return f"{floor(estimate.low * 10) / 10:+.1f} to {ceil(estimate.high * 10) / 10:+.1f}"
+        return f"{estimate.low:+.1f} to {estimate.high:+.1f}"
     return f"{signed(estimate.low)} to {signed(estimate.high)}"
 
 
@@ -23,8 +21,12 @@ def with_margin(estimate: Estimate | None) -> str:
     return NOTHING if estimate is None else f"{round(estimate.elo)} ±{max(1, round(estimate.margin))}"
 
 
-def percent(share: float | None, digits: int = 1) -> str:
-    return NOTHING if share is None else f"{share:.{digits}%}"
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.1%}"
+
+
+def bare_percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{100 * share:.0f}"
 
 
 def duration(milliseconds: float | None) -> str:

@@ -150,7 +150,9 @@ class Replay {
     panel.hidden = !this.frames.some(({ state, win }) => win >= 0 && this.mayKnowMindOf(state.seat));
     const x = ({ step }) => `${2 + (96 * step) / Math.max(1, this.last)}%`;
     const y = ({ win }) => `${90 - 80 * win}%`;
-    const rules = [0, 0.5, 1].map((win) => svg("line", { class: "rule", x2: "100%", y1: y({ win }), y2: y({ win }) }));
+    const rules = [0, 0.5, 1].map((win) => svg("g", { class: "rule" },
+      svg("line", { x2: "100%", y1: y({ win }), y2: y({ win }) }),
+      svg("text", { x: -4, y: y({ win }) }, `${100 * win}%`)));
     const curves = chances.flatMap((all, index) => {
       const points = all.filter((_, i) => (all.length - 1 - i) % Math.ceil(all.length / 200) === 0);
       const end = points.at(-1);
