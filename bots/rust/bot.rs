@@ -93,8 +93,8 @@ fn read_view(keys: &HashMap<&str, &str>) -> View {
 fn main() {
     let (mut board, mut view) = (Board::default(), View::default());
     for line in io::stdin().lines().map_while(Result::ok) {
-        let all: Vec<&str> = line.split_whitespace().collect();
-        let Some((&command, words)) = all.split_first() else { continue };
+        let (command, rest) = line.split_once(' ').unwrap_or((&line, ""));
+        let words: Vec<&str> = rest.split(' ').collect();
         let keys = words.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
         match command {
             "sphinx" => println!("sphinxok"), // Rust flushes stdout at every newline

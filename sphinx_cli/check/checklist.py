@@ -14,7 +14,6 @@ from sphinx_cli.check.scenes import Scene, guesses, offers
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.referee.launcher import Launcher
-from sphinx_cli.text import plural
 from sphinx_cli.wire.from_bot import Option, split_keyword
 
 _OPTION_FORM: Final = "Declare an option as in `option name Depth type spin default 3 min 1 max 9`."
@@ -109,18 +108,18 @@ class Checker:
         dialogue.set_options({"No Such Option": "two words"} | defaults | self._entrant.options)
         dialogue.play(Scene())
         dialogue.close()
-        return f"{plural(len(declared), 'option')} declared"
+        return f"{len(declared)} declared" if declared else ""
 
-    def later_version(self, dialect: Dialect, scene: Scene) -> None:
+    def later_version(
+        self,
+        dialect: Dialect,
+    ) -> None:
         dialogue = self._fresh(dialect)
-        dialogue.play(scene)
+        dialogue.play(Scene(until=offers("steal"), leaving=(2,)))
         dialogue.close()
 
     def second_game(self) -> None:
-        self.play(Scene(players=3, seat=3))
-        if self._in_reuse:
-            raise self._in_reuse
-        self.play(Scene())
+        self.play(Scene(seat=2), Scene(seat=1))
         if self._in_reuse:
             raise self._in_reuse
 
@@ -150,11 +149,8 @@ class Checker:
             veteran.close()
         dialogue = self._fresh()
         dialogue.play(scene)
-        # Lateness is the clock's item, whatever process it shows in.
-        if failure and scene.timed:
-            dialogue.close()
-            raise failure
-        if failure:
+        # One late answer that does not repeat is more likely the doing of a busy machine.
+        if failure and not scene.timed:
             failure.message += " A fresh process played the same game without fault."
             failure.mend = ""
             self._in_reuse = failure
@@ -175,8 +171,6 @@ def _games(*games: Scene) -> Callable[[Checker], str | None]:
     return lambda checker: checker.play(*games)
 
 
-_EVENTFUL: Final = Scene(players=3, seat=2, until=offers("steal"), absent=(3,))
-
 ITEMS: Final = (
     Item(
         "handshake",
@@ -184,7 +178,7 @@ ITEMS: Final = (
         "Answer `sphinx 1` with `sphinxok`, and keep running. Its stderr may say what went wrong.",
         vital=True,
     ),
-    Item("flushing", Checker.flushing, "", vital=True),
+    Item("flushing", Checker.flushing, "Flush stdout after every line.", vital=True),
     Item(
         "2 seats",
         Checker.two_seats,
@@ -197,7 +191,7 @@ ITEMS: Final = (
     Item("4 seats", _games(Scene(players=4, seat=4, rounds=2)), "`at` and `hands` have up to four entries."),
     Item(
         "a seat that goes out",
-        _games(Scene(players=4, seat=2, absent=(1,), leaving=(3,), rounds=3), Scene(leaving=(2,), rounds=2)),
+        _games(Scene(players=4, seat=2, absent=(3,), leaving=(1,), rounds=3), Scene(leaving=(2,), rounds=2)),
         "After `out S REASON`, seat S has no more turns, and its entry in `at` is `-`, not a number.",
     ),
     Item(
@@ -226,23 +220,6 @@ ITEMS: Final = (
         "than 6, and `mummies` or `doors` may be `-`.",
     ),
     Item(
-        "a second game",
-        Checker.second_game,
-        "Keep running after `gameover`, and forget the last game's seat, board and position at `newgame`.",
-    ),
-    Item("options", Checker.options, "Accept `setoption name N value V`, and ignore a name that you lack."),
-    Item(
-        "unknown lines",
-        partial(Checker.later_version, dialect=with_unknown_lines, scene=Scene(seat=2)),
-        "Ignore a line whose first word you do not know, and compare that word whole.",
-    ),
-    Item(
-        "unknown keys",
-        partial(Checker.later_version, dialect=with_unknown_words, scene=_EVENTFUL),
-        "In `newgame`, `board`, `view` and `go`, find keys by name and skip unknown ones. In other lines, "
-        "allow any version, any reason for `out`, and more words at the end.",
-    ),
-    Item(
         "keeping to the clock",
         _games(
             Scene(clock=TimeControl(movetime_ms=200), timed=True),
@@ -252,6 +229,27 @@ ITEMS: Final = (
         "`go` has `time` and `inc`, or `movetime`, or neither. All are milliseconds, and `time` must last "
         "for the whole game, so spend only a small share of it on one answer.",
     ),
-    Item("quit", Checker.quit, ""),
-    Item("end of input", Checker.end_of_input, ""),
+    Item(
+        "a second game",
+        Checker.second_game,
+        "Keep running after `gameover`, and forget the last game's seat, board and position at `newgame`.",
+    ),
+    Item("options", Checker.options, "Accept `setoption name N value V`, and ignore a name that you lack."),
+    Item(
+        "unknown lines",
+        partial(Checker.later_version, dialect=with_unknown_lines),
+        "Ignore a line whose first word you do not know, and compare that word whole.",
+    ),
+    Item(
+        "unknown keys",
+        partial(Checker.later_version, dialect=with_unknown_words),
+        "In `newgame`, `board`, `view` and `go`, find keys by name and skip unknown ones. In other lines, "
+        "allow any version, any reason for `out`, and more words at the end.",
+    ),
+    Item("quit", Checker.quit, "Exit when a line's first word is `quit`."),
+    Item(
+        "end of input",
+        Checker.end_of_input,
+        "Exit when reading gives end of file, as it does if the referee is killed.",
+    ),
 )

@@ -89,14 +89,11 @@ class Dialogue:
     def quit(self) -> str:
         """Returns a remark on how it exited. Its stdin stays open, so that only `quit` can end it."""
         self._send(QUIT)
-        return self._await_exit("`quit`", "Exit when a line's first word is `quit`.")
+        return self._await_exit("`quit`")
 
     def end_input(self) -> str:
         self._process.close_stdin()
-        return self._await_exit(
-            "the end of its input",
-            "Exit when reading gives end of file, as it does if the referee is killed.",
-        )
+        return self._await_exit("the end of its input")
 
     def close(self) -> None:
         self._launcher.dismiss(self._process, Fault("", ""))
@@ -187,10 +184,10 @@ class Dialogue:
             return Failure(message, f"Write `{keyword}` to stdout, not to stderr.")
         return Failure(message, f"Answer every `{_ASKED_BY[keyword]}` line with a `{keyword}` line.")
 
-    def _await_exit(self, cause: str, mend: str) -> str:
+    def _await_exit(self, cause: str) -> str:
         seconds = self._settings.quit_timeout_ms / 1000
         status = self._process.exit_status(seconds)
         if status is None:
-            raise self.failed(Failure(f"It was still running {seconds:g} s after {cause}.", mend))
+            raise self.failed(Failure(f"It was still running {seconds:g} s after {cause}."))
         self.close()
         return f"it {system.describe_exit(status)}" if status else ""

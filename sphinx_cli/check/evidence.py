@@ -5,7 +5,7 @@ from textwrap import fill
 
 from sphinx_cli import system
 from sphinx_cli.check.dialogue import Failure
-from sphinx_cli.text import plural, printable, shorten
+from sphinx_cli.text import printable, shorten
 
 _LINES_SHOWN = 8
 _LINE_CHARS = 240
@@ -42,6 +42,6 @@ def _excerpt(title: str, mark: str, lines: list[str]) -> str:
     if not lines:
         return f"{title}: nothing"
     if len(lines) > _LINES_SHOWN:
-        title += f", after {plural(len(lines) - _LINES_SHOWN, 'earlier line')}"
+        title += f" (the last {_LINES_SHOWN} lines)"
     shown = (f"  {mark} {shorten(printable(line), _LINE_CHARS)}" for line in lines[-_LINES_SHOWN:])
     return "\n".join([f"{title}:", *shown])

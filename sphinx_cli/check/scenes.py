@@ -47,7 +47,7 @@ class Scene:
     first_deal: int = 1  # where the search for that question starts; it saves time on rare ones
     rounds: int = 1  # that the bot plays, before the round limit ends the game
     absent: tuple[int, ...] = ()  # out before the first roll
-    leaving: tuple[int, ...] = ()  # out on their second turn
+    leaving: tuple[int, ...] = ()  # out in the last round
     clock: TimeControl = _BRISK_CLOCK
     timed: bool = False  # whether the bot is held to that clock
 
@@ -82,7 +82,7 @@ class Performance:
         while not state.over and (state.seat != scene.seat or len(state.legal) < 2):
             if not state.legal:
                 state.roll(self._deal.roll(state.board, state.seat, state.round))
-            elif state.seat in scene.leaving and state.round > 1:
+            elif state.seat in scene.leaving and state.round == state.rounds:
                 state.forfeit("timeout")
             else:
                 state.apply(self._scripted())
