@@ -14,8 +14,8 @@ from sphinx_cli.cli import sphinx as group
 
 # Each part imports only from those before it.
 LAYERS = [
-    "__init__", "errors", "limits", "memo", "text", "system", "game", "files", "wire", "players", "kit", "records",
-    "referee", "check", "stats", "tournament", "ui", "report", "bench", "cli", "__main__",
+    "__init__", "errors", "limits", "memo", "text", "system", "game", "files", "wire", "players", "kit",
+    "records", "referee", "check", "stats", "tournament", "ui", "report", "bench", "cli", "__main__",
 ]  # fmt: skip
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("protocol/**/*.md")]
 

@@ -39,8 +39,8 @@ def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
     read = {
         "run": home / "run/run.json",
         "tournament file": home / "cup.toml",
-        "rival's folder": home / "rival/bot.py",
-        "rival's script": home / "loose.py",
+        "rival folder": home / "rival/bot.py",
+        "rival script": home / "loose.py",
         "outside": tmp_path / "diary.txt",
         "allowed": tmp_path / "weights.bin",
     }

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import attrs
 import cattrs
+from cattrs.cols import mapping_structure_factory
 from cattrs.errors import ClassValidationError, IterableValidationError
 from cattrs.gen import make_dict_structure_fn
 
@@ -185,13 +186,15 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
     structure = make_dict_structure_fn(shape, converter)
     fields = attrs.fields(shape)
     names = [field.name for field in fields]
+    # A class may know better than the nearest spelling what is wrong with some keys.
+    advice: dict[str, str] = shape.misplaced_keys() if hasattr(shape, "misplaced_keys") else {}
 
     def with_clean_keys(table: Mapping[str, object], target: object) -> Any:
         clean: dict[str, object] = {}
         for key, value in table.items():
             name = re.sub(r"[-\s]+", "_", unicodedata.normalize("NFKC", key).strip().lower())
             if name not in names:
-                mend = getattr(shape, "misplaced_keys", dict)().get(name) or suggestion(name[:100], names)
+                mend = advice.get(name) or suggestion(name[:100], names)
                 raise ValueError(f"unknown key {quoted(key)}. {mend}")
             if name in clean:
                 raise ValueError(f"the key '{name}' is given twice. Remove one.")
@@ -213,7 +216,7 @@ def _list_hook(shape: Any) -> Callable[[Any, Any], Any]:
 
 
 def _mapping_hook(shape: Any) -> Callable[[Any, Any], Any]:
-    return _expect(dict, "a table. Write { key = value }", converter.gen_structure_mapping(shape))
+    return _expect(dict, "a table. Write { key = value }", mapping_structure_factory(shape, converter))
 
 
 def _is_generic(origin: object) -> Callable[[Any], bool]:

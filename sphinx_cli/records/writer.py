@@ -26,7 +26,7 @@ def refuse_used_folder(path: Path) -> None:
     if (path / RUN_FILE).exists():
         raise InputError(
             f"{path} already holds a run, which is never overwritten. "
-            f"Choose another --out, or finish it with `sphinx resume {path}`."
+            f"Choose another --out. If that run was interrupted, `sphinx resume {path}` finishes it."
         )
     if path.exists() and not (path.is_dir() and all(map(_is_leftover, path.iterdir()))):
         raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
