@@ -144,6 +144,15 @@ def test_a_late_entrant_joins_by_a_gauntlet():
     assert not done.stderr
 
 
+def test_a_bot_that_never_scores_widens_the_intervals_but_not_the_others_lead():
+    pair = {"ann": Player(), "bob": Player()}
+    alone = as_json(str(log_run("pair", pair, games=20, seed="1")))["standings"][0]
+    crowded = as_json(str(log_run("field", pair | {"cy": Quitter()}, games=20, seed="1")))["standings"][0]
+    assert crowded["elo_high"] - crowded["elo"] > 1.5 * (alone["elo_high"] - alone["elo"])
+    assert crowded["lead_high"] == pytest.approx(alone["lead_high"], rel=0.05)
+    assert "A score of 0% or 100% (cy)" in standings("field").stdout
+
+
 def test_a_run_cannot_count_twice():
     shutil.copytree(log_run("run", {"ann": Quitter(), "bob": Quitter()}), "copy")
     assert "run and copy are the same run" in standings("run", "copy", expect=2).stderr

@@ -32,6 +32,8 @@ def print_standings(standings: Standings) -> None:
     if bots := standings.ranked:
         page.table(bots, _rating_columns(bots), whole_names=True)
         page.say("Lead: Elo over the next bot. One within its 95% margin may be luck.")
+        if caution := words.whitewash_sentence(standings):
+            page.say(caution)
         page.table(bots, _result_columns(bots, standings.seat_numbers))
         page.say("Think: the mean time for a question.")
         for sentence in words.seat_sentences(standings):
@@ -125,7 +127,8 @@ class _Page:
         self._print(Text())
 
     def say(self, sentence: str, bold: bool = False, wrap: bool = True) -> None:
-        if wrap and self._folds:
+        """In a pipe the bold sentences, which are the findings, stay on one line."""
+        if wrap and (self._folds or not bold):
             sentence = fill(sentence, self._width, break_on_hyphens=False)
         self._print(Text(sentence, style="bold" if bold else ""))
 

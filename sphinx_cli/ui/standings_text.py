@@ -1,5 +1,6 @@
 """The numbers of the standings in words, as the terminal and the pages both write them."""
 
+from sphinx_cli.stats.combining import listed
 from sphinx_cli.stats.ratings import Estimate
 from sphinx_cli.stats.standings import Standings
 from sphinx_cli.text import plural
@@ -48,6 +49,17 @@ def headline(standings: Standings) -> str:
         if to_come:
             text += f"; unfinished, with {'up to ' * any(run.test for run in unfinished)}{to_come:,} to play"
     return text
+
+
+def whitewash_sentence(standings: Standings) -> str:
+    """Empty unless the field's mean rests on a rating that the games bound on one side only."""
+    names = [bot.name for bot in standings.ranked if bot.results.score in (0, 1)]
+    if not names or len(standings.ranked) - len(names) < 2:
+        return ""
+    return (
+        f"A score of 0% or 100% ({listed(names)}) leaves the field's mean uncertain, which widens every "
+        "interval. Compare the others by their leads."
+    )
 
 
 def seat_sentences(standings: Standings) -> list[str]:
