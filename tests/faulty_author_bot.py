@@ -39,7 +39,9 @@ def answer(words):
 if "import-error" in flaws:
     sys.exit("No module named \x1b[31mnumpy")
 while (line := sys.stdin.readline()) or "no-eof" in flaws:
-    words = line.split() or [time.sleep(0.1)]
+    if not (words := line.split()):
+        time.sleep(0.1)
+        continue
     keys = dict(zip(words[1::2], words[2::2], strict=False))
     assert "strict" not in flaws or words[0] in [*COMMANDS.split(), "gameover", "quit"], "unknown command"
     match words:
