@@ -41,7 +41,7 @@ MISTAKES = {
         "another board": ["> board gate 21", "from each game's `board` line"],
         "keeping to the clock": ["ms, and had 200 ms", "> go movetime 200"],
         "options": ["default 30 min 1 max 9` cannot be used: its default must be at most 9"],
-        "unknown lines": ["> viewers 3 standing", "Ignore a line whose first word"],
+        "unknown lines": ["> sponsor Café du Nil", "Ignore a line whose first word"],
         "unknown keys": ["> view torch lit seat 1", "find keys by name"],
         "quit": ["still running 1 s after `quit`", "> quit", "Exit when"],
         "end of input": ["still running 1 s after the end of its input", "end of file"],

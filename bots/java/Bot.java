@@ -56,7 +56,8 @@ public class Bot {
         switch (parts[0]) {
             case "move":
                 int target = goal(board, view), end = view.square + Integer.parseInt(parts[1]);
-                boolean reaches = view.square < target && target <= end || end <= target && target < view.square;
+                boolean reaches = (view.square < target && target <= end)
+                        || (end <= target && target < view.square);
                 return (reaches ? 100 : 0) - Math.abs(target - board.doors.getOrDefault(end, end));
             case "enter":
                 return goal(board, view) == board.gate ? 1000 : -2000;
@@ -88,7 +89,8 @@ public class Bot {
         }
         int target = board.gate;
         for (String colour : view.guards) {
-            if (!view.hand.contains(colour)) target = Math.min(target, board.lastCard.getOrDefault(colour, target));
+            if (colour.equals("?") || view.hand.contains(colour)) continue;
+            target = Math.min(target, board.lastCard.get(colour));
         }
         return target;
     }
