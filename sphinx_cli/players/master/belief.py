@@ -27,6 +27,8 @@ Weights: TypeAlias = NDArray[np.float64]
 
 # The odds that a rival lays out another colour than the one it saw under that guard.
 _MISREMEMBERS: Final = 0.05
+# No real rival is quite any of the models, so the evidence counts for less than in full.
+_TRUST: Final = 0.8
 
 
 def possible_arrangements(view: View) -> Weights:
@@ -57,7 +59,7 @@ class Observer:
         self._events = view.events
         weights = possible_arrangements(view)
         for odds in self._odds.values():
-            weights *= odds.sum(axis=0)
+            weights *= odds.sum(axis=0) ** _TRUST
         return weights
 
     def _start(self, seat: int, players: int) -> None:

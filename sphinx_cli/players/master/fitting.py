@@ -10,7 +10,9 @@ from sphinx_cli.players.master.knowledge import Floats
 
 HIDDEN: Final = (64, 32)
 _BATCH: Final = 512
-_DECAY: Final = 0.05
+_RATE: Final = 0.002
+# The weight decay, times the number of examples. A search picks out whatever noise the network has learnt.
+_DECAY: Final = 10_000
 # The network that plays is a running mean of the one that learns, which is steadier.
 _SMOOTHING: Final = 0.002
 
@@ -37,11 +39,12 @@ class Fitter:
         self._smoothed = [part.copy() for part in self._parameters]
         self._steps = 0
 
-    def fit(self, pools: list[Examples], steps: int, rate: float) -> None:
+    def fit(self, pools: list[Examples], steps: int) -> None:
         sizes = np.array([len(pool.chances) for pool in pools])
+        decay = min(2.0, _DECAY / float(sizes.sum()))
         for index in self._rng.choice(len(pools), steps, p=sizes / sizes.sum()):
             batch = self._rng.integers(sizes[index], size=_BATCH)
-            self._step(self._gradients(Examples(*(part[batch] for part in pools[index]))), rate)
+            self._step(self._gradients(Examples(*(part[batch] for part in pools[index]))), decay)
 
     def network(self) -> Network:
         layers = list(zip(self._smoothed[::2], self._smoothed[1::2], strict=True))
@@ -65,9 +68,9 @@ class Fitter:
                 error = (error @ weights[number].T) * (signals[number] > 0)
         return gradients
 
-    def _step(self, gradients: list[Floats], rate: float) -> None:
+    def _step(self, gradients: list[Floats], decay: float) -> None:
         self._steps += 1
-        warmed = rate * min(1, self._steps / 100)
+        warmed = _RATE * min(1, self._steps / 100)
         smoothing = max(_SMOOTHING, 1 / self._steps**0.7)
         for part, gradient, momentum, variance, smoothed in zip(
             self._parameters, gradients, self._momentum, self._variance, self._smoothed, strict=True
@@ -75,7 +78,7 @@ class Fitter:
             # The tiny term keeps a dead unit's numbers out of the subnormal range, where arithmetic is slow.
             momentum += 0.1 * (gradient + 1e-18 - momentum)
             variance += 0.01 * (gradient * gradient + 1e-16 - variance)
-            part -= warmed * (momentum / np.sqrt(variance) + _DECAY * part)
+            part -= warmed * (momentum / np.sqrt(variance) + decay * part)
             smoothed += smoothing * (part - smoothed)
 
 

@@ -47,7 +47,7 @@ class Outcomes:
         self, weights: Weights, looks: list[int], *, may_look: bool, must_swap: bool, may_guess: bool
     ) -> None:
         """`looks` are masks of slots: the seat's own, then each rival's."""
-        looks = [EVERY if mask.bit_count() == 5 else mask for mask in looks]
+        looks = [_with_deduction(mask) for mask in looks]
         possible = np.flatnonzero(weights)
         weights = weights[possible] / weights.sum()
         self.branches: list[Branch] = []
@@ -55,7 +55,7 @@ class Outcomes:
         variant_looks, arrangements, columns, sizes = [], [], [], []
         count = 0
         for slot in [None, *(_distinct_slots(looks, ~looks[0]) if may_look else ())]:
-            after = looks if slot is None else [looks[0] | 1 << slot, *looks[1:]]
+            after = looks if slot is None else [_with_deduction(looks[0] | 1 << slot), *looks[1:]]
             seen, chances = _colours_seen(possible, weights, slot)
             swaps = _distinct_swaps(after) if must_swap else []
             if may_guess or not must_swap:
@@ -75,7 +75,7 @@ class Outcomes:
 
         self.count = count + 1
         self.looks: Indexes = np.repeat(self._variant_looks, sizes, axis=0)[[*range(count), 0]]
-        self.looks[-1, 0] |= GUARD_SLOTS
+        self.looks[-1, 0] = _with_deduction(int(self.looks[0, 0]) | GUARD_SLOTS)
         example = np.empty(self.count, np.intp)
         example[self._columns] = self._arrangements
         example[-1] = self._arrangements[0, weights.argmax()]
@@ -110,6 +110,10 @@ class Outcomes:
         return (
             np.bincount(cells, self._weights.ravel(), self.count * size).astype(np.float32).reshape(-1, size)
         )
+
+
+def _with_deduction(looks: int) -> int:
+    return EVERY if looks.bit_count() == 5 else looks
 
 
 def _colours_seen(possible: Indexes, weights: Weights, slot: int | None) -> tuple[Indexes, Floats]:

@@ -27,7 +27,7 @@ class Player:
         if view.legal[0].startswith("guess"):
             guess, chance = best_guess(view, self.weights(view))
             return Plan([guess], chance)
-        return Search(view, self.solution, self.weights(view), self.judge).plan()
+        return Search(view, self.solution, self.weights(view)).plan(self.judge)
 
     def weights(self, view: View) -> Weights:
         if self._observer and position_limit(view) >= _POSITIONS_TO_INFER:

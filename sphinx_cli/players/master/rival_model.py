@@ -24,11 +24,11 @@ from sphinx_cli.players.turn_tree import End, Look, Node, TooManyWays, TurnTree
 
 # A model is a rival who races, and gives up about this many turns by each choice of moves, and of a swap.
 # They run from a perfect racer to one who plays blindly; the rival's turns show which of them it is.
-_MOVE_SLACK: Final = np.array([0.025, 0.07, 0.2, 1000])[:, None, None]
-_SWAP_SLACK: Final = np.array([0.03, 0.25, 0.4, 1000])[:, None, None]
-MODEL_ODDS: Final = np.array([0.2, 0.35, 0.35, 0.1])[:, None]
+_MOVE_SLACK: Final = np.array([0.015, 0.12, 0.3, 1000])[:, None, None]
+_SWAP_SLACK: Final = np.array([0.015, 0.25, 0.5, 1000])[:, None, None]
 # The chance of a choice that has nothing to do with racing.
-_WHIM: Final = 0.03
+_WHIM: Final = np.array([0.002, 0.03, 0.03, 0.03])[:, None]
+MODEL_ODDS: Final = np.array([0.1, 0.2, 0.6, 0.1])[:, None]
 _MOST_POSITIONS: Final = 3000
 _NEVER: Final = 10_000.0
 
@@ -49,12 +49,7 @@ def turn_likelihood(solution: Solution, turn: SeenTurn) -> NDArray[np.float64] |
         tree = TurnTree(solution.board, turn.root, turn.looks_before.bit_count() < 5, _MOST_POSITIONS)
     except TooManyWays:
         return None
-    # Only the ends that leave everyone else as this one does, so that spite need not be modelled.
-    ends = {
-        goal: number
-        for number, goal in enumerate(tree.goals)
-        if isinstance(goal, End) and goal.rivals == turn.end.rivals
-    }
+    ends = {goal: number for number, goal in enumerate(tree.goals) if isinstance(goal, End)}
     if turn.end not in ends:
         return None
     likelihood = _of_moves(solution, turn, tree, ends)
@@ -69,7 +64,7 @@ def _of_moves(
     chosen = list(ends).index(turn.end)
     looks = [goal.ends for goal in tree.goals if isinstance(goal, Look)]
     leads_to = membership([tree.first_goals, *looks], len(tree.goals))[:, list(ends.values())]
-    unlooked, after_look = leads_to[0], leads_to[1:][leads_to[1:].any(axis=1)]
+    unlooked, after_look = leads_to[0], leads_to[1:]
     looked = turn.looks != turn.looks_before
     before, of_arrangement = _knowledges(turn.looks_before)
     costs = _costs(solution, list(ends), before)
@@ -123,7 +118,8 @@ def _choice_odds(costs: NDArray[np.floating], slack: NDArray[np.float64]) -> NDA
 
 
 def _whimsical(chance: NDArray[np.floating], choices: int) -> NDArray[np.float64]:
-    return chance.astype(np.float64) * (1 - _WHIM) + _WHIM / choices
+    mixed: NDArray[np.float64] = chance * (1 - _WHIM) + _WHIM / choices
+    return mixed
 
 
 @cache

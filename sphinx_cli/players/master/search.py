@@ -25,7 +25,7 @@ _MOST_LEAVES: Final = 100_000
 class Search:
     """Raises TooManyWays if the turn is too large for the clock."""
 
-    def __init__(self, view: View, solution: Solution, weights: Weights, judge: Judge) -> None:
+    def __init__(self, view: View, solution: Solution, weights: Weights) -> None:
         self._must_swap = SNAKES in view.dice
         limit = position_limit(view)
         self._tree = tree = TurnTree(view.board, node_of(view), view.known.count(None) > 1, limit)
@@ -41,27 +41,26 @@ class Search:
         )
         if len(ends) * outcomes.count > min(_MOST_LEAVES, limit * _LEAVES_A_POSITION):
             raise TooManyWays
-        self.leaves = Leaves(solution, ends, outcomes)
-        self.judged = judge.values(self.leaves)
-        self.values = self._with_guesses(self.judged.copy(), judge.win)
+        self._leaves = Leaves(solution, ends, outcomes)
         # The end and column that the plan leads to, unless that is a look; after a guess, supposing it wrong.
         self.leaf: tuple[int, int] | None = None
 
-    def plan(self) -> Plan:
+    def plan(self, judge: Judge) -> Plan:
+        values = self._with_guesses(judge.values(self._leaves), judge.win)
         tree, (no_look, *branches) = self._tree, self._outcomes.branches
         masks = [tree.first_goals, *(look.ends for look in self._looks.values())]
         leads_to = membership(masks, len(tree.goals))[:, list(self._ends), None]
-        direct = np.where(leads_to[0], self._values_of(no_look)[..., 0], _NEVER)
+        direct = np.where(leads_to[0], self._values_of(no_look, values)[..., 0], _NEVER)
         end, swap = divmod(int(direct.argmax()), len(no_look.swaps))
         value, look_at = float(direct[end, swap]), None
         for branch in branches:
-            by_end = self._values_of(branch).max(axis=1)
+            by_end = self._values_of(branch, values).max(axis=1)
             by_look = np.where(leads_to[1:], by_end, _NEVER).max(axis=1) @ branch.chances
             if by_look.max() > value:
                 value, look_at = float(by_look.max()), (list(self._looks)[by_look.argmax()], branch.slot or 0)
         if look_at:
             return Plan([*tree.path_to(look_at[0]), f"peek:{SLOTS[look_at[1]]}"], value)
-        self.leaf = end, -1 if self.leaves.at_gate[end] else swap
+        self.leaf = end, -1 if self._leaves.at_gate[end] else swap
         path = tree.path_to(list(self._ends)[end])
         if no_look.swaps[swap] != NO_SWAP:
             guard, edge = no_look.swaps[swap]
@@ -69,18 +68,18 @@ class Search:
         return Plan(path, value)
 
     def _with_guesses(self, values: Floats, win: float) -> Floats:
-        leaves = self.leaves
+        leaves = self._leaves
         if leaves.at_gate.any():
             right = (HOLDS[leaves.gate_hands, None, :] * self._outcomes.best_guesses).max(axis=2)
             values[leaves.at_gate] = right * win + (1 - right) * values[leaves.at_gate, -1:]
         return values
 
-    def _values_of(self, branch: Branch) -> Floats:
+    def _values_of(self, branch: Branch, values: Floats) -> Floats:
         """By end, swap and colour seen."""
-        values = self.values[:, branch.columns].reshape(len(self.values), len(branch.swaps), -1)
+        values = values[:, branch.columns].reshape(len(values), len(branch.swaps), -1)
         if self._must_swap and branch.swaps[0] == NO_SWAP:
             # Only a guess can come ahead of a swap that is owed.
-            values[~self.leaves.at_gate, 0] = _NEVER
+            values[~self._leaves.at_gate, 0] = _NEVER
         return values
 
 

@@ -33,7 +33,7 @@ _KEPT_CHOICES: Final = 3000
 _KEPT_WALKS: Final = 4000
 
 
-def solve(board: Board, progress: Progress = lambda text: None) -> list[Floats]:
+def solve(board: Board, progress: Progress) -> list[Floats]:
     """The tables of a `Solution`, in the order of its channels."""
     nothing = np.zeros((board.gate, len(KNOWLEDGES), 64), np.float32)
     alone, passes = nothing, 0
