@@ -144,7 +144,7 @@ for line in sys.stdin.buffer:
             say(b"" if habit == "no-sphinxok" else b"sphinxok\n")
         case b"newgame":
             games, questions, seed = games + 1, 0, line
-            if habit == "crash-at-newgame":
+            if habit == "crash-at-newgame" and games == (2 if argument == "2" else 1):
                 sys.exit(5)
             if habit == "count-games":
                 note(line.decode().strip())

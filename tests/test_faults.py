@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from mocks import MOCK, entering, games_of, is_running, mock
+from mocks import MOCK, bot_folder, entering, games_of, is_running, mock
 from support import SPHINX, logged_games, sphinx
 from tools_needed import require_tool
 
@@ -320,3 +320,33 @@ def test_no_line_argument_or_variable_gives_a_bot_the_seed(tmp_path):
     assert seed not in given
     assert str(int(seed, 16)) not in given
     assert not any(map(is_running, {line.split()[0] for line in given.splitlines() if line[0].isdigit()}))
+
+
+@LINUX_ONLY
+def test_not_reading_stdin_is_a_timeout_even_with_no_clock():
+    flags = ["--games", 2, "--no-clock", "--ready-timeout", 1, "-j", 2, "--out", "run"]
+    sphinx("match", mock("never-reads"), mock(), *flags)
+    assert [forfeit["reason"] for forfeit in forfeits_of("run", "never-reads")] == ["timeout"] * 2
+
+
+@LINUX_ONLY
+def test_a_crash_that_the_next_game_causes_forfeits_that_game():
+    flags = ["--games", 4, "--no-duplicate", "--max-rounds", 1, "-j", 1, "--out", "run"]
+    sphinx("match", mock("crash-at-newgame", 2), mock(), *flags)
+    assert [len(game["forfeits"]) for game in logged_games("run")] == [0, 1, 0, 1]
+
+
+@LINUX_ONLY
+def test_odd_things_among_the_entries_cost_only_those_entries():
+    for name in ("good", "fine", os.fsdecode(b"latin-\xe9")):
+        bot_folder(Path("entries", name))
+    Path("entries/forgot").mkdir()
+    os.mkfifo(bot_folder("entries/pipe") / "pipe")
+    Path("entries/pipe/bot.toml").write_text("run = './pipe'")
+    Path("entries/good/loop").symlink_to("loop")
+    done = sphinx(
+        "tournament", "--bots", "entries", "--skip-broken", "--games", 2, "--max-rounds", 1, "--json"
+    )
+    assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["fine", "good"]
+    for words in ("forgot has no bot.toml", "not valid UTF-8", "pipe cannot play"):
+        assert words in done.stderr

@@ -95,7 +95,6 @@ def test_a_changed_bot_or_board_is_reported():
     sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--board", "board.toml", "--out", "run")
     unbroken = untimed("run")
     cut_log("run", keep=1)
-    (bot / "notes.txt").write_text("a file of the bot's own making is no change")
     (bot / "bot.py").write_text((bot / "bot.py").read_text() + "# improved\n")
     Path("board.toml").write_text(original.replace("red = [1]", "red = [2]"))
     assert "student has changed since the run began (bot.py)" in sphinx("resume", "run", expect=2).stderr
@@ -124,3 +123,11 @@ def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_lef
     log = Path("run/games.jsonl").read_bytes()
     assert json.loads(sphinx("resume", "run", "--json").stdout) == resumed
     assert Path("run/games.jsonl").read_bytes() == log
+
+
+def test_notes_that_a_bot_keeps_do_not_stand_in_the_way_of_a_resume(tmp_path):
+    diarist, loose = bot_folder("diarist", "record notes.txt"), mock("record", tmp_path / "heard")
+    sphinx("match", diarist, loose, "--games", 4, "--max-rounds", 1, "--out", "run")
+    cut_log("run", keep=2)
+    assert "diarist has changed since the run began (notes.txt)" in sphinx("resume", "run").stderr
+    assert lines_in("run/games.jsonl") == 4

@@ -62,6 +62,9 @@ class LazyGroup(click.Group):
             ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             ctx.exit(EXIT_INTERRUPTED)
+        except UnicodeError as error:
+            click.echo(f"Error: a name or path cannot be encoded ({error}). Set PYTHONUTF8=1.", err=True)
+            ctx.exit(2)
         except BrokenPipeError:
             raise  # click ends quietly when a reader such as `head` has had enough
         except OSError as error:

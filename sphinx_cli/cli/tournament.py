@@ -40,7 +40,11 @@ def command(
     flagged = [parse_bot(text) for text in bots]
     replaced = {request.name for request in flagged if request.name}
     requests = [request for request in requests if request.name not in replaced] + flagged
-    requests += [request for folder in plan.bot_folders for request in requests_in(Path(folder))]
+    requests += [request for folder in plan.bot_folders for request in requests_in(Path(folder), _warn)]
     requests = requests or [parse_bot(name) for name in BUILTIN_NAMES]
     order = Order(kind="tournament", plan=plan, requests=requests, option_flags=option_flags, plan_file=file)
     play_and_print(order, as_json)
+
+
+def _warn(text: str) -> None:
+    click.echo(f"Warning: {text}", err=True)

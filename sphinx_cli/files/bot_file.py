@@ -1,5 +1,6 @@
 """`bot.toml`, which makes a folder a bot."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import NewType
@@ -26,7 +27,7 @@ class BotFile:
 
 def find_bot_file(folder: Path) -> Path | None:
     """Also finds `Bot.toml`, as a file system that ignores case would."""
-    if (folder / BOT_FILE).is_file():
+    if os.path.isfile(folder / BOT_FILE):
         return folder / BOT_FILE
     return next((path for path in folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]") if path.is_file()), None)
 

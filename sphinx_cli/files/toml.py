@@ -31,11 +31,14 @@ _BYTE_ORDER_MARKS = (
 # tomllib takes quadratic time over a dotted key, so one that is far too deep is refused unread.
 _DOTS_IN_A_LINE = 200
 _MOST_PROBLEMS = 10
+_ODD_SPACES = {0xA0: " ", 0x202F: " ", 0x200B: ""}
 
 
 def read_toml(path: str | PathLike[str], shape: type[Shape]) -> Shape:
     """Every fault is an InputError that names the file, and the key or line."""
     table = _parse(_decode(_read(Path(path))), path)
+    if not table:
+        raise InputError(f"{path} is empty: it sets nothing. Was it saved?")
     try:
         return converter.structure(table, shape)
     except (cattrs.BaseValidationError, ValueError) as error:
@@ -86,6 +89,9 @@ def _parse(text: str, path: object) -> dict[str, Any]:
     except RecursionError:
         raise too_deep from None
     except tomllib.TOMLDecodeError as error:
+        # Text pasted from a web page. Only tried on failure, as these are legal within a string.
+        if (plain := text.translate(_ODD_SPACES)) != text:
+            return _parse(plain, path)
         raise InputError(f"{path} is not valid TOML: {error}{_syntax_help(str(error), lines)}") from None
     except ValueError:
         raise InputError(f"{path} holds a number with thousands of digits. Use a smaller one.") from None
@@ -101,8 +107,6 @@ def _syntax_help(message: str, lines: list[str]) -> str:
     line = lines[min(int(place[1]), len(lines)) - 1]
     if re.search("[“”‘’„]", line):
         mend = 'Use straight quotation marks (").'
-    elif re.search("[\u00a0\u200b\u202f]", line):
-        mend = "The line holds a no-break or invisible space; type it again with ordinary spaces."
     elif "\\" in line:
         mend = "Write paths with / or between 'single quotes'."
     elif "overwrite" in message or "twice" in message:

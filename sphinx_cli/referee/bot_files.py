@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,20 +11,25 @@ from typing import Any
 from sphinx_cli import limits
 from sphinx_cli.records.folder import GAMES_FILE, RUN_FILE
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.referee.entrants import BrokenBot, named_files
+from sphinx_cli.referee.entrants import BrokenBot, main_file
+from sphinx_cli.referee.programs import absolute
 from sphinx_cli.text import printable
 
 BUILD_STAMP = ".sphinx-build"
 
 _NOT_PART_OF_A_BOT = {".git", ".hg", ".venv", ".DS_Store", ".mypy_cache", "__pycache__", BUILD_STAMP}
 _MOST_DIGESTS_KEPT = 500
+_CODE = re.compile(r".*\.(py|[cm]?js|ts|c|cc|cpp|h|hpp|rs|java|jar|kt|go|cs|hs|ml|rb|pl|lua|sh|toml)", re.I)
 
 
 def files_in(folder: Path, owner: str) -> Iterator[Path]:
     """Regular files, the shallowest first, without run folders and links that lead outside."""
     waiting, count, real_folder = [folder], 0, folder.resolve()
     for directory in waiting:
-        entries = sorted(directory.iterdir())
+        try:
+            entries = sorted(directory.iterdir())
+        except OSError as error:
+            raise BrokenBot(owner, printable(f"{directory} cannot be read: {error.strerror}.")) from None
         if directory != folder and {RUN_FILE, GAMES_FILE} <= {entry.name for entry in entries}:
             continue
         for path in entries:
@@ -42,9 +48,9 @@ def files_in(folder: Path, owner: str) -> Iterator[Path]:
 
 
 def source_files(entrant: Entrant) -> list[Path]:
-    """A folder's files without what its builds made, or the files that a command names."""
+    """A folder's files without what its builds made, or a command's program or script."""
     if entrant.kind != "folder":
-        return named_files(entrant) if entrant.kind == "command" else []
+        return [file] if (file := main_file(entrant)) else []
     folder = Path(entrant.folder or "")
     built = set(read_stamp(folder)["outputs"])
     return [path for path in files_in(folder, entrant.name) if str(path.relative_to(folder)) not in built]
@@ -82,3 +88,9 @@ def changed_files(entrant: Entrant) -> list[str]:
     return [
         name for name, before in entrant.files.items() if digest(Path(entrant.folder or "", name)) != before
     ]
+
+
+def is_code(entrant: Entrant, name: str) -> bool:
+    """Whether one of its `files` is surely part of the program, and not notes that the bot keeps itself."""
+    path = absolute(name, Path(entrant.folder or ""))
+    return entrant.kind == "command" or str(path) in entrant.command or bool(_CODE.fullmatch(name))

@@ -122,11 +122,9 @@ class BotProcess:
 
     def has_read_all(self, patience_ms: int = 0) -> bool:
         """Whether the bot is known to have taken all that it was sent."""
-        deadline = perf_counter_ns() + patience_ms * NS_PER_MS
-        while waiting := system.unread_bytes(self._stdin):
-            if perf_counter_ns() >= deadline:
-                break
-            os.sched_yield()
+        while (waiting := system.unread_bytes(self._stdin)) and patience_ms > 0:
+            time.sleep(0.001)
+            patience_ms -= 1
         return waiting == 0 and not self._unsent
 
     def take_stderr(self) -> str:
@@ -177,7 +175,7 @@ class BotProcess:
         """One slice of waiting, in which all three pipes are served."""
         if self._stdout_closed or self._stdin_closed:
             raise self._gone()
-        if self._unsent and limit_ns is None:
+        if limit_ns is None and self.spent_ns > self._stall_ns and self._is_deaf():
             limit_ns = self._stall_ns
         if limit_ns is not None and self.spent_ns > limit_ns:
             raise self._late(limit_ns, awaited)
@@ -230,6 +228,9 @@ class BotProcess:
             self._stderr_dropped += excess
         return bool(chunk)
 
+    def _is_deaf(self) -> bool:
+        return bool(self._unsent or system.unread_bytes(self._stdin))
+
     def _gone(self) -> Fault:
         status = self.exit_status(_EXIT_GRACE_SECONDS)
         if status is None and self._stdout_closed:
@@ -245,7 +246,7 @@ class BotProcess:
 
     def _late(self, limit_ns: int, awaited: str) -> Fault:
         within = f"within {limit_ns // NS_PER_MS:,} ms"
-        if self._unsent or system.unread_bytes(self._stdin):
+        if self._is_deaf():
             return Fault("timeout", f"It did not read its stdin {within}.")
         if self.unread:
             line = shorten(self.unread[:400].decode(errors="replace"), 200)

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from sphinx_cli.referee.launcher import Launcher
 
 _OFFENDING_LINE_CHARS = 1000
-_GAMEOVER_PATIENCE_MS = 50
+# To tell which game killed a process, the referee must see it read `gameover` before `newgame` is sent.
+# Waiting for that is dear beside an instant bot's game, so an old process gets the benefit of the doubt.
+_GAMEOVER_PATIENCE_MS = 100
+_GAMES_WITH_PATIENCE = 10
 
 # Replies that have been parsed and found legal before, so at most one for each action there is.
 _PLAIN_ANSWERS: dict[bytes, str] = {}
@@ -33,7 +36,7 @@ class BotSeat:
         self._settings = settings = launcher.settings
         self._wake: Callable[[BotProcess], None] | None = launcher.wake_only if settings.sandbox else None
         self._process: BotProcess | None = None
-        self._read_gameover = False
+        self._games_of_process = 0
         self._seat = 0
         self._feed: SeatFeed | None = None
         self._remarks: list[Remark] = []
@@ -54,12 +57,14 @@ class BotSeat:
         try:
             if not (self._process and self._reuse(self._process, opening)):
                 self._process = process = self._launcher.start(self.entrant)
+                self._games_of_process = 0
                 shake_hands(process, self._settings.start_timeout_ms)
                 self._get_ready(process, option_lines(self.entrant.options) + opening)
         except Fault as fault:
             self._dismiss(fault)
             raise
         self.last_deal = deal
+        self._games_of_process += 1
 
     def ask(self, state: State) -> Play:
         process, feed, balance_us = self._process, self._feed, self._balance_us
@@ -93,7 +98,6 @@ class BotSeat:
                     self._wake(process)
                 process.send(self._feed.ending(state))
                 process.flush(self._settings.ready_timeout_ms * NS_PER_MS)
-                self._read_gameover = process.has_read_all(_GAMEOVER_PATIENCE_MS)
                 self._remark("stderr", process.take_stderr())
             except Fault as fault:
                 self._dismiss(fault)
@@ -109,12 +113,14 @@ class BotSeat:
 
     def _reuse(self, process: BotProcess, opening: bytes) -> bool:
         """False if the process died of its last game. A result must not depend on which process plays it."""
+        if self._wake:
+            self._wake(process)
+        is_young = self._games_of_process <= _GAMES_WITH_PATIENCE
+        read_gameover = process.has_read_all(_GAMEOVER_PATIENCE_MS if is_young else 0)
         try:
-            if self._wake:
-                self._wake(process)
             self._get_ready(process, opening)
         except Fault as fault:
-            if fault.reason != "crash" or (self._read_gameover and process.has_read_all()):
+            if fault.reason != "crash" or (read_gameover and process.has_read_all()):
                 raise
             self._dismiss(fault)
             self._remark("note", f"Started anew, because after its previous game: {fault.message}")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -63,6 +64,7 @@ def resolve_field(requests: Sequence[BotRequest]) -> tuple[list[Entrant], list[B
         try:
             entrant = _resolve(request)
             entrant = with_settings(entrant, request.options, request.env)
+            _require_storable(entrant)
         except (InputError, ValueError) as error:
             what = request.what if isinstance(request.what, str) else " ".join(request.what)
             broken.append(BrokenBot(_clean_name(request.name or Path(what).name), str(error)))
@@ -100,14 +102,16 @@ def refreshed(entrant: Entrant) -> Entrant:
     return evolve(entrant, command=tuple(builtin_command(entrant.builtin))) if entrant.builtin else entrant
 
 
-def named_files(entrant: Entrant) -> list[Path]:
-    """The bot's own files among the words of its command: its scripts, or else its program."""
-    folder = Path(entrant.folder or "/")
-    program, *arguments = (absolute(word, folder) for word in entrant.command)
-    scripts = [path for path in arguments if os.path.isfile(path)]
-    on_path = str(program.parent) in os.get_exec_path() or program.name.startswith("python")
-    own_program = os.path.isfile(program) and not on_path and not (scripts and program.parent.name == "bin")
-    return [program, *scripts] if own_program else scripts
+def main_file(entrant: Entrant) -> Path | None:
+    """Of a bot given as a command: its own program, or else the first file that its interpreter is handed."""
+    if entrant.kind != "command":
+        return None
+    program, *arguments = (absolute(word, Path(entrant.folder or "/")) for word in entrant.command)
+    script = next((path for path in arguments if os.path.isfile(path)), None)
+    is_installed = str(program.parent) in os.get_exec_path() or str(program) == sys.executable
+    if is_installed or not os.path.isfile(program):
+        return script
+    return script if script and program.parent.name == "bin" else program
 
 
 def _resolve(request: BotRequest) -> Entrant:
@@ -127,7 +131,7 @@ def _resolve(request: BotRequest) -> Entrant:
     if not what or not what[0]:
         raise InputError("No bot is named. Give a built-in bot, a path or a command line.")
     entrant = Entrant(name="", kind="command", command=resolve_command(what, base), folder=str(base))
-    return evolve(entrant, name=(named_files(entrant) or [Path(what[0])])[0].stem)
+    return evolve(entrant, name=(main_file(entrant) or Path(what[0])).stem)
 
 
 def _folder_bot(folder: Path) -> Entrant:
@@ -146,6 +150,13 @@ def _folder_bot(folder: Path) -> Entrant:
         options=bot.options,
         env=bot.env,
     )
+
+
+def _require_storable(entrant: Entrant) -> None:
+    try:
+        " ".join([*entrant.command, *entrant.build, entrant.folder or ""]).encode()
+    except UnicodeEncodeError:
+        raise InputError("Its path or command is not valid UTF-8. Rename it.") from None
 
 
 def _clean_name(name: str) -> str:

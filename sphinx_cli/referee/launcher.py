@@ -104,6 +104,10 @@ class Launcher:
             if error.errno in system.OUT_OF_RESOURCES:
                 raise  # the machine's fault, and so nobody's forfeit
             raise Fault("crash", f"It could not be started: {_os_problem(error)}") from None
+        except UnicodeError:
+            raise Fault(
+                "crash", "This locale cannot encode its command or `env`. Set PYTHONUTF8=1."
+            ) from None
         listener = self._listener and partial(self._listener, entrant.name)
         process = BotProcess(child, self.settings.ready_timeout_ms, listener, self.settings.sandbox)
         self._live.add(process)

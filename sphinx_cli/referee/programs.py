@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sphinx_cli.players.builtin import BUILTIN_NAMES
@@ -85,11 +86,11 @@ def _interpreter(path: Path) -> list[str]:
 
 
 def _first_line(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.readline(256)
-    except OSError:
-        return b""
+    with suppress(OSError):
+        if path.is_file():  # opening a named pipe would wait for ever
+            with path.open("rb") as file:
+                return file.readline(256)
+    return b""
 
 
 def _on_path(program: str) -> str | None:

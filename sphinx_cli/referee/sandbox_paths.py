@@ -10,7 +10,7 @@ from pathlib import Path
 import sphinx_cli
 from sphinx_cli import system
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.referee.entrants import named_files
+from sphinx_cli.referee.entrants import main_file
 from sphinx_cli.referee.programs import absolute, shebang
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
@@ -30,13 +30,14 @@ def rustup_home() -> Path:
 
 
 def own_paths(entrant: Entrant) -> set[Path]:
-    """Its folder; for a command, the folders of the files that it names."""
+    """Its folder; for a command, that of its program or script."""
     if entrant.folder is None:
         return set()
-    files = named_files(entrant) if entrant.kind == "command" else []
-    # A script that lies loose in the home folder or /tmp is shown alone.
-    paths = {file if _is_common(file.parent) else file.parent for file in files} or {Path(entrant.folder)}
-    return {path for path in paths if not _is_common(path) and not _is_system(path)}
+    path = Path(entrant.folder)
+    if file := main_file(entrant):
+        # A script that lies loose in the home folder or /tmp is shown alone.
+        path = file if _is_common(file.parent) else file.parent
+    return set() if _is_common(path) or _is_system(path) else {path}
 
 
 def runtime_paths(entrant: Entrant) -> set[Path]:
@@ -72,8 +73,7 @@ def masks(entrant: Entrant, shown: set[Path], others: Sequence[Entrant], hidden:
 
 
 def _belongings(entrant: Entrant) -> set[Path]:
-    scripts = named_files(entrant) if entrant.kind == "command" else []
-    return {path.resolve() for path in (*own_paths(entrant), *scripts)}
+    return {path.resolve() for path in (*own_paths(entrant), main_file(entrant)) if path}
 
 
 def _installation(program: Path) -> Iterator[Path]:

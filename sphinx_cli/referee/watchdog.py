@@ -25,6 +25,7 @@ class Watchdog:
         threading.Thread(target=self._patrol, daemon=True).start()
 
     def watch(self, leader: int, memory_mb: int | None) -> None:
+        self.release(leader)  # process ids are reused
         self._memory_mb[leader] = memory_mb
 
     def release(self, leader: int) -> str | None:

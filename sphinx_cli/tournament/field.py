@@ -1,26 +1,32 @@
 """Who plays: gathers bots from a file, folders and flags, and checks that they make a field."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
+from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file
 from sphinx_cli.records.run import Entrant, Run
 from sphinx_cli.referee.entrants import BotRequest, with_settings
 from sphinx_cli.text import plural, printable, suggestion
 
 
-def requests_in(folder: Path) -> Iterator[BotRequest]:
-    """Every folder in `folder`. One without a `bot.toml` is entered too, so that it is reported."""
+def requests_in(folder: Path, warn: Callable[[str], None]) -> list[BotRequest]:
+    """Every bot folder in `folder`. Other folders are warned of: one may be an entry that lacks its file."""
     try:
-        found = sorted(
-            path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))
-        )
+        folders = sorted(filter(os.path.isdir, folder.iterdir()))
     except OSError as error:
         raise InputError(f"Cannot list the bots in {folder}: {error.strerror}. Check the path.") from None
-    if not found:
-        raise InputError(f"{folder} holds no bot folders. Give each bot a folder in it, with a bot.toml.")
-    return (BotRequest(what=str(path.absolute()), base=folder) for path in found)
+    requests = []
+    for path in folders:
+        if find_bot_file(path):
+            requests.append(BotRequest(what=str(path.absolute()), base=folder))
+        elif not path.name.startswith((".", "__")):
+            warn(f"{printable(str(path))} has no {BOT_FILE}, so it is not entered.")
+    if not requests:
+        raise InputError(f"{folder} holds no bot folders. Give each bot a folder in it, with a {BOT_FILE}.")
+    return requests
 
 
 def refuse_too_many(requests: Sequence[BotRequest]) -> None:

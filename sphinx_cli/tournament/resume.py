@@ -13,7 +13,7 @@ from sphinx_cli.files.board_file import read_board
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
-from sphinx_cli.referee.bot_files import changed_files
+from sphinx_cli.referee.bot_files import changed_files, is_code
 from sphinx_cli.referee.entrants import BrokenBot, refreshed
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.tournament.machine import executor_for
@@ -76,12 +76,12 @@ def resume_advice(path: Path, cluster: str | None, observer: Observer) -> Iterat
 
 
 def _report_changes(run: Run, accepted: bool, observer: Observer) -> list[str]:
+    changed = [(bot, files) for bot in run.bots if (files := changed_files(bot))]
     changes = [
         f"The bot {bot.name} has changed since the run began ({shorten(printable(', '.join(files)), 200)})."
-        for bot in run.bots
-        if (files := changed_files(bot))
+        for bot, files in changed
     ]
-    if changes and not accepted:
+    if not accepted and any(is_code(bot, name) for bot, files in changed for name in files):
         mend = "Restore the files, or add --accept-changes to count both versions under one name."
         raise InputError("\n".join([*changes, mend]))
     if run.board_file and not _same_board(run.board_file, run):
