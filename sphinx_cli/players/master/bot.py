@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from sphinx_cli.players.master.player import Player
 
 STYLE: Final = Option("style", "master", choices=("master", "racer"))
+# For `rough_chance`, fitted to games between planners.
+_ODDS_SLOPE: Final = 0.33
+_TEMPO_STEPS: Final = 3
 
 
 def choose(view: View) -> Action:
@@ -55,13 +58,10 @@ def rough_chance(view: View) -> float:
 
     own = steps(view.seat, planner.sets_of(greedy.deduced(view.known)))
     own = max(own - sum(die for die in view.dice if die != SNAKES), 0)
-    rivals = map(rival_steps, rival_seats(view))
-    return 1 / (
-        1 + sum(exp(_ROUGH_SLOPE * (own - its + _ROUGH_SHIFT) / sqrt(own + its + 10)) for its in rivals)
+    deficits = (
+        (own - its - _TEMPO_STEPS) / sqrt(own + its + 10) for its in map(rival_steps, rival_seats(view))
     )
-
-
-_ROUGH_SLOPE, _ROUGH_SHIFT = 0.6, 5
+    return 1 / (1 + sum(exp(_ODDS_SLOPE * deficit) for deficit in deficits))
 
 
 def prepare(board: Board) -> None:
