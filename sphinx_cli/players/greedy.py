@@ -3,16 +3,19 @@
 from typing import Final
 
 from sphinx_cli.game.actions import SKIP, Action, parse_action
+from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, GUARDS, Known, hand_of
 from sphinx_cli.game.view import View
 from sphinx_cli.players.protocol_loop import run
-from sphinx_cli.players.routes import HANDS, routes_of
+from sphinx_cli.players.routes import GUARD_SETS, HANDS, routes_of
 
 _BEST: Final = -(10**6)
 _WORST: Final = 10**6
 # What a look and a card are worth, in steps, while a guard is unknown.
 _LOOK_STEPS: Final = 1000
 _CARD_STEPS: Final = 3
+# Up to this size of board, a route is worked out too quickly to matter to the clock.
+_QUICK_SIZE: Final = 12
 
 
 def choose(view: View) -> Action:
@@ -90,5 +93,11 @@ def _wanted(known: Known) -> int:
     return hand_of(colour for colour in known[: len(GUARDS)] if colour)
 
 
+def prepare(board: Board) -> None:
+    if board.size > _QUICK_SIZE:
+        for wanted in GUARD_SETS:
+            routes_of(board).to_gate[wanted]
+
+
 def main() -> None:
-    run(choose, name="greedy")
+    run(choose, name="greedy", prepare=prepare)

@@ -1,19 +1,18 @@
 """`planner`: searches its whole turn for the end that leaves the fewest steps, by a rough count."""
 
 from functools import lru_cache
-from itertools import combinations
 from math import factorial
 from typing import Final, TypeAlias
 
 from sphinx_cli.game.actions import SWAPS, Action, parse_action
 from sphinx_cli.game.board import Board
-from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, GUARDS, SLOTS, SNAKES, Known, hand_of
+from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, GUARDS, SLOTS, SNAKES, Known
 from sphinx_cli.game.view import View
 from sphinx_cli.memo import Memo
 from sphinx_cli.players import greedy
 from sphinx_cli.players.plans import Plan, PlanFollower, position_limit, with_swap
 from sphinx_cli.players.protocol_loop import run
-from sphinx_cli.players.routes import HANDS, routes_of
+from sphinx_cli.players.routes import GUARD_SETS, HANDS, routes_of
 from sphinx_cli.players.turn_tree import End, Look, TooManyWays, TurnTree, members, node_of
 
 # In steps: an unknown guard, the turn that a win saves, and a card in a rival's hand.
@@ -21,7 +20,6 @@ _UNKNOWN_GUARD: Final = 12
 _LAST_TURN: Final = 15
 _RIVAL_CARD: Final = 1.5
 
-_GUARD_SETS: Final = tuple(map(hand_of, combinations(COLOURS, len(GUARDS))))
 _SWAP_SLOTS: Final = {swap: parse_action(swap).slots for swap in SWAPS}
 
 # The colours known under guards and under edges, as hands.
@@ -56,7 +54,7 @@ def steps_left(board: Board, square: int, hand: int, sets: _Sets) -> float:
 
 
 def prepare(board: Board) -> None:
-    for wanted in _GUARD_SETS:
+    for wanted in GUARD_SETS:
         routes_of(board).to_gate_by_mummy[wanted]
 
 
@@ -141,11 +139,11 @@ def sets_of(known: Known) -> _Sets:
 @lru_cache(maxsize=2)
 def _restart_steps(board: Board) -> float:
     """A wrong guess shows the guards, so this is the way from the start with nothing left to look at."""
-    return sum(routes_of(board).to_gate[wanted][0] for wanted in _GUARD_SETS) / len(_GUARD_SETS)
+    return sum(routes_of(board).to_gate[wanted][0] for wanted in GUARD_SETS) / len(GUARD_SETS)
 
 
 _POSSIBLE: Final = Memo[_Sets, list[int]](
-    lambda sets: [wanted for wanted in _GUARD_SETS if wanted & sets[0] == sets[0] and not wanted & sets[1]]
+    lambda sets: [wanted for wanted in GUARD_SETS if wanted & sets[0] == sets[0] and not wanted & sets[1]]
 )
 _follower: Final = PlanFollower(plan)
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
+from itertools import combinations
 from typing import Final
 
 from sphinx_cli.game.board import Board
-from sphinx_cli.game.pieces import COLOUR_BIT
+from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, GUARDS, hand_of
 from sphinx_cli.memo import Memo
 
 # A door needs a die that lands on it exactly, which is worth about this many steps.
 DOOR_STEPS: Final = 7
 HANDS: Final = 64
+# The colours that the guards may have, as hands.
+GUARD_SETS: Final = tuple(map(hand_of, combinations(COLOURS, len(GUARDS))))
 
 # By `square * HANDS + hand`, where the hand holds only the colours that are wanted.
 Steps = dict[int, int]

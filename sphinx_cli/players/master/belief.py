@@ -21,6 +21,7 @@ from sphinx_cli.players.master.knowledge import (
 )
 from sphinx_cli.players.master.rival_model import MODEL_ODDS, SeenTurn, turn_likelihood
 from sphinx_cli.players.master.solution import Solution
+from sphinx_cli.players.plans import position_limit
 from sphinx_cli.players.turn_tree import End, Node
 
 Weights: TypeAlias = NDArray[np.float64]
@@ -29,6 +30,8 @@ Weights: TypeAlias = NDArray[np.float64]
 _MISREMEMBERS: Final = 0.05
 # No real rival is quite any of the models, so the evidence counts for less than in full.
 _TRUST: Final = 0.8
+# What each turn of a rival may take, of the time that the seat's own search has.
+_SHARE_OF_SEARCH: Final = 0.375
 
 
 def possible_arrangements(view: View) -> Weights:
@@ -47,6 +50,7 @@ class Observer:
 
     def __init__(self, solution: Solution) -> None:
         self._solution = solution
+        self._limit = 0
         self._events: tuple[Event, ...] = ()
         self._start(0, 0)
 
@@ -54,6 +58,7 @@ class Observer:
         read = len(self._events)
         if (self._seat, len(self._at)) != (view.seat - 1, view.players) or view.events[:read] != self._events:
             self._start(view.seat - 1, view.players)
+        self._limit = int(position_limit(view) * _SHARE_OF_SEARCH)
         for event in view.events[len(self._events) :]:
             self._read(event)
         self._events = view.events
@@ -130,7 +135,7 @@ class Observer:
         looks, own_looks = self._looks[self._mover], self._looks[self._seat]
         if self._root and looks & ~own_looks and own_looks.bit_count() < 5:
             turn = SeenTurn(self._root, self._place(self._mover), self._looks_before, looks, self._swap)
-            if (likelihood := turn_likelihood(self._solution, turn)) is not None:
+            if (likelihood := turn_likelihood(self._solution, turn, self._limit)) is not None:
                 self._weigh(self._mover, likelihood)
 
     def _weigh(self, rival: int, likelihood: Weights) -> None:

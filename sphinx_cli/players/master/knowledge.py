@@ -5,12 +5,14 @@ the colours known under guards, and those known under edges. Five colours give a
 """
 
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 from math import factorial
 from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sphinx_cli.players.routes import GUARD_SETS
 
 Floats: TypeAlias = NDArray[np.float32]
 Indexes: TypeAlias = NDArray[np.intp]
@@ -45,7 +47,6 @@ def _numbers() -> Indexes:
 
 
 NUMBER: Final = _numbers()  # by the two sets
-GUARD_SETS: Final = [sum(bits) for bits in combinations(BITS, 3)]
 # By hand and guard set: are those three cards in it?
 HOLDS: Final = np.array([[hand & guards == guards for guards in GUARD_SETS] for hand in range(64)])
 KNOWS_ALL: Final = np.array([NUMBER[guards, EVERY ^ guards] for guards in GUARD_SETS])

@@ -13,7 +13,6 @@ from sphinx_cli.players.master.knowledge import (
     EDGE_ORDERS,
     EVERY,
     GUARD_SET_OF_ORDER,
-    GUARD_SETS,
     GUARD_SLOTS,
     KNOWLEDGE_OF,
     KNOWLEDGES,
@@ -22,6 +21,7 @@ from sphinx_cli.players.master.knowledge import (
     swapped_arrangements,
     swapped_looks,
 )
+from sphinx_cli.players.routes import GUARD_SETS
 
 NO_SWAP: Final = (0, 0)
 _ORDERS_BY_SET: Final = np.argsort(GUARD_SET_OF_ORDER, kind="stable").reshape(len(GUARD_SETS), -1).T

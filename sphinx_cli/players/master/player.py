@@ -6,20 +6,20 @@ from sphinx_cli.game.view import View
 from sphinx_cli.players.master.belief import Observer, Weights, possible_arrangements
 from sphinx_cli.players.master.files import classic_network, find
 from sphinx_cli.players.master.judges import Judge, Lead, Network, Racer
+from sphinx_cli.players.master.knowledge import after_swaps, guesses
 from sphinx_cli.players.master.search import Search, best_guess
 from sphinx_cli.players.master.solution import Solution
-from sphinx_cli.players.plans import Plan, position_limit
+from sphinx_cli.players.plans import Plan
 
 # The network has only met races about as long as the classic board's.
 _LONGEST_TRAINED_RACE: Final = 8.0
-# With time for fewer positions than this, the rivals' turns are not searched.
-_POSITIONS_TO_INFER: Final = 400
 
 
 class Player:
     def __init__(self, solution: Solution, judge: Judge, *, infers: bool = True) -> None:
         self.solution = solution
         self.judge = judge
+        after_swaps(), guesses()  # made now, off the clock
         self._observer = Observer(solution) if infers else None
 
     def plan(self, view: View) -> Plan:
@@ -30,9 +30,7 @@ class Player:
         return Search(view, self.solution, self.weights(view)).plan(self.judge)
 
     def weights(self, view: View) -> Weights:
-        if self._observer and position_limit(view) >= _POSITIONS_TO_INFER:
-            return self._observer.weights(view)
-        return possible_arrangements(view)
+        return self._observer.weights(view) if self._observer else possible_arrangements(view)
 
 
 def racer(solution: Solution) -> Player:

@@ -29,7 +29,8 @@ _SWAP_SLACK: Final = np.array([0.015, 0.25, 0.5, 1000])[:, None, None]
 # The chance of a choice that has nothing to do with racing.
 _WHIM: Final = np.array([0.002, 0.03, 0.03, 0.03])[:, None]
 MODEL_ODDS: Final = np.array([0.1, 0.2, 0.6, 0.1])[:, None]
-_MOST_POSITIONS: Final = 3000
+# A position of the tree takes about as long as this many pairs of a look and an end.
+_PAIRS_A_POSITION: Final = 20
 _NEVER: Final = 10_000.0
 
 
@@ -43,14 +44,14 @@ class SeenTurn(NamedTuple):
     swap: tuple[int, int] | None
 
 
-def turn_likelihood(solution: Solution, turn: SeenTurn) -> NDArray[np.float64] | None:
-    """By model and arrangement. None if the turn is too large to search."""
+def turn_likelihood(solution: Solution, turn: SeenTurn, limit: int) -> NDArray[np.float64] | None:
+    """By model and arrangement. None if the turn has more positions than `limit`."""
     try:
-        tree = TurnTree(solution.board, turn.root, turn.looks_before.bit_count() < 5, _MOST_POSITIONS)
+        tree = TurnTree(solution.board, turn.root, turn.looks_before.bit_count() < 5, limit)
     except TooManyWays:
         return None
     ends = {goal: number for number, goal in enumerate(tree.goals) if isinstance(goal, End)}
-    if turn.end not in ends:
+    if turn.end not in ends or len(ends) * (len(tree.goals) - len(ends)) > limit * _PAIRS_A_POSITION:
         return None
     likelihood = _of_moves(solution, turn, tree, ends)
     if turn.swap:
