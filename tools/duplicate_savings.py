@@ -1,6 +1,6 @@
 """The share of games that duplicate deals save, from finished two-bot runs: the table in docs/ratings.md.
 
-    sphinx match planner greedy --games 4000 --seed 1 --no-clock --out planner-greedy
+    sphinx match planner greedy --games 2000 --seed 1 --no-clock --out planner-greedy
     python tools/duplicate_savings.py planner-greedy
 
 On fresh deals a pair's variance would be the sum of its two games' variances. The games needed for a given
@@ -29,12 +29,12 @@ def row(folder: RunFolder) -> str:
     rng = np.random.default_rng(1)
     low, high = np.percentile([saving(rng.choice(pairs, len(pairs))) for _ in range(2000)], [2.5, 97.5])
     return (
-        f"| {' v '.join(run.names)} | {pairs.size:,} | {pairs.mean():.1%} "
+        f"| {' v '.join(run.names)} | {pairs.size:,} "
         f"| {saving(pairs):.0%} ({100 * low:.0f} to {100 * high:.0f}) |"
     )
 
 
 if __name__ == "__main__":
-    print("| Match | Games | Score | Games saved (95 % interval) |\n|---|---|---|---|")
+    print("| Match | Games | Games saved (95 % interval) |\n|---|---|---|")
     for argument in sys.argv[1:]:
         print(row(RunFolder(Path(argument))))

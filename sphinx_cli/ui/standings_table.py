@@ -173,4 +173,4 @@ class _Page:
         with self._console.capture() as capture:
             self._console.print(what)
         text = "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())
-        sys.stdout.write(text if self._console.encoding.startswith("utf") else text.replace(" ±", " ~"))
+        sys.stdout.write(text if self._console.encoding.startswith("utf") else text.replace(" ±", "+-"))

@@ -4,6 +4,7 @@
 const CELL = 60;
 const RIM = 6;
 const SHELF = 74; // below the board, for the edge sphinxes
+const LEAST_CELL_PIXELS = 28; // a board too large for this scrolls, and follows the mover
 const SLOTS = ["g1", "g2", "g3", "e1", "e2", "e3"];
 const HAND = "M-8 13-14 1l3-2 4 4v-13h3.4v10h1v-13h3.4v13h1v-12h3.4v12h1v-8h3.4v14l-3 7z";
 const HEADDRESS = "M-9-17h18l8 9 5 24h-12l-3 4h-14l-3-4h-12l5-24z";
@@ -18,14 +19,17 @@ class BoardDrawing {
     this.board = board;
     const width = board.size * CELL;
     root.setAttribute("viewBox", `${-RIM} ${-RIM} ${width + 2 * RIM} ${width + 2 * RIM + SHELF}`);
+    this.frame = root.parentElement;
+    root.style.minWidth = root.style.minHeight = `${board.size * LEAST_CELL_PIXELS}px`;
     this.trail = svg("polyline", { class: "trail" });
     this.target = svg("circle", { class: "target", r: 22 });
     this.sphinxes = SLOTS.map((_, index) =>
       svg("g", place(index < 3 ? this.centre(board.gate + index) : [width - (5.5 - index) * CELL, width + 42])));
     this.pawns = Array.from({ length: players }, (_, index) =>
       svg("g", { "data-seat": index + 1 }, svg("circle", { r: 16 }), svg("text", {}, index + 1)));
+    this.squares = board.cells.map((_, square) => this.square(square));
     root.replaceChildren(
-      ...board.cells.map((_, square) => this.square(square)),
+      ...this.squares,
       this.trail,
       svg("path", { class: "walls", d: this.walls() }),
       ...board.doors.map(([outer, inner]) => this.door(outer, inner)),
@@ -99,6 +103,13 @@ class BoardDrawing {
       pawn.style.display = at[index] === null ? "none" : "";
       if (at[index] !== null) pawn.style.transform = this.pawnPlace(at, index);
     });
+    this.follow(this.squares[at[seat - 1]]);
+  }
+
+  follow(square) {
+    if (!square) return;
+    const [box, frame] = [square, this.frame].map((node) => node.getBoundingClientRect());
+    this.frame.scrollBy(box.x - frame.x + (box.width - frame.width) / 2, box.y - frame.y + (box.height - frame.height) / 2);
   }
 
   // A pawn steps aside, and shrinks, for other pawns and for whatever lies on its square.
