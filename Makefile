@@ -15,7 +15,9 @@ play: install
 
 install: .venv/has-sphinx
 
+# The tests start Sphinx hundreds of times, so it is compiled first even where Python is told not to cache.
 test: .venv/has-test
+	@$(BIN)/python -m compileall -q sphinx_cli
 	$(BIN)/python -m pytest -n auto --dist loadfile
 
 lint: .venv/has-lint

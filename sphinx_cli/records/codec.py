@@ -50,7 +50,7 @@ def decode_run(data: bytes) -> Run:
     try:
         _ = run.board
     except ValueError as error:
-        raise Damaged(f"its board is impossible: {error}") from None
+        raise Damaged(f"its board is impossible ({error})") from None
     if not (
         settings.players in PLAYER_COUNTS
         and settings.players <= len(set(run.names)) == len(run.names) <= limits.ENTRANTS

@@ -251,7 +251,7 @@ def _connect(address: str) -> Any:
             'In a clone of Sphinx, run: pip install ".[cluster]"'
         ) from None
     # What matters is reported in our own words; Dask's log would show it again as tracebacks.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable()
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="sphinx")
     except Exception as error:

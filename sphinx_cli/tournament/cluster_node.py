@@ -38,7 +38,8 @@ class _Visit:
 
     def __init__(self, key: str, run: Run, files: dict[str, Files]) -> None:
         self._key = key
-        self._root = Path(tempfile.mkdtemp(prefix="sphinx-"))
+        # Dask clears this folder away when the worker ends, or else when the next one starts.
+        self._root = Path(tempfile.mkdtemp(prefix="sphinx-", dir=_dask_worker().local_directory))
         self._lock = threading.Lock()
         self._idle: list[LocalWorkers] = []
         self._busy = 0
@@ -143,9 +144,13 @@ def leave(key: str) -> None:
 
 def _task_is_cancelled() -> bool:
     """Dask cancels a dead runner's tasks, but lets their threads run on, and has no public way to ask."""
-    from distributed import get_worker
-
-    with suppress(AttributeError, KeyError, ValueError):
-        worker = get_worker()
+    with suppress(AttributeError, KeyError):
+        worker = _dask_worker()
         return bool(worker.state.tasks[worker.get_current_task()].state == "cancelled")
     return False
+
+
+def _dask_worker() -> Any:
+    from distributed import get_worker  # late, so that a runner without the extra can say so
+
+    return get_worker()
