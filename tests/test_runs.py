@@ -268,3 +268,8 @@ def test_a_built_in_bot_speaks_on_stdin_and_stdout():
         sphinx("bot", "random", input="sphinx 7\nwhat\nisready\n").stdout
         == "id name random\nsphinxok\nreadyok\n"
     )
+
+
+def test_a_built_in_bot_says_which_hand_typed_lines_it_cannot_read():
+    done = sphinx("bot", "greedy", input="newgame players 2 seat 1\nroll one 2 3 4\ngo\nisready\n")
+    assert (done.stdout, done.stderr.count("does not follow the protocol")) == ("readyok\n", 2)

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from contextvars import ContextVar
-from typing import TextIO, TypeAlias
+from functools import partial
+from typing import TextIO, TypeAlias, TypeVar
 
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
@@ -13,6 +14,7 @@ from sphinx_cli.wire.from_bot import Option
 from sphinx_cli.wire.from_referee import GameTracker
 
 Choose: TypeAlias = Callable[[View], Action]
+Meaning = TypeVar("Meaning")
 
 _referee: ContextVar[TextIO | None] = ContextVar("referee", default=None)
 
@@ -57,17 +59,27 @@ def run(
                     case ["setoption", "name", *rest]:
                         values = values | _setting(options, " ".join(rest))
                     case ["newgame", *_]:
-                        game = GameTracker(words)
+                        game = _unless_garbled(GameTracker, words)
                     case ["isready", *_]:
                         if prepare and game and game.board:
                             prepare(game.board)
                         say("readyok")
                     case ["go", *_] if game:
-                        say(f"bestmove {choose(game.view(words, values))}")
+                        if view := _unless_garbled(partial(game.view, options=values), words):
+                            say(f"bestmove {choose(view)}")
                     case [_, *_] if game:
-                        game.read(words)
+                        _unless_garbled(game.read, words)
     finally:
         _referee.reset(token)
+
+
+def _unless_garbled(read: Callable[[list[str]], Meaning], words: list[str]) -> Meaning | None:
+    """The referee makes no slips, but someone who types its lines by hand does."""
+    try:
+        return read(words)
+    except (ValueError, LookupError) as error:
+        print(f"ignored, as it does not follow the protocol ({error!r}): {' '.join(words)}")
+        return None
 
 
 def _setting(options: Sequence[Option], text: str) -> dict[str, bool | int | str]:

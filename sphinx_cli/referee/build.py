@@ -25,15 +25,17 @@ def build_if_changed(entrant: Entrant, start_build: Callable[[], process_tree.Ch
     try:
         # The same folder may be entered twice, and prepared by two workers at once.
         system.wait_for_lock(lock)
-        stamp, before = read_stamp(folder), _contents(entrant, folder)
-        if stamp["digest"] == _summary(entrant, before):
+        stamp, before = read_stamp(folder), _names(entrant, folder)
+        outputs = set(stamp["outputs"])
+        if stamp["digest"] == _summary(entrant, folder, before, outputs):
             return
         if problem := why_not_runnable(entrant.build[0], is_tool=True):
             raise BrokenBot(entrant.name, f"It cannot be built. {problem}")
         failure = _run_to_end(start_build())
-        after = _contents(entrant, folder)
-        outputs = after.keys() - before.keys() | after.keys() & set(stamp["outputs"])
-        stamp = {"digest": None if failure else _summary(entrant, after), "outputs": sorted(outputs)}
+        after = _names(entrant, folder)
+        outputs = (after - before) | (after & outputs)
+        summary = None if failure else _summary(entrant, folder, after, outputs)
+        stamp = {"digest": summary, "outputs": sorted(outputs)}
         replace_file(folder / BUILD_STAMP, json.dumps(stamp).encode())
         if failure:
             raise BrokenBot(entrant.name, f"Its build, `{printable(' '.join(entrant.build))}`, {failure}")
@@ -41,11 +43,16 @@ def build_if_changed(entrant: Entrant, start_build: Callable[[], process_tree.Ch
         os.close(lock)
 
 
-def _contents(entrant: Entrant, folder: Path) -> dict[str, str]:
-    return {str(path.relative_to(folder)): digest(path) for path in files_in(folder, entrant.name)}
+def _names(entrant: Entrant, folder: Path) -> set[str]:
+    return {str(path.relative_to(folder)) for path in files_in(folder, entrant.name)}
 
 
-def _summary(entrant: Entrant, contents: dict[str, str]) -> str:
+def _summary(entrant: Entrant, folder: Path, names: set[str], outputs: set[str]) -> str:
+    """Sources count by their content. Outputs, which can be huge, count by their time."""
+    contents = {
+        name: (folder / name).stat().st_mtime_ns if name in outputs else digest(folder / name)
+        for name in sorted(names)
+    }
     described = json.dumps([platform.system(), platform.machine(), entrant.build, entrant.env, contents])
     return hashlib.sha256(described.encode()).hexdigest()
 

@@ -57,7 +57,7 @@ def end(child: Child) -> None:
             return
         descendants = _descendants(child.pid) if child.returncode is None else []
         signal_group(child.pid, signal.SIGKILL)
-        _kill(descendants)
+        kill(descendants)
         child.wait()
         _end_strays()
     for pipe in (child.stdin, child.stdout, child.stderr):
@@ -71,7 +71,7 @@ def end_all_and_exit(status: int) -> None:
     descendants = _descendants(os.getpid())
     for leader in _tags:
         signal_group(leader, signal.SIGKILL)
-    _kill(descendants)
+    kill(descendants)
     _tags.clear()
     _end_strays()
     os._exit(status)
@@ -96,7 +96,7 @@ def _end_strays() -> None:
             with suppress(OSError):
                 if (group := os.getpgid(stray.pid)) not in _tags:
                     signal_group(group, signal.SIGKILL)
-        _kill(strays)
+        kill(strays)
         for stray in strays:
             with suppress(ChildProcessError):
                 os.waitpid(stray.pid, 0)
@@ -126,7 +126,7 @@ def _descendants(pid: int) -> list[psutil.Process]:
         return []
 
 
-def _kill(processes: list[psutil.Process]) -> None:
+def kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.Error):
             process.kill()

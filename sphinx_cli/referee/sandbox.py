@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import site
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -110,6 +111,7 @@ def _system_mounts() -> list[str]:
 def _environment(entrant: Entrant) -> dict[str, str]:
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     homes = {"HOME": "/tmp", "TMPDIR": "/tmp", "RUSTUP_HOME": str(sandbox_paths.rustup_home())}
+    homes["PYTHONUSERBASE"] = site.getuserbase()
     if entrant.kind == "builtin":
         homes["XDG_CACHE_HOME"] = str(system.user_folder("cache").parent)
     return kept | homes | entrant.env

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import site
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -43,6 +44,8 @@ def own_paths(entrant: Entrant) -> set[Path]:
 def runtime_paths(entrant: Entrant) -> set[Path]:
     """Sphinx's own Python, the installations of the bot's tools, and what the organiser allowed."""
     paths = {Path(sys.prefix), Path(sys.base_prefix), Path(sphinx_cli.__file__).parent}
+    if site.ENABLE_USER_SITE:  # where `pip install --user` puts what Sphinx imports
+        paths.add(Path(site.getusersitepackages()))
     programs = [*entrant.command[:1], *entrant.build[:1], *shebang(Path(entrant.command[0]))[:1]]
     for program in (*programs, *_COMMON_TOOLS, sys.executable):
         found = shutil.which(program)

@@ -42,6 +42,7 @@ class Watchdog:
                 if leader in self._memory_mb and (verdict := _excess(members, self._memory_mb.get(leader))):
                     self._verdicts[leader] = verdict
                     process_tree.signal_group(leader, signal.SIGKILL)
+                    process_tree.kill(members)
 
 
 def _excess(members: list[psutil.Process], memory_mb: int | None) -> str | None:
