@@ -99,7 +99,9 @@ def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str
 
 def refreshed(entrant: Entrant) -> Entrant:
     """A stored entrant as it is started today: a built-in bot comes with this installation."""
-    return evolve(entrant, command=tuple(builtin_command(entrant.builtin))) if entrant.builtin else entrant
+    if entrant.builtin not in BUILTIN_NAMES:
+        return entrant
+    return evolve(entrant, command=tuple(builtin_command(entrant.builtin)))
 
 
 def main_file(entrant: Entrant) -> Path | None:

@@ -12,13 +12,14 @@ from attrs import evolve
 
 from sphinx_cli import system
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.players.builtin import BUILTIN_NAMES, builtin_command
+from sphinx_cli.players.builtin import BUILTIN_NAMES
 from sphinx_cli.records.codec import Damaged, encode_game, encode_run
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.run import Entrant, Run
 from sphinx_cli.records.saved_game import SavedGame, damaged_save, forget, read_saved, remember, write_saved
 from sphinx_cli.records.writer import RUNS_FOLDER, RunWriter, make_run_folder, refuse_used_folder
+from sphinx_cli.referee.entrants import refreshed
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.text import printable
@@ -83,7 +84,7 @@ def _sit(run: Run, saved: SavedGame, writer: RunWriter, launcher: Launcher, plai
 
     display: Display = Screen() if not plain and terminal.can_draw() else Plain()
     bots = {
-        seat: launcher.seat(_as_installed(entrant))
+        seat: launcher.seat(refreshed(entrant))
         for seat, entrant in enumerate(run.bots, 1)
         if entrant.kind != "person"
     }
@@ -110,13 +111,6 @@ def _sit(run: Run, saved: SavedGame, writer: RunWriter, launcher: Launcher, plai
         raise SphinxError(f"A bot of this game no longer starts. Mend it; the game is kept.\n{why}") from None
     display.finish(host.final_scene(), host.verdict())
     _say_logged(run, record, folder, say if isinstance(display, Plain) else print)
-
-
-def _as_installed(entrant: Entrant) -> Entrant:
-    """Sphinx may have been installed anew since the game was saved."""
-    if entrant.builtin in BUILTIN_NAMES:
-        return evolve(entrant, command=tuple(builtin_command(entrant.builtin)))
-    return entrant
 
 
 def _say_saved(folder: Path) -> None:
