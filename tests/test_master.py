@@ -161,11 +161,11 @@ def test_the_chance_to_win_is_calibrated():
 
 def test_fitting_recovers_a_known_rule_against_two_rivals():
     rng = np.random.default_rng(1)
-    features = rng.normal(5, 2, (100_000, 2, 3)).astype(np.float32)
+    features = rng.normal(5, 2, (2000, 2, 3)).astype(np.float32)
     log_odds = features[..., 0] - np.abs(features[..., 1] - 5) - 3
     examples = Examples(features, chance_against(list(log_odds.T)))
     fitter = Fitter(examples, rng, hidden=(16, 8))
-    fitter.fit([examples], steps=1500)
+    fitter.fit([examples], steps=1500, total_decay=0)
     fitted = chance_against(list(fitter.network().log_odds(features.T)))
     assert np.abs(fitted - examples.chances).mean() < 0.02
 

@@ -11,8 +11,6 @@ from sphinx_cli.players.master.knowledge import Floats
 HIDDEN: Final = (64, 32)
 _BATCH: Final = 512
 _RATE: Final = 0.002
-# The weight decay, times the number of examples. A search picks out whatever noise the network has learnt.
-_DECAY: Final = 10_000
 # The network that plays is a running mean of the one that learns, which is steadier.
 _SMOOTHING: Final = 0.002
 
@@ -39,9 +37,9 @@ class Fitter:
         self._smoothed = [part.copy() for part in self._parameters]
         self._steps = 0
 
-    def fit(self, pools: list[Examples], steps: int) -> None:
+    def fit(self, pools: list[Examples], steps: int, total_decay: float) -> None:
         sizes = np.array([len(pool.chances) for pool in pools])
-        decay = min(2.0, _DECAY / float(sizes.sum()))
+        decay = min(2.0, total_decay / float(sizes.sum()))
         for index in self._rng.choice(len(pools), steps, p=sizes / sizes.sum()):
             batch = self._rng.integers(sizes[index], size=_BATCH)
             self._step(self._gradients(Examples(*(part[batch] for part in pools[index]))), decay)

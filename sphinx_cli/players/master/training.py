@@ -15,6 +15,10 @@ _GAMES_A_GENERATION: Final = 600
 _STEPS_A_GENERATION: Final = 2000
 # Early examples came from weak play and poor estimates, so only this share is kept.
 _KEPT: Final = 0.8
+_EXAMPLES_A_FINAL_STEP: Final = 20
+# The weight decay, times the number of examples. A search picks out whatever noise the network has learnt.
+_DECAY: Final = 10_000
+_FINAL_DECAY: Final = 20_000
 
 
 def train(solution: Solution, games: int, progress: Progress) -> Network:
@@ -31,11 +35,17 @@ def train(solution: Solution, games: int, progress: Progress) -> Network:
             for index in range(max(map(len, generations)))
         ]
         fitter = fitter or Fitter(pools[0], np.random.default_rng(0))
-        fitter.fit(pools, min(_STEPS_A_GENERATION, 3 * end))
+        fitter.fit(pools, min(_STEPS_A_GENERATION, 3 * end), _DECAY)
         network = fitter.network()
         progress(f"self-play: {end} of {games} games")
-    assert network is not None
-    return network
+    return final_fit(pools)
+
+
+def final_fit(pools: list[Examples]) -> Network:
+    """A fresh network. The one that played has met the same examples so often that it knows their noise."""
+    fitter = Fitter(pools[0], np.random.default_rng(1))
+    fitter.fit(pools, sum(len(pool.chances) for pool in pools) // _EXAMPLES_A_FINAL_STEP + 1, _FINAL_DECAY)
+    return fitter.network()
 
 
 def _joined(parts: list[Examples]) -> Examples:
