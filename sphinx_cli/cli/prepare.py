@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     "games",
     type=click.IntRange(min=10),
     metavar="GAMES",
-    help="Also train a network for this board by self-play. It takes 20000 games or more to pay.",
+    help="Also train a network for this board by self-play; the shipped one had 33600 games.",
 )
 @click.option(
     "--out",
@@ -49,7 +49,7 @@ def command(board_file: str | None, games: int | None, out: Path | None) -> None
     try:
         _prepare(board, games, folder, afresh=out is not None)
     except MemoryError:
-        raise SphinxError("there is not enough memory for this board. The largest needs 3 GB.") from None
+        raise SphinxError("there is not enough memory for this board. Free some, or use a smaller board.") from None
 
 
 def _prepare(board: "Board", games: int | None, folder: Path, afresh: bool) -> None:
