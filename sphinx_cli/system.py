@@ -88,6 +88,15 @@ def adopt_orphans() -> None:
         _prctl()(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
+def exited_child() -> int | None:
+    """The id of a child that waits to be reaped, which this does not do."""
+    if sys.platform == "linux":
+        with suppress(ChildProcessError):
+            if found := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+                return found.si_pid
+    return None
+
+
 def die_with_parent() -> Callable[[], object] | None:
     """A `preexec_fn` that has the kernel kill the child when its parent dies, however that happens."""
     return partial(_prctl(), _PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0) if IS_LINUX else None

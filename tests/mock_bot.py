@@ -88,6 +88,19 @@ def misbehave(action):
             sys.stderr.flush()
         case "messy":
             return b"debug \xff\xfe\r\n\r\n\xef\xbb\xbf \tBestMove\t %s  ponder x\r\n" % action.upper()
+        case "background-jobs":
+            for _ in range(3):
+                os.system("true &")
+            with open(f"/proc/{os.getppid()}/task/{os.getppid()}/children") as siblings:  # noqa: PTH123
+                note(len(siblings.read().split()))
+        case "hog-by-proxy":
+            hoard = "import time; hoard = b'x' * (200 << 20); time.sleep(60)"
+            if os.fork() == 0:
+                os.setsid()
+                os.execve(sys.executable, [sys.executable, "-c", hoard], {})
+            forever()
+        case "spacious":
+            return b"bestmove%s%s\n" % (b" " * 5000, action)
         case "in-pieces":
             say(plain[:5])
             time.sleep(0.002)
@@ -108,6 +121,11 @@ def misbehave(action):
             leave_children()
             note(os.getpid())
             forever()
+        case "stall-once" if questions == 1:
+            note(os.getpid())
+            with open(argument) as games_begun:  # noqa: PTH123
+                if int(games_begun.readline()) == os.getpid():
+                    forever()
         case "think":
             time.sleep(float(argument))
         case "pause-referee" if questions == 1:

@@ -17,6 +17,9 @@ def test_a_folder_is_built_once_and_again_when_its_source_changes():
     (bot / "source.txt").touch()
     sphinx("match", bot, mock(), *QUICK)
     assert Path("builds").read_text() == "built\n"
+    (bot / "source.txt").rename("elsewhere.txt")
+    (bot / "source.txt").symlink_to("../elsewhere.txt")
+    sphinx("match", bot, mock(), *QUICK)
     (bot / "source.txt").write_text("raise SystemExit('the new source')")
     assert "the new source" in sphinx("match", bot, mock(), *QUICK, expect=2).stderr
 

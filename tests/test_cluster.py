@@ -71,8 +71,10 @@ def family_of(process):
 def test_a_worker_and_then_the_runner_are_killed_and_the_table_equals_a_local_runs(dask, tmp_path):
     (doomed,) = dask.add_workers()
     sent = bot_folder("sent")
+    (sent / "empty").mkdir()
+    (sent / "here").symlink_to("empty/..")
     (sent / "bot.toml").write_text(
-        f'build = "cp bot.py built.py"\nrun = "built.py show-surroundings {tmp_path}/where"'
+        f'build = "cp here/bot.py built.py"\nrun = "built.py show-surroundings {tmp_path}/where"'
     )
     flags = [
         *entering(sent, mock("think", 0.001), mock()),

@@ -28,9 +28,11 @@ AT_ONCE = {
     "no-action": ("illegal", "no action"),
     "resign": ("resign", "resigned"),
     "hog": ("crash", "the limit is 100 MB"),
+    "hog-by-proxy": ("crash", "the limit is 100 MB"),
 }
 HARMLESS = [
     "messy",
+    "spacious",
     "in-pieces",
     "chatty",
     "too-chatty",
@@ -117,7 +119,7 @@ def test_odd_manners_and_a_rivals_faults_cost_nothing(unclocked, habit):
 
 
 def test_runs_full_of_faults_verify(unclocked, clocked):
-    assert "80 games verified" in sphinx("verify", unclocked.run).stdout
+    assert "88 games verified" in sphinx("verify", unclocked.run).stdout
     assert "18 games verified" in sphinx("verify", clocked.run).stdout
 
 
@@ -344,9 +346,39 @@ def test_odd_things_among_the_entries_cost_only_those_entries():
     os.mkfifo(bot_folder("entries/pipe") / "pipe")
     Path("entries/pipe/bot.toml").write_text("run = './pipe'")
     Path("entries/good/loop").symlink_to("loop")
+    Path("entries/good/far").symlink_to("x" * 300)
+    bot_folder("entries/imitator", extra="name = 'good'")
     done = sphinx(
         "tournament", "--bots", "entries", "--skip-broken", "--games", 2, "--max-rounds", 1, "--json"
     )
-    assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["fine", "good"]
-    for words in ("forgot has no bot.toml", "not valid UTF-8", "pipe cannot play"):
+    assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["fine", "good", "good-2"]
+    for words in (
+        "forgot has no readable bot.toml",
+        "not valid UTF-8",
+        "pipe cannot play",
+        "imitator plays as good-2",
+    ):
         assert words in done.stderr
+
+
+@LINUX_ONLY
+def test_a_bots_finished_background_jobs_are_reaped_as_the_run_goes_on(tmp_path):
+    flags = ["--games", 20, "--no-duplicate", "--max-rounds", 1, "-j", 1, "--seed", 1]
+    sphinx("match", mock("background-jobs", tmp_path / "counts"), mock(), *flags)
+    children = list(map(int, (tmp_path / "counts").read_text().split()))
+    assert max(children) < len(children)  # unreaped, there would be three for each question
+
+
+def test_an_empty_clock_does_not_give_the_margin_at_every_question():
+    flags = ["--games", 2, "--tc", "0.001+0", "--margin", 300, "--max-rounds", 20, "--out", "run"]
+    sphinx("match", mock("think", 0.1), mock(), *flags)
+    assert [forfeit["reason"] for forfeit in forfeits_of("run", "think")] == ["timeout"] * 2
+    sphinx("verify", "run")
+
+
+@LINUX_ONLY
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", ">&- <&-"])
+def test_a_run_outlives_a_broken_stream(redirection):
+    command = [*SPHINX, "match", mock("illegal"), mock(), "--games", "2", "--out", "run"]
+    done = subprocess.run(["sh", "-c", f'"$@" {redirection}', "sh", *command], capture_output=True)
+    assert (done.returncode, len(logged_games("run"))) == (0, 2)

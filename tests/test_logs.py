@@ -193,3 +193,8 @@ def test_no_value_in_any_place_makes_verify_fail_in_its_own_code(data):
     holder[key] = data.draw(st.sampled_from([None, True, -1, 0, 1.5, "", "x", [], [[]], {}, {"a": 1}]))
     with_log([json.dumps(game)])
     assert "line 1 of games.jsonl" in problems()[0]
+
+
+def test_standings_warn_when_a_finished_run_lacks_games():
+    with_log(map(json.dumps, logged_games(SAMPLE)[2:]))
+    assert "lacks 2 games" in sphinx("standings", "run").stderr

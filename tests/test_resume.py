@@ -131,3 +131,32 @@ def test_notes_that_a_bot_keeps_do_not_stand_in_the_way_of_a_resume(tmp_path):
     cut_log("run", keep=2)
     assert "diarist has changed since the run began (notes.txt)" in sphinx("resume", "run").stderr
     assert lines_in("run/games.jsonl") == 4
+
+
+def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_not_prolong_it(tmp_path):
+    def match(out):
+        bots = [mock("stall-once", tmp_path / "stalled", "weak"), "greedy"]
+        return ["match", *bots, "--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "--no-clock", "--out", out]
+
+    with started(*match("run"), "-j", 2) as runner:
+        wait_until(lambda: lines_in(tmp_path / "stalled") > 80)  # well past the verdict
+        runner.send_signal(signal.SIGINT)
+        runner.communicate(timeout=20)
+    assert lines_in("run/waiting.jsonl") > 0
+    sphinx("resume", "run")
+    sphinx(*match("unbroken"))
+    assert untimed("run") == untimed("unbroken")
+    assert not Path("run/waiting.jsonl").exists()
+
+
+def test_accepted_changes_include_a_new_command():
+    bot = bot_folder("student")
+    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--out", "run")
+    cut_log("run", keep=2)
+    (bot / "bot.py").rename(bot / "renamed.py")
+    (bot / "bot.toml").write_text("run = 'renamed.py resign'")
+    sphinx("resume", "run", "--accept-changes")
+    assert [[out["reason"] for out in game["forfeits"]] for game in logged_games("run")[1:3]] == [
+        [],
+        ["resign"],
+    ]

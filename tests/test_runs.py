@@ -233,6 +233,7 @@ def test_live_processes_are_capped_in_a_large_field(tmp_path):
         ("match random greedy --sprt 5,0", "the smaller first"),
         ("match random greedy --sprt 0,5 --alpha 0", "above 0"),
         ("match random greedy --sprt 0,5 --no-duplicate", "duplicate deals"),
+        ("tournament --cluster 127.0.0.1:port", "such as tcp://HOST:8786"),
         ("resume .", "has no run.json"),
         ("verify absent", "does not exist"),
         ("turnament", "Did you mean 'tournament'?"),
@@ -273,3 +274,14 @@ def test_a_built_in_bot_speaks_on_stdin_and_stdout():
 def test_a_built_in_bot_says_which_hand_typed_lines_it_cannot_read():
     done = sphinx("bot", "greedy", input="newgame players 2 seat 1\nroll one 2 3 4\ngo\nisready\n")
     assert (done.stdout, done.stderr.count("does not follow the protocol")) == ("readyok\n", 2)
+
+
+def test_flags_override_the_files_folders_and_replace_a_bot_that_its_folder_names():
+    for name in "ab":
+        bot_folder(Path("entries", name))
+    Path("cup.toml").write_text("bot_folders = ['entries']\ngames = 2\nmax_rounds = 1")
+    sphinx("tournament", "cup.toml", "--bots", "entries", "--bot", "a=random", "--out", "run")
+    assert [(bot["name"], bot["kind"]) for bot in described("run")["bots"]] == [
+        ("b", "folder"),
+        ("a", "builtin"),
+    ]

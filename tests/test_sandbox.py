@@ -137,3 +137,17 @@ def test_a_bubblewrap_that_cannot_confine_is_refused_with_its_own_words(tmp_path
     message = sphinx("match", "random", "random", "--sandbox", env={"PATH": str(tmp_path)}, expect=2).stderr
     assert "No permissions to create new namespace" in message
     assert "user namespaces" in message
+
+
+@pytest.mark.usefixtures("bubblewrap")
+def test_a_command_is_not_shown_the_folder_that_the_organiser_happens_to_be_in():
+    Path("diary.txt").write_text("private")
+    script = "cat diary.txt ../diary.txt >&2; echo sphinxok; read a; read b; exit 1"
+    for folder in ("bin", "links"):
+        Path(folder).mkdir()
+    Path("bin/bot").write_text(f"#!/bin/sh\n{script}")
+    Path("bin/bot").chmod(0o755)
+    Path("links/bot").symlink_to("../bin/bot")
+    sphinx("match", f"sh -c '{script}'", "bin/bot", "links/bot", "--games", 3, "--sandbox", "--out", "run")
+    heard = [out["stderr"] for game in logged_games("run") for out in game["forfeits"]]
+    assert [text.count("No such file") for text in heard] == [2] * 9

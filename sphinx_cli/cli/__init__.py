@@ -8,6 +8,7 @@ from importlib import import_module
 import click
 
 from sphinx_cli import __version__
+from sphinx_cli.cli.streams import steady_streams
 from sphinx_cli.errors import SphinxError
 
 EXIT_INTERRUPTED = 130
@@ -89,7 +90,5 @@ def main() -> None:
         sys.exit("Sphinx runs on Linux and macOS. On Windows, install it under WSL.")
     # SIGTERM ends a command as Ctrl-C does, so that bots are stopped and games are kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
+    steady_streams()
     sphinx(prog_name="sphinx")

@@ -73,5 +73,5 @@ def _sprt(bounds: str, rates: dict[str, float]) -> Sprt:
             "the smaller first, such as 0,20."
         ) from None
     if not (sprt := Sprt(elo0=elo0, elo1=elo1, **rates)).is_sound:
-        raise InputError("--alpha and --beta must each be above 0, and together below 1.")
+        raise InputError("--alpha and --beta must each be above 0 (1e-9 at least), and together below 1.")
     return sprt

@@ -36,11 +36,11 @@ def command(
     With no bots named, the built-in ones play.
     """
     plan, requests = read_plan(file) if file else (Plan(), [])
-    plan = evolve(plan.overridden_by(plan_of_flags(**flags)), bot_folders=[*plan.bot_folders, *folders])
-    flagged = [parse_bot(text) for text in bots]
-    replaced = {request.name for request in flagged if request.name}
-    requests = [request for request in requests if request.name not in replaced] + flagged
+    plan = plan.overridden_by(plan_of_flags(bot_folders=list(folders), **flags))
     requests += [request for folder in plan.bot_folders for request in requests_in(Path(folder), _warn)]
+    flagged = [parse_bot(text) for text in bots]
+    replaced = frozenset(request.name for request in flagged)
+    requests = [evolve(request, yields_to=replaced) for request in requests] + flagged
     requests = requests or [parse_bot(name) for name in BUILTIN_NAMES]
     order = Order(kind="tournament", plan=plan, requests=requests, option_flags=option_flags, plan_file=file)
     play_and_print(order, as_json)

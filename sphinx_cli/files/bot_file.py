@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from itertools import chain
 from pathlib import Path
 from typing import NewType
 
@@ -27,9 +28,8 @@ class BotFile:
 
 def find_bot_file(folder: Path) -> Path | None:
     """Also finds `Bot.toml`, as a file system that ignores case would."""
-    if os.path.isfile(folder / BOT_FILE):
-        return folder / BOT_FILE
-    return next((path for path in folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]") if path.is_file()), None)
+    spellings = chain([folder / BOT_FILE], folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]"))
+    return next(filter(os.path.isfile, spellings), None)
 
 
 def read_bot_file(path: Path) -> BotFile:

@@ -82,8 +82,12 @@ def _decode(data: bytes) -> str:
 def _parse(text: str, path: object) -> dict[str, Any]:
     too_deep = InputError(f"{path}: values are nested deeper than the limit of {limits.FILE_NESTING} levels.")
     lines = text.split("\n")
-    if any(line.count(".") > _DOTS_IN_A_LINE and not line.lstrip().startswith("#") for line in lines):
-        raise too_deep
+    for number, line in enumerate(lines, 1):
+        if line.count(".") > _DOTS_IN_A_LINE and not line.lstrip().startswith("#"):
+            raise InputError(
+                f"{path}: line {number} has more than the limit of {_DOTS_IN_A_LINE} dots, as if its keys "
+                "were nested deeper than is allowed. Split it, or move the data to a file of its own."
+            )
     try:
         table = tomllib.loads(text)
     except RecursionError:

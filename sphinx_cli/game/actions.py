@@ -18,6 +18,7 @@ RESIGN: Final = "resign"
 SWAPS: Final[Legal] = tuple(f"swap:{guard}:{edge}" for guard in GUARDS for edge in EDGES)
 PEEKS: Final[Legal] = (*(f"peek:{slot}" for slot in SLOTS), SKIP)
 TAKES: Final[dict[str, Legal]] = {colour: (f"take:{colour}", SKIP) for colour in COLOURS}
+MOVES: Final = Memo[int, Action](lambda steps: f"move:{steps:+}")
 # By hand, as a bit mask.
 STEALS: Final = Memo[int, Legal](lambda hand: (*(f"steal:{c}" for c in HAND_COLOURS[hand]), SKIP))
 GUESSES: Final = Memo[int, Legal](

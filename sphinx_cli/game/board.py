@@ -1,12 +1,13 @@
 """A board: its layout, and the tables that the rules look things up in."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import partial
 from math import isqrt
-from typing import NamedTuple
+from typing import TypeAlias, TypeVar
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
-from sphinx_cli.game.actions import PASS, SWAPS, Legal
+from sphinx_cli.game.actions import MOVES, PASS, SWAPS, Legal
 from sphinx_cli.game.pieces import SNAKES, Dice, Face, Roll, hand_of
 from sphinx_cli.memo import Memo
 
@@ -14,15 +15,60 @@ from sphinx_cli.memo import Memo
 INNER_SQUARES = 4
 
 
-class FreeMoves(NamedTuple):
-    """What some dice allow from a square when no pawn is in the way and the gate is shut."""
-
-    legal: Legal
-    landings: frozenset[int]
-    reaches_gate: bool
+# What some dice allow from a square when no pawn is in the way and the gate is shut: the actions, the
+# squares that they land on, and whether a die reaches the gate.
+FreeMoves: TypeAlias = tuple[Legal, frozenset[int], bool]
+Table = TypeVar("Table")
 
 
-@frozen(slots=False, cache_hash=True)
+def _table(build: Callable[["Board"], Table]) -> Table:
+    """A field that follows from the layout. It is a slot, which is read faster than a cached property."""
+    return field(default=Factory(build, takes_self=True), init=False, eq=False, repr=False)
+
+
+def _card_at(board: "Board") -> tuple[str | None, ...]:
+    return tuple(map(dict(board.cards).get, range(board.gate + 1)))
+
+
+def _mummy_at(board: "Board") -> tuple[bool, ...]:
+    return tuple(square in board.mummies for square in range(board.gate + 1))
+
+
+def _door_to(board: "Board") -> tuple[int | None, ...]:
+    both_ways = dict(board.doors) | {inner: outer for outer, inner in board.doors}
+    return tuple(map(both_ways.get, range(board.gate + 1)))
+
+
+def _cards_ahead(board: "Board") -> tuple[int, ...]:
+    last_card = {colour: square for square, colour in board.cards}
+    return tuple(
+        hand_of(colour for colour, card in last_card.items() if card > square)
+        for square in range(board.gate + 1)
+    )
+
+
+def _rolls(board: "Board") -> tuple[Roll, ...]:
+    pips = range(1, 7)
+    return tuple((first, second, face) for first in pips for second in pips for face in board.special_die)
+
+
+def _free_moves(board: "Board") -> Memo[Dice, Memo[int, FreeMoves]]:
+    # Equal lists are one object, so that the few distinct ones stay in the processor's cache.
+    shared = Memo[Legal, Legal](lambda legal: legal)
+
+    def at_square(dice: Dice, square: int) -> FreeMoves:
+        numbers = [die for die in dice if die != SNAKES]
+        return (
+            shared[board.dice_actions(square, dice, [], may_enter=False)],
+            frozenset(square + steps for die in numbers for steps in (die, -die) if square + steps >= 0),
+            any(square + die >= board.gate for die in numbers),
+        )
+
+    by_faces = Memo[frozenset[Face], Memo[int, FreeMoves]](lambda dice: Memo(partial(at_square, tuple(dice))))
+    return Memo(lambda dice: by_faces[frozenset(dice)])
+
+
+@frozen(cache_hash=True)
 class Board:
     gate: int
     special_die: tuple[Face, ...]
@@ -31,68 +77,35 @@ class Board:
     doors: tuple[tuple[int, int], ...]  # (outer square, inner square), ascending
     name: str = field(default="", eq=False)
 
+    card_at: tuple[str | None, ...] = _table(_card_at)
+    mummy_at: tuple[bool, ...] = _table(_mummy_at)
+    door_to: tuple[int | None, ...] = _table(_door_to)
+    # By square: the colours, as a hand, that have a card between there and the gate.
+    cards_ahead: tuple[int, ...] = _table(_cards_ahead)
+    # Every roll, each as likely as any other. The order is part of the log format.
+    rolls: tuple[Roll, ...] = _table(_rolls)
+    # By dice, then by square.
+    free_moves: Memo[Dice, Memo[int, FreeMoves]] = _table(_free_moves)
+
     @property
     def size(self) -> int:
         return isqrt(self.gate + INNER_SQUARES)
-
-    @cached_property
-    def card_at(self) -> tuple[str | None, ...]:
-        return tuple(map(dict(self.cards).get, range(self.gate + 1)))
-
-    @cached_property
-    def mummy_at(self) -> tuple[bool, ...]:
-        return tuple(square in self.mummies for square in range(self.gate + 1))
-
-    @cached_property
-    def door_to(self) -> tuple[int | None, ...]:
-        both_ways = dict(self.doors) | {inner: outer for outer, inner in self.doors}
-        return tuple(map(both_ways.get, range(self.gate + 1)))
-
-    @cached_property
-    def cards_ahead(self) -> tuple[int, ...]:
-        """By square: the colours, as a hand, that have a card between there and the gate."""
-        return tuple(
-            hand_of(colour for card, colour in self.cards if card > square) for square in range(self.gate + 1)
-        )
-
-    @cached_property
-    def rolls(self) -> tuple[Roll, ...]:
-        """Every roll, each as likely as any other. The order is part of the log format."""
-        pips = range(1, 7)
-        return tuple((first, second, face) for first in pips for second in pips for face in self.special_die)
-
-    @cached_property
-    def free_moves(self) -> Memo[Dice, Memo[int, FreeMoves]]:
-        """By dice, then by square. Dice that differ only in their order share a table."""
-
-        def by_square(dice: frozenset[Face]) -> Memo[int, FreeMoves]:
-            return Memo(lambda square: self._free_moves(square, tuple(dice)))
-
-        shared = Memo(by_square)
-        return Memo(lambda dice: shared[frozenset(dice)])
 
     def dice_actions(self, square: int, dice: Dice, taken: list[int], may_enter: bool) -> Legal:
         """The uses of `dice` from `square`, with pawns on the squares `taken`."""
         numbers = sorted({die for die in dice if die != SNAKES})
         moves = tuple(
-            f"move:{steps:+}"
-            for die in numbers
-            for steps in (die, -die)
-            if 0 <= square + steps < self.gate and square + steps not in taken
+            [
+                MOVES[steps]
+                for die in numbers
+                for steps in (die, -die)
+                if 0 <= square + steps < self.gate and square + steps not in taken
+            ]
         )
-        enters = tuple(f"enter:{die}" for die in numbers if may_enter and square + die >= self.gate)
+        enters = tuple(f"enter:{die}" for die in numbers if square + die >= self.gate) if may_enter else ()
         if SNAKES in dice:
             return moves + enters + SWAPS
         return moves + enters if moves else (*enters, PASS)
-
-    def _free_moves(self, square: int, dice: Dice) -> FreeMoves:
-        numbers = [die for die in dice if die != SNAKES]
-        landings = (square + steps for die in numbers for steps in (die, -die))
-        return FreeMoves(
-            self.dice_actions(square, dice, [], may_enter=False),
-            frozenset(landing for landing in landings if landing >= 0),
-            any(square + die >= self.gate for die in numbers),
-        )
 
     def __reduce__(self) -> tuple[type["Board"], tuple[object, ...]]:
         # The tables hold closures, which cannot be pickled, and are quickly made again.

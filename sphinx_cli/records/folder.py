@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ GAMES_FILE = "games.jsonl"
 FINISHED_FILE = "finished.json"
 TORN_FILE = "torn.txt"
 RESUMES_FILE = "resumes.txt"
+WAITING_FILE = "waiting.jsonl"
 
 _GAME_NUMBER = re.compile(rb'"game": ?([0-9]{1,12})[,}]')
 
@@ -80,10 +82,18 @@ class RunFolder:
             return None
         return games if isinstance(games, int) else None
 
-    def lines(self) -> Iterator[LogLine]:
+    def waiting(self) -> dict[int, bytes]:
+        """By number, games of an interrupted sequential test that had finished ahead of their turn."""
+        games = {}
+        with suppress(Damaged):  # the rest are played again
+            for line in self.lines(WAITING_FILE):
+                games[decode_outcome(line.data, self.run).game] = line.data.rstrip() + b"\n"
+        return games
+
+    def lines(self, name: str = GAMES_FILE) -> Iterator[LogLine]:
         """Every line of the log but a torn last one, which a writer may still be finishing."""
         try:
-            file = (self.path / GAMES_FILE).open("rb")
+            file = (self.path / name).open("rb")
         except FileNotFoundError:
             return
         with file:

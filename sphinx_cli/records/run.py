@@ -45,7 +45,7 @@ class Sprt:
 
     @property
     def is_sound(self) -> bool:
-        rates = self.alpha > 0 and self.beta > 0 and self.alpha + self.beta < 1
+        rates = self.alpha >= 1e-9 and self.beta >= 1e-9 and self.alpha + self.beta < 1
         return rates and -limits.ELO <= self.elo0 < self.elo1 <= limits.ELO
 
 

@@ -62,7 +62,7 @@ def _verify_clock(run: Run, steps: list[Step]) -> None:
             continue
         if clock.movetime_ms is not None:
             left_us = clock.movetime_ms * 1000
-        offered = None if clock.time_ms is None and clock.movetime_ms is None else left_us // 1000
+        offered = None if clock.time_ms is None and clock.movetime_ms is None else max(0, left_us) // 1000
         where = f"round {step.round}, seat {step.seat}"
         if step.clock_ms != offered:
             raise Damaged(f"{where}: the clock should have shown {offered} ms, not {step.clock_ms}")
@@ -70,4 +70,4 @@ def _verify_clock(run: Run, steps: list[Step]) -> None:
             step.kind == "play" and offered is not None and step.think_us > left_us + margin_us
         ):
             raise Damaged(f"{where}: {step.action} did not come in time, yet it was played")
-        left_us = max(0, left_us - step.think_us)
+        left_us -= step.think_us

@@ -14,7 +14,15 @@ import orjson
 from sphinx_cli import system
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.records.codec import encode_run
-from sphinx_cli.records.folder import FINISHED_FILE, GAMES_FILE, RESUMES_FILE, RUN_FILE, TORN_FILE, is_torn
+from sphinx_cli.records.folder import (
+    FINISHED_FILE,
+    GAMES_FILE,
+    RESUMES_FILE,
+    RUN_FILE,
+    TORN_FILE,
+    WAITING_FILE,
+    is_torn,
+)
 from sphinx_cli.records.run import Run
 
 RUNS_FOLDER = Path("runs")
@@ -110,9 +118,14 @@ class RunWriter:
         with self._disk_errors(), (self.path / RESUMES_FILE).open("a", encoding="utf-8") as file:
             file.write(f"{_now()} {text}\n")
 
+    def keep_waiting(self, lines: bytes) -> None:
+        with self._disk_errors():
+            replace_file(self.path / WAITING_FILE, lines)
+
     def finish(self, games: int) -> None:
         with self._disk_errors():
             os.fsync(self._log)
+            (self.path / WAITING_FILE).unlink(missing_ok=True)
             replace_file(self.path / FINISHED_FILE, orjson.dumps({"games": games, "at": _now()}) + b"\n")
 
     def _set_torn_record_aside(self) -> None:

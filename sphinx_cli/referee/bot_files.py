@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sphinx_cli.records.folder import GAMES_FILE, RUN_FILE
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.referee.entrants import BrokenBot, main_file
 from sphinx_cli.referee.programs import absolute
-from sphinx_cli.text import printable
+from sphinx_cli.text import printable, shorten
 
 BUILD_STAMP = ".sphinx-build"
 
@@ -22,38 +23,37 @@ _MOST_DIGESTS_KEPT = 500
 _CODE = re.compile(r".*\.(py|[cm]?js|ts|c|cc|cpp|h|hpp|rs|java|jar|kt|go|cs|hs|ml|rb|pl|lua|sh|toml)", re.I)
 
 
-def files_in(folder: Path, owner: str) -> Iterator[Path]:
-    """Regular files, the shallowest first, without run folders and links that lead outside."""
-    waiting, count, real_folder = [folder], 0, folder.resolve()
-    for directory in waiting:
-        try:
-            entries = sorted(directory.iterdir())
-        except OSError as error:
-            raise BrokenBot(owner, printable(f"{directory} cannot be read: {error.strerror}.")) from None
-        if directory != folder and {RUN_FILE, GAMES_FILE} <= {entry.name for entry in entries}:
-            continue
-        for path in entries:
-            count += 1
-            if count > limits.BOT_FOLDER_FILES:
+def entries_in(folder: Path, owner: str) -> list[tuple[Path, os.stat_result]]:
+    """Files, folders and links, the shallowest first. Links are not followed; run folders are left out."""
+    entries: list[tuple[Path, os.stat_result]] = []
+    waiting = [folder]
+    try:
+        for directory in waiting:
+            paths = sorted(path for path in directory.iterdir() if path.name not in _NOT_PART_OF_A_BOT)
+            if directory != folder and {RUN_FILE, GAMES_FILE} <= {path.name for path in paths}:
+                continue
+            if len(entries) + len(paths) > limits.BOT_FOLDER_FILES:
                 why = f"{folder} holds more than the limit of {limits.BOT_FOLDER_FILES:,} files."
                 raise BrokenBot(owner, f"{printable(why)} Give the bot a folder of its own.")
-            if path.name in _NOT_PART_OF_A_BOT:
-                continue
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(real_folder):
-                continue
-            if path.is_file():
-                yield path
-            elif path.is_dir() and not path.is_symlink():
-                waiting.append(path)
+            for path in paths:
+                with suppress(FileNotFoundError):  # a running bot's scratch file
+                    entries.append((path, status := path.lstat()))
+                    waiting += [path] if stat.S_ISDIR(status.st_mode) else []
+    except OSError as error:
+        why = f"{shorten(str(error.filename), 200)} cannot be read: {error.strerror}."
+        raise BrokenBot(owner, printable(why)) from None
+    return entries
 
 
-def source_files(entrant: Entrant) -> list[Path]:
-    """A folder's files without what its builds made, or a command's program or script."""
+def sources(entrant: Entrant) -> list[tuple[Path, os.stat_result]]:
+    """A folder's entries without what its builds made, or a command's program or script."""
     if entrant.kind != "folder":
-        return [file] if (file := main_file(entrant)) else []
+        return [(file, file.stat())] if (file := main_file(entrant)) else []
     folder = Path(entrant.folder or "")
     built = set(read_stamp(folder)["outputs"])
-    return [path for path in files_in(folder, entrant.name) if str(path.relative_to(folder)) not in built]
+    return [
+        entry for entry in entries_in(folder, entrant.name) if str(entry[0].relative_to(folder)) not in built
+    ]
 
 
 def read_stamp(folder: Path) -> dict[str, Any]:
@@ -78,7 +78,7 @@ def digest(path: Path) -> str:
 
 def fingerprint(entrant: Entrant) -> dict[str, str]:
     """Digests by path from the bot's folder."""
-    paths = source_files(entrant)[:_MOST_DIGESTS_KEPT]
+    paths = [path for path, status in sources(entrant) if stat.S_ISREG(status.st_mode)][:_MOST_DIGESTS_KEPT]
     names = (os.path.relpath(path, entrant.folder) for path in paths)
     return {name: digest(path) for name, path in zip(names, paths, strict=True) if name.isprintable()}
 

@@ -245,10 +245,10 @@ class BotProcess:
         return fault
 
     def _late(self, limit_ns: int, awaited: str) -> Fault:
-        within = f"within {limit_ns // NS_PER_MS:,} ms"
+        within = f"within {max(0, limit_ns) // NS_PER_MS:,} ms"
         if self._is_deaf():
             return Fault("timeout", f"It did not read its stdin {within}.")
-        if self.unread:
+        if awaited.strip("`").encode() in self.unread.lower():
             line = shorten(self.unread[:400].decode(errors="replace"), 200)
             return Fault(
                 "timeout", f"It sent no {awaited} {within}, only a line with no newline at its end.", line

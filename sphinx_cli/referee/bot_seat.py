@@ -18,7 +18,6 @@ from sphinx_cli.wire.to_bot import SeatFeed, opening_lines, option_lines
 if TYPE_CHECKING:
     from sphinx_cli.referee.launcher import Launcher
 
-_OFFENDING_LINE_CHARS = 1000
 # To tell which game killed a process, the referee must see it read `gameover` before `newgame` is sent.
 # Waiting for that is dear beside an instant bot's game, so an old process gets the benefit of the doubt.
 _GAMEOVER_PATIENCE_MS = 100
@@ -45,6 +44,7 @@ class BotSeat:
         self._inc_us = settings.clock.inc_ms * 1000
         self._movetime_ms = settings.clock.movetime_ms
         # Without the increments: a seat rolls once a round, so those follow from the round's number.
+        # Time taken from the margin is owed, or an empty clock would give the margin at every question.
         self._balance_us: int | None = None
 
     def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
@@ -71,10 +71,10 @@ class BotSeat:
         assert process and feed
         if balance_us is not None:
             left_us = balance_us + self._inc_us * state.round
-            shown_ms: int | None = left_us // 1000
+            shown_ms: int | None = left_us // 1000 if left_us > 0 else 0
             allowed_us: int | None = left_us + self._margin_us
         else:
-            left_us, shown_ms = 0, self._movetime_ms
+            shown_ms = self._movetime_ms
             allowed_us = None if shown_ms is None else shown_ms * 1000 + self._margin_us
         info = self._read_unasked(process) if process.unread else None
         if self._wake:
@@ -88,7 +88,7 @@ class BotSeat:
             play = self._await_answer(process, state, allowed_us, shown_ms, info or [])
             think_us = play[1]
         if balance_us is not None:
-            self._balance_us = balance_us - (think_us if think_us < left_us else left_us)
+            self._balance_us = balance_us - think_us
         return play
 
     def end(self, state: State) -> list[Remark]:
@@ -195,7 +195,7 @@ class BotSeat:
                 self._remark(
                     "note", f"Its `info` lines past {limits.INFO_BYTES // limits.KIB} KiB are not kept."
                 )
-        return shorten(text, _OFFENDING_LINE_CHARS) if keyword == "bestmove" else None
+        return text if keyword == "bestmove" else None
 
     def _dismiss(self, fault: Fault) -> None:
         if self._process:
@@ -214,7 +214,7 @@ def _legal_action(text: str, state: State) -> str:
     if action not in state.legal:
         what = f"`{shorten(action, 40)}`, which is not" if action else "no action. It must name one"
         raise Fault("illegal", f"It answered with {what} in the `legal` list.", text)
-    return action
+    return state.legal[state.legal.index(action)]  # the rules' own object, which compares by identity
 
 
 def _timing(process: BotProcess, shown_ms: int | None, info: list[str]) -> Play:

@@ -13,7 +13,7 @@ from sphinx_cli import limits, system
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.records.writer import replace_file
 from sphinx_cli.referee import process_tree
-from sphinx_cli.referee.bot_files import BUILD_STAMP, digest, files_in, read_stamp
+from sphinx_cli.referee.bot_files import BUILD_STAMP, digest, entries_in, read_stamp
 from sphinx_cli.referee.entrants import BrokenBot
 from sphinx_cli.referee.programs import why_not_runnable
 from sphinx_cli.text import printable, printable_lines
@@ -44,17 +44,20 @@ def build_if_changed(entrant: Entrant, start_build: Callable[[], process_tree.Ch
 
 
 def _names(entrant: Entrant, folder: Path) -> set[str]:
-    return {str(path.relative_to(folder)) for path in files_in(folder, entrant.name)}
+    return {str(path.relative_to(folder)) for path, _status in entries_in(folder, entrant.name)}
 
 
 def _summary(entrant: Entrant, folder: Path, names: set[str], outputs: set[str]) -> str:
-    """Sources count by their content. Outputs, which can be huge, count by their time."""
-    contents = {
-        name: (folder / name).stat().st_mtime_ns if name in outputs else digest(folder / name)
-        for name in sorted(names)
-    }
+    contents = {name: _version(folder / name, name in outputs) for name in sorted(names)}
     described = json.dumps([platform.system(), platform.machine(), entrant.build, entrant.env, contents])
     return hashlib.sha256(described.encode()).hexdigest()
+
+
+def _version(path: Path, is_output: bool) -> str | int | None:
+    """A source counts by its content. Outputs and what links lead to can be huge, and count by their time."""
+    if not os.path.isfile(path):
+        return None
+    return path.stat().st_mtime_ns if is_output or path.is_symlink() else digest(path)
 
 
 def _run_to_end(child: process_tree.Child) -> str | None:

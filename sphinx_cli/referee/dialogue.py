@@ -1,6 +1,7 @@
 """Shows every line between the referee and its bots as it passes."""
 
 import sys
+from contextlib import suppress
 
 from sphinx_cli import limits
 from sphinx_cli.text import printable
@@ -18,5 +19,6 @@ class DialoguePrinter:
             self._unfinished[name, direction] = rest
         elif rest:
             lines.append(rest)
-        for line in lines:
-            print(name, direction, printable(line.decode(errors="replace").rstrip("\r")), file=sys.stderr)
+        with suppress(OSError):  # its reader, such as `head`, has had enough
+            for line in lines:
+                print(name, direction, printable(line.decode(errors="replace").rstrip("\r")), file=sys.stderr)

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
 
@@ -39,6 +39,7 @@ class BotRequest:
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)
     readable: tuple[str, ...] = ()
+    yields_to: frozenset[str] = frozenset()  # it is not entered if its name is one of these
 
 
 def parse_bot(text: str) -> BotRequest:
@@ -57,24 +58,30 @@ def resolve_bots(texts: Iterable[str]) -> list[Entrant]:
     return entrants
 
 
-def resolve_field(requests: Sequence[BotRequest]) -> tuple[list[Entrant], list[BrokenBot]]:
+def resolve_field(
+    requests: Sequence[BotRequest], warn: Callable[[str], None] | None = None
+) -> tuple[list[Entrant], list[BrokenBot]]:
     """The entrants, each with a name of its own, and those that could not be made sense of."""
-    entrants, broken, taken = [], [], set[str]()
+    entrants, broken, taken = [], [], dict[str, str | None]()
     for request in requests:
         try:
             entrant = _resolve(request)
             entrant = with_settings(entrant, request.options, request.env)
             _require_storable(entrant)
-        except (InputError, ValueError) as error:
+        except (InputError, ValueError, OSError) as error:
             what = request.what if isinstance(request.what, str) else " ".join(request.what)
             broken.append(BrokenBot(_clean_name(request.name or Path(what).name), str(error)))
             continue
         name = first_choice = _clean_name(request.name or entrant.name)
+        if name in request.yields_to:
+            continue
         repeat = 1
         while name in taken:
             repeat += 1
             name = f"{first_choice}-{repeat}"
-        taken.add(name)
+        if warn and repeat > 1 and entrant.kind == "folder" and taken[first_choice] != entrant.folder:
+            warn(printable(f"The name {first_choice} is taken, so {entrant.folder} plays as {name}."))
+        taken[name] = entrant.folder
         entrants.append(evolve(entrant, name=name, readable=request.readable))
     return entrants, broken
 
@@ -102,6 +109,14 @@ def refreshed(entrant: Entrant) -> Entrant:
     if entrant.builtin not in BUILTIN_NAMES:
         return entrant
     return evolve(entrant, command=tuple(builtin_command(entrant.builtin)))
+
+
+def reread(entrant: Entrant) -> Entrant:
+    """With the commands that its `bot.toml` has now. Options and environment stay those of the run."""
+    if entrant.kind != "folder" or not find_bot_file(folder := Path(entrant.folder or "")):
+        return entrant
+    present = _folder_bot(folder)
+    return evolve(entrant, command=present.command, build=present.build)
 
 
 def main_file(entrant: Entrant) -> Path | None:

@@ -90,7 +90,12 @@ class Launcher:
         except Fault as fault:
             if process:
                 self.dismiss(process, fault)
-            raise BrokenBot(entrant.name, explain(fault.message, fault.line, (), fault.stderr)) from None
+            why = explain(fault.message, fault.line, (), fault.stderr)
+            if self._sandbox and entrant.kind == "command":
+                why += (
+                    "\nIn the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
+                )
+            raise BrokenBot(entrant.name, why) from None
         self.retire([process])
         return Prepared(greeting.name, greeting.author, list(_option_warnings(entrant, greeting)))
 

@@ -23,7 +23,7 @@ _TAG = "SPHINX_PROCESS"
 _SWEEPS = 50
 
 _lock = threading.RLock()
-_tags: dict[int, str] = {}  # of live children, by process id
+_children: dict[int, tuple[Child, str]] = {}  # with their tags, by process id, until they are ended
 _adopting = threading.Event()
 
 
@@ -40,7 +40,7 @@ def spawn(command: Sequence[str], env: Mapping[str, str], **options: Any) -> Chi
         child = subprocess.Popen(
             command, env={**env, _TAG: tag}, start_new_session=True, bufsize=0, **options
         )
-        _tags[child.pid] = tag
+        _children[child.pid] = child, tag
     return child
 
 
@@ -53,7 +53,7 @@ def signal_group(leader: int, number: signal.Signals) -> None:
 def end(child: Child) -> None:
     """Kill the child and its descendants, reap them, and close its pipes."""
     with _lock:
-        if _tags.pop(child.pid, None) is None:
+        if _children.pop(child.pid, None) is None:
             return
         descendants = _descendants(child.pid) if child.returncode is None else []
         signal_group(child.pid, signal.SIGKILL)
@@ -69,20 +69,37 @@ def end_all_and_exit(status: int) -> None:
     """For any thread. The lock is never released, so nothing can be started meanwhile."""
     _lock.acquire()
     descendants = _descendants(os.getpid())
-    for leader in _tags:
+    for leader in _children:
         signal_group(leader, signal.SIGKILL)
     kill(descendants)
-    _tags.clear()
+    _children.clear()
     _end_strays()
     os._exit(status)
+
+
+def reap_orphans() -> None:
+    """Adopted processes that have exited hold their process ids until this is called."""
+    with _lock:
+        while _adopting.is_set() and (pid := system.exited_child()):
+            if pid in _children and _children[pid][0].returncode is None:
+                if _children[pid][0].poll() is None:
+                    return  # another thread is waiting for it
+                continue
+            with suppress(ProcessLookupError, ChildProcessError):
+                if os.getsid(pid) == os.getsid(0):
+                    return  # not started here, so someone else will ask for its status
+                os.waitpid(pid, 0)
 
 
 def members_by_leader() -> dict[int, list[psutil.Process]]:
     """The processes that belong to each live child, itself included."""
     members: dict[int, list[psutil.Process]] = {}
-    for process in _descendants(os.getpid()):
-        if (leader := _leader_of(process)) is not None:
-            members.setdefault(leader, []).append(process)
+    leaders: dict[int, int | None] = {}
+    for process in _descendants(os.getpid()):  # parents come before their children
+        with suppress(psutil.Error):
+            leader = leaders[process.pid] = leaders.get(process.ppid()) or _leader_of(process)
+            if leader is not None:
+                members.setdefault(leader, []).append(process)
     return members
 
 
@@ -94,7 +111,7 @@ def _end_strays() -> None:
             return
         for stray in strays:
             with suppress(OSError):
-                if (group := os.getpgid(stray.pid)) not in _tags:
+                if (group := os.getpgid(stray.pid)) not in _children:
                     signal_group(group, signal.SIGKILL)
         kill(strays)
         for stray in strays:
@@ -111,12 +128,12 @@ def _is_stray(child: psutil.Process) -> bool:
 
 def _leader_of(process: psutil.Process) -> int | None:
     try:
-        if (session := os.getsid(process.pid)) in _tags:
+        if (session := os.getsid(process.pid)) in _children:
             return session
         tag = process.environ().get(_TAG)
     except (OSError, psutil.Error):
         return None
-    return next((leader for leader, own in list(_tags.items()) if own == tag), None)
+    return next((leader for leader, (_child, own) in list(_children.items()) if own == tag), None)
 
 
 def _descendants(pid: int) -> list[psutil.Process]:

@@ -31,14 +31,14 @@ def rustup_home() -> Path:
 
 
 def own_paths(entrant: Entrant) -> set[Path]:
-    """Its folder; for a command, that of its program or script."""
-    if entrant.folder is None:
-        return set()
-    path = Path(entrant.folder)
-    if file := main_file(entrant):
+    """Its folder; for a command, that of its program or script, but never just where Sphinx was started."""
+    paths = set()
+    if entrant.folder and (entrant.kind == "folder" or entrant.folder in entrant.readable):
+        paths.add(Path(entrant.folder))
+    if named := main_file(entrant):
         # A script that lies loose in the home folder or /tmp is shown alone.
-        path = file if _is_common(file.parent) else file.parent
-    return set() if _is_common(path) or _is_system(path) else {path}
+        paths |= {file if _is_common(file.parent) else file.parent for file in (named, named.resolve())}
+    return {path for path in paths if not _is_common(path) and not _is_system(path)}
 
 
 def runtime_paths(entrant: Entrant) -> set[Path]:
@@ -50,7 +50,9 @@ def runtime_paths(entrant: Entrant) -> set[Path]:
     for program in (*programs, *_COMMON_TOOLS, sys.executable):
         found = shutil.which(program)
         # A `bot.toml` is the bot's own word, so it can only ask for what is on the organiser's PATH.
-        trusted = entrant.kind != "folder" or program == sys.executable
+        trusted = program == sys.executable or (
+            entrant.kind != "folder" and Path(program) != main_file(entrant)
+        )
         if found and (trusted or str(Path(found).parent) in os.get_exec_path()):
             paths.update(_installation(Path(found).absolute()))
     if entrant.kind == "builtin":
@@ -87,7 +89,7 @@ def _installation(program: Path) -> Iterator[Path]:
         elif _is_common(prefix) or prefix.name in (".local", ".cargo"):  # these hold private files too
             yield from (folder, prefix / "lib")
         else:
-            yield prefix
+            yield prefix if folder.name == "shims" or (prefix / "lib").is_dir() else folder
         if (folder / "rustup").exists():
             yield rustup_home()
         if not program.is_symlink():

@@ -6,8 +6,9 @@ from typing import Protocol
 
 from sphinx_cli.game.state import State
 from sphinx_cli.records.game import Play, Remark
-from sphinx_cli.text import printable, printable_lines
+from sphinx_cli.text import printable, printable_lines, shorten
 
+_OFFENDING_LINE_CHARS = 1000
 _STDERR_LINES_SHOWN = 12
 
 
@@ -18,7 +19,7 @@ class Fault(Exception):
         super().__init__(message)
         self.reason = reason
         self.message = message
-        self.line = line
+        self.line = line and shorten(line, _OFFENDING_LINE_CHARS)
         self.exit: int | None = None
         self.stderr = ""
         # If it was being asked: what follows the action in the record of that play.

@@ -38,6 +38,7 @@ class Watchdog:
 
     def _patrol(self) -> None:
         while not self._closed.wait(_INTERVAL_SECONDS):
+            process_tree.reap_orphans()
             for leader, members in process_tree.members_by_leader().items():
                 if leader in self._memory_mb and (verdict := _excess(members, self._memory_mb.get(leader))):
                     self._verdicts[leader] = verdict

@@ -12,6 +12,7 @@ from sphinx_cli.stats.combining import differences, groups_that_met, listed
 from sphinx_cli.stats.ratings import Estimate, Ratings
 from sphinx_cli.stats.sprt import SequentialTest
 from sphinx_cli.stats.tally import Conduct, Sample, Tally, patterns_of
+from sphinx_cli.text import plural
 
 
 @define
@@ -155,6 +156,10 @@ def _standings(tally: Tally, runs: list[RunProgress]) -> Standings:
     for bot, following in pairwise(ranked):
         bot.lead = ratings.lead(bot.name, following.name)
     warnings = list(differences([run.folder.run for run in runs]))
+    if missing := sum(max(0, (run.folder.finished_games() or 0) - run.games) for run in runs if run.finished):
+        warnings.append(
+            f"The log of a finished run lacks {plural(missing, 'game')}. `sphinx verify` says which."
+        )
     if len(groups := groups_that_met({bot.name: bot.against for bot in ranked})) > 1:
         warnings.append(
             f"The bots fall into {len(groups)} groups that have not met, led by "

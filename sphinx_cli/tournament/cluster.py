@@ -1,6 +1,7 @@
 """Plays games on a Dask cluster. Every task is pinned to a worker that has been checked and prepared."""
 
 import logging
+import re
 import threading
 import time
 import warnings
@@ -252,6 +253,10 @@ def _connect(address: str) -> Any:
         ) from None
     # What matters is reported in our own words; Dask's log would show it again as tracebacks.
     logging.disable()
+    if not re.fullmatch(r"(\w+://)?([\w.-]+|\[[\w:.%]+\]):[0-9]{1,5}/?", address):
+        raise InputError(
+            f"--cluster {printable(address)}: write the scheduler's address, such as tcp://HOST:8786."
+        )
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="sphinx")
     except Exception as error:

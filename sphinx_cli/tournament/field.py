@@ -23,7 +23,7 @@ def requests_in(folder: Path, warn: Callable[[str], None]) -> list[BotRequest]:
         if find_bot_file(path):
             requests.append(BotRequest(what=str(path.absolute()), base=folder))
         elif not path.name.startswith((".", "__")):
-            warn(f"{printable(str(path))} has no {BOT_FILE}, so it is not entered.")
+            warn(f"{printable(str(path))} has no readable {BOT_FILE}, so it is not entered.")
     if not requests:
         raise InputError(f"{folder} holds no bot folders. Give each bot a folder in it, with a {BOT_FILE}.")
     return requests

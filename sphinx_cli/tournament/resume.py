@@ -14,7 +14,7 @@ from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.referee.bot_files import changed_files, is_code
-from sphinx_cli.referee.entrants import BrokenBot, refreshed
+from sphinx_cli.referee.entrants import BrokenBot, refreshed, reread
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.tournament.machine import executor_for
 from sphinx_cli.tournament.runner import Observer, Runner
@@ -39,7 +39,8 @@ def resume_run(path: Path, options: ResumeOptions, observer: Observer) -> None:
         if not runner.is_complete:
             changes = _report_changes(folder.run, options.accept_changes, observer)
             hidden = (*folder.run.hidden, str(path.absolute()))
-            run = evolve(folder.run, bots=tuple(map(refreshed, folder.run.bots)), hidden=hidden)
+            bots = map(reread, folder.run.bots) if options.accept_changes else folder.run.bots
+            run = evolve(folder.run, bots=tuple(map(refreshed, bots)), hidden=hidden)
             concurrency = options.concurrency or (None if options.cluster else run.concurrency)
             with (
                 executor_for(run.settings, concurrency, options.cluster, False, observer.warn) as executor,

@@ -42,6 +42,7 @@ class Runner:
             self._done.add(outcome.game)
             if self._test:
                 self._test.add(outcome)
+        self._held = {game: line for game, line in folder.waiting().items() if game not in self._done}
 
     @property
     def games_logged(self) -> int:
@@ -56,8 +57,9 @@ class Runner:
         """`run` is the folder's own, with its bots as they are started on this day and machine."""
         total = run.schedule.games
         self._observer.playing(len(self._done), total, self._test)
-        missing = (game for game in range(1, total + 1) if game not in self._done)
-        finished = filter(None, executor.play(run, Backlog(missing, total - len(self._done))))
+        held = set(self._held)
+        missing = (game for game in range(1, total + 1) if game not in self._done and game not in held)
+        finished = filter(None, executor.play(run, Backlog(missing, total - len(self._done) - len(held))))
         if self._test:
             self._log_in_order(finished)
         else:
@@ -70,23 +72,22 @@ class Runner:
 
     def _log_in_order(self, finished: Iterator[Finished]) -> None:
         """Games wait for those before them, so that the log ends at the verdict whatever `-j` is."""
-        held: dict[int, Finished] = {}
-        due = 1
+        held, due = self._held, 1
         try:
-            for game in finished:
-                held[game.game] = game
-                while due in self._done or due in held:
+            while True:
+                while not self.is_complete and (due in self._done or due in held):
                     if due in held:
-                        self._log(held.pop(due))
-                    if self.is_complete:
-                        return
+                        self._log(Finished(due, held.pop(due)))
                     due += 1
-                if len(held) > _MOST_HELD:
-                    self._log(held.pop(game.game))
-        except KeyboardInterrupt:
-            with suppress(SphinxError):
-                for game in sorted(held.values()):
+                if self.is_complete or (game := next(finished, None)) is None:
+                    return
+                if len(held) < _MOST_HELD:
+                    held[game.game] = game.line
+                else:
                     self._log(game)
+        except (KeyboardInterrupt, SphinxError):
+            with suppress(SphinxError):
+                self._writer.keep_waiting(b"".join(held.values()))
             raise
 
     def _log(self, game: Finished) -> None:

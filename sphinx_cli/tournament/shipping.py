@@ -1,6 +1,7 @@
 """Packs a run and its bots' files for another machine, and unpacks them there."""
 
 import os
+import stat
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,12 +11,12 @@ from attrs import evolve
 
 from sphinx_cli import limits
 from sphinx_cli.records.run import Entrant, Run
-from sphinx_cli.referee.bot_files import digest, source_files
+from sphinx_cli.referee.bot_files import sources
 from sphinx_cli.referee.entrants import BrokenBot, refreshed
 from sphinx_cli.referee.programs import resolve_command
 
-# By a file's absolute path at home: its permission bits, its digest and its content.
-Files: TypeAlias = dict[str, tuple[int, str, bytes]]
+# By a file's absolute path at home: its mode, and its content or, for a link, where that leads.
+Files: TypeAlias = dict[str, tuple[int, bytes]]
 
 _OWN_PYTHON = "<python>"
 
@@ -23,11 +24,11 @@ _OWN_PYTHON = "<python>"
 def pack_files(entrant: Entrant) -> Files:
     """Raises BrokenBot."""
     try:
-        paths = source_files(entrant)
-        if sum(path.stat().st_size for path in paths) > limits.BOT_FOLDER_SHIPPED_BYTES:
+        entries = sources(entrant)
+        if sum(status.st_size for _path, status in entries) > limits.BOT_FOLDER_SHIPPED_BYTES:
             most = limits.BOT_FOLDER_SHIPPED_BYTES // limits.MIB
             raise BrokenBot(entrant.name, f"Its files are over the limit of {most} MiB for a cluster.")
-        return {str(path): (path.stat().st_mode & 0o777, digest(path), path.read_bytes()) for path in paths}
+        return {str(path): (status.st_mode, _content(path, status.st_mode)) for path, status in entries}
     except OSError as error:
         raise BrokenBot(entrant.name, f"{error.filename} cannot be read: {error.strerror}.") from None
 
@@ -55,7 +56,7 @@ def unpack(entrant: Entrant, files: Files, root: Path) -> Entrant:
     in_place = (
         entrant.kind == "command"
         and home.is_dir()
-        and all(digest(Path(path)) == expected for path, (_mode, expected, _content) in files.items())
+        and all(_holds(Path(path), content) for path, (_mode, content) in files.items())
     )
 
     def moved(path: str) -> str:
@@ -65,11 +66,8 @@ def unpack(entrant: Entrant, files: Files, root: Path) -> Entrant:
     folder = home if in_place else Path(f"{root}{home}")
     if not in_place:
         folder.mkdir(parents=True, exist_ok=True)
-        for path, (mode, _digest, content) in files.items():
-            target = Path(moved(path))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
-            target.chmod(mode | 0o600)
+        for path, (mode, content) in files.items():
+            _make(Path(moved(path)), mode, content)
 
     def resolved(command: Sequence[str]) -> tuple[str, ...]:
         return resolve_command(
@@ -79,3 +77,24 @@ def unpack(entrant: Entrant, files: Files, root: Path) -> Entrant:
     return evolve(
         entrant, command=resolved(entrant.command), build=resolved(entrant.build), folder=str(folder)
     )
+
+
+def _content(path: Path, mode: int) -> bytes:
+    if stat.S_ISLNK(mode):
+        return os.fsencode(path.readlink())
+    return path.read_bytes() if stat.S_ISREG(mode) else b""
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK) and path.read_bytes() == content
+
+
+def _make(path: Path, mode: int, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if stat.S_ISDIR(mode):
+        path.mkdir(exist_ok=True)
+    elif stat.S_ISLNK(mode):
+        path.symlink_to(os.fsdecode(content))
+    elif stat.S_ISREG(mode):
+        path.write_bytes(content)
+        path.chmod(mode & 0o777 | 0o600)

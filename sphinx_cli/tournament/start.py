@@ -39,7 +39,7 @@ def start_run(order: Order, observer: Observer) -> Path:
     out = None if plan.out is None else Path(plan.out)
     if out:
         refuse_used_folder(out)
-    run, broken = _draft(order)
+    run, broken = _draft(order, observer)
     with executor_for(
         run.settings, plan.concurrency, plan.cluster, order.dialogue, observer.warn
     ) as executor:
@@ -56,11 +56,11 @@ def start_run(order: Order, observer: Observer) -> Path:
     return path
 
 
-def _draft(order: Order) -> tuple[Run, list[BrokenBot]]:
+def _draft(order: Order, observer: Observer) -> tuple[Run, list[BrokenBot]]:
     plan = order.plan
     refuse_too_many(order.requests)
     board = read_board(plan.board) if plan.board else classic_board()
-    entrants, broken = resolve_field(order.requests)
+    entrants, broken = resolve_field(order.requests, observer.warn)
     entrants = apply_option_flags(entrants, order.option_flags, [bot.name for bot in broken])
     secrets = [RUNS_FOLDER, *filter(None, [order.plan_file]), *map(Path, plan.bot_folders)]
     run = Run(

@@ -56,6 +56,7 @@ class Worker:
                                 break
                             fixture = run.schedule.fixture(int(game))
                             self.reply(encode_game(Table(run, fixture, pool.seats_for(fixture)).play()))
+                            process_tree.reap_orphans()
 
     def reply(self, line: bytes) -> None:
         while line and not self._abandoned:

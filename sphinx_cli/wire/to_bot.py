@@ -46,10 +46,21 @@ def event_line(event: Event) -> str:
 class SeatFeed:
     """Turns one game into the bytes for one seat, holding events back until it is next spoken to."""
 
-    __slots__ = ("_go_prefix", "_go_suffix", "_line_of", "_seat", "_told", "_view_prefix")
+    __slots__ = (
+        "_go_prefix",
+        "_go_suffix",
+        "_hands",
+        "_hands_text",
+        "_index",
+        "_known",
+        "_known_text",
+        "_line_of",
+        "_told",
+        "_view_prefix",
+    )
 
     def __init__(self, seat: int, clock: TimeControl) -> None:
-        self._seat = seat
+        self._index = seat - 1
         self._told = 0
         self._line_of = _EVENT_LINES[seat].__getitem__
         self._view_prefix = f"view seat {seat} round "
@@ -57,16 +68,23 @@ class SeatFeed:
             self._go_prefix, self._go_suffix = "\ngo time ", f" inc {clock.inc_ms}"
         else:
             self._go_prefix, self._go_suffix = "\ngo" if clock.movetime_ms is None else "\ngo movetime ", ""
+        # These seldom change between questions, and their tables are too large for the processor's cache.
+        self._hands: list[int] = []
+        self._known: Known = ()
+        self._hands_text = self._known_text = ""
 
     def question(self, state: State, time_ms: int | None) -> bytes:
         """The events not yet told, then `view` and `go`."""
-        events = state.events
+        events, known = state.events, state.known[self._index]
         news = "".join(map(self._line_of, events[self._told :]))
         self._told = len(events)
+        if state.hands != self._hands:
+            self._hands, self._hands_text = state.hands[:], _HANDS[tuple(state.hands)]
+        if known is not self._known:
+            self._known, self._known_text = known, _KNOWN[known]
         return (
-            f"{news}{self._view_prefix}{state.round}{_AT[tuple(state.at)]}{_HANDS[tuple(state.hands)]}"
-            f"{_DICE[state.dice]}{_TURN[state.to, state.peeked, state.robbed]}"
-            f"{_KNOWN[state.known[self._seat - 1]]}"
+            f"{news}{self._view_prefix}{state.round}{_AT[tuple(state.at)]}{self._hands_text}"
+            f"{_DICE[state.dice]}{_TURN[state.to, state.peeked, state.robbed]}{self._known_text}"
             f"{self._go_prefix}{'' if time_ms is None else time_ms}{self._go_suffix}{_LEGAL[state.legal]}"
         ).encode()
 
