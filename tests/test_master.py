@@ -14,7 +14,7 @@ from support import sphinx
 
 from sphinx_cli.game.pieces import ARRANGEMENTS, COLOURS, hand_of
 from sphinx_cli.game.state import State
-from sphinx_cli.game.view import view_of
+from sphinx_cli.game.view import state_of, view_of
 from sphinx_cli.kit import load_board, parse_action
 from sphinx_cli.players import planner
 from sphinx_cli.players.greedy import deduced
@@ -137,9 +137,11 @@ def gate_view(rival_square, rival_cards, rival_known):
 
 def test_master_gambles_only_when_it_is_about_to_lose():
     assert bot.plan(gate_view(0, [], (None,) * 6)).actions[0] != "enter:3"
-    desperate = bot.plan(gate_view(76, COLOURS[:3], (*COLOURS[:3], None, None, None)))
-    assert desperate.actions[0] == "enter:3"
-    assert 0.32 < desperate.win < 0.45
+    desperate = gate_view(76, COLOURS[:3], (*COLOURS[:3], None, None, None))
+    assert bot.plan(desperate).actions == ["enter:3"]
+    state = state_of(desperate, COLOURS)
+    state.apply("enter:3")
+    assert bot.plan(view_of(state, 1)) == (["guess:red:orange:yellow"], pytest.approx(1 / 3))
 
 
 def test_the_chance_to_win_is_calibrated():
