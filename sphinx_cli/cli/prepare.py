@@ -49,7 +49,9 @@ def command(board_file: str | None, games: int | None, out: Path | None) -> None
     try:
         _prepare(board, games, folder, afresh=out is not None)
     except MemoryError:
-        raise SphinxError("there is not enough memory for this board. Free some, or use a smaller board.") from None
+        raise SphinxError(
+            "there is not enough memory for this board. Free some, or use a smaller board."
+        ) from None
 
 
 def _prepare(board: "Board", games: int | None, folder: Path, afresh: bool) -> None:
