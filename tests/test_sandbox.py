@@ -1,8 +1,10 @@
 """Confinement, tried against files and a loopback server that these tests set up."""
 
 import json
+import shlex
 import shutil
 import socket
+import sys
 from pathlib import Path
 from uuid import uuid4
 
@@ -151,3 +153,11 @@ def test_a_command_is_not_shown_the_folder_that_the_organiser_happens_to_be_in()
     sphinx("match", f"sh -c '{script}'", "bin/bot", "links/bot", "--games", 3, "--sandbox", "--out", "run")
     heard = [out["stderr"] for game in logged_games("run") for out in game["forfeits"]]
     assert [text.count("No such file") for text in heard] == [2] * 9
+
+
+@pytest.mark.usefixtures("bubblewrap")
+def test_a_rival_that_is_installed_beside_python_does_not_get_python_hidden():
+    installed = shlex.join([str(Path(sys.executable).with_name("sphinx")), "bot", "random"])
+    flags = ["--games", 2, "--max-rounds", 1, "--sandbox", "--out", "run"]
+    sphinx("match", installed, "greedy", *flags, env={"PATH": str(Path(shutil.which("bwrap")).parent)})
+    assert [game["forfeits"] for game in logged_games("run")] == [[], []]

@@ -64,7 +64,8 @@ def runtime_paths(entrant: Entrant) -> set[Path]:
 
 def masks(entrant: Entrant, shown: set[Path], others: Sequence[Entrant], hidden: Iterable[Path]) -> set[Path]:
     """The places where a rival's files, or anything `hidden`, would show through a path in `shown`."""
-    own = _belongings(entrant)
+    # A rival's program may lie beside Sphinx's Python, as `sphinx bot NAME` does.
+    own = _belongings(entrant) | {Path(sys.executable).parent.resolve()}
     secrets = {path.resolve() for path in hidden}.union(*map(_belongings, others))
     # A folder that it shares with a rival stays visible; the rival's script in it does not.
     secrets = {
