@@ -32,9 +32,7 @@ class BotRequest:
 
     what: str | tuple[str, ...]
     base: Path
-    keep_base: bool = (
-        False  # as the working directory even of a script, which otherwise runs in its own folder
-    )
+    keep_base: bool = False  # run in `base` even a script, which otherwise runs in its own folder
     name: str = ""
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)

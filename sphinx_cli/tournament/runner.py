@@ -50,8 +50,12 @@ class Runner:
 
     @property
     def is_complete(self) -> bool:
-        decided = self._test is not None and self._test.verdict != "undecided"
-        return decided or len(self._done) == self._run.schedule.games
+        return self._verdict_at is not None or len(self._done) == self._run.schedule.games
+
+    @property
+    def _verdict_at(self) -> int | None:
+        """The game that decided the sequential test, if one has."""
+        return 2 * self._test.pairs if self._test and self._test.verdict != "undecided" else None
 
     def play(self, executor: Executor, run: Run) -> None:
         """`run` is the folder's own, with its bots as they are started on this day and machine."""
@@ -67,8 +71,7 @@ class Runner:
                 self._log(game)
 
     def finish(self) -> None:
-        decided = self._test is not None and self._test.verdict != "undecided"
-        self._writer.finish(2 * self._test.pairs if self._test and decided else len(self._done))
+        self._writer.finish(self._verdict_at or len(self._done))
 
     def _log_in_order(self, finished: Iterator[Finished]) -> None:
         """Games wait for those before them, so that the log ends at the verdict whatever `-j` is."""
