@@ -3,6 +3,8 @@
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
+# One more than the cores, because many tests wait on a deadline.
+TEST_JOBS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: tournament play install test lint bench
@@ -18,7 +20,7 @@ install: .venv/has-sphinx
 # The tests start Sphinx hundreds of times, so it is compiled first even where Python is told not to cache.
 test: .venv/has-test
 	@$(BIN)/python -m compileall -q sphinx_cli
-	$(BIN)/python -m pytest -n auto --dist loadfile
+	$(BIN)/python -m pytest -n $(TEST_JOBS) --dist loadfile
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
