@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from sphinx_cli.kit import load_board
-from sphinx_cli.players.builtin import builtin_command
+from sphinx_cli.opponents.builtin import builtin_command
 from sphinx_cli.wire.to_bot import board_line
 
 

@@ -9,16 +9,16 @@ from functools import cache
 
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.view import View
-from sphinx_cli.players import greedy
-from sphinx_cli.players.master.features import Leaves
-from sphinx_cli.players.master.files import find
-from sphinx_cli.players.master.judges import Judge, Lead
-from sphinx_cli.players.master.knowledge import Floats
-from sphinx_cli.players.master.player import Player, master
-from sphinx_cli.players.master.solution import TURNS, Solution
-from sphinx_cli.players.plans import PlanFollower
-from sphinx_cli.players.protocol_loop import run
-from sphinx_cli.players.turn_tree import TooManyWays
+from sphinx_cli.kit.bot_loop import run
+from sphinx_cli.opponents import greedy
+from sphinx_cli.opponents.master.features import Leaves
+from sphinx_cli.opponents.master.files import find
+from sphinx_cli.opponents.master.judges import Judge, Lead
+from sphinx_cli.opponents.master.knowledge import Floats
+from sphinx_cli.opponents.master.player import Player, master
+from sphinx_cli.opponents.master.solution import TURNS, Solution
+from sphinx_cli.opponents.plans import PlanFollower
+from sphinx_cli.opponents.turn_tree import TooManyWays
 
 
 class Spoiler:

@@ -1,7 +1,7 @@
 """A bot that stands for a small change to `planner`, for tools/duplicate_savings.py."""
 
 from sphinx_cli.kit import View, run
-from sphinx_cli.players import greedy, planner
+from sphinx_cli.opponents import greedy, planner
 
 
 def choose(view: View) -> str:

@@ -14,8 +14,8 @@ from sphinx_cli.game.pieces import DEFAULT_ROUNDS
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import View, view_of
 from sphinx_cli.kit import load_board
-from sphinx_cli.players import greedy, planner
-from sphinx_cli.players.master import bot
+from sphinx_cli.opponents import greedy, planner
+from sphinx_cli.opponents.master import bot
 
 
 def racer(view: View) -> str:

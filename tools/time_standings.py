@@ -17,7 +17,7 @@ from attrs import evolve
 
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import view_of
-from sphinx_cli.players.greedy import choose
+from sphinx_cli.opponents.greedy import choose
 from sphinx_cli.records.codec import encode_game
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord, Play, Remark

@@ -11,9 +11,9 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from sphinx_cli import system
 from sphinx_cli.bench.runs import ROUNDS, SPHINX, run_checked, timed_games
 from sphinx_cli.kit import Game
+from sphinx_cli.process import system
 
 _FLOOR_QUESTION = b"go time 10000 inc 100 legal take:red skip\n"
 _CHESS_PLIES = 80  # about the questions in one of our games

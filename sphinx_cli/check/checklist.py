@@ -6,11 +6,11 @@ from typing import Final
 
 from attrs import frozen
 
-from sphinx_cli.check import scenes
+from sphinx_cli.check import scenarios
+from sphinx_cli.check.conversation import Conversation, Dialect, Failure, Unflushed
 from sphinx_cli.check.dialects import with_unknown_lines, with_unknown_words
-from sphinx_cli.check.dialogue import Dialect, Dialogue, Failure, Unflushed
 from sphinx_cli.check.options import default_text, read_declaration
-from sphinx_cli.check.scenes import Scene, guesses, offers
+from sphinx_cli.check.scenarios import Scenario, guesses, offers
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.referee.launcher import Launcher
@@ -42,7 +42,7 @@ class Checker:
         self._launcher = launcher
         self._entrant = entrant
         self._greeting: list[str] = []
-        self._veteran: Dialogue | None = None  # a process that has finished a game
+        self._veteran: Conversation | None = None  # a process that has finished a game
         # Failures that came up during one item and belong to a later one.
         self._unflushed: Failure | None = None
         self._in_first_game: Failure | None = None
@@ -62,7 +62,7 @@ class Checker:
                 yield Verdict(item.name, failure=failure)
 
     def handshake(self) -> str | None:
-        dialogue = Dialogue(self._launcher, self._entrant)
+        dialogue = Conversation(self._launcher, self._entrant)
         try:
             self._greeting = dialogue.greet()
         except Unflushed as failure:
@@ -76,7 +76,7 @@ class Checker:
         if self._unflushed:
             raise self._unflushed
         try:
-            self.play(Scene())
+            self.play(Scenario())
         except Unflushed:
             raise
         except Failure as failure:
@@ -85,10 +85,10 @@ class Checker:
     def two_seats(self) -> str | None:
         if self._in_first_game:
             raise self._in_first_game
-        return self.play(Scene(seat=2, rounds=3))
+        return self.play(Scenario(seat=2, rounds=3))
 
     def options(self) -> str:
-        dialogue = Dialogue(self._launcher, self._entrant)
+        dialogue = Conversation(self._launcher, self._entrant)
         dialogue.greet()
         declared: dict[str, Option] = {}
         for text in self._declared("option"):
@@ -106,7 +106,7 @@ class Checker:
                 raise dialogue.failed(failure) from None
         defaults = {option.name: default_text(option) for option in declared.values() if option.default != ""}
         dialogue.set_options({"No Such Option": "two words"} | defaults | self._entrant.options)
-        dialogue.play(Scene())
+        dialogue.play(Scenario())
         dialogue.close()
         return f"{len(declared)} declared" if declared else ""
 
@@ -115,11 +115,11 @@ class Checker:
         dialect: Dialect,
     ) -> None:
         dialogue = self._fresh(dialect)
-        dialogue.play(Scene(until=offers("steal"), leaving=(2,)))
+        dialogue.play(Scenario(until=offers("steal"), leaving=(2,)))
         dialogue.close()
 
     def second_game(self) -> None:
-        self.play(Scene(seat=2), Scene(seat=1))
+        self.play(Scenario(seat=2), Scenario(seat=1))
         if self._in_reuse:
             raise self._in_reuse
 
@@ -130,11 +130,11 @@ class Checker:
     def end_of_input(self) -> str:
         return self._fresh().end_input()
 
-    def play(self, *games: Scene) -> str | None:
+    def play(self, *games: Scenario) -> str | None:
         resigned = [self._play(scene).resigned for scene in games]
         return "it resigned" if any(resigned) else None
 
-    def _play(self, scene: Scene) -> Dialogue:
+    def _play(self, scene: Scenario) -> Conversation:
         """A game that fails on a used process and not on a fresh one is laid on `second game`."""
         veteran, self._veteran, failure = self._veteran, None, None
         if veteran and not self._in_reuse:
@@ -157,8 +157,8 @@ class Checker:
         self._veteran = dialogue
         return dialogue
 
-    def _fresh(self, dialect: Dialect = bytes) -> Dialogue:
-        dialogue = Dialogue(self._launcher, self._entrant, dialect)
+    def _fresh(self, dialect: Dialect = bytes) -> Conversation:
+        dialogue = Conversation(self._launcher, self._entrant, dialect)
         dialogue.greet()
         dialogue.set_options(self._entrant.options)
         return dialogue
@@ -167,7 +167,7 @@ class Checker:
         return [rest for word, rest in map(split_keyword, self._greeting) if word == keyword]
 
 
-def _games(*games: Scene) -> Callable[[Checker], str | None]:
+def _games(*games: Scenario) -> Callable[[Checker], str | None]:
     return lambda checker: checker.play(*games)
 
 
@@ -186,35 +186,41 @@ ITEMS: Final = (
         vital=True,
     ),
     Item(
-        "3 seats", _games(Scene(players=3, seat=3, rounds=2)), "`at` and `hands` have an entry for each seat."
+        "3 seats",
+        _games(Scenario(players=3, seat=3, rounds=2)),
+        "`at` and `hands` have an entry for each seat.",
     ),
-    Item("4 seats", _games(Scene(players=4, seat=4, rounds=2)), "`at` and `hands` have up to four entries."),
+    Item(
+        "4 seats", _games(Scenario(players=4, seat=4, rounds=2)), "`at` and `hands` have up to four entries."
+    ),
     Item(
         "a seat that goes out",
-        _games(Scene(players=4, seat=2, absent=(3,), leaving=(1,), rounds=3), Scene(leaving=(2,), rounds=2)),
+        _games(
+            Scenario(players=4, seat=2, absent=(3,), leaving=(1,), rounds=3), Scenario(leaving=(2,), rounds=2)
+        ),
         "After `out S REASON`, seat S has no more turns, and its entry in `at` is `-`, not a number.",
     ),
     Item(
         "every kind of question",
         _games(
-            *(Scene(seat=2, until=offers(kind)) for kind in ("swap", "take", "peek", "steal", "enter")),
-            Scene(seat=2, until=offers("pass"), first_deal=121),
-            Scene(until=guesses(6)),
-            Scene(until=scenes.follows_wrong_guess, first_deal=14),
+            *(Scenario(seat=2, until=offers(kind)) for kind in ("swap", "take", "peek", "steal", "enter")),
+            Scenario(seat=2, until=offers("pass"), first_deal=121),
+            Scenario(until=guesses(6)),
+            Scenario(until=scenarios.follows_wrong_guess, first_deal=14),
         ),
         "Handle each action in the last `legal` list; `pass` and `skip` have no colon. If you track the "
         "game, follow your own `play` lines, not your answers: this game was taken over in the middle.",
     ),
     Item(
         "the longest legal line",
-        _games(Scene(seat=2, until=guesses(120), first_deal=25)),
+        _games(Scenario(seat=2, until=guesses(120), first_deal=25)),
         "Make room for 120 actions in `legal`, and for lines of 16 KiB.",
     ),
     Item(
         "another board",
         _games(
-            Scene(board=scenes.BARE_BOARD, rounds=2),
-            Scene(board=scenes.LARGE_BOARD, until=scenes.nears_the_gate, rounds=2),
+            Scenario(board=scenarios.BARE_BOARD, rounds=2),
+            Scenario(board=scenarios.LARGE_BOARD, until=scenarios.nears_the_gate, rounds=2),
         ),
         "Take the layout from each game's `board` line. The gate may be far past 77, a die may show more "
         "than 6, and `mummies` or `doors` may be `-`.",
@@ -222,9 +228,9 @@ ITEMS: Final = (
     Item(
         "keeping to the clock",
         _games(
-            Scene(clock=TimeControl(movetime_ms=200), timed=True),
-            Scene(clock=TimeControl(time_ms=500, inc_ms=10), timed=True, rounds=3),
-            Scene(clock=TimeControl()),
+            Scenario(clock=TimeControl(movetime_ms=200), timed=True),
+            Scenario(clock=TimeControl(time_ms=500, inc_ms=10), timed=True, rounds=3),
+            Scenario(clock=TimeControl()),
         ),
         "`go` has `time` and `inc`, or `movetime`, or neither. All are milliseconds, and `time` must last "
         "for the whole game, so spend only a small share of it on one answer.",

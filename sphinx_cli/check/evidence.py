@@ -3,8 +3,8 @@
 from pathlib import Path
 from textwrap import fill
 
-from sphinx_cli import system
-from sphinx_cli.check.dialogue import Failure
+from sphinx_cli.check.conversation import Failure
+from sphinx_cli.process import system
 from sphinx_cli.text import printable, shorten
 
 _LINES_SHOWN = 8

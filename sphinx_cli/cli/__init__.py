@@ -14,22 +14,37 @@ from sphinx_cli.errors import SphinxError
 EXIT_INTERRUPTED = 130
 
 # The summaries stand here so that `sphinx --help` imports none of the commands.
-COMMANDS = {
-    "play": "Play a game in the shell.",
-    "tournament": "Play a round-robin between bots.",
-    "match": "Play one table of bots, or test which of two is stronger.",
-    "resume": "Finish an interrupted run.",
-    "standings": "Show the table of one or more runs.",
-    "forfeits": "Say why each forfeited game was lost.",
-    "report": "Write web pages of one or more runs.",
-    "replay": "Step through a logged game.",
-    "verify": "Check a run's log against the rules and the seed.",
-    "new-bot": "Write a starter bot.",
-    "check": "Try a bot against the protocol.",
-    "bot": "Run a built-in bot on stdin and stdout.",
-    "prepare": "Prepare the master bot for a board.",
-    "bench": "Measure the referee's speed and memory.",
+COMMAND_GROUPS = {
+    "Play": {
+        "play": "Play a game in the terminal.",
+        "replay": "Step through a logged game.",
+        "analyse": "Find the mistakes and the luck in logged games.",
+    },
+    "Write a bot": {
+        "new-bot": "Write a starter bot.",
+        "check": "Check that a bot follows the protocol.",
+        "match": "Play one table of bots, or test which of two is stronger.",
+        "ask": "Put a question from a logged game to a bot again.",
+        "tune": "Find good values for a bot's numeric options.",
+        "perft": "Count the ends of a turn, to check a port of the rules.",
+        "bot": "Run a built-in bot on stdin and stdout.",
+    },
+    "Run a contest": {
+        "tournament": "Play a tournament between bots.",
+        "league": "Run a contest over weeks, from submissions to grades.",
+        "resume": "Finish an interrupted run.",
+        "standings": "Show the table of one or more runs.",
+        "forfeits": "Say why each forfeited game was lost.",
+        "report": "Write web pages of one or more runs.",
+        "verify": "Check a run's log against the rules and the seed.",
+    },
+    "Work on Sphinx": {
+        "prepare": "Prepare the master bot for a board.",
+        "train": "Train the master bot's network by self-play.",
+        "bench": "Measure speed and memory.",
+    },
 }
+COMMANDS = [name for group in COMMAND_GROUPS.values() for name in group]
 
 
 class LazyGroup(click.Group):
@@ -52,8 +67,10 @@ class LazyGroup(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for title, summaries in COMMAND_GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in summaries.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         try:

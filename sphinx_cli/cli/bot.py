@@ -1,6 +1,6 @@
 import click
 
-from sphinx_cli.players.builtin import BUILTIN_NAMES, run_builtin
+from sphinx_cli.opponents.builtin import BUILTIN_NAMES, run_builtin
 
 
 @click.command("bot")

@@ -26,8 +26,8 @@ def command(ctx: click.Context, bot: str, timeout: float, sandbox: bool) -> None
     """
     from sphinx_cli.check.checklist import Checker
     from sphinx_cli.check.evidence import describe, save_input
+    from sphinx_cli.entrants.resolve import resolve_bots
     from sphinx_cli.records.run import Settings
-    from sphinx_cli.referee.entrants import resolve_bots
     from sphinx_cli.referee.launcher import Launcher
 
     if isnan(timeout):

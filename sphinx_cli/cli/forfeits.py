@@ -5,7 +5,7 @@ import click
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.text import printable, suggestion
-from sphinx_cli.ui.progress import forfeit_story
+from sphinx_cli.ui.console.progress import forfeit_story
 
 
 @click.command("forfeits")

@@ -4,12 +4,12 @@ import click
 
 from sphinx_cli import limits
 from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print
+from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.pieces import PLAYER_COUNTS
 from sphinx_cli.records.run import Sprt
-from sphinx_cli.referee.entrants import parse_bot
 from sphinx_cli.text import printable
-from sphinx_cli.tournament.plan import SPRT_GAMES, Plan, plan_of_flags
+from sphinx_cli.tournament.config import SPRT_GAMES, TournamentConfig, plan_of_flags
 from sphinx_cli.tournament.start import Order
 
 
@@ -43,7 +43,7 @@ def command(
     """
     if len(bots) not in PLAYER_COUNTS:
         raise click.UsageError(f"A match needs 2 to 4 bots, not {len(bots)}. Try: sphinx match greedy random")
-    plan = Plan(players=len(bots), duplicate=True).overridden_by(plan_of_flags(**flags))
+    plan = TournamentConfig(players=len(bots), duplicate=True).overridden_by(plan_of_flags(**flags))
     rates = {name: rate for name, rate in (("alpha", alpha), ("beta", beta)) if rate is not None}
     if sprt is None and rates:
         raise InputError("--alpha and --beta belong to a sequential test. Add --sprt ELO0,ELO1.")

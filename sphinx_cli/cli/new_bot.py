@@ -9,7 +9,7 @@ import click
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
-from sphinx_cli.players.builtin import BUILTIN_NAMES
+from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.text import printable
 
 SOURCES = {"python": "bot.py", "javascript": "bot.mjs", "c": "bot.c", "rust": "bot.rs", "java": "Bot.java"}

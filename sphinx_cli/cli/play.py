@@ -11,8 +11,8 @@ from sphinx_cli.game.pieces import DEFAULT_ROUNDS
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Run, Settings
 from sphinx_cli.records.saved_game import SavedGame, latest_unfinished
-from sphinx_cli.ui.seating import seat_players
-from sphinx_cli.ui.sitting import continue_game, start_game
+from sphinx_cli.ui.play.seating import seat_players
+from sphinx_cli.ui.play.session import continue_game, start_game
 
 # What a saved game has settled already.
 _NEW_GAME_ONLY = ("people", "seats", "seed", "board", "max_rounds", "movetime", "no_reminders")

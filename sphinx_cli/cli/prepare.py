@@ -31,8 +31,8 @@ def command(board_file: str | None, games: int | None, out: Path | None) -> None
     This takes about a minute on a board of the classic size, and much longer on a large one.
     Until then master plays there as planner does.
     """
-    from sphinx_cli.players.master import bot, files
-    from sphinx_cli.players.simulation import load_board
+    from sphinx_cli.kit.game import load_board
+    from sphinx_cli.opponents.master import bot, files
 
     bot.use_one_thread()
     board = load_board(board_file)
@@ -57,11 +57,11 @@ def command(board_file: str | None, games: int | None, out: Path | None) -> None
 def _prepare(board: "Board", games: int | None, folder: Path, afresh: bool) -> None:
     from contextlib import suppress
 
-    from sphinx_cli.players.master.files import file_name
-    from sphinx_cli.players.master.solution import Solution
-    from sphinx_cli.players.master.solver import solve
-    from sphinx_cli.players.master.storage import DamagedFile
-    from sphinx_cli.players.master.training import train
+    from sphinx_cli.opponents.master.files import file_name
+    from sphinx_cli.opponents.master.solution import Solution
+    from sphinx_cli.opponents.master.solver import solve
+    from sphinx_cli.opponents.master.storage import DamagedFile
+    from sphinx_cli.opponents.master.training import train
 
     def progress(text: str) -> None:
         click.echo(text, err=True)

@@ -52,10 +52,10 @@ def command(folder: Path, game: int, seat: int | None, protocol: bool, stderr: b
 
 
 def _show(run: Run, record: GameRecord, seat: int | None, stderr: bool, plain: bool) -> None:
-    from sphinx_cli.ui import terminal
-    from sphinx_cli.ui.moments import LoggedGame
-    from sphinx_cli.ui.plain import say
-    from sphinx_cli.ui.replay_screen import ReplayScreen
+    from sphinx_cli.ui.play.plain import say
+    from sphinx_cli.ui.replay.screen import ReplayScreen
+    from sphinx_cli.ui.replay.steps import LoggedGame
+    from sphinx_cli.ui.widgets import terminal
 
     game = LoggedGame(run, record)
     if stderr:

@@ -17,7 +17,7 @@ def print_results(paths: Sequence[Path], output: Literal["table", "json", "csv"]
     standings = read_standings(open_runs(paths))
     print_warnings(standings.warnings)
     if output == "table":
-        from sphinx_cli.ui.standings_table import print_standings
+        from sphinx_cli.ui.console.standings_table import print_standings
 
         print_standings(standings)
     else:

@@ -5,9 +5,9 @@ import click
 
 from sphinx_cli.cli.results import print_results
 from sphinx_cli.cli.run_options import machine_options
-from sphinx_cli.tournament.plan import plan_of_flags
+from sphinx_cli.tournament.config import plan_of_flags
 from sphinx_cli.tournament.resume import ResumeOptions, resume_run
-from sphinx_cli.ui.progress import RunProgress
+from sphinx_cli.ui.console.progress import RunProgress
 
 
 @click.command("resume")

@@ -68,7 +68,7 @@ def game_options(handler: Handler) -> Handler:
 def play_and_print(order: "Order", as_json: bool) -> None:
     from sphinx_cli.cli.results import print_results
     from sphinx_cli.tournament.start import start_run
-    from sphinx_cli.ui.progress import RunProgress
+    from sphinx_cli.ui.console.progress import RunProgress
 
     with RunProgress(bar=not order.dialogue) as progress:
         path = start_run(order, progress)

@@ -5,10 +5,10 @@ import click
 from attrs import evolve
 
 from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print
-from sphinx_cli.players.builtin import BUILTIN_NAMES
-from sphinx_cli.referee.entrants import parse_bot
+from sphinx_cli.entrants.resolve import parse_bot
+from sphinx_cli.opponents.builtin import BUILTIN_NAMES
+from sphinx_cli.tournament.config import TournamentConfig, plan_of_flags, read_plan
 from sphinx_cli.tournament.field import requests_in
-from sphinx_cli.tournament.plan import Plan, plan_of_flags, read_plan
 from sphinx_cli.tournament.start import Order
 
 
@@ -35,7 +35,7 @@ def command(
     command line. Flags override the TOML FILE; a --bot joins its bots, or replaces the one of the same NAME.
     With no bots named, the built-in ones play.
     """
-    plan, requests = read_plan(file) if file else (Plan(), [])
+    plan, requests = read_plan(file) if file else (TournamentConfig(), [])
     plan = plan.overridden_by(plan_of_flags(bot_folders=list(folders), **flags))
     requests += [request for folder in plan.bot_folders for request in requests_in(Path(folder), _warn)]
     flagged = [parse_bot(text) for text in bots]

@@ -7,10 +7,13 @@ from typing import Final, NamedTuple
 from sphinx_cli.game.actions import GUESSES, PEEKS, STEALS, TAKES, Action, ActionParts, Legal, parse_action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.events import Event
+from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import COLOUR_BIT, GUARDS, SLOTS, SNAKES, Arrangement, Dice, Face, Known, Roll
 from sphinx_cli.memo import Memo
 
 OUT: Final = -1  # the square of a seat that has forfeited
+# A global is read several times faster than a member of an enum, and the referee sets one at every step.
+_ROLL, _MOVE, _STEAL, _TAKE, _PEEK, _GUESS, _OVER = Phase
 
 
 class IllegalAction(ValueError):
@@ -36,8 +39,8 @@ class State:
     """
 
     __slots__ = (
-        "at", "board", "dice", "events", "hands", "known", "legal", "over", "peeked", "robbed",
-        "round", "rounds", "seat", "sphinxes", "to", "winner", "wrong_guesses",
+        "at", "board", "dice", "events", "hands", "known", "legal", "over", "peeked", "phase",
+        "robbed", "round", "rounds", "seat", "sphinxes", "to", "winner", "wrong_guesses",
     )  # fmt: skip
 
     def __init__(self, board: Board, players: int, sphinxes: Arrangement, rounds: int) -> None:
@@ -54,6 +57,7 @@ class State:
         self.to: int | None = None
         self.peeked = False
         self.robbed: tuple[int, ...] = ()
+        self.phase = _ROLL
         self.legal: Legal = ()
         self.over = False
         self.winner: int | None = None
@@ -75,6 +79,7 @@ class State:
         twin.to = self.to
         twin.peeked = self.peeked
         twin.robbed = self.robbed
+        twin.phase = self.phase
         twin.legal = self.legal
         twin.over = self.over
         twin.winner = self.winner
@@ -130,7 +135,7 @@ class State:
         may_enter = reaches_gate and (self.hands[self.seat - 1] & ~board.cards_ahead[square]).bit_count() >= 3
         if may_enter or not landings.isdisjoint(at):
             legal = board.dice_actions(square, dice, at, may_enter)
-        self.legal = legal
+        self.phase, self.legal = _MOVE, legal
 
     def _move(self, parts: ActionParts) -> None:
         steps = parts.steps
@@ -161,7 +166,7 @@ class State:
         self.events.append(("stop", mover + 1, to))
         at[mover] = to
         if to == board.gate:
-            self.legal = GUESSES[self.hands[mover]]
+            self.phase, self.legal = _GUESS, GUESSES[self.hands[mover]]
             return
         if (other_side := board.door_to[to]) is not None:
             self._turn_door(to, other_side)
@@ -172,7 +177,7 @@ class State:
         wanted = self.hands[victim] & ~self.hands[self.seat - 1]
         if not wanted or victim + 1 in self.robbed:
             return False
-        self.legal = STEALS[wanted]
+        self.phase, self.legal = _STEAL, STEALS[wanted]
         return True
 
     def _offer_square(self, square: int) -> bool:
@@ -181,13 +186,13 @@ class State:
         if colour is None:
             if self.peeked or not self.board.mummy_at[square]:
                 return False
-            self.legal = PEEKS
+            self.phase, self.legal = _PEEK, PEEKS
             return True
         if self.hands[self.seat - 1] & COLOUR_BIT[colour]:
             self.hands[self.seat - 1] ^= COLOUR_BIT[colour]
             self.events.append(("return", self.seat, colour))
             return False
-        self.legal = TAKES[colour]
+        self.phase, self.legal = _TAKE, TAKES[colour]
         return True
 
     def _turn_door(self, square: int, other_side: int) -> None:
@@ -211,8 +216,7 @@ class State:
             self._walk()
 
     def _skip(self, _parts: ActionParts) -> None:
-        declined_steal = self.legal[0].startswith("steal")
-        if not (declined_steal and self._offer_square(self.at[self.seat - 1])):
+        if not (self.phase is _STEAL and self._offer_square(self.at[self.seat - 1])):
             self._walk()
 
     def _take(self, parts: ActionParts) -> None:
@@ -262,6 +266,7 @@ class State:
         self.events.append(("out", seat, reason))
 
     def _end_turn(self) -> None:
+        self.phase = _ROLL
         self.dice = self.robbed = self.legal = ()
         self.to = None
         self.peeked = False
@@ -279,6 +284,7 @@ class State:
     def _finish(self, winner: int | None) -> None:
         self.dice = self.legal = ()
         self.to = None
+        self.phase = _OVER
         self.over = True
         self.winner = winner
         self.events.append(("gameover", winner))

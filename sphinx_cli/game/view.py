@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from itertools import permutations
 from random import Random
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 from sphinx_cli.game.actions import Legal
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.events import Event, visible_to
+from sphinx_cli.game.phase import Phase, phase_of_question
 from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS, Arrangement, Dice, Known, hand_of
 from sphinx_cli.game.state import OUT, State, WrongGuess
 
@@ -32,6 +33,7 @@ class View:
     looked: tuple[tuple[bool, ...], ...]  # by seat and slot: has it seen the sphinx that is there now?
     wrong_guesses: tuple[WrongGuess, ...]
     legal: Legal
+    phase: Phase = Factory(lambda view: phase_of_question(view.legal), takes_self=True)
     events: tuple[Event, ...] = field(default=(), repr=False)
     seed: int = 0
     time_ms: int | None = None
@@ -89,6 +91,7 @@ def view_of(state: State, seat: int, events: Iterable[Event] = (), seed: int = 0
         looked=tuple(tuple(colour is not None for colour in known) for known in state.known),
         wrong_guesses=state.wrong_guesses,
         legal=state.legal,
+        phase=state.phase,
         events=tuple(event for event in events if visible_to(seat, event)),
         seed=seed,
     )
@@ -111,4 +114,5 @@ def state_of(view: View, sphinxes: Arrangement) -> State:
     state.peeked = view.peeked
     state.robbed = view.robbed
     state.legal = view.legal
+    state.phase = view.phase
     return state

@@ -8,8 +8,9 @@ from typing import Final
 import orjson
 from attrs import Factory, asdict, frozen
 
-from sphinx_cli import limits, system
+from sphinx_cli import limits
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.process import system
 from sphinx_cli.records.codec import Damaged, decode
 from sphinx_cli.records.game import Forfeit, Turn
 from sphinx_cli.records.run import FORMAT, Run

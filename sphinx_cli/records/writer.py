@@ -11,8 +11,8 @@ from typing import Self
 
 import orjson
 
-from sphinx_cli import system
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.process import system
 from sphinx_cli.records.codec import encode_run
 from sphinx_cli.records.folder import (
     FINISHED_FILE,

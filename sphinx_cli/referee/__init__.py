@@ -1,1 +1,1 @@
-"""Bots as processes, and one game between seats."""
+"""One game between seats, and the dialogue with the bots that sit in them."""

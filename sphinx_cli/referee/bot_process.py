@@ -11,8 +11,8 @@ from os import read, write
 from time import perf_counter_ns
 from typing import TypeAlias
 
-from sphinx_cli import limits, system
-from sphinx_cli.referee import process_tree
+from sphinx_cli import limits
+from sphinx_cli.process import process_tree, system
 from sphinx_cli.referee.seat import Fault
 from sphinx_cli.text import shorten
 from sphinx_cli.wire.to_bot import QUIT

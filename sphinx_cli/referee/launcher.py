@@ -9,18 +9,17 @@ from typing import Any, Self
 
 from attrs import frozen
 
-from sphinx_cli import system
+from sphinx_cli.entrants.build import build_if_changed
+from sphinx_cli.entrants.programs import why_not_runnable
+from sphinx_cli.entrants.resolve import BrokenBot
+from sphinx_cli.process import process_tree, system
+from sphinx_cli.process.sandbox.bubblewrap import Sandbox
+from sphinx_cli.process.watchdog import Watchdog
 from sphinx_cli.records.run import Entrant, Settings
-from sphinx_cli.referee import process_tree
 from sphinx_cli.referee.bot_process import BotProcess
 from sphinx_cli.referee.bot_seat import BotSeat
-from sphinx_cli.referee.build import build_if_changed
-from sphinx_cli.referee.entrants import BrokenBot
 from sphinx_cli.referee.handshake import Greeting, shake_hands
-from sphinx_cli.referee.programs import why_not_runnable
-from sphinx_cli.referee.sandbox import Sandbox
 from sphinx_cli.referee.seat import Fault, explain
-from sphinx_cli.referee.watchdog import Watchdog
 from sphinx_cli.text import printable, suggestion
 
 _FORFEIT_STDERR_CHARS = 2000
@@ -163,7 +162,7 @@ class Launcher:
                 child = process_tree.spawn(confined, {}, cwd="/", pass_fds=descriptors, **pipes)
         else:
             child = process_tree.spawn(command, {**os.environ, **entrant.env}, cwd=entrant.folder, **pipes)
-        system.sacrifice_first(child.pid)
+        system.prefer_for_oom_kill(child.pid)
         if self._watchdog:
             self._watchdog.watch(child.pid, None if building else self.settings.memory_mb)
         return child

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sphinx_cli.game.board import Board, spiral
 from sphinx_cli.game.events import visible_to
 from sphinx_cli.game.view import view_of
+from sphinx_cli.narration.events import chance_to_win, duration, step_sentence
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Run
 from sphinx_cli.report.privacy import Censor
-from sphinx_cli.ui.narrate import chance_to_win, duration, step_sentence
 
 INFO_LINES = 20  # for each step; the last are kept
 

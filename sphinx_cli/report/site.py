@@ -13,6 +13,7 @@ import orjson
 from sphinx_cli import __version__
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.game.events import FORFEIT_REASONS
+from sphinx_cli.narration import standings as standings_text
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.report.catalogue import FORFEITS_SHOWN, Catalogue, GameKey, Wanted
@@ -22,7 +23,6 @@ from sphinx_cli.report.plot import Axis
 from sphinx_cli.report.privacy import Censor
 from sphinx_cli.stats.standings import Standings, read_standings
 from sphinx_cli.text import plural
-from sphinx_cli.ui import standings_text
 
 CROSS_TABLE_BOTS = 60
 _STATIC = ("report.css", "replay.css", "dom.js", "games.js", "board.js", "replay.js")

@@ -84,7 +84,7 @@ class SeatStanding:
 
 
 @define
-class RunProgress:
+class RunCompletion:
     folder: RunFolder
     finished: bool
     test: SequentialTest | None
@@ -102,7 +102,7 @@ class Standings:
     deals: int
     bots: list[Standing]  # by rating, those without games too
     seats: list[SeatStanding]
-    runs: list[RunProgress]
+    runs: list[RunCompletion]
     warnings: list[str]
 
     @property
@@ -129,7 +129,7 @@ def read_standings(
         test = (
             SequentialTest(settings.sprt, run.names[0]) if settings.sprt and settings.players == 2 else None
         )
-        progress = RunProgress(folder, folder.finished_games() is not None, test)
+        progress = RunCompletion(folder, folder.finished_games() is not None, test)
         games_a_deal = None if seeds[run.seed] > 1 else settings.players if settings.duplicate else 1
         for outcome in folder.outcomes():
             progress.games += 1
@@ -143,7 +143,7 @@ def read_standings(
     return _standings(tally, runs)
 
 
-def _standings(tally: Tally, runs: list[RunProgress]) -> Standings:
+def _standings(tally: Tally, runs: list[RunCompletion]) -> Standings:
     samples = tally.samples()
     ratings = Ratings(samples)
     names = {name for run in runs for name in run.folder.run.names}

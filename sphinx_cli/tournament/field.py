@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sphinx_cli import limits
+from sphinx_cli.entrants.resolve import BotRequest, with_settings
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file
 from sphinx_cli.records.run import Entrant, Run
-from sphinx_cli.referee.entrants import BotRequest, with_settings
 from sphinx_cli.text import plural, printable, suggestion
 
 

@@ -8,16 +8,16 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from sphinx_cli import __version__
+from sphinx_cli.entrants.fingerprint import changed_files, is_code
+from sphinx_cli.entrants.resolve import BrokenBot, refreshed, reread
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.files.board_file import read_board
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
-from sphinx_cli.referee.bot_files import changed_files, is_code
-from sphinx_cli.referee.entrants import BrokenBot, refreshed, reread
 from sphinx_cli.text import printable, shorten
-from sphinx_cli.tournament.machine import executor_for
-from sphinx_cli.tournament.runner import Observer, Runner
+from sphinx_cli.tournament.executors.selection import executor_for
+from sphinx_cli.tournament.runner import RunListener, Runner
 
 
 @frozen(kw_only=True)
@@ -28,7 +28,7 @@ class ResumeOptions:
     skip_broken: bool = False
 
 
-def resume_run(path: Path, options: ResumeOptions, observer: Observer) -> None:
+def resume_run(path: Path, options: ResumeOptions, observer: RunListener) -> None:
     folder = RunFolder(path)
     if folder.run.kind == "play":
         raise InputError(
@@ -61,7 +61,7 @@ def resume_run(path: Path, options: ResumeOptions, observer: Observer) -> None:
 
 
 @contextmanager
-def resume_advice(path: Path, cluster: str | None, observer: Observer) -> Iterator[None]:
+def resume_advice(path: Path, cluster: str | None, observer: RunListener) -> Iterator[None]:
     """Whatever stops the run, say how to finish it."""
     command = shlex.join(["sphinx", "resume", str(path), *(["--cluster", cluster] if cluster else [])])
     advice = f"Finished games are kept. To play the rest: {command}"
@@ -76,7 +76,7 @@ def resume_advice(path: Path, cluster: str | None, observer: Observer) -> Iterat
         raise SphinxError(f"{error}\n{advice}") from None
 
 
-def _report_changes(run: Run, accepted: bool, observer: Observer) -> list[str]:
+def _report_changes(run: Run, accepted: bool, observer: RunListener) -> list[str]:
     changed = [(bot, files) for bot in run.bots if (files := changed_files(bot))]
     changes = [
         f"The bot {bot.name} has changed since the run began ({shorten(printable(', '.join(files)), 200)})."

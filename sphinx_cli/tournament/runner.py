@@ -11,13 +11,13 @@ from sphinx_cli.records.game import Outcome
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.stats.sprt import SequentialTest
-from sphinx_cli.tournament.executor import Backlog, Executor, Finished
+from sphinx_cli.tournament.executors.base import Backlog, Executor, Finished
 
 _NO_FORFEITS = b'"forfeits":[]'
 _MOST_HELD = 10_000
 
 
-class Observer(Protocol):
+class RunListener(Protocol):
     def tell(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
@@ -32,7 +32,7 @@ class Observer(Protocol):
 
 
 class Runner:
-    def __init__(self, folder: RunFolder, writer: RunWriter, observer: Observer) -> None:
+    def __init__(self, folder: RunFolder, writer: RunWriter, observer: RunListener) -> None:
         run = self._run = folder.run
         self._writer = writer
         self._observer = observer

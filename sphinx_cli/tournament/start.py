@@ -6,26 +6,26 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
+from sphinx_cli.entrants.fingerprint import fingerprint
+from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
 from sphinx_cli.game.deal import new_seed
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Entrant, Run, Sprt
 from sphinx_cli.records.writer import RUNS_FOLDER, RunWriter, make_run_folder, refuse_used_folder
-from sphinx_cli.referee.bot_files import fingerprint
-from sphinx_cli.referee.entrants import BotRequest, BrokenBot, resolve_field
-from sphinx_cli.tournament.executor import Executor
+from sphinx_cli.tournament.config import TournamentConfig
+from sphinx_cli.tournament.executors.base import Executor
+from sphinx_cli.tournament.executors.selection import executor_for
 from sphinx_cli.tournament.field import apply_option_flags, check_field, refuse_too_many
-from sphinx_cli.tournament.machine import executor_for
-from sphinx_cli.tournament.plan import Plan
 from sphinx_cli.tournament.resume import resume_advice
-from sphinx_cli.tournament.runner import Observer, Runner
+from sphinx_cli.tournament.runner import RunListener, Runner
 
 
 @frozen(kw_only=True)
 class Order:
     kind: Literal["tournament", "match"]
-    plan: Plan
+    plan: TournamentConfig
     requests: Sequence[BotRequest]
     option_flags: Sequence[str] = ()
     sprt: Sprt | None = None
@@ -33,7 +33,7 @@ class Order:
     dialogue: bool = False
 
 
-def start_run(order: Order, observer: Observer) -> Path:
+def start_run(order: Order, observer: RunListener) -> Path:
     """Nothing is written until every bot has shaken hands."""
     plan = order.plan
     out = None if plan.out is None else Path(plan.out)
@@ -56,7 +56,7 @@ def start_run(order: Order, observer: Observer) -> Path:
     return path
 
 
-def _draft(order: Order, observer: Observer) -> tuple[Run, list[BrokenBot]]:
+def _draft(order: Order, observer: RunListener) -> tuple[Run, list[BrokenBot]]:
     plan = order.plan
     refuse_too_many(order.requests)
     board = read_board(plan.board) if plan.board else classic_board()
@@ -80,7 +80,7 @@ def _draft(order: Order, observer: Observer) -> tuple[Run, list[BrokenBot]]:
     return run, broken
 
 
-def _prepare(run: Run, broken: list[BrokenBot], executor: Executor, observer: Observer) -> list[Entrant]:
+def _prepare(run: Run, broken: list[BrokenBot], executor: Executor, observer: RunListener) -> list[Entrant]:
     """The bots that can play. The others are added to `broken`."""
     observer.preparing(len(run.bots))
     # The trial needs no gauntlet, whose bot may be among the broken.
@@ -101,7 +101,7 @@ def _prepare(run: Run, broken: list[BrokenBot], executor: Executor, observer: Ob
     return ready
 
 
-def _refuse_or_skip(broken: list[BrokenBot], order: Order, observer: Observer) -> None:
+def _refuse_or_skip(broken: list[BrokenBot], order: Order, observer: RunListener) -> None:
     if not order.plan.skip_broken:
         _refuse(broken, order)
     for bot in broken:

@@ -1,0 +1,118 @@
+"""The games that a bot is tried on. Each is a real game, played by the rules from its first roll.
+
+No bot can be made to pick up six cards. So a script plays every seat until the wanted question comes up, and
+the bot takes over there, as it does when a saved game is continued.
+"""
+
+from collections.abc import Callable
+from itertools import count
+from random import Random
+from typing import Final
+
+from attrs import Factory, frozen
+
+from sphinx_cli.files.board_file import Layout, board_of, classic_board
+from sphinx_cli.game.actions import Action, parse_action
+from sphinx_cli.game.board import Board
+from sphinx_cli.game.deal import Deal
+from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, SNAKES
+from sphinx_cli.game.state import State
+from sphinx_cli.game.time_control import TimeControl
+
+_SEED: Final = "check"
+_SEARCH_ROUNDS: Final = 20
+# So that a bot that uses its time does not make the check slow.
+_BRISK_CLOCK: Final = TimeControl(time_ms=1000, inc_ms=10)
+
+BARE_BOARD: Final = board_of(
+    Layout(size=5, special_die=[1, 9], cards={colour: [2 + 3 * n] for n, colour in enumerate(COLOURS)})
+)
+LARGE_BOARD: Final = board_of(
+    Layout(
+        size=13,
+        special_die=[7, 10, 12, SNAKES],
+        cards={colour: [10 + n, 70 + 5 * n, 130 + 6 * n] for n, colour in enumerate(COLOURS)},
+        mummies=list(range(21, 165, 20)),
+        doors=[[3, 50], [9, 56]],
+    )
+)
+
+
+@frozen(kw_only=True)
+class Scenario:
+    players: int = 2
+    seat: int = 1
+    board: Board = Factory(classic_board)
+    until: Callable[[State], bool] | None = None  # the question at which the bot takes over
+    first_deal: int = 1  # where the search for that question starts; it saves time on rare ones
+    rounds: int = 1  # that the bot plays, before the round limit ends the game
+    absent: tuple[int, ...] = ()  # out before the first roll
+    leaving: tuple[int, ...] = ()  # out in the last round
+    clock: TimeControl = _BRISK_CLOCK
+    timed: bool = False  # whether the bot is held to that clock
+
+
+class Performance:
+    """A scene being played. `state` rests at a question for the bot, or at the end."""
+
+    def __init__(self, scene: Scenario) -> None:
+        self._scene = scene
+        for number in count(scene.first_deal):
+            self._deal, self._rng = Deal(_SEED, number), Random(number)
+            self.state = State(scene.board, scene.players, self._deal.sphinxes(), _SEARCH_ROUNDS)
+            self.state.forfeit_before_first_roll(dict.fromkeys(scene.absent, "crash"))
+            self._run_to_question()
+            while scene.until and not self.state.over and not scene.until(self.state):
+                self.answer(self._scripted())
+            if not self.state.over:
+                break
+        self.state.rounds = self.state.round + scene.rounds - 1
+        self.bot_seed = self._deal.bot_seed(scene.seat)
+
+    def answer(self, action: Action) -> None:
+        self.state.apply(action)
+        self._run_to_question()
+
+    def resign(self) -> None:
+        self.state.forfeit("resign")
+        self._run_to_question()
+
+    def _run_to_question(self) -> None:
+        state, scene = self.state, self._scene
+        while not state.over and (state.seat != scene.seat or len(state.legal) < 2):
+            if not state.legal:
+                state.roll(self._deal.roll(state.board, state.seat, state.round))
+            elif state.seat in scene.leaving and state.round == state.rounds:
+                state.forfeit("timeout")
+            else:
+                state.apply(self._scripted())
+
+    def _scripted(self) -> Action:
+        return max(self.state.legal, key=lambda action: _appeal(self.state, action) + self._rng.random())
+
+
+def _appeal(state: State, action: Action) -> float:
+    """Walk inward past the doors, keep what cards can be kept, and linger a little at the gate."""
+    parts, board, square = parse_action(action), state.board, state.at[state.seat - 1]
+    if parts.kind == "move":
+        return 0.5 * (parts.steps > 0) - (board.door_to[square + parts.steps] is not None)
+    if parts.kind == "take":
+        return -2 if board.cards_ahead[square] & COLOUR_BIT[parts.colours[0]] else 0
+    return -1 if parts.kind == "skip" else 0
+
+
+def offers(kind: str) -> Callable[[State], bool]:
+    return lambda state: any(action.split(":")[0] == kind for action in state.legal)
+
+
+def guesses(number: int) -> Callable[[State], bool]:
+    return lambda state: len(state.legal) == number and state.legal[0].startswith("guess")
+
+
+def follows_wrong_guess(state: State) -> bool:
+    """The swap that is still owed."""
+    return state.events[-1][0] == "wrong"
+
+
+def nears_the_gate(state: State) -> bool:
+    return state.at[state.seat - 1] > state.board.gate - 20

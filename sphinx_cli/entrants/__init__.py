@@ -1,0 +1,1 @@
+"""Turns what a user names or hands in into a bot that can be run."""

@@ -1,0 +1,29 @@
+"""The public Python API: write a bot as one function, or play games without processes.
+
+docs/python-kit.md describes every name here. Nothing else in the package is public.
+"""
+
+from sphinx_cli.game.actions import parse_action
+from sphinx_cli.game.board import Board
+from sphinx_cli.game.phase import Phase
+from sphinx_cli.game.pieces import COLOURS, SLOTS
+from sphinx_cli.game.state import IllegalAction
+from sphinx_cli.game.view import View
+from sphinx_cli.kit.bot_loop import info, run
+from sphinx_cli.kit.game import Game, load_board
+from sphinx_cli.wire.from_bot import Option
+
+__all__ = [
+    "COLOURS",
+    "SLOTS",
+    "Board",
+    "Game",
+    "IllegalAction",
+    "Option",
+    "Phase",
+    "View",
+    "info",
+    "load_board",
+    "parse_action",
+    "run",
+]

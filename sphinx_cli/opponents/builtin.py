@@ -1,0 +1,31 @@
+"""The built-in bots by name. Each module has `choose(view)` and `main()`, and is imported when needed."""
+
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from sphinx_cli.kit.bot_loop import Choose
+
+# Weakest first.
+_MODULES: Final = {
+    "random": "sphinx_cli.opponents.random_bot",
+    "greedy": "sphinx_cli.opponents.greedy",
+    "planner": "sphinx_cli.opponents.planner",
+    "master": "sphinx_cli.opponents.master.bot",
+}
+BUILTIN_NAMES: Final = tuple(_MODULES)
+
+
+def builtin_command(name: str) -> list[str]:
+    # With -P, a `random.py` in the user's folder cannot stand in for the standard library's.
+    return [sys.executable, "-P", "-m", "sphinx_cli.opponents", name]
+
+
+def builtin_choose(name: str) -> "Choose":
+    choose: Choose = import_module(_MODULES[name]).choose
+    return choose
+
+
+def run_builtin(name: str) -> None:
+    import_module(_MODULES[name]).main()

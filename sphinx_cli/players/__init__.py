@@ -1,1 +1,0 @@
-"""The parts of the Python kit, and the built-in bots."""

@@ -1,7 +1,0 @@
-"""Starts a built-in bot without the cost of importing the command line."""
-
-import sys
-
-from sphinx_cli.players.builtin import run_builtin
-
-run_builtin(sys.argv[1])

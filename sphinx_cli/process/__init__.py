@@ -1,0 +1,1 @@
+"""Child processes, their limits and the sandbox: the code that depends on the operating system."""

@@ -1,0 +1,1 @@
+"""Confines a bot, on Linux."""

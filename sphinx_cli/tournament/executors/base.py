@@ -1,0 +1,71 @@
+"""What the runner needs from whatever plays its games: local workers, or a cluster."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import NamedTuple, Protocol, TypeAlias
+
+from sphinx_cli.entrants.resolve import BrokenBot
+from sphinx_cli.errors import SphinxError
+from sphinx_cli.records.run import Run
+from sphinx_cli.referee.launcher import Prepared
+
+DIALOGUE_FLAG = "--dialogue"
+FAILURE_MARK = b"!"
+
+Readiness: TypeAlias = Prepared | BrokenBot
+
+_MOST_ATTEMPTS = 5
+
+
+class Finished(NamedTuple):
+    game: int
+    line: bytes
+
+
+class Executor(AbstractContextManager["Executor", None], Protocol):
+    def prepare(self, run: Run) -> dict[str, Readiness]:
+        """Build every bot and shake hands with it, wherever it will play."""
+
+    def play(self, run: Run, backlog: "Backlog") -> Iterator[Finished | None]:
+        """Each game once, as it finishes; and None now and then while nothing does."""
+
+
+class Backlog:
+    """The games still to be handed out. The schedule behind it is never held in memory."""
+
+    def __init__(self, games: Iterable[int], count: int) -> None:
+        self.waiting = count
+        self._games = iter(games)
+        self._returned: deque[int] = deque()
+        self._losses: Counter[int] = Counter()
+        self._seconds_a_game: float | None = None
+
+    def take(self, count: int) -> list[int]:
+        games = [self._returned.popleft() for _ in range(min(count, len(self._returned)))]
+        games += islice(self._games, count - len(games))
+        self.waiting -= len(games)
+        return games
+
+    def give_back(self, games: Iterable[int]) -> None:
+        """Their worker died. That is nobody's forfeit, unless it keeps happening at one game."""
+        lost = list(games)
+        self._losses.update(lost[:1])
+        if lost and self._losses[lost[0]] >= _MOST_ATTEMPTS:
+            raise SphinxError(
+                f"A worker died {_MOST_ATTEMPTS} times at game {lost[0]}. The machine may be out of memory "
+                "(try --memory, or a smaller -j), or a bot may be killing it (--sandbox prevents that)."
+            )
+        self._returned.extend(lost)
+        self.waiting += len(lost)
+
+    def note_pace(self, seconds_a_game: float) -> None:
+        known = self._seconds_a_game
+        self._seconds_a_game = seconds_a_game if known is None else 0.7 * known + 0.3 * seconds_a_game
+
+    def share(self, seconds: float, lanes: int, most: int) -> int:
+        """How many games one lane should hold: about `seconds` of play, and fewer near the end."""
+        if self._seconds_a_game is None:
+            return 1
+        return max(1, min(most, int(seconds / (self._seconds_a_game + 1e-6)), self.waiting // lanes + 1))

@@ -1,0 +1,156 @@
+"""What runs inside a Dask worker. Each of its threads drives an ordinary local worker process.
+
+Arguments and results are plain built-in values, so that the scheduler needs no Sphinx to pass them on.
+"""
+
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, evolve
+
+import sphinx_cli
+from sphinx_cli.entrants.resolve import BrokenBot
+from sphinx_cli.errors import SphinxError
+from sphinx_cli.records.codec import decode_run
+from sphinx_cli.records.run import Run
+from sphinx_cli.tournament.executors.base import Backlog
+from sphinx_cli.tournament.executors.capacity import check_machine
+from sphinx_cli.tournament.executors.local import LocalWorkers
+from sphinx_cli.tournament.executors.shipping import Files, unpack
+
+# A runner that is killed cannot say goodbye, so what it no longer uses is cleared away by itself.
+_IDLE_BOTS_SECONDS = 1.5
+_IDLE_FILES_SECONDS = 120
+
+_visits: dict[str, "_Visit"] = {}
+
+
+class _Visit:
+    """One runner's bots on this node."""
+
+    def __init__(self, key: str, run: Run, files: dict[str, Files]) -> None:
+        self._key = key
+        # Dask clears this folder away when the worker ends, or else when the next one starts.
+        self._root = Path(tempfile.mkdtemp(prefix="sphinx-", dir=_dask_worker().local_directory))
+        self._lock = threading.Lock()
+        self._idle: list[LocalWorkers] = []
+        self._busy = 0
+        self._last_used = time.monotonic()
+        self.closed = False
+        threading.Thread(target=self._clear_when_idle, daemon=True).start()
+        homes = (self._root / str(index) for index in range(len(run.bots)))
+        self.run = evolve(run, bots=tuple(unpack(bot, files[bot.name], next(homes)) for bot in run.bots))
+        self._bots = {bot.name: bot for bot in self.run.bots}
+
+    def adopt(self, run: Run) -> Run:
+        """The final run may have fewer bots than were tried."""
+        with self._lock:
+            wanted = evolve(run, bots=tuple(self._bots[name] for name in run.names))
+            if wanted != self.run:
+                self.run = wanted
+            return self.run
+
+    @contextmanager
+    def lane(self) -> Iterator[LocalWorkers]:
+        with self._lock:
+            lane = self._idle.pop() if self._idle else LocalWorkers(1)
+            self._busy += 1
+        try:
+            yield lane
+            self._idle.append(lane)
+        except BaseException:
+            lane.kill()
+            raise
+        finally:
+            with self._lock:
+                self._busy -= 1
+                self._last_used = time.monotonic()
+
+    def _clear_when_idle(self) -> None:
+        while True:
+            time.sleep(0.1)
+            with self._lock:
+                idle_seconds = 0 if self._busy else time.monotonic() - self._last_used
+                lanes = []
+                if self.closed or idle_seconds > _IDLE_BOTS_SECONDS:
+                    lanes, self._idle = self._idle, []
+                over = not self._busy and (self.closed or idle_seconds > _IDLE_FILES_SECONDS)
+                if over and _visits.get(self._key) is self:
+                    del _visits[self._key]
+            for lane in lanes:
+                lane.close()
+            if over:
+                shutil.rmtree(self._root, ignore_errors=True)
+                return
+
+
+@cache
+def identity() -> str:
+    """The version, and a digest of the code: a checkout changes without its version changing."""
+    package, code = Path(sphinx_cli.__file__).parent, sha256()
+    for path in sorted(package.rglob("*.py")):
+        if "starters" not in path.relative_to(package).parts:
+            code.update(path.read_bytes())
+    return f"{sphinx_cli.__version__} ({code.hexdigest()[:8]})"
+
+
+def prepare(key: str, description: bytes, files: dict[str, Files]) -> dict[str, Any]:
+    """`error`, or under `bots` each one's greeting or why it is `broken`."""
+    try:
+        run = decode_run(description)
+        check_machine(run.settings, 1)
+        visit = _visits[key] = _Visit(key, run, files)
+        with visit.lane() as lane:
+            results = lane.prepare(visit.run)
+    except (SphinxError, OSError) as error:
+        return {"error": str(error)}
+    return {
+        "bots": {
+            name: {"broken": result.why} if isinstance(result, BrokenBot) else asdict(result)
+            for name, result in results.items()
+        }
+    }
+
+
+def play(key: str, description: bytes, games: list[int]) -> dict[str, Any]:
+    """`error`; or `unprepared`; or `games` as (number, line), and the `seconds` that they took."""
+    if (visit := _visits.get(key)) is None:
+        return {"unprepared": True}
+    started, finished = time.monotonic(), []
+    try:
+        with visit.lane() as lane:
+            for game in lane.play(visit.adopt(decode_run(description)), Backlog(games, len(games))):
+                if visit.closed or _task_is_cancelled():
+                    raise SphinxError("The runner has gone.")
+                if game:
+                    finished.append(tuple(game))
+    except (SphinxError, OSError) as error:
+        return {"error": str(error)}
+    return {"games": finished, "seconds": time.monotonic() - started}
+
+
+def leave(key: str) -> None:
+    if visit := _visits.get(key):
+        visit.closed = True
+
+
+def _task_is_cancelled() -> bool:
+    """Dask cancels a dead runner's tasks, but lets their threads run on, and has no public way to ask."""
+    with suppress(AttributeError, KeyError):
+        worker = _dask_worker()
+        return bool(worker.state.tasks[worker.get_current_task()].state == "cancelled")
+    return False
+
+
+def _dask_worker() -> Any:
+    from distributed import get_worker  # late, so that a runner without the extra can say so
+
+    return get_worker()

@@ -1,0 +1,1 @@
+"""`sphinx play`: a game between people and bots."""

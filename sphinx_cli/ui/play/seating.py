@@ -1,0 +1,47 @@
+"""Who sits where in a new game."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from attrs import evolve
+
+from sphinx_cli import limits
+from sphinx_cli.entrants.resolve import resolve_bots
+from sphinx_cli.errors import InputError
+from sphinx_cli.game.pieces import PLAYER_COUNTS
+from sphinx_cli.narration.events import YOU
+from sphinx_cli.records.run import Entrant
+from sphinx_cli.text import plural, printable
+
+DEFAULT_OPPONENT: Final = "greedy"
+
+
+def seat_players(people: Sequence[str], seats: Sequence[int], bots: Sequence[str]) -> list[Entrant]:
+    """`seats` are those of the first people. Other people, then the bots, take the free seats in order."""
+    names = [" ".join(name.split()) for name in people] or [YOU]
+    for name in names:
+        if not (name.isprintable() and 0 < len(name) <= limits.NAME_CHARS):
+            raise InputError(
+                f"--person '{printable(name)}': give a name of 1 to {limits.NAME_CHARS} letters."
+            )
+        if names.count(name) > 1:
+            raise InputError(f"--person {name} is given twice. Give each person a name of their own.")
+    if not bots and len(names) == 1:
+        bots = [DEFAULT_OPPONENT]
+    count = len(names) + len(bots)
+    if count not in PLAYER_COUNTS:
+        raise InputError(
+            f"A table has at most {PLAYER_COUNTS[-1]} seats, and that makes {count} players, "
+            f"{plural(len(bots), 'bot')} included. Leave some out."
+        )
+    if len(seats) > len(names) or len(set(seats)) < len(seats):
+        raise InputError("Give --seat at most once for each person, each time with another seat.")
+    if outside := [seat for seat in seats if not 1 <= seat <= count]:
+        raise InputError(f"--seat {outside[0]}: this table has the seats 1 to {count}.")
+    players = [Entrant(name=name, kind="person") for name in names]
+    for bot in resolve_bots(bots):
+        taken = {player.name for player in players}
+        choices = [bot.name, *(f"{bot.name}-{repeat}" for repeat in range(2, count + 1))]
+        players.append(evolve(bot, name=next(name for name in choices if name not in taken)))
+    others = iter(players[len(seats) :])
+    return [players[seats.index(seat)] if seat in seats else next(others) for seat in range(1, count + 1)]

@@ -1,0 +1,1 @@
+"""`sphinx replay`: steps through a logged game."""

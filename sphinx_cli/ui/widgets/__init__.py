@@ -1,0 +1,1 @@
+"""The board and the other parts that the game and the replay share."""

@@ -1,0 +1,163 @@
+"""What `sphinx report` writes, what it leaves out, and what it leaves alone."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from logged_runs import Absentee, Player, Quitter, log_run
+from sphinx_cli import cli
+from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.report import catalogue
+from sphinx_cli.report.privacy import Censor
+from support import sphinx
+
+QUITTERS = {"ann": Quitter(), "bob": Quitter()}
+
+
+def report(*args, expect=0):
+    done = CliRunner().invoke(cli.sphinx, ["report", *args], catch_exceptions=False)
+    assert done.exit_code == expect, done.output
+    return done
+
+
+def replays(folder="run/report"):
+    return {path.stem for path in Path(folder).glob("replays/*-*.js")}
+
+
+def everything(folder):
+    return "".join(path.read_text() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def test_every_link_leads_to_a_file_of_the_report():
+    log_run("run", {"Ann": Player(), "ann": Quitter(), "../..": Absentee(), "名前": Absentee()}, games=2)
+    assert sphinx("report", "run").stdout == "run/report/index.html\n"
+    pages = list(Path("run/report").rglob("*.html"))
+    assert len({page.name.lower() for page in pages}) == 3 + 4
+    for page in pages:
+        for link in re.findall(r'(?:href|src)="([^"#]*)', page.read_text()):
+            assert link == "data:," or (page.parent / link).is_file(), (page, link)
+
+
+def test_nothing_private_is_published(tmp_path):
+    folder = f"{tmp_path}/Ann's bots (old)/private"
+    leak = f"open {folder}/model.bin with hunter2hunter2"
+    entrant = {
+        "command": (f"{folder}/bot.py", "--private-flag"),
+        "folder": folder,
+        "env": {"TOKEN": "hunter2hunter2"},
+        "options": {"book": "private.bin"},
+        "id_author": leak,
+    }
+    seats = {"ann": Player(info=[f"string {leak}"]), "bob": Quitter("illegal", leak, leak, "private stderr")}
+    log_run("run", seats, entrants={"ann": entrant}, seed="private seed")
+    report("run")
+    published = everything("run/report")
+    assert "open [path] with [hidden]" in published
+    assert not re.findall(f"private|hunter2|bots \\(old|{re.escape(str(tmp_path))}", published)
+
+
+@pytest.mark.parametrize(
+    ("text", "published"),
+    [
+        ('File "/srv/bots/ann/bot.py", line 3', 'File "[path]", line 3'),
+        ("no /opt/my secret bots/x.bin here", "no [path] here"),
+        ("-I/home/ann, PATH=/usr/bin:/opt/x", "-I[path], PATH=[path]:[path]"),
+        ("~/book, ../rival/x or file:///etc/x", "[path], [path] or [path]"),
+        ("C:\\Users\\ann\\bot.exe failed", "[path] failed"),
+        ("\x1b[31m/srv/bots/x", "\\x1b[31m[path]"),
+        ("3/4 of 1/2/3 and/or </b></i> at 5 n/s", None),
+        ("see https://example.org/home/ann", None),
+    ],
+)
+def test_paths_are_told_from_other_slashes(text, published):
+    assert Censor([RunFolder(log_run("run", QUITTERS, only=[]))])(text) == (published or text)
+
+
+def test_replays_are_a_sample_with_the_forfeits_and_those_asked_for():
+    log_run("run", {"ann": Quitter(), "bob": Quitter(), "cy": Absentee()}, games=40)
+    assert "120 games, 8 with a replay" in report("run", "--replays", "8").stderr
+    assert {"1-1", "1-2", "1-41"} < replays()
+    assert max(int(name[2:]) for name in replays()) > 80
+    report("run", "--replays", "0", "--game", "7,9-10", "--game", "1:120")
+    assert replays() == {"1-7", "1-9", "1-10", "1-120"}
+    report("run", "--replays", "all")
+    assert len(replays()) == 120
+
+
+def test_a_long_list_is_cut_and_says_so(monkeypatch):
+    monkeypatch.setattr(catalogue, "LISTED_GAMES", 60)
+    log_run("run", QUITTERS, games=100)
+    report("run", "--replays", "0", "--game", "99")
+    assert "holds 61 of the 100 games" in Path("run/report/games.html").read_text()
+    assert replays() == {"1-99"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--game", "5"], "run has no game 5"),
+        (["--game", "0"], "names no games"),
+        (["--game", "3-1"], "names no games"),
+        (["--game", "2:1"], "there is no run 2"),
+        (["--replays", "-1"], "neither a number"),
+        (["--out", "run/run.json"], "is not a folder"),
+        (["--out", "run/run.json/below"], "Cannot write"),
+        (["nowhere"], "nowhere does not exist"),
+    ],
+)
+def test_bad_input_is_explained(flags, message):
+    log_run("run", QUITTERS)
+    assert message in report("run", *flags, expect=2).stderr
+    assert not Path("run/report").exists()
+
+
+def test_a_deal_that_is_still_to_be_played_is_not_shown():
+    log_run("run", QUITTERS, duplicate=True, only=[1, 2, 3])
+    report("run")
+    assert replays() == {"1-1", "1-2"}
+    assert "give away a deal" in report("run", "--game", "3", expect=2).stderr
+
+
+def test_several_runs_and_one_with_no_games():
+    log_run("run", QUITTERS, games=2)
+    log_run("late", {"cy": Quitter(), "ann": Quitter()}, only=[2])
+    log_run("empty", {"di": Quitter(), "ann": Quitter()}, only=[])
+    report("run", "late", "empty", "--out", "site", "--title", "Spring <cup>")
+    assert replays("site") == {"1-1", "1-2", "2-2"}
+    assert "<h1>Spring &lt;cup&gt;</h1>" in Path("site/index.html").read_text()
+    report("empty")
+    assert "No games yet" in Path("empty/report/index.html").read_text()
+
+
+def test_writing_again_removes_only_what_a_report_wrote():
+    log_run("run", QUITTERS)
+    report("run")
+    site = Path("run/report")
+    own = [site / "CNAME", site / "replays/9-9.js", site / "bots/notes.html"]
+    for path in own:
+        path.write_text("mine")
+    (site / "replays/kept.js").write_bytes((site / "replays/1-1.js").read_bytes())
+    # The first version's mark, which every later one must know.
+    (site / "replays/1-99.js").write_text("/* Written by sphinx report, which replaces this file. */\n")
+    report("run", "--replays", "0")
+    assert {path.name for path in site.glob("replays/*")} == {"9-9.js", "kept.js"}
+    assert [path.read_text() for path in own] == ["mine"] * 3
+
+
+def test_somebody_elses_page_is_never_overwritten():
+    log_run("run", QUITTERS)
+    Path("site").mkdir()
+    Path("site/index.html").write_text("mine")
+    assert "not part of an earlier report" in report("run", "--out", "site", expect=2).stderr
+    assert everything("site") == "mine"
+
+
+def test_a_game_that_breaks_the_rules_is_named():
+    log = log_run("run", QUITTERS) / "games.jsonl"
+    records = [json.loads(line) for line in log.read_text().splitlines()]
+    records[1]["turns"][0]["plays"] = [["move:+9", 1, None]]
+    log.write_text("".join(json.dumps(record) + "\n" for record in records))
+    assert "game 2 cannot be replayed" in report("run", expect=1).stderr

@@ -1,0 +1,170 @@
+"""A real Dask scheduler and real workers, all on loopback."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from mocks import MOCK, bot_folder, entering, is_running, lines_in, mock, started, untimed
+from support import ROOT, logged_games, sphinx, wait_until
+from tools_needed import require_tool
+
+ON_LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Dask:
+    def __init__(self, folder):
+        self.folder, self.processes, port = folder, [], free_port()
+        self.address = f"tcp://127.0.0.1:{port}"
+        self._start("scheduler", "--port", str(port))
+
+    def _start(self, *arguments, env=None):
+        log = self.folder / f"{len(self.processes)}.log"
+        with log.open("w") as output:
+            command = [sys.executable, "-m", "dask", *arguments, *ON_LOOPBACK]
+            env = os.environ | {"TMPDIR": str(self.folder)} | (env or {})
+            self.processes.append(
+                subprocess.Popen(command, cwd=self.folder, env=env, stdout=output, stderr=output)
+            )
+        self.processes[-1].log = log
+        return self.processes[-1]
+
+    def add_workers(self, count=1, env=None):
+        workers = [
+            self._start("worker", self.address, "--no-nanny", "--nthreads", "1", env=env)
+            for _ in range(count)
+        ]
+        wait_until(lambda: all("Registered to" in worker.log.read_text() for worker in workers), 60)
+        return workers
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    cluster = Dask(tmp_path_factory.mktemp("dask"))
+    try:
+        (cluster.steady,) = cluster.add_workers()
+        yield cluster
+    finally:
+        cluster.close()
+
+
+def family_of(process):
+    return [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
+
+
+def test_a_worker_and_then_the_runner_are_killed_and_the_table_equals_a_local_runs(dask, tmp_path):
+    (doomed,) = dask.add_workers()
+    sent = bot_folder("sent")
+    (sent / "empty").mkdir()
+    (sent / "here").symlink_to("empty/..")
+    (sent / "bot.toml").write_text(
+        f'build = "cp here/bot.py built.py"\nrun = "built.py show-surroundings {tmp_path}/where"'
+    )
+    flags = [
+        *entering(sent, mock("think", 0.001), mock()),
+        "--games",
+        150,
+        "--max-rounds",
+        4,
+        "--seed",
+        8,
+        "--json",
+    ]
+    with started("tournament", *flags, "--cluster", dask.address, "--out", "run") as runner:
+        wait_until(lambda: lines_in("run/games.jsonl") > 20 and len(family_of(doomed)) > 1, 60)
+        orphans = family_of(doomed)
+        doomed.kill()
+        assert "has gone" in next(line for line in runner.stderr if "Warning" in line)
+        logged = lines_in("run/games.jsonl")
+        wait_until(lambda: lines_in("run/games.jsonl") > logged)
+        orphans += family_of(dask.steady)
+        runner.send_signal(signal.SIGKILL)
+    wait_until(lambda: not any(map(is_running, orphans)))
+    assert lines_in("run/games.jsonl") < 450
+    remote = json.loads(sphinx("resume", "run", "--cluster", dask.address, "--json").stdout)
+
+    assert not (sent / "built.py").exists()
+    starts = (tmp_path / "where").read_text().splitlines()
+    assert len(starts) < 20
+    assert all(str(dask.folder) in start for start in starts)
+    local = json.loads(sphinx("tournament", *flags, "--out", "local").stdout)
+    assert untimed("run") == untimed("local")
+    assert [(row["name"], row["elo"]) for row in remote["standings"]] == [
+        (row["name"], row["elo"]) for row in local["standings"]
+    ]
+    assert not any(game["forfeits"] for game in logged_games("run"))
+    sphinx("verify", "run")
+
+
+def test_a_sequential_test_in_the_sandbox_ends_as_it_does_locally(dask):
+    require_tool("bwrap")
+    flags = [
+        "match",
+        "greedy",
+        bot_folder("weak"),
+        "--sprt",
+        "0,50",
+        "--seed",
+        1,
+        "--max-rounds",
+        8,
+        "--json",
+    ]
+    remote = json.loads(sphinx(*flags, "--sandbox", "--cluster", dask.address).stdout)
+    local = json.loads(sphinx(*flags).stdout)
+    assert remote["sprt"]["verdict"] == "H1"
+    assert (remote["games"], remote["sprt"]) == (local["games"], local["sprt"])
+
+
+def test_a_command_that_a_worker_lacks_is_reported_before_play(dask, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/only-here").write_text(f"#!{sys.executable}\n{MOCK.read_text()}")
+    (tmp_path / "bin/only-here").chmod(0o755)
+    path = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+    message = sphinx("match", "only-here", "random", "--cluster", dask.address, env=path, expect=2).stderr
+    assert "On the worker at tcp://127.0.0.1" in message
+    assert "`only-here` was not found" in message
+    assert not Path("runs").exists()
+
+
+def test_another_version_on_a_worker_is_reported_before_play(dask, tmp_path):
+    shutil.copytree(ROOT / "sphinx_cli", tmp_path / "other/sphinx_cli")
+    (tmp_path / "other/sphinx_cli/__init__.py").write_text('__version__ = "0.0.1"')
+    (stale,) = dask.add_workers(env={"PYTHONPATH": str(tmp_path / "other")})
+    try:
+        message = sphinx("match", "random", "random", "--cluster", dask.address, expect=2).stderr
+    finally:
+        stale.kill()
+    assert "it has Sphinx version 0.0.1" in message
+    assert not Path("runs").exists()
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    address = f"tcp://127.0.0.1:{free_port()}"
+    message = sphinx("tournament", "--cluster", address, expect=2).stderr
+    assert message.startswith(f"Error: Cannot reach a Dask scheduler at {address}")
+
+
+def test_a_missing_extra_is_a_clear_error_and_local_runs_need_none(tmp_path):
+    (tmp_path / "distributed.py").write_text("raise ImportError")
+    without = {"PYTHONPATH": str(tmp_path)}
+    flags = ["match", mock(), mock(), "--games", 2, "--max-rounds", 1]
+    assert '".[cluster]"' in sphinx(*flags, "--cluster", "127.0.0.1:1", env=without, expect=2).stderr
+    sphinx(*flags, env=without)

@@ -1,0 +1,163 @@
+"""Runs that are stopped in every way there is, and then finished."""
+
+import json
+import os
+import resource
+import signal
+import time
+from pathlib import Path
+from random import Random
+
+import psutil
+import pytest
+
+from mocks import bot_folder, is_running, lines_in, mock, started, untimed
+from support import ROOT, logged_games, sphinx, wait_until
+
+
+def cut_log(folder, keep):
+    """As if the run had been stopped after its first `keep` games."""
+    log = Path(folder, "games.jsonl")
+    log.write_text("".join(json.dumps(game) + "\n" for game in logged_games(folder)[:keep]))
+    Path(folder, "finished.json").unlink()
+
+
+def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
+    games, kills, rng = 900, 12, Random(1)
+    flags = ["--games", games, "--max-rounds", 4, "--seed", "kills", "-j", 2]
+    sphinx("match", mock(name="a"), mock(name="b"), *flags, "--out", "unbroken")
+    command = ["match", mock("count-games", tmp_path / "begun", "a"), mock(name="b"), *flags, "--out", "run"]
+    log, kept = tmp_path / "run/games.jsonl", b""
+    for kill in range(kills):
+        with started(*command, cwd=tmp_path if kill == 0 else "/") as runner:
+            if kill % 4 == 3:
+                time.sleep(rng.uniform(0, 0.7))  # while it starts up or reads the log
+            else:
+                goal = lines_in(log) + rng.randint(1, 30)
+                wait_until(lambda goal=goal: lines_in(log) >= goal or runner.poll() is not None)
+            runner.send_signal(signal.SIGKILL)
+        assert log.read_bytes().startswith(kept)
+        kept = log.read_bytes().rpartition(b"\n")[0]
+        command = ["resume", tmp_path / "run"]
+    assert json.loads(sphinx(*command, "--json", cwd="/").stdout)["games"] == games
+    assert untimed("run") == untimed("unbroken")
+    # Beside the two in progress, a few may have ended while the runner waited for a core.
+    assert games <= lines_in(tmp_path / "begun") <= games + 10 * kills
+    sphinx("verify", "run")
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="only Linux lets the referee adopt daemons")
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name
+)
+def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_path, number):
+    bots = ["--bot", mock(), "--bot", mock(), "--bot", mock("think-long", tmp_path / "pids")]
+    with started(
+        "tournament", *bots, "--games", 2, "--max-rounds", 2, "--no-clock", "-j", 2, "--out", "run"
+    ) as runner:
+        wait_until(lambda: lines_in(tmp_path / "pids") == 6 and lines_in("run/games.jsonl") == 2)
+        family = [process.pid for process in psutil.Process(runner.pid).children(recursive=True)]
+        os.killpg(runner.pid, number)
+        stdout, stderr = runner.communicate(timeout=20)
+    wait_until(lambda: not any(map(is_running, [*family, *(tmp_path / "pids").read_text().split()])), 10)
+    assert [(game["game"], game["forfeits"]) for game in logged_games("run")] == [(1, []), (2, [])]
+    if number != signal.SIGKILL:
+        assert (runner.returncode, stdout) == (130, "")
+        assert stderr.endswith("To play the rest: sphinx resume run\n")
+
+
+def test_a_full_disk_keeps_finished_games_and_the_torn_record_is_set_aside():
+    flags = ["match", mock(), mock(), "--games", 40, "--max-rounds", 3, "--seed", 3]
+    with started(
+        *flags, "--out", "run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_001,) * 2)
+    ) as runner:
+        stderr = runner.communicate(timeout=60)[1]
+    assert runner.returncode == 1
+    assert "Cannot write to run" in stderr
+    assert "sphinx resume run" in stderr
+    whole, _, torn = Path("run/games.jsonl").read_bytes().rpartition(b"\n")
+    assert json.loads(sphinx("standings", "run", "--json").stdout)["games"] == whole.count(b"\n") + 1
+    sphinx("resume", "run")
+    assert Path("run/games.jsonl").read_bytes().startswith(whole)
+    assert not torn or Path("run/torn.txt").read_bytes() == torn + b"\n"
+    assert "40 games verified" in sphinx("verify", "run").stdout
+
+
+def test_a_second_runner_is_refused_while_the_table_can_be_read(tmp_path):
+    with started("match", mock("think", 60), mock(), "--no-clock", "--out", "run"):
+        wait_until(Path("run/run.json").exists)
+        assert "in use by another runner" in sphinx("resume", "run", expect=2).stderr
+        assert json.loads(sphinx("standings", "run", "--json").stdout)["games"] == 0
+
+
+def test_a_changed_bot_or_board_is_reported():
+    bot = bot_folder("student")
+    Path("board.toml").write_text(original := (ROOT / "tournaments/boards/small.toml").read_text())
+    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--board", "board.toml", "--out", "run")
+    unbroken = untimed("run")
+    cut_log("run", keep=1)
+    (bot / "bot.py").write_text((bot / "bot.py").read_text() + "# improved\n")
+    Path("board.toml").write_text(original.replace("red = [1]", "red = [2]"))
+    assert "student has changed since the run began (bot.py)" in sphinx("resume", "run", expect=2).stderr
+    assert "board.toml has changed" in sphinx("resume", "run", "--accept-changes").stderr
+    assert "student has changed" in Path("run/resumes.txt").read_text()
+    assert untimed("run") == unbroken
+
+
+def test_a_bot_that_no_longer_starts_stops_a_resume_unless_it_is_to_forfeit():
+    bot = bot_folder("student")
+    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--out", "run")
+    cut_log("run", keep=2)
+    (bot / "bot.py").unlink()
+    assert "student cannot play" in sphinx("resume", "run", "--accept-changes", expect=2).stderr
+    sphinx("resume", "run", "--accept-changes", "--skip-broken")
+    assert [len(game["forfeits"]) for game in logged_games("run")] == [0, 0, 1, 1]
+
+
+def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_left_alone():
+    flags = ["--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "--out", "run", "--json"]
+    unbroken = json.loads(sphinx("match", mock(), "greedy", *flags).stdout)
+    cut_log("run", keep=5)
+    resumed = json.loads(sphinx("resume", "run", "--json").stdout)
+    assert unbroken["sprt"]["verdict"] == "H0"
+    assert (resumed["games"], resumed["sprt"]) == (unbroken["games"], unbroken["sprt"])
+    log = Path("run/games.jsonl").read_bytes()
+    assert json.loads(sphinx("resume", "run", "--json").stdout) == resumed
+    assert Path("run/games.jsonl").read_bytes() == log
+
+
+def test_notes_that_a_bot_keeps_do_not_stand_in_the_way_of_a_resume(tmp_path):
+    diarist, loose = bot_folder("diarist", "record notes.txt"), mock("record", tmp_path / "heard")
+    sphinx("match", diarist, loose, "--games", 4, "--max-rounds", 1, "--out", "run")
+    cut_log("run", keep=2)
+    assert "diarist has changed since the run began (notes.txt)" in sphinx("resume", "run").stderr
+    assert lines_in("run/games.jsonl") == 4
+
+
+def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_not_prolong_it(tmp_path):
+    def match(out):
+        bots = [mock("stall-once", tmp_path / "stalled", "weak"), "greedy"]
+        return ["match", *bots, "--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "--no-clock", "--out", out]
+
+    with started(*match("run"), "-j", 2) as runner:
+        wait_until(lambda: lines_in(tmp_path / "stalled") > 80)  # well past the verdict
+        runner.send_signal(signal.SIGINT)
+        runner.communicate(timeout=20)
+    assert lines_in("run/waiting.jsonl") > 0
+    sphinx("resume", "run")
+    sphinx(*match("unbroken"))
+    assert untimed("run") == untimed("unbroken")
+    assert not Path("run/waiting.jsonl").exists()
+
+
+def test_accepted_changes_include_a_new_command():
+    bot = bot_folder("student")
+    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--out", "run")
+    cut_log("run", keep=2)
+    (bot / "bot.py").rename(bot / "renamed.py")
+    (bot / "bot.toml").write_text("run = 'renamed.py resign'")
+    sphinx("resume", "run", "--accept-changes")
+    assert [[out["reason"] for out in game["forfeits"]] for game in logged_games("run")[1:3]] == [
+        [],
+        ["resign"],
+    ]

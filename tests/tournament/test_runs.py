@@ -1,0 +1,288 @@
+"""Whole runs through the real command."""
+
+import json
+import shutil
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from mocks import bot_folder, entering, mock, mock_command, untimed
+from support import ROOT, SPHINX, logged_games, sphinx
+
+SHORT = ["--max-rounds", 2]
+
+
+def table_of(done):
+    return {row["name"]: row for row in json.loads(done.stdout)["standings"]}
+
+
+def described(folder):
+    return json.loads((Path(folder) / "run.json").read_text())
+
+
+def test_with_no_bots_named_the_built_in_ones_play_under_a_progress_bar():
+    terminal = pexpect.spawn(
+        SPHINX[0], [*SPHINX[1:], "tournament", "--games", "2"], encoding="utf-8", timeout=100
+    )
+    screen = terminal.read()
+    terminal.close()
+    (run,) = Path("runs").iterdir()
+    assert terminal.exitstatus == 0
+    assert "12/12 games" in screen
+    assert "━" in screen
+    assert [bot["name"] for bot in described(run)["bots"]] == ["random", "greedy", "planner", "master"]
+    assert [game["forfeits"] for game in logged_games(run)] == [[]] * 12
+
+
+def test_the_same_seed_gives_the_same_games_at_any_concurrency():
+    field = [*entering("greedy", "random", mock()), "--games", 6, "--max-rounds", 10]
+    one = sphinx("tournament", *field, "--seed", "twice", "-j", 1, "--out", "one", "--json")
+    sphinx("tournament", *field, "--seed", "twice", "-j", 2, "--out", "two")
+    assert untimed("one") == untimed("two")
+    assert len({str(actions) for *_, actions in untimed("one")}) == 18
+    assert json.loads(sphinx("standings", "one", "--json").stdout) == json.loads(one.stdout)
+    assert sum(row["points"] for row in table_of(one).values()) == 18
+
+
+def test_games_are_rounded_up_seats_rotate_and_a_repeated_name_gains_a_number():
+    done = sphinx(
+        "tournament", *entering(*[mock()] * 4), "--players", 3, "--games", 4, *SHORT, "--out", "run", "--json"
+    )
+    assert sorted(table_of(done)) == ["plain", "plain-2", "plain-3", "plain-4"]
+    games = logged_games("run")
+    assert [game["game"] for game in games] == [game["deal"] for game in games] == list(range(1, 25))
+    assert set(Counter(tuple(game["seats"]) for game in games).values()) == {1}
+
+
+def heard_by_process(path):
+    heard = defaultdict(list)
+    for line in Path(path).read_text().splitlines():
+        pid, text = line.split(" ", 1)
+        heard[pid].append(text)
+    return list(heard.values())
+
+
+def test_a_process_is_reused_gets_its_options_and_is_told_to_quit(tmp_path):
+    flags = [
+        "--games",
+        6,
+        "--no-duplicate",
+        "-j",
+        1,
+        "--option",
+        "record.Depth=3",
+        "--option",
+        "record.my mood=very good",
+    ]
+    done = sphinx("match", mock("record", tmp_path / "heard"), mock(), *flags, *SHORT)
+    trial, playing = heard_by_process(tmp_path / "heard")
+    assert trial == ["sphinx 1", "quit"]
+    assert playing[:3] == [
+        "sphinx 1",
+        "setoption name Depth value 3",
+        "setoption name my mood value very good",
+    ]
+    assert (playing.count("isready"), playing.count("gameover draw"), playing[-1]) == (6, 6, "quit")
+    assert "does not declare the option 'my mood'" in done.stderr
+
+
+def test_duplicate_deals_are_played_in_every_rotation_and_no_process_sees_one_twice(tmp_path):
+    sphinx(
+        "match",
+        mock("record", tmp_path / "heard"),
+        mock(),
+        mock(),
+        "--games",
+        12,
+        "-j",
+        1,
+        *SHORT,
+        "--out",
+        "run",
+    )
+    games = logged_games("run")
+    assert [game["deal"] for game in games] == [deal for deal in (1, 2, 3, 4) for _ in range(3)]
+    assert len({str((game["sphinxes"], [turn["roll"] for turn in game["turns"]])) for game in games}) == 4
+    deal_of_seed = {str(seed): game["deal"] for game in games for seed in game["bot_seeds"]}
+    _trial, *players = heard_by_process(tmp_path / "heard")
+    deals = [
+        [deal_of_seed[line.split()[-1]] for line in lines if line.startswith("newgame")] for lines in players
+    ]
+    assert deals == [[1, 2, 3, 4]] * 3
+
+
+@pytest.mark.parametrize(
+    ("clock", "go"),
+    [
+        ([], "go time 10100 inc 100 legal "),
+        (["--movetime", 900], "go movetime 900 legal "),
+        (["--no-clock"], "go legal "),
+    ],
+)
+def test_replay_gives_back_exactly_what_a_bot_was_sent(tmp_path, clock, go):
+    bots = [mock("record", tmp_path / "heard"), "greedy", mock("illegal")]
+    sphinx(
+        "match",
+        *bots,
+        "--games",
+        3,
+        "-j",
+        1,
+        "--max-rounds",
+        6,
+        "--option",
+        "record.depth=4",
+        *clock,
+        "--out",
+        "run",
+    )
+    _trial, first_game, *_ = heard_by_process(tmp_path / "heard")
+    assert next(line for line in first_game if line.startswith("go")).startswith(go)
+    assert sphinx("replay", "run", 1, "--seat", 1, "--protocol").stdout.splitlines() == first_game[:-1]
+
+
+def test_a_tournament_file_is_read_from_its_own_folder_and_flags_override_it(tmp_path):
+    bot_folder("contest/entries/first", extra='name = "Première"\noptions = { Depth = 1 }')
+    bot_folder("contest/second")
+    shutil.copy(ROOT / "tournaments/boards/small.toml", "contest")
+    Path("contest/cup.toml").write_text(f"""
+        games = 50
+        movetime = 5000
+        max_rounds = 2
+        seed = 12345678901234567
+        board = "small.toml"
+        out = "results"
+        bot_folders = ["entries"]
+        [[bots]]
+        name = "nosy"
+        command = "bot.py show-surroundings seen.txt"
+        folder = "second"
+        env = {{ MOOD = "curious" }}
+        options = {{ Depth = 5 }}
+        [[bots]]
+        name = "replaced"
+        command = "{mock_command("crash")}"
+    """)
+    sphinx(
+        "tournament",
+        "contest/cup.toml",
+        "--games",
+        2,
+        "--tc",
+        "5",
+        "--bot",
+        mock(name="replaced"),
+        "--option",
+        "Première.depth=7",
+    )
+    run = described("contest/results")
+    assert (run["seed"], run["layout"]["size"], run["settings"]["games"]) == ("12345678901234567", 6, 2)
+    assert run["settings"]["clock"] == {"time_ms": 5000, "inc_ms": 0, "movetime_ms": None}
+    assert {bot["name"]: bot["options"] for bot in run["bots"]} == {
+        "nosy": {"Depth": "5"},
+        "replaced": {},
+        "Première": {"depth": "7"},
+    }
+    assert "'MOOD': 'curious'" in Path("contest/second/seen.txt").read_text()
+    assert [game["forfeits"] for game in logged_games("contest/results")] == [[]] * 6
+
+
+@pytest.mark.parametrize("example", ["quick", "four-seats", "ladder"])
+def test_the_example_files_run(example):
+    done = sphinx("tournament", ROOT / f"tournaments/{example}.toml", "--games", 1, *SHORT, "--json")
+    assert all(row["games"] and not row["forfeits"] for row in table_of(done).values())
+    assert "Warning" not in done.stderr
+
+
+def test_a_sequential_test_stops_at_the_same_game_at_any_concurrency():
+    flags = ["greedy", mock(), "--sprt", "0,50", "--seed", 5, "--max-rounds", 8, "--json"]
+    one, two = (json.loads(sphinx("match", *flags, "-j", jobs, "--out", jobs).stdout) for jobs in (1, 2))
+    assert one["sprt"]["verdict"] == "H1"
+    assert (one["games"], one["sprt"]) == (two["games"], two["sprt"])
+    assert untimed("1") == untimed("2")
+    sphinx("verify", "2")
+
+
+def test_live_processes_are_capped_in_a_large_field(tmp_path):
+    field = entering(*[mock("record", tmp_path / "heard")] * 14)
+    sphinx("tournament", *field, "--gauntlet", "record", "--games", 2, "--max-rounds", 1, "-j", 1)
+    lines = [line.split()[1] for line in (tmp_path / "heard").read_text().splitlines()]
+    live = [lines[:end].count("sphinx") - lines[:end].count("quit") for end in range(len(lines) + 1)]
+    assert (max(live), live[-1]) == (8, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("tournament --players 5", "--players: 5 is outside the limits. Use 2 to 4"),
+        ("tournament --games 0", "--games: 0"),
+        ("tournament --games 99999999", "more than the limit of 100,000,000 games"),
+        ("tournament --tc fast", "such as 10+0.1"),
+        ("tournament --tc 1+0 --movetime 5", "--tc and --movetime each set the clock"),
+        ("tournament --start-timeout nan", "--start-timeout: nan"),
+        ("tournament --bot random", "the field has 1 bot"),
+        ("tournament --gauntlet mastr", "Did you mean 'master'?"),
+        ("tournament --option gredy.x=1", "Did you mean 'greedy'?"),
+        ("tournament --option depth", "write NAME.KEY=VALUE"),
+        ("tournament --bots nowhere", "Cannot list the bots in nowhere"),
+        ("tournament absent.toml", "Cannot read absent.toml"),
+        ("tournament --board .", "is a folder"),
+        ("match random", "2 to 4 bots"),
+        ("match random greedy --option greedy.depth=3", "does not declare the option 'depth'"),
+        ("match random greedy --sprt 5,0", "the smaller first"),
+        ("match random greedy --sprt 0,5 --alpha 0", "above 0"),
+        ("match random greedy --sprt 0,5 --no-duplicate", "duplicate deals"),
+        ("tournament --cluster 127.0.0.1:port", "such as tcp://HOST:8786"),
+        ("resume .", "has no run.json"),
+        ("verify absent", "does not exist"),
+        ("turnament", "Did you mean 'tournament'?"),
+    ],
+)
+def test_wrong_usage_exits_2_and_names_the_cause(arguments, words):
+    done = sphinx(*arguments.split(), expect=2)
+    assert words in done.stderr
+    assert (done.stdout, list(Path().iterdir())) == ("", [])
+
+
+def test_a_value_that_a_bots_option_cannot_take_is_refused():
+    assert (
+        "must be at most 9" in sphinx("match", mock(), mock(), "--option", "plain.depth=10", expect=2).stderr
+    )
+
+
+def test_too_many_entrants_are_refused():
+    assert "limit of 1,000" in sphinx("tournament", *entering(*["random"] * 1001), expect=2).stderr
+
+
+def test_an_earlier_run_or_other_files_are_never_overwritten():
+    shutil.copytree(ROOT / "tests/samples/format-1/run", "earlier")
+    Path("mine").mkdir()
+    Path("mine/games.jsonl").write_text("precious")
+    assert "sphinx resume earlier" in sphinx("tournament", "--out", "earlier", expect=2).stderr
+    assert "not an empty folder" in sphinx("tournament", "--out", "mine", expect=2).stderr
+    assert Path("mine/games.jsonl").read_text() == "precious"
+
+
+def test_a_built_in_bot_speaks_on_stdin_and_stdout():
+    assert (
+        sphinx("bot", "random", input="sphinx 7\nwhat\nisready\n").stdout
+        == "id name random\nsphinxok\nreadyok\n"
+    )
+
+
+def test_a_built_in_bot_says_which_hand_typed_lines_it_cannot_read():
+    done = sphinx("bot", "greedy", input="newgame players 2 seat 1\nroll one 2 3 4\ngo\nisready\n")
+    assert (done.stdout, done.stderr.count("does not follow the protocol")) == ("readyok\n", 2)
+
+
+def test_flags_override_the_files_folders_and_replace_a_bot_that_its_folder_names():
+    for name in "ab":
+        bot_folder(Path("entries", name))
+    Path("cup.toml").write_text("bot_folders = ['entries']\ngames = 2\nmax_rounds = 1")
+    sphinx("tournament", "cup.toml", "--bots", "entries", "--bot", "a=random", "--out", "run")
+    assert [(bot["name"], bot["kind"]) for bot in described("run")["bots"]] == [
+        ("b", "folder"),
+        ("a", "builtin"),
+    ]

@@ -1,0 +1,122 @@
+"""`sphinx play` through pipes: its flags, its saved games, and bots that fail."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, SPHINX, logged_games, sphinx
+
+ONES = "1\n" * 2000
+CRASHER = """
+import sys
+for line in sys.stdin:
+    word = line.split()[0]
+    if word in ("sphinx", "isready"):
+        print("sphinxok" if word == "sphinx" else "readyok", flush=True)
+    if word == "go":
+        sys.exit("lost my \\x1b[31mmarbles")
+"""
+
+
+def play(*args, **settings):
+    patience = [] if "--continue" in args else ["--movetime", 60_000]
+    return sphinx("play", *args, *patience, **settings)
+
+
+def actions(folder):
+    return [[play[0] for play in turn["plays"]] for turn in logged_games(folder)[0]["turns"]]
+
+
+def test_a_game_that_is_left_and_taken_up_equals_an_unbroken_one():
+    whole = play("--seed", 5, "--out", "whole", input=ONES).stdout
+    assert whole.isascii() and "\x1b" not in whole
+    assert "The sphinxes: g1 " in whole
+    assert "sphinx play --continue" in play("--seed", 5, "--out", "broken", input="1\n" * 7).stdout
+    assert "is not over" in sphinx("replay", "broken", 1, expect=2).stderr
+    play("--continue", input=ONES)
+    assert actions("broken") == actions("whole")
+    assert logged_games("broken")[0]["seats"] == ["you", "greedy"]
+    assert "no unfinished game" in play("--continue", expect=2).stderr
+
+
+def test_a_new_game_keeps_an_unfinished_one_and_the_latest_comes_first():
+    for name in ("Ann", "Bob"):
+        play("--person", name, "--person", "Cy", "--max-rounds", 1)
+    assert "I am Bob" in play("--continue", input=ONES).stdout
+    assert "I am Ann" in play("--continue").stdout
+
+
+def test_a_game_saved_by_the_first_release_is_taken_up():
+    shutil.copytree(ROOT / "tests/samples/saved-game-1", "old")
+    out = play("--continue", "old", input=ONES).stdout
+    assert "You: square 13, holding red." in out
+    sphinx("verify", "old")
+
+
+def test_a_crashing_bot_forfeits_with_an_explanation_and_the_others_play_on():
+    Path("crasher.py").write_text(CRASHER)
+    out = play("crasher.py", "random", "--seat", 2, "--max-rounds", 2, "--out", "game", input=ONES).stdout
+    assert out.index("crasher crashed and forfeited\n  It exited with status 1.") < out.index("Your choice")
+    assert r"lost my \x1b[31mmarbles" in out
+    assert logged_games("game")[0]["result"]["points"] == [0, 0.5, 0.5]
+    assert "marbles" in sphinx("replay", "game", 1, "--stderr", "--seat", 1).stdout
+    assert "marbles" in sphinx("replay", "game", 1).stdout
+    assert "marbles" not in sphinx("replay", "game", 1, "--seat", 2).stdout
+
+
+def test_a_bot_that_no_longer_starts_does_not_cost_the_saved_game():
+    Path("mine.py").write_text("from sphinx_cli.kit import run\nrun(lambda view: view.legal[0])\n")
+    play(f"{sys.executable} mine.py", "--out", "game")
+    saved = Path("game/saved.json").read_bytes()
+    Path("mine.py").write_text("raise SystemExit('broken')")
+    assert "the game is kept" in play("--continue", expect=1).stderr
+    assert Path("game/saved.json").read_bytes() == saved
+
+
+def test_asking_all_and_resigning():
+    typed = "+5\nskip\nask\n-4\nresign\nno\nresign\nyes\n"
+    out = play("--seed", 3, "--ask-all", "--out", "game", input=typed).stdout
+    assert out.count("Take it?") == 1
+    assert actions("game") == [["move:+5", "skip", "move:-4", "take:yellow", "out:resign"]]
+    sphinx("verify", "game")
+
+
+def test_bytes_that_are_not_text_and_endless_lines_are_only_mistakes():
+    typed = b"\xff\xfe\n" + b"9" * 20_000 + b"\n2\r\n"
+    done = subprocess.run([*SPHINX, "play", "--seed", "3"], input=typed, capture_output=True, check=True)
+    assert done.stdout.count(b"is not a choice") == 2
+    assert b"You: square 36" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ({"format": 2}, "newer"),
+        ({"turns": [{"seat": 1, "roll": [9, 9, 9], "plays": []}]}, "saved.json is damaged"),
+        ({"reminders": "yes"}, "saved.json is damaged"),
+    ],
+)
+def test_a_bad_save_is_refused_and_left_alone(damage, words):
+    shutil.copytree(ROOT / "tests/samples/saved-game-1", "old")
+    file = Path("old/saved.json")
+    file.write_text(text := json.dumps(json.loads(file.read_text()) | damage))
+    assert words in play("--continue", "old", expect=2).stderr
+    assert file.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["random"] * 4, "at most 4 seats"),
+        (["--seat", "3"], "seats 1 to 2"),
+        (["--person", "a", "--person", "a"], "given twice"),
+        (["./no-such-bot"], "no-such-bot"),
+    ],
+)
+def test_bad_usage_is_refused_before_a_folder_is_made(args, words):
+    assert words in play(*args, expect=2).stderr
+    assert not Path("runs").exists()
