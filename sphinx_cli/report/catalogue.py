@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.game import Forfeit, Outcome
-from sphinx_cli.stats.standings import RunProgress
+from sphinx_cli.stats.standings import RunCompletion
 
 LISTED_GAMES = 200_000
 FORFEITS_SHOWN = 25  # for each bot and kind of forfeit
@@ -80,7 +80,7 @@ class Catalogue:
             seats = tuple(map(intern, outcome.seats))
             self.games[key] = Listing(seats, outcome.winner, outcome.rounds, forfeits)
 
-    def replays(self, count: int | None, runs: Sequence[RunProgress]) -> set[GameKey]:
+    def replays(self, count: int | None, runs: Sequence[RunCompletion]) -> set[GameKey]:
         """Those asked for, and `count` others (None for all): telling ones first, then an even spread."""
         showable = [key for key in sorted(self.games) if not self._gives_away_a_deal(key, runs)]
         asked = self._asked_for(showable)
@@ -121,7 +121,7 @@ class Catalogue:
                     firsts.setdefault((1 if seat == game.winner else 2, name, ""), key)
         return list(dict.fromkeys(firsts[what] for what in sorted(firsts)))
 
-    def _gives_away_a_deal(self, key: GameKey, runs: Sequence[RunProgress]) -> bool:
+    def _gives_away_a_deal(self, key: GameKey, runs: Sequence[RunCompletion]) -> bool:
         """Whether its dice and sphinxes are those of a game that an unfinished run has yet to play."""
         own = self._folders[key[0]].run
         for progress, logged in zip(runs, self._logged, strict=True):
