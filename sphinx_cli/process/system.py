@@ -4,16 +4,18 @@ import errno
 import fcntl
 import os
 import resource
+import shlex
 import signal
 import sys
 import termios
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 
 IS_LINUX = sys.platform == "linux"
+IS_WINDOWS = sys.platform == "win32"
 OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 
 _PR_SET_PDEATHSIG = 1
@@ -39,6 +41,18 @@ def pinned(count: int) -> Iterator[bool]:
             os.sched_setaffinity(0, allowed)
     else:
         yield False
+
+
+def interrupt_on_termination() -> None:
+    """Make a request to terminate, or a closed terminal, raise KeyboardInterrupt as Ctrl-C does."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)
+
+
+def quote_command(words: Iterable[object]) -> str:
+    """Return a command line that the user can paste into this system's shell."""
+    return shlex.join(map(str, words))
 
 
 def try_lock(descriptor: int) -> bool:

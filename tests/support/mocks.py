@@ -1,6 +1,8 @@
 """Entering `mock_bot.py` in real runs, and looking at what became of it."""
 
+import os
 import shlex
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -66,9 +68,22 @@ def is_running(pid):
 @contextmanager
 def started(*args, **options):
     """The command, running in a process group of its own, as at a terminal."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*SPHINX, *map(str, args)], start_new_session=True, **pipes, **options) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    group = (
+        {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        if psutil.WINDOWS
+        else {"start_new_session": True}
+    )
+    with subprocess.Popen([*SPHINX, *map(str, args)], **group, **pipes, **options) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def interrupt(process):
+    """Press Ctrl-C for a command from `started`. Windows can send only Ctrl-Break to one group."""
+    if psutil.WINDOWS:
+        process.send_signal(signal.CTRL_BREAK_EVENT)
+    else:
+        os.killpg(process.pid, signal.SIGINT)

@@ -2,8 +2,12 @@
 
 import os
 import shutil
+import sys
 
 import pytest
+
+POSIX_ONLY = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
+LINUX_ONLY = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def require_tool(name: str) -> str:
