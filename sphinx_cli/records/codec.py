@@ -6,16 +6,18 @@ from typing import Any, TypeVar
 import cattrs
 import orjson
 
-from sphinx_cli import limits
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.events import FORFEIT_REASONS
-from sphinx_cli.game.pieces import PLAYER_COUNTS, Face
+from sphinx_cli.game.pieces import Face
 from sphinx_cli.records.game import Forfeit, GameRecord, Outcome
-from sphinx_cli.records.run import FORMAT, Run
+from sphinx_cli.records.run import FORMAT, NEWEST_RUN_FORMAT, Run
+from sphinx_cli.records.run_checks import impossibilities
+from sphinx_cli.records.schedule import Pairings
 
 Stored = TypeVar("Stored")
 
 _TURNS_KEY = b',"turns":'
+_MOST_LUCK = 1e6  # far above any real game's, and small enough to square and sum
 
 
 class Damaged(ValueError):
@@ -23,56 +25,61 @@ class Damaged(ValueError):
 
 
 class NewerFormat(InputError):
-    def __init__(self, found: int) -> None:
+    """A file that a later Sphinx wrote in a format that this one does not know."""
+
+    def __init__(self, found: int, newest: int) -> None:
         super().__init__(
             f"This run was written in log format {found}, which is newer than this Sphinx reads "
-            f"(format {FORMAT}). Upgrade Sphinx to open it."
+            f"(format {newest}). Upgrade Sphinx to open it."
         )
 
 
 def decode(data: bytes, shape: type[Stored]) -> Stored:
-    """Any stored JSON object that names its format. Raises Damaged or NewerFormat."""
+    """Return a stored JSON object of format 1 as a `shape`. Raise Damaged or NewerFormat."""
     stored: Stored = _structure(_load(data), shape)
     return stored
 
 
 def encode_run(run: Run, indent: bool = False) -> bytes:
+    """Return the content of `run.json`: one line, or with `indent` a form that people can read."""
+    stored = {"format": run.format} | _converter.unstructure(run)
+    # Format 1 has one name or null here.
+    if len(gauntlet := run.settings.gauntlet) < 2:
+        stored["settings"]["gauntlet"] = gauntlet[0] if gauntlet else None
     options = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
     try:
-        return orjson.dumps(_converter.unstructure(run), option=options)
+        return orjson.dumps(stored, option=options)
     except orjson.JSONEncodeError:
         raise InputError("A name, path, option or seed is not valid UTF-8. Rename or retype it.") from None
 
 
 def decode_run(data: bytes) -> Run:
-    run = decode(data, Run)
-    settings = run.settings
-    try:
-        _ = run.board
-    except ValueError as error:
-        raise Damaged(f"its board is impossible ({error})") from None
-    if not (
-        settings.players in PLAYER_COUNTS
-        and settings.players <= len(set(run.names)) == len(run.names) <= limits.ENTRANTS
-        and settings.gauntlet in (None, *run.names)
-        and 1 <= run.schedule.games <= limits.GAMES
-        and (settings.sprt is None or (settings.sprt.is_sound and len(run.names) == 2))
-        and 1 <= settings.max_rounds <= limits.ROUNDS
-    ):
-        raise Damaged("its settings do not fit its bots, or are out of range")
+    """Return the run that `run.json` describes. Raise Damaged if no run could be like that."""
+    stored = _load(data, NEWEST_RUN_FORMAT)
+    if isinstance(settings := stored.get("settings"), dict):
+        gauntlet = settings.get("gauntlet")
+        settings["gauntlet"] = [] if gauntlet is None else [gauntlet] if type(gauntlet) is str else gauntlet
+    run: Run = _structure(stored, Run)
+    if problem := next(impossibilities(run), None):
+        raise Damaged(problem)
     return run
 
 
 def encode_game(record: GameRecord) -> bytes:
+    """Return a game's line of `games.jsonl`, with its line end."""
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def decode_game(line: bytes) -> GameRecord:
+    """Return the whole record in a line of `games.jsonl`. Raise Damaged or NewerFormat."""
     return decode(line, GameRecord)
 
 
 def decode_outcome(line: bytes, run: Run) -> Outcome:
-    """Reads no further than the turns, which are nine tenths of a record."""
+    """Return the result in a line of `games.jsonl`, checked against the schedule. Raise Damaged.
+
+    The turns, which are most of the line, are not parsed.
+    """
     cut = line.find(_TURNS_KEY)
     if cut > 0 and line.endswith(b"}\n"):
         try:
@@ -84,7 +91,7 @@ def decode_outcome(line: bytes, run: Run) -> Outcome:
 
 def _outcome(head: dict[str, Any], run: Run) -> Outcome:
     try:
-        result, forfeits = head["result"], head["forfeits"]
+        result, forfeits, luck = head["result"], head["forfeits"], head.get("luck")
         outcome = Outcome(
             head["game"],
             head["deal"],
@@ -95,6 +102,8 @@ def _outcome(head: dict[str, Any], run: Run) -> Outcome:
             forfeits if forfeits == [] else _structure(forfeits, list[Forfeit]),
             head["questions"],
             head["think_us"],
+            None if luck is None else tuple(luck["points"]),
+            None if luck is None else luck["version"],
         )
         players = len(outcome.seats)
         seats = range(1, players + 1)
@@ -107,6 +116,7 @@ def _outcome(head: dict[str, Any], run: Run) -> Outcome:
             and 0 <= min(outcome.points) <= sum(outcome.points) < 1.001
             and min(outcome.questions + outcome.think_us) >= 0
             and all(out["seat"] in seats and out["reason"] in FORFEIT_REASONS for out in outcome.forfeits)
+            and (luck is None or _is_luck(luck, players))
         ):
             return outcome
     except KeyError as missing:
@@ -118,7 +128,13 @@ def _outcome(head: dict[str, Any], run: Run) -> Outcome:
     raise Damaged("its result is not of the documented form")
 
 
-def _load(data: bytes) -> dict[str, Any]:
+def _is_luck(luck: dict[str, Any], players: int) -> bool:
+    values = luck["points"]
+    is_numbers = all(type(value) in (float, int) and abs(value) < _MOST_LUCK for value in values)
+    return is_numbers and len(values) == players and type(luck["version"]) is int
+
+
+def _load(data: bytes, newest: int = FORMAT) -> dict[str, Any]:
     try:
         value = orjson.loads(data.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:
@@ -126,8 +142,10 @@ def _load(data: bytes) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise Damaged("it is not a JSON object")
     found = value.get("format")
-    if found != FORMAT:
-        raise NewerFormat(found) if type(found) is int and found > FORMAT else Damaged("it names no format")
+    if type(found) is not int or found < FORMAT:
+        raise Damaged("it names no format")
+    if found > newest:
+        raise NewerFormat(found, newest)
     return value
 
 
@@ -147,7 +165,17 @@ def _exactly(*kinds: type) -> Callable[[object, object], object]:
     return check
 
 
+def _pairings(tables: Any, _shape: object) -> Pairings:
+    try:
+        return Pairings(tables)
+    except OverflowError:
+        raise ValueError("an index is out of range") from None
+
+
 _converter = cattrs.Converter()
+_converter.register_structure_hook(Pairings, _pairings)
+# As a fragment, they take one line even in an indented file.
+_converter.register_unstructure_hook(Pairings, lambda tables: orjson.Fragment(orjson.dumps(list(tables))))
 _converter.register_structure_hook(int, _exactly(int))
 _converter.register_structure_hook(bool, _exactly(bool))
 _converter.register_structure_hook(str, _exactly(str))

@@ -1,4 +1,4 @@
-"""One line of `games.jsonl`. Plain dicts, because the referee makes thousands a second."""
+"""One line of `games.jsonl`. Plain dicts, because the referee makes thousands per second."""
 
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple, NotRequired, TypeAlias, TypedDict
@@ -13,35 +13,52 @@ OUT_PREFIX: Final = "out:"
 
 
 class Turn(TypedDict):
+    """One seat's roll, and what it did with it."""
+
     seat: int
     roll: Sequence[Face]
     plays: list[Play]
 
 
 class Result(TypedDict):
+    """How a game ended. `winner` is None in a draw, and `points` is by seat."""
+
     winner: int | None
     rounds: int
     points: list[float]
 
 
 class Forfeit(TypedDict):
+    """Why a seat went out of a game."""
+
     seat: int
     reason: str
     round: int  # 0 before the first roll
     message: str
-    line: str | None
+    line: str | None  # the bot's line that caused it
     legal: list[str]
     exit: int | None  # negative for a signal
     stderr: str
 
 
 class Remark(TypedDict):
+    """Output or behaviour of a bot that did not affect the game."""
+
     seat: int
     kind: str  # stderr, between (output before `readyok`), or note (a fault that cost no game)
     text: str
 
 
+class Luck(TypedDict):
+    """How many points chance gave each seat, as judged by one version of the value function."""
+
+    version: int
+    points: Sequence[float]  # by seat
+
+
 class GameRecord(TypedDict):
+    """All that is logged of one game. docs/logs.md explains each key."""
+
     format: int
     game: int
     deal: int
@@ -50,6 +67,7 @@ class GameRecord(TypedDict):
     forfeits: list[Forfeit]
     questions: list[int]
     think_us: list[int]
+    luck: NotRequired[Luck]
     sphinxes: Sequence[str]
     bot_seeds: list[int]
     turns: list[Turn]
@@ -68,9 +86,12 @@ class Outcome(NamedTuple):
     forfeits: list[Forfeit]
     questions: list[int]
     think_us: list[int]
+    luck: tuple[float, ...] | None = None  # in points; only in a luck-adjusted run
+    luck_version: int | None = None
 
 
 def result_of(state: State) -> Result:
+    """Return the result of a finished game. In a draw, the seats that are still in share the point."""
     if state.winner is None:
         sharing = len(state.at) - state.at.count(OUT)
         points = [0.0 if square == OUT else 1 / sharing for square in state.at]
@@ -81,7 +102,7 @@ def result_of(state: State) -> Result:
 
 
 def thinking(turns: list[Turn], players: int) -> tuple[list[int], list[int]]:
-    """By seat: how many questions it was asked, and the microseconds that it took over them."""
+    """Return, by seat, the number of questions asked and the microseconds taken to answer them."""
     questions, think_us = [0] * players, [0] * players
     for turn in turns:
         index = turn["seat"] - 1

@@ -1,5 +1,6 @@
 """What `run.json` says: everything that fixes a run's games. docs/logs.md is the specification."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Final, Literal
@@ -12,10 +13,12 @@ from sphinx_cli.files.board_file import Layout, board_of
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
 from sphinx_cli.game.time_control import TimeControl
-from sphinx_cli.records.schedule import Schedule
+from sphinx_cli.records.schedule import Pairings, RoundRobin, Schedule, StoredSchedule
 
-FORMAT: Final = 1
+FORMAT: Final = 1  # of game records, saved games, and every run that needs no more
+NEWEST_RUN_FORMAT: Final = 2
 DEFAULT_CLOCK: Final = TimeControl(time_ms=10_000, inc_ms=100)
+SMALLEST_ERROR_RATE: Final = 1e-9
 
 
 @frozen(kw_only=True)
@@ -34,28 +37,41 @@ class Entrant:
     files: dict[str, str] = Factory(dict)  # digests by path, to tell whether it has changed
     id_name: str = ""
     id_author: str = ""
+    clock: TimeControl | None = None  # its own clock, in place of the run's
 
 
 @frozen(kw_only=True)
 class Sprt:
+    """A sequential test of whether the first bot leads by `elo0` (H0) or by `elo1` (H1)."""
+
     elo0: float
     elo1: float
-    alpha: float = 0.05
-    beta: float = 0.05
+    alpha: float = 0.05  # the risk of accepting H1 when H0 is true
+    beta: float = 0.05  # the risk of accepting H0 when H1 is true
 
     @property
     def is_sound(self) -> bool:
-        rates = self.alpha >= 1e-9 and self.beta >= 1e-9 and self.alpha + self.beta < 1
+        """Whether the hypotheses and the error rates are in range."""
+        rates = self.alpha >= SMALLEST_ERROR_RATE <= self.beta and self.alpha + self.beta < 1
         return rates and -limits.ELO <= self.elo0 < self.elo1 <= limits.ELO
+
+
+def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())
 
 
 @frozen(kw_only=True)
 class Settings:
+    """The conditions under which every game of a run is played."""
+
     players: int = 2
-    games: int = 100  # at each table
+    games: int = 100  # per table of a round-robin, before any extension
+    extensions: tuple[int, ...] = ()  # the games per table that each extension added
+    games_per_bot: int | None = None  # what the run's stored pairings were made for
     duplicate: bool = False
-    gauntlet: str | None = None
+    gauntlet: tuple[str, ...] = field(default=(), converter=_names)
     sprt: Sprt | None = None
+    luck_adjusted: bool = False
     max_rounds: int = DEFAULT_ROUNDS
     clock: TimeControl = DEFAULT_CLOCK
     margin_ms: int = 100
@@ -63,13 +79,24 @@ class Settings:
     ready_timeout_ms: int = 10_000
     quit_timeout_ms: int = 1_000
     sandbox: bool = False
+    fair_play: bool = False  # the sandbox hides the built-in opponents from the other bots
     memory_mb: int | None = None
+
+    @property
+    def games_per_table(self) -> int:
+        """The games at each table of a round-robin, with its extensions."""
+        return self.games + sum(self.extensions)
+
+    def clock_for(self, entrant: Entrant) -> TimeControl:
+        """Return the entrant's own clock if it has one, and otherwise the run's."""
+        return entrant.clock or self.clock
 
 
 @frozen(kw_only=True, slots=False)
 class Run:
-    format: int = FORMAT
-    kind: Literal["tournament", "match", "play"]
+    """The description of a run. With the same deterministic bots, it always gives the same games."""
+
+    kind: Literal["tournament", "match", "play", "league", "tune"]
     id: str = field(factory=lambda: uuid4().hex)
     created: str = field(factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     version: str = __version__
@@ -80,19 +107,53 @@ class Run:
     board_file: str | None = None
     concurrency: int | None = None  # if the organiser chose it
     hidden: tuple[str, ...] = ()  # paths that no confined bot may see, such as the tournament file
+    notes: tuple[str, ...] = ()  # public sentences that belong beside the results
+    pairings: Pairings | None = None  # if given, these are played in place of a round-robin
+
+    @property
+    def format(self) -> int:
+        """The oldest format whose readers would verify and resume this run correctly."""
+        settings = self.settings
+        needs_format_2 = (
+            self.kind in ("league", "tune")
+            or self.pairings is not None
+            or settings.extensions
+            or len(settings.gauntlet) > 1
+            or settings.fair_play
+            or (settings.luck_adjusted and settings.sprt)
+            or any(bot.clock for bot in self.bots)
+        )
+        return NEWEST_RUN_FORMAT if needs_format_2 else FORMAT
 
     @cached_property
     def board(self) -> Board:
+        """The board that `layout` describes."""
         return board_of(self.layout)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The bots' names, in the order of entry."""
         return tuple(bot.name for bot in self.bots)
 
     @cached_property
     def schedule(self) -> Schedule:
+        """The seats and the deal of each numbered game."""
         settings = self.settings
-        return Schedule(self.names, settings.players, settings.games, settings.duplicate, settings.gauntlet)
+        if self.pairings is not None:
+            return StoredSchedule(self.names, settings.players, self.pairings, settings.duplicate)
+        return RoundRobin(
+            self.names,
+            settings.players,
+            settings.games,
+            settings.duplicate,
+            settings.gauntlet,
+            settings.extensions,
+        )
 
     def entrant(self, name: str) -> Entrant:
+        """Return the bot of this name. Raise ValueError if there is none."""
         return self.bots[self.names.index(name)]
+
+    def clock_of(self, name: str) -> TimeControl:
+        """Return the clock with which the bot of this name plays."""
+        return self.settings.clock_for(self.entrant(name))

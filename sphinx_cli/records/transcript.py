@@ -15,7 +15,7 @@ def seat_input(run: Run, record: GameRecord, seat: int) -> bytes:
         option_lines(run.entrant(record["seats"][seat - 1]).options),
         opening_lines(run.board, settings.players, seat, settings.max_rounds, record["bot_seeds"][seat - 1]),
     ]
-    feed = SeatFeed(seat, settings.clock)
+    feed = SeatFeed(seat, run.clock_of(record["seats"][seat - 1]))
     events: list[Event] = []
     steps = replay(run, record)
     before = next(steps).state

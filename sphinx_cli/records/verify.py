@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sphinx_cli.game.deal import Deal
+from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
 from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.game import GameRecord, result_of, thinking
@@ -49,11 +50,11 @@ def verify_game(run: Run, record: GameRecord) -> None:
         raise Damaged("its totals of questions and thinking time are not those of its turns")
     for seat, name in enumerate(record["seats"], 1):
         if run.entrant(name).kind != "person":
-            _verify_clock(run, [step for step in steps if step.seat == seat])
+            own_steps = [step for step in steps if step.seat == seat]
+            _verify_clock(run.clock_of(name), run.settings.margin_ms * 1000, own_steps)
 
 
-def _verify_clock(run: Run, steps: list[Step]) -> None:
-    clock, margin_us = run.settings.clock, run.settings.margin_ms * 1000
+def _verify_clock(clock: TimeControl, margin_us: int, steps: list[Step]) -> None:
     left_us = (clock.time_ms or 0) * 1000
     for step in steps:
         if step.kind == "roll":

@@ -65,12 +65,11 @@ def check_field(run: Run) -> None:
             f"A table of {players} needs {players} bots, and the field has {plural(len(run.bots), 'bot')}. "
             "Enter more with --bot; the same one may be entered twice."
         )
-    if gauntlet is not None and gauntlet not in run.names:
-        raise InputError(
-            printable(f"gauntlet: no bot is named '{gauntlet}'. {suggestion(gauntlet, run.names)}")
-        )
+    for name in gauntlet:
+        if name not in run.names:
+            raise InputError(printable(f"gauntlet: no bot is named '{name}'. {suggestion(name, run.names)}"))
     if run.schedule.games > limits.GAMES:
         raise InputError(
-            f"{run.schedule.tables:,} tables of {run.settings.games:,} games are more than the limit of "
+            f"{run.schedule.games:,} games are more than the limit of "
             f"{limits.GAMES:,} games. Use fewer --games, bots or --players."
         )

@@ -15,7 +15,7 @@ from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.records.folder import GameSet, RunFolder
-from sphinx_cli.records.schedule import Schedule
+from sphinx_cli.records.schedule import RoundRobin
 from sphinx_cli.records.verify import problems_in
 from support import ROOT, logged_games, sphinx
 from tools_needed import require_tool
@@ -46,8 +46,12 @@ def test_deals_follow_from_the_seed_as_they_always_have(vector):
 
 @pytest.mark.parametrize("vector", VECTORS["schedules"])
 def test_schedules_are_as_they_always_were(vector):
-    schedule = Schedule(
-        tuple(vector["bots"]), vector["players"], vector["games"], vector["duplicate"], vector["gauntlet"]
+    schedule = RoundRobin(
+        tuple(vector["bots"]),
+        vector["players"],
+        vector["games"],
+        vector["duplicate"],
+        list(vector["gauntlet"] or ""),
     )
     fixtures = map(schedule.fixture, range(1, schedule.games + 1))
     assert " ".join(f"{fixture.deal}:{''.join(fixture.seats)}" for fixture in fixtures) == vector["fixtures"]
@@ -56,7 +60,7 @@ def test_schedules_are_as_they_always_were(vector):
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_every_set_is_a_table_seats_rotate_and_followers_change(players):
     names, blocks = tuple("abcdef"), 6
-    schedule = Schedule(names, players, blocks * players, True, None)
+    schedule = RoundRobin(names, players, blocks * players, True)
     fixtures = [schedule.fixture(game) for game in range(1, schedule.games + 1)]
     tables = [tuple(sorted(fixture.seats)) for fixture in fixtures]
     assert tables == [table for table in combinations(names, players) for _ in range(blocks * players)]
@@ -68,7 +72,7 @@ def test_every_set_is_a_table_seats_rotate_and_followers_change(players):
 
 
 def test_the_schedule_is_lazy():
-    schedule = Schedule(tuple(map(str, range(1000))), 4, 4, False, None)
+    schedule = RoundRobin(tuple(map(str, range(1000))), 4, 4, False)
     assert schedule.fixture(schedule.games).seats == ("999", "996", "997", "998")
 
 
@@ -173,9 +177,9 @@ def test_a_newer_format_says_so(name):
     shutil.copytree(SAMPLE, "run")
     path = Path("run", name)
     path.write_text(
-        path.read_text().replace('"format": 1', '"format": 2').replace('"format":1', '"format":2')
+        path.read_text().replace('"format": 1', '"format": 3').replace('"format":1', '"format":3')
     )
-    assert "format 2, which is newer" in sphinx("verify", "run", expect=2).stderr
+    assert "format 3, which is newer" in sphinx("verify", "run", expect=2).stderr
 
 
 def places_in(value):
