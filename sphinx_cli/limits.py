@@ -1,4 +1,4 @@
-"""Every limit on input, in one place. docs/contests.md lists them."""
+"""Every limit on input, in one place. docs/limits.md lists them."""
 
 KIB = 1024
 MIB = KIB * KIB

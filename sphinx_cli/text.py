@@ -1,32 +1,86 @@
-"""Small helpers for messages."""
+"""Small helpers for messages, and for text that users supply."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
+
+# `str.isprintable` rejects these, but they are part of ordinary spelling: the joiners of Persian, Indic
+# scripts and emoji, the Mongolian vowel separator, and the tags of regional flags.
+_SPELLING_MARKS = re.compile("[\u200c\u200d\u180e\U000e0020-\U000e007f]")
+# Emoji that are newer than this Python's tables.
+_EMOJI = range(0x1F000, 0x1FB00)
+
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
+_FILE_NAME_BYTES = 120
 
 
 def printable(text: str) -> str:
-    """One line in which a stranger's escapes and control characters show as text."""
+    """Return `text` as one line in which escape codes and control characters show as plain text."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "".join(char if _is_harmless(char) else ascii(char)[1:-1] for char in text)
+
+
+def is_printable(text: str) -> bool:
+    """Return whether `printable` leaves `text` as it is. Unlike `str.isprintable`, it accepts joiners."""
+    return printable(text) == text
 
 
 def printable_lines(text: str) -> str:
+    """Return `text` with `printable` applied to each line, and tabs turned into spaces."""
     return "\n".join(printable(line.expandtabs(4)) for line in text.splitlines())
 
 
 def shorten(text: str, length: int) -> str:
+    """Return `text`, cut to `length` characters and ending in `...` if it was longer."""
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
 def plural(count: int, noun: str) -> str:
+    """Return a count with its noun, such as `1 game` or `1,200 games`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The sentence that follows the report of an unknown word."""
+    """Return the sentence that follows the report of an unknown word: the nearest choice, or all of them."""
     from difflib import get_close_matches
 
     known = list(choices)
-    if close := get_close_matches(word, known, n=1):
+    if close := get_close_matches(word[:200], known, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Use one of: {', '.join(known)}."
+
+
+def file_name(name: str) -> str:
+    """Return `name` as a file or folder name that is legal on Linux, macOS and Windows.
+
+    Letters of every script and inner spaces are kept. Different names can give the same result: use
+    `file_names` for names that share a folder.
+    """
+    harmless = "".join(char if _is_harmless(char) else "_" for char in unicodedata.normalize("NFC", name))
+    legal = _NOT_IN_FILE_NAMES.sub("_", harmless).encode()[:_FILE_NAME_BYTES].decode(errors="ignore")
+    # Windows drops dots and spaces at the end. A dot at the start hides the file, and a dash makes it a flag.
+    legal = re.sub(r"^[ .-]|[ .]$", "_", legal) or "_"
+    return f"_{legal}" if _WINDOWS_DEVICE.fullmatch(legal) else legal
+
+
+def file_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """Return a `file_name` for each name, distinct even where letter case is ignored, and from `taken`.
+
+    A name that would collide with an earlier one gains `-2`, `-3` and so on.
+    """
+    used, result = {name.casefold() for name in taken}, {}
+    for name in dict.fromkeys(names):
+        candidate = first_choice = file_name(name)
+        repeat = 1
+        while candidate.casefold() in used:
+            repeat += 1
+            candidate = f"{first_choice}-{repeat}"
+        used.add(candidate.casefold())
+        result[name] = candidate
+    return result
+
+
+def _is_harmless(char: str) -> bool:
+    return char.isprintable() or ord(char) in _EMOJI or bool(_SPELLING_MARKS.fullmatch(char))

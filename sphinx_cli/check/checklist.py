@@ -9,12 +9,13 @@ from attrs import frozen
 from sphinx_cli.check import scenarios
 from sphinx_cli.check.conversation import Conversation, Dialect, Failure, Unflushed
 from sphinx_cli.check.dialects import with_unknown_lines, with_unknown_words
-from sphinx_cli.check.options import default_text, read_declaration
+from sphinx_cli.check.options import read_declaration
 from sphinx_cli.check.scenarios import Scenario, guesses, offers
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.referee.launcher import Launcher
-from sphinx_cli.wire.from_bot import Option, split_keyword
+from sphinx_cli.wire.from_bot import split_keyword
+from sphinx_cli.wire.options import Option, option_text
 
 _OPTION_FORM: Final = "Declare an option as in `option name Depth type spin default 3 min 1 max 9`."
 
@@ -104,7 +105,11 @@ class Checker:
             except ValueError as expected:
                 failure = Failure(f"Its option {name} is set to '{value}'.", f"Set it to {expected}.")
                 raise dialogue.failed(failure) from None
-        defaults = {option.name: default_text(option) for option in declared.values() if option.default != ""}
+        defaults = {
+            option.name: option_text(option.default)
+            for option in declared.values()
+            if option.default not in (None, "")
+        }
         dialogue.set_options({"No Such Option": "two words"} | defaults | self._entrant.options)
         dialogue.play(Scenario())
         dialogue.close()

@@ -4,7 +4,7 @@ from pathlib import Path
 from textwrap import fill
 
 from sphinx_cli.check.conversation import Failure
-from sphinx_cli.process import system
+from sphinx_cli.files.user_folders import cache_folder
 from sphinx_cli.text import printable, shorten
 
 _LINES_SHOWN = 8
@@ -30,7 +30,7 @@ def save_input(item: str, failure: Failure) -> Path | None:
     if not failure.sent:
         return None
     try:
-        path = system.user_folder("cache") / "check" / f"{item.replace(' ', '-')}.txt"
+        path = cache_folder() / "check" / f"{item.replace(' ', '-')}.txt"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(failure.sent)
     except (OSError, RuntimeError):  # the latter: no home folder

@@ -116,4 +116,4 @@ def test_a_malformed_option(declaration, problem):
 
 def test_the_options_of_the_specification_are_well_formed():
     lines = re.findall(r"(?m)^option (.*)", (ROOT / "protocol/README.md").read_text())
-    assert [read_declaration(line).default for line in lines] == [False, 3, "safe", ""]
+    assert [read_declaration(line).default for line in lines] == [False, 3, 0.5, "safe", "", None]
