@@ -4,8 +4,6 @@ import hashlib
 import json
 import os
 import platform
-import select
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,13 +11,14 @@ from sphinx_cli import limits
 from sphinx_cli.entrants.fingerprint import BUILD_STAMP, digest, entries_in, read_stamp
 from sphinx_cli.entrants.programs import why_not_runnable
 from sphinx_cli.entrants.resolve import BrokenBot
-from sphinx_cli.process import process_tree, system
+from sphinx_cli.process import system
+from sphinx_cli.process.children import Child, collect_output
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.records.writer import replace_file
 from sphinx_cli.text import printable, printable_lines
 
 
-def build_if_changed(entrant: Entrant, start_build: Callable[[], process_tree.Child]) -> None:
+def build_if_changed(entrant: Entrant, start_build: Callable[[], Child]) -> None:
     folder = Path(entrant.folder or "")
     lock = os.open(folder, os.O_RDONLY)
     try:
@@ -60,24 +59,9 @@ def _version(path: Path, is_output: bool) -> str | int | None:
     return path.stat().st_mtime_ns if is_output or path.is_symlink() else digest(path)
 
 
-def _run_to_end(child: process_tree.Child) -> str | None:
+def _run_to_end(child: Child) -> str | None:
     """How the build failed, with the start of its output; None if it succeeded."""
-    assert child.stdout
-    output, poller = bytearray(), select.poll()
-    poller.register(child.stdout, select.POLLIN)
-    deadline = time.monotonic() + limits.BUILD_SECONDS
-    try:
-        while time.monotonic() < deadline:
-            status = child.poll()
-            chunk = child.stdout.read(limits.BUILD_OUTPUT_BYTES) if poller.poll(0) else b""
-            output += chunk[: limits.BUILD_OUTPUT_BYTES - len(output)]
-            if status is not None and (not chunk or len(output) == limits.BUILD_OUTPUT_BYTES):
-                break
-            if not chunk:
-                time.sleep(0.01)
-        status = child.poll()
-    finally:
-        process_tree.end(child)
+    status, output = collect_output(child, limits.BUILD_SECONDS, limits.BUILD_OUTPUT_BYTES)
     if status == 0:
         return None
     ending = f"took over {limits.BUILD_SECONDS} s" if status is None else system.describe_exit(status)
