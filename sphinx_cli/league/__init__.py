@@ -1,0 +1,1 @@
+"""A contest that lasts weeks: entrants with versions, and a series of ordinary runs."""

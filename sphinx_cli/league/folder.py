@@ -1,0 +1,217 @@
+"""Reading a league's folder, open or published. Readers take no lock."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from attrs import frozen
+
+from sphinx_cli import limits
+from sphinx_cli.errors import InputError
+from sphinx_cli.league.record import LeagueRecord, Member, RunEntry, Version
+from sphinx_cli.league.secret import commitment_to
+from sphinx_cli.records.codec import Damaged, NewerFormat, decode
+from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.text import plural, printable, suggestion
+
+LEAGUE_FILE = "league.json"
+SECRET_FILE = "secret.txt"
+COMMITMENT_FILE = "commitment.txt"
+ENTRIES_FOLDER = "entries"
+RUNS_FOLDER = "runs"
+
+_GAME_NAME = re.compile(r"\s*(?:([0-9]{1,9}):)?([0-9]{1,12})\s*")
+
+
+def is_league(path: Path) -> bool:
+    """Return whether `path` is the folder of a league, open or published."""
+    return os.path.isfile(path / LEAGUE_FILE)
+
+
+@frozen
+class LeagueRun:
+    """One run of a league, and what has become of its bots since."""
+
+    entry: RunEntry
+    folder: RunFolder
+    current: frozenset[str]  # the bots that have been neither replaced nor disqualified
+    disqualified: frozenset[str]
+
+    @property
+    def number(self) -> int:
+        """The run's number in the league, from 1."""
+        return self.entry.number
+
+    @property
+    def final(self) -> bool:
+        """Whether `league final` played it."""
+        return self.entry.final
+
+    def counts(self, seats: Iterable[str]) -> bool:
+        """Return whether a game between these bots counts: it does unless one is disqualified."""
+        return self.disqualified.isdisjoint(seats)
+
+    def is_current(self, name: str) -> bool:
+        """Return whether the bot of this name in this run is the version that is in play today."""
+        return name in self.current
+
+    def label(self, game: int) -> str:
+        """Return what commands call a game of this run, such as `2:17`."""
+        return f"{self.number}:{game}"
+
+
+class League:
+    """A league's folder. Raises InputError if `path` is none."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.record = _read_record(path)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all entrants, broken and disqualified ones too."""
+        return [member.name for member in self.record.entrants]
+
+    @property
+    def playing(self) -> dict[str, Version]:
+        """By name, the version that is in play, for each entrant that has one."""
+        return {member.name: version for member in self.record.entrants if (version := member.current)}
+
+    @cached_property
+    def runs(self) -> list[LeagueRun]:
+        """All runs in order, finals too."""
+        return [self.open_run(entry) for entry in self.record.runs]
+
+    def open_run(self, entry: RunEntry) -> LeagueRun:
+        """Return one run. Raise InputError if its folder is missing or damaged."""
+        path = self.run_path(entry.number)
+        if not os.path.isdir(path):
+            raise InputError(
+                f"{path} is missing, with the games of run {entry.number}. Restore it from a copy."
+            )
+        playing = {name: version.number for name, version in self.playing.items()}
+        return LeagueRun(
+            entry,
+            RunFolder(path),
+            frozenset(name for name, number in entry.versions.items() if playing.get(name) == number),
+            frozenset(member.name for member in self.record.entrants if member.disqualified is not None),
+        )
+
+    def run_path(self, number: int) -> Path:
+        """Return the folder of the run with this number."""
+        return self.path / RUNS_FOLDER / str(number)
+
+    def version_path(self, member: Member, number: int) -> Path:
+        """Return the folder that holds the league's copy of a version."""
+        return self.path / ENTRIES_FOLDER / member.folder / str(number)
+
+    def output_path(self, member: Member, number: int, step: str) -> Path:
+        """Return the file that holds what the `build` or the `check` of a version printed."""
+        return self.path / ENTRIES_FOLDER / member.folder / f"{number}-{step}.txt"
+
+    def secret(self) -> str:
+        """Return the secret. Raise InputError if it is lost, or is not the one that was committed to."""
+        secret = self.known_secret()
+        if secret is None or commitment_to(secret) != self.record.commitment:
+            what = "is missing" if secret is None else "does not match the league's commitment"
+            raise InputError(f"{self.path / SECRET_FILE} {what}. Restore it from a copy.")
+        return secret
+
+    def known_secret(self) -> str | None:
+        """Return the secret as it is stored, without checking it, or None if this folder lacks it."""
+        if self.record.secret is not None:
+            return self.record.secret
+        try:
+            return (self.path / SECRET_FILE).read_text(encoding="utf-8-sig", errors="replace").strip()
+        except FileNotFoundError:
+            return None
+
+    def entrant_named(self, text: str) -> Member:
+        """Return the entrant with this name. Case, accents and separators may differ if one alone fits."""
+        entrants = self.record.entrants
+        exact = [member for member in entrants if member.name == unicodedata.normalize("NFC", text)]
+        close = exact or [member for member in entrants if _loose(member.name) == _loose(text)]
+        if len(close) == 1:
+            return close[0]
+        choices = [member.name for member in close or entrants]
+        advice = suggestion(text, choices) if choices else "It has no entrants yet."
+        raise InputError(printable(f"No entrant of {self.path} is named '{text}'. {advice}"))
+
+    def find_game(self, text: str) -> tuple[LeagueRun, int]:
+        """Return the run and the number in it of `RUN:GAME`, or of a number that counts on through the runs."""
+        run_number, game = _parse_game(text)
+        if not self.runs:
+            raise InputError(f"{self.path} has no games yet. `sphinx league play` plays some.")
+        if run_number is not None:
+            if not 1 <= run_number <= len(self.runs):
+                raise InputError(f"{self.path} has no run {run_number}. Use 1 to {len(self.runs)}.")
+            return self.runs[run_number - 1], game
+        earlier = 0
+        for run in self.runs:
+            if game - earlier <= run.folder.run.schedule.games:
+                return run, game - earlier
+            earlier += run.folder.run.schedule.games
+        raise InputError(f"{self.path} has no game {game}. Its runs have {plural(earlier, 'game')}.")
+
+
+def open_game(path: Path, text: str) -> tuple[RunFolder, int]:
+    """Return the run and the number of the game that `text` names in a run's or a league's folder."""
+    if is_league(path):
+        run, game = League(path).find_game(text)
+        return run.folder, game
+    run_number, game = _parse_game(text)
+    folder = RunFolder(path)
+    if run_number is not None:
+        raise InputError(f"{path} is one run, not a league. Name the game by its number alone: {game}.")
+    return folder, game
+
+
+def _parse_game(text: str) -> tuple[int | None, int]:
+    found = _GAME_NAME.fullmatch(text)
+    if not found or not int(found[2]):
+        raise InputError(
+            f"'{printable(text)}' is not a game. Give its number, from 1, or in a league RUN:GAME, such as 2:17."
+        )
+    return int(found[1]) if found[1] else None, int(found[2])
+
+
+def _loose(name: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", name.casefold()) if char.isalnum()) or name
+
+
+def _read_record(path: Path) -> LeagueRecord:
+    try:
+        with (path / LEAGUE_FILE).open("rb") as file:
+            record = decode(file.read(limits.RECORD_BYTES), LeagueRecord)
+        _check_record(record)
+    except (FileNotFoundError, NotADirectoryError):
+        what = f"is not a league: it has no {LEAGUE_FILE}" if path.exists() else "does not exist"
+        raise InputError(f"{path} {what}. `sphinx league new DIR` makes a league.") from None
+    except NewerFormat:
+        raise InputError(f"{path} is a league of a newer Sphinx. Upgrade Sphinx to open it.") from None
+    except Damaged as damage:
+        raise InputError(f"{path / LEAGUE_FILE} is damaged: {damage}. Restore it from a copy.") from None
+    return record
+
+
+def _check_record(record: LeagueRecord) -> None:
+    """Raise Damaged unless the parts fit together, so that no other module needs to check."""
+    members = {member.name: member for member in record.entrants}
+    if len(members) < len(record.entrants):
+        raise Damaged("two entrants have the same name")
+    for member in record.entrants:
+        if not re.fullmatch(r"(?!\.\.?$)[^/\\:\0]+", member.folder):
+            raise Damaged(f"the folder of {printable(member.name)} is not a file name")
+        if not member.versions or any(v.number != n for n, v in enumerate(member.versions, 1)):
+            raise Damaged(f"the versions of {printable(member.name)} are not numbered from 1")
+    for number, run in enumerate(record.runs, 1):
+        if run.number != number:
+            raise Damaged(f"run {number} is missing from its list of runs")
+        for name, version in run.versions.items():
+            if name not in members or not 1 <= version <= len(members[name].versions):
+                raise Damaged(
+                    f"run {number} has version {version} of {printable(name)}, which was never added"
+                )
