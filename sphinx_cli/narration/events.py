@@ -4,12 +4,13 @@ Nothing is hidden here: to tell a game as one seat saw it, pass only the events 
 """
 
 from collections.abc import Container, Iterable, Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 from attrs import Factory, define
 
-from sphinx_cli.game.actions import parse_action
+from sphinx_cli.game.actions import Legal, parse_action
 from sphinx_cli.game.events import Event
+from sphinx_cli.game.phase import Phase, phase_of_question
 from sphinx_cli.game.pieces import SLOTS
 
 # The name of a person who plays alone. Everything is told in the past tense, which suits it too.
@@ -28,23 +29,46 @@ _WAYS_OUT: Final = {
 class Passage:
     """A turn, a forfeit or the result: a heading, and a line for each use of a die."""
 
-    seat: int | None
+    seat: int | None  # None for a draw
     heading: str
     lines: list[str] = Factory(list)
-    last_event: int = 0  # an index into the events that were told
+    first_event: int = 0  # indexes into the events that were told
+    last_event: int = 0
 
 
 def listed(words: Iterable[object], conjunction: str = "and") -> str:
+    """Return one or more words as a list in a sentence, such as `red, blue and green`."""
     *most, last = map(str, words)
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
 def subject(name: str) -> str:
+    """Return a player's name as it begins a sentence."""
     return "You" if name == YOU else name
 
 
-def step_sentence(events: Sequence[Event], names: Sequence[str]) -> str:
-    """What one step of a replay caused, such as `ann went forward 4, stopped on 5, took the door to 36.`"""
+def offer_in_words(legal: Legal) -> str:
+    """Return what `skip` declines among these actions, such as `the red card`; empty if it is not legal."""
+    match phase_of_question(legal):
+        case Phase.TAKE:
+            return f"the {offered_colours(legal)[0]} card"
+        case Phase.STEAL:
+            return f"to steal {listed(offered_colours(legal), 'or')}"
+        case Phase.PEEK:
+            return "to look"
+    return ""
+
+
+def offered_colours(legal: Legal) -> list[str]:
+    """Return the colours that a question offers to take or to steal."""
+    return [colour for action in legal for colour in parse_action(action).colours]
+
+
+def step_sentence(events: Sequence[Event], names: Sequence[str], offer: str = "") -> str:
+    """Return what one step of a replay caused, such as `ann went forward 4, stopped on 5.`
+
+    `offer` is `offer_in_words` of the question that the step answered.
+    """
     sentences = []
     phrases: list[str] = []
     mover = next((event[1] for event in events if event[0] in ("roll", "play")), 0)
@@ -55,7 +79,7 @@ def step_sentence(events: Sequence[Event], names: Sequence[str]) -> str:
             case ("roll", _, _, _, _):
                 phrases.append(f"rolled {listed(event[2:])}")
             case ("play", _, "skip"):
-                phrases.append("declined")
+                phrases.append(f"declined {offer}".rstrip())
             case ("play", _, action) if action.startswith(("move", "enter")):
                 phrases.append(f"went {_walk(action)}")
             case ("stop", _, square):
@@ -72,8 +96,9 @@ def step_sentence(events: Sequence[Event], names: Sequence[str]) -> str:
 def passages(
     events: Sequence[Event], names: Sequence[str], forced: Container[int] = (), start: int = 0
 ) -> list[Passage]:
-    """A game, a few short lines a turn. `forced` holds the indexes of plays that left no choice.
+    """Return a game in a few short lines per turn.
 
+    `forced` holds the indexes of plays that left no choice.
     `start` is the index of the event to begin with, which must be the first of a passage.
     """
     told: list[Passage] = []
@@ -83,7 +108,7 @@ def passages(
     for index, event in enumerate(events[start:], start):
         if event[0] in ("roll", "out", "gameover"):
             mover = event[1] or 0
-            told.append(Passage(event[1], _headline(event, names), last_event=index))
+            told.append(Passage(event[1], _headline(event, names), first_event=index, last_event=index))
             continue
         lines = told[-1].lines
         if event[0] == "play" and (kind := parse_action(event[2]).kind) not in _DURING_A_WALK:
@@ -101,26 +126,50 @@ def passages(
 
 
 def chance_to_win(info: Sequence[str]) -> float | None:
-    """The last estimate among a play's `info` lines, such as `win 0.634`."""
-    for words in map(str.split, reversed(info)):
-        words = words[: words.index("string")] if "string" in words else words
-        if "win" in words[:-1]:
-            try:
-                chance = float(words[words.index("win") + 1])
-            except ValueError:
-                continue
-            if 0 <= chance <= 1:
-                return chance
-    return None
+    """Return the last estimate among a play's `info` lines, such as `win 0.634`, or None."""
+    found = _last_estimate(info)
+    return found.chance if found else None
+
+
+def info_without_chance(info: Sequence[str]) -> list[str]:
+    """Return a play's `info` lines without the estimate that `chance_to_win` finds in them."""
+    lines = list(info)
+    if found := _last_estimate(info):
+        words = lines[found.line].split()
+        del words[found.word : found.word + 2]
+        lines[found.line : found.line + 1] = [" ".join(words)] if words else []
+    return lines
 
 
 def duration(microseconds: int) -> str:
+    """Return a thinking time in seconds or milliseconds, whichever reads better."""
     if microseconds >= 1_000_000:
         return f"{microseconds / 1e6:.1f} s"
     return f"{microseconds / 1000:.{0 if microseconds >= 10_000 else 2}f} ms"
 
 
 _DURING_A_WALK: Final = ("take", "steal", "peek", "skip")
+
+
+class _Estimate(NamedTuple):
+    chance: float
+    line: int  # where its `win` stands
+    word: int
+
+
+def _last_estimate(info: Sequence[str]) -> _Estimate | None:
+    for line in reversed(range(len(info))):
+        words = info[line].split()
+        words = words[: words.index("string")] if "string" in words else words
+        if "win" in words[:-1]:
+            word = words.index("win")
+            try:
+                chance = float(words[word + 1])
+            except ValueError:
+                continue
+            if 0 <= chance <= 1:
+                return _Estimate(chance, line, word)
+    return None
 
 
 def _headline(event: Event, names: Sequence[str]) -> str:
