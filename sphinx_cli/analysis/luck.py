@@ -1,0 +1,121 @@
+"""The luck of a game: what its chance events were worth. docs/analysis.md explains the method.
+
+The luck of one event is the value of its outcome, less the mean of the same value over all its outcomes. That
+has mean zero for any value function and any players, so subtracting it from a result adds no bias.
+
+The chance events are the rolls, and the first time that anybody sees a sphinx. Until then no player's choice
+can depend on its colour, so that colour is equally likely to be any that nobody has seen.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, permutations
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from sphinx_cli.analysis.luck_value import Values, value_function
+from sphinx_cli.analysis.model import ChanceEvent, ChanceKind, GraphPoint
+from sphinx_cli.game.actions import parse_action
+from sphinx_cli.game.board import Board
+from sphinx_cli.game.phase import Phase
+from sphinx_cli.game.pieces import COLOURS, GUARDS
+from sphinx_cli.game.state import State
+from sphinx_cli.records.game import GameRecord, result_of
+from sphinx_cli.records.replay import Step, replay
+from sphinx_cli.records.run import Run
+
+# Stored with each game's luck. Raise it with any change that gives a game other luck.
+LUCK_VERSION: Final = 1
+_DECIMALS: Final = 6
+
+
+class Lottery(NamedTuple):
+    """A chance event with all its outcomes, which are equally likely."""
+
+    step: int
+    kind: ChanceKind
+    values: Values  # shape (outcomes, seats): the chances to win after each outcome
+    drawn: int  # the outcome that happened
+
+
+def prepare_luck(board: Board) -> None:
+    """Load what luck needs on this board, solving it if need be. Raises InputError if it is too large."""
+    value_function(board)
+
+
+def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
+    """Return each seat's luck in a logged game, in points. The adjusted result is its points less this."""
+    luck = np.zeros(run.settings.players)
+    for lottery in lotteries(replay(run, record)):
+        luck += _luck(lottery)
+    return _rounded(luck)
+
+
+def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tuple[GraphPoint, ...]]:
+    """Return the luck of each chance event in a finished game, and the chances before each roll."""
+    events, graph = [], []
+    for lottery in lotteries(steps):
+        step = steps[lottery.step]
+        luck = _rounded(_luck(lottery))
+        events.append(
+            ChanceEvent(step=lottery.step, seat=step.seat, round=step.round, kind=lottery.kind, luck=luck)
+        )
+        if lottery.kind == "roll":
+            chances = _rounded(lottery.values.mean(axis=0))
+            graph.append(GraphPoint(step=lottery.step - 1, round=step.round, seat=step.seat, chances=chances))
+    end = steps[-1].state
+    graph.append(
+        GraphPoint(step=len(steps) - 1, round=end.round, seat=0, chances=tuple(result_of(end)["points"]))
+    )
+    return tuple(events), tuple(graph)
+
+
+def lotteries(steps: Iterable[Step]) -> Iterator[Lottery]:
+    """Yield the chance events of a game. Their values depend only on what came before them."""
+    for index, (before, step) in enumerate(pairwise(steps), 1):
+        state = before.state
+        if step.kind == "roll":
+            drawn = state.board.rolls.index(step.state.dice)
+            yield Lottery(index, "roll", value_function(state.board).after_rolls(state), drawn)
+        elif step.kind == "play" and len(slots := _first_seen(state, step.action)) > 0:
+            yield _uncovering(index, state, step.action, slots)
+
+
+def _first_seen(state: State, action: str) -> list[int]:
+    """Return the slots that this action looks under, and that nobody has seen."""
+    if state.phase not in (Phase.PEEK, Phase.GUESS):
+        return []
+    slots = range(len(GUARDS)) if state.phase is Phase.GUESS else parse_action(action).slots
+    unseen = _unseen_slots(state)
+    # The last colour follows from the other five.
+    return [slot for slot in slots if slot in unseen and len(unseen) > 1]
+
+
+def _unseen_slots(state: State) -> list[int]:
+    return [slot for slot, colours in enumerate(zip(*state.known, strict=True)) if not any(colours)]
+
+
+def _uncovering(index: int, state: State, action: str, slots: list[int]) -> Lottery:
+    unseen = _unseen_slots(state)
+    colours = sorted((state.sphinxes[slot] for slot in unseen), key=COLOURS.index)
+    outcomes = list(permutations(colours, len(slots)))
+    function, values = value_function(state.board), []
+    for outcome in outcomes:
+        # The sphinxes that stay covered get the remaining colours in a fixed order, not in the true one.
+        order = [*slots, *(slot for slot in unseen if slot not in slots)]
+        supposed = dict(zip(order, [*outcome, *(c for c in colours if c not in outcome)], strict=True))
+        after = state.copy()
+        after.sphinxes = tuple(supposed.get(slot, colour) for slot, colour in enumerate(state.sphinxes))
+        after.apply(action)
+        values.append(function.of_state(after))
+    drawn = outcomes.index(tuple(state.sphinxes[slot] for slot in slots))
+    return Lottery(index, "guess" if state.phase is Phase.GUESS else "look", np.array(values), drawn)
+
+
+def _luck(lottery: Lottery) -> Values:
+    luck: Values = lottery.values[lottery.drawn] - lottery.values.mean(axis=0)
+    return luck
+
+
+def _rounded(values: Values) -> tuple[float, ...]:
+    return tuple(round(value, _DECIMALS) + 0.0 for value in values.tolist())  # adding 0.0 turns -0.0 into 0.0
