@@ -11,7 +11,7 @@ from sphinx_cli.game.state import IllegalAction
 from sphinx_cli.game.view import View
 from sphinx_cli.kit.bot_loop import info, run
 from sphinx_cli.kit.game import Game, load_board
-from sphinx_cli.wire.from_bot import Option
+from sphinx_cli.wire.options import Option
 
 __all__ = [
     "COLOURS",

@@ -10,8 +10,8 @@ from typing import TextIO, TypeAlias, TypeVar
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.view import View
-from sphinx_cli.wire.from_bot import Option
 from sphinx_cli.wire.from_referee import GameTracker
+from sphinx_cli.wire.options import Option
 
 Choose: TypeAlias = Callable[[View], Action]
 Meaning = TypeVar("Meaning")
