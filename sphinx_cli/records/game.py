@@ -72,6 +72,7 @@ class GameRecord(TypedDict):
     bot_seeds: list[int]
     turns: list[Turn]
     remarks: NotRequired[list[Remark]]
+    help: NotRequired[list[str]]  # in a game of `sphinx play`: the kinds of help that were used
 
 
 class Outcome(NamedTuple):

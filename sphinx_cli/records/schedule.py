@@ -169,13 +169,15 @@ def _table_groups(names: tuple[str, ...], players: int, gauntlet: Sequence[str])
 
 def _nth_combination(count: int, size: int, rank: int) -> list[int]:
     """Return what `itertools.combinations(range(count), size)` yields at position `rank`."""
-    chosen: list[int] = []
-    for candidate in range(count):
-        if len(chosen) == size:
-            break
-        starting_here = comb(count - candidate - 1, size - len(chosen) - 1)
-        if rank < starting_here:
-            chosen.append(candidate)
-        else:
-            rank -= starting_here
+    chosen = []
+    later = comb(count, size) - 1 - rank  # the combinations that come after it
+    for left in range(size, 0, -1):
+        above = bisect_right(_binomials(count, left), later) - 1
+        later -= comb(above, left)
+        chosen.append(count - 1 - above)
     return chosen
+
+
+@lru_cache(maxsize=64)
+def _binomials(count: int, size: int) -> list[int]:
+    return [comb(pool, size) for pool in range(count)]

@@ -84,7 +84,7 @@ def _prepare(run: Run, broken: list[BrokenBot], executor: Executor, observer: Ru
     """The bots that can play. The others are added to `broken`."""
     observer.preparing(len(run.bots))
     # The trial needs no gauntlet, whose bot may be among the broken.
-    results = executor.prepare(evolve(run, settings=evolve(run.settings, gauntlet=None, games=1)))
+    results = executor.prepare(evolve(run, settings=evolve(run.settings, gauntlet=None, games=run.settings.players)))
     ready = []
     for bot in run.bots:
         try:

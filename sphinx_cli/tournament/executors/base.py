@@ -20,36 +20,49 @@ _MOST_ATTEMPTS = 5
 
 
 class Finished(NamedTuple):
+    """A game's number, and its line for the log."""
+
     game: int
     line: bytes
 
 
 class Executor(AbstractContextManager["Executor", None], Protocol):
+    """Something that prepares bots and plays games. Leaving its context ends all that it started."""
+
     def prepare(self, run: Run) -> dict[str, Readiness]:
         """Build every bot and shake hands with it, wherever it will play."""
 
     def play(self, run: Run, backlog: "Backlog") -> Iterator[Finished | None]:
-        """Each game once, as it finishes; and None now and then while nothing does."""
+        """Yield each game once, as it finishes, and None now and then while nothing finishes."""
 
 
 class Backlog:
     """The games still to be handed out. The schedule behind it is never held in memory."""
 
     def __init__(self, games: Iterable[int], count: int) -> None:
-        self.waiting = count
+        self.paused = False  # while True, no game is handed out
+        self._left = count
         self._games = iter(games)
         self._returned: deque[int] = deque()
         self._losses: Counter[int] = Counter()
-        self._seconds_a_game: float | None = None
+        self._seconds_per_game: float | None = None
+
+    @property
+    def waiting(self) -> int:
+        """The number of games that can be handed out now."""
+        return 0 if self.paused else self._left
 
     def take(self, count: int) -> list[int]:
+        """Hand out up to `count` games, starting with any that were given back."""
+        if self.paused:
+            return []
         games = [self._returned.popleft() for _ in range(min(count, len(self._returned)))]
         games += islice(self._games, count - len(games))
-        self.waiting -= len(games)
+        self._left -= len(games)
         return games
 
     def give_back(self, games: Iterable[int]) -> None:
-        """Their worker died. That is nobody's forfeit, unless it keeps happening at one game."""
+        """Take back the games of a worker that died. Raise SphinxError if that keeps happening at one game."""
         lost = list(games)
         self._losses.update(lost[:1])
         if lost and self._losses[lost[0]] >= _MOST_ATTEMPTS:
@@ -58,14 +71,15 @@ class Backlog:
                 "(try --memory, or a smaller -j), or a bot may be killing it (--sandbox prevents that)."
             )
         self._returned.extend(lost)
-        self.waiting += len(lost)
+        self._left += len(lost)
 
-    def note_pace(self, seconds_a_game: float) -> None:
-        known = self._seconds_a_game
-        self._seconds_a_game = seconds_a_game if known is None else 0.7 * known + 0.3 * seconds_a_game
+    def note_pace(self, seconds_per_game: float) -> None:
+        """Add a measurement to the moving average of a game's duration."""
+        known = self._seconds_per_game
+        self._seconds_per_game = seconds_per_game if known is None else 0.7 * known + 0.3 * seconds_per_game
 
     def share(self, seconds: float, lanes: int, most: int) -> int:
-        """How many games one lane should hold: about `seconds` of play, and fewer near the end."""
-        if self._seconds_a_game is None:
+        """Return how many games one lane should hold: about `seconds` of play, and fewer near the end."""
+        if self._seconds_per_game is None:
             return 1
-        return max(1, min(most, int(seconds / (self._seconds_a_game + 1e-6)), self.waiting // lanes + 1))
+        return max(1, min(most, int(seconds / (self._seconds_per_game + 1e-6)), self.waiting // lanes + 1))
