@@ -5,6 +5,8 @@ MIB = KIB * KIB
 
 FILE_BYTES = MIB
 FILE_NESTING = 16
+FILE_TOKENS = 60_000  # keys, values, and the signs . = [ { between them
+COMMAND_CHARS = 32_000  # Windows allows little more
 BOARD_SIZE_MIN = 4  # the smallest spiral with room for six cards
 BOARD_SIZE_MAX = 31  # keeps the `board` line under the protocol's 16 KiB
 DIE_FACES = 100
@@ -26,8 +28,11 @@ INFO_BYTES = 64 * KIB  # for each seat and game
 STDERR_BYTES = 16 * KIB  # for each seat and game; the end is kept
 BETWEEN_GAMES_BYTES = 4 * KIB
 BOT_OPTIONS = 256
+BOT_WRITES_PATTERNS = 32  # under `writes` in a bot.toml
 BOT_PROCESSES = 256
 BOT_FOLDER_FILES = 100_000
+BOT_DIGEST_BYTES = 1024 * MIB  # of one bot; further files are compared by size and time
+BOT_OUTSIDE_FILES = 1000  # that one bot names outside its folder, and that are watched for changes
 BOT_FOLDER_SHIPPED_BYTES = 256 * MIB
 BUILD_SECONDS = 600
 BUILD_OUTPUT_BYTES = 64 * KIB
@@ -37,3 +42,6 @@ RECORD_BYTES = 64 * MIB
 SUBMISSION_BYTES = 256 * MIB  # one entry of a league, unpacked
 SUBMISSION_FILES = 10_000
 ARCHIVE_NESTING = 3  # archives inside archives
+PATH_DEPTH = 40  # folders inside folders in a submission
+DOWNLOAD_BYTES = 1024 * MIB  # one folder or archive of many submissions, unpacked
+DOWNLOAD_FILES = 200_000

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 
 # `str.isprintable` rejects these, but they are part of ordinary spelling: the joiners of Persian, Indic
-# scripts and emoji, the Mongolian vowel separator, and the tags of regional flags.
-_SPELLING_MARKS = re.compile("[\u200c\u200d\u180e\U000e0020-\U000e007f]")
+# scripts and emoji, the direction marks of Arabic and Hebrew, the Mongolian vowel separator, and the tags of
+# regional flags.
+_SPELLING_MARKS = re.compile("[\u200c-\u200f\u061c\u180e\U000e0020-\U000e007f]")
 # Emoji that are newer than this Python's tables.
 _EMOJI = range(0x1F000, 0x1FB00)
 

@@ -1,4 +1,4 @@
-"""The items of `sphinx check`, and which of them a failure is laid on."""
+"""The items of `sphinx check`, and the rules for which item a failure belongs to."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,18 +22,23 @@ _OPTION_FORM: Final = "Declare an option as in `option name Depth type spin defa
 
 @frozen
 class Item:
+    """One line of the checklist."""
+
     name: str
     trial: Callable[["Checker"], str | None]  # returns a remark
-    mend: str  # for a failure whose symptom suggests none
+    fix: str  # for a failure whose symptom suggests none
     vital: bool = False  # if it fails, the later items would only fail in the same way
 
 
 @frozen
 class Verdict:
+    """How a bot did on one item."""
+
     name: str
-    tried: bool = True
+    tried: bool = True  # False after a failure that would only be repeated
     failure: Failure | None = None
-    remark: str = ""
+    remark: str = ""  # on an item that passed
+    vital: bool = False  # whether a bot that fails this item cannot play at all
 
 
 class Checker:
@@ -43,37 +48,40 @@ class Checker:
         self._launcher = launcher
         self._entrant = entrant
         self._greeting: list[str] = []
-        self._veteran: Conversation | None = None  # a process that has finished a game
+        self._used: Conversation | None = None  # a process that has finished a game
         # Failures that came up during one item and belong to a later one.
         self._unflushed: Failure | None = None
         self._in_first_game: Failure | None = None
         self._in_reuse: Failure | None = None
 
     def verdicts(self) -> Iterator[Verdict]:
+        """Try the bot, which must be built, and yield a verdict for each item in turn."""
         given_up = False
         for item in ITEMS:
             if given_up:
-                yield Verdict(item.name, tried=False)
+                yield Verdict(item.name, tried=False, vital=item.vital)
                 continue
             try:
-                yield Verdict(item.name, remark=item.trial(self) or "")
+                yield Verdict(item.name, remark=item.trial(self) or "", vital=item.vital)
             except Failure as failure:
-                failure.mend = failure.mend or item.mend
+                failure.fix = failure.fix or item.fix
                 given_up = item.vital or isinstance(failure, Unflushed)
-                yield Verdict(item.name, failure=failure)
+                yield Verdict(item.name, failure=failure, vital=given_up)
 
     def handshake(self) -> str | None:
-        dialogue = Conversation(self._launcher, self._entrant)
+        """Shake hands, and return the name and author that the bot gives."""
+        conversation = Conversation(self._launcher, self._entrant)
         try:
-            self._greeting = dialogue.greet()
+            self._greeting = conversation.greet()
         except Unflushed as failure:
             self._unflushed = failure
             return None
-        dialogue.close()
+        conversation.close()
         ids = dict(map(split_keyword, self._declared("id")))
         return " by ".join(ids[key] for key in ("name", "author") if "name" in ids and ids.get(key))
 
     def flushing(self) -> None:
+        """Fail if an answer of the handshake or of a first game stayed in a buffer."""
         if self._unflushed:
             raise self._unflushed
         try:
@@ -84,89 +92,94 @@ class Checker:
             self._in_first_game = failure
 
     def two_seats(self) -> str | None:
+        """Play a few rounds with two seats, and return a remark."""
         if self._in_first_game:
             raise self._in_first_game
         return self.play(Scenario(seat=2, rounds=3))
 
     def options(self) -> str:
-        dialogue = Conversation(self._launcher, self._entrant)
-        dialogue.greet()
+        """Read the declared options, set each, and play. Return how many there are."""
+        conversation = Conversation(self._launcher, self._entrant)
+        conversation.greet()
         declared: dict[str, Option] = {}
         for text in self._declared("option"):
             try:
                 option = read_declaration(text)
             except ValueError as problem:
                 failure = Failure(f"`option {text}` cannot be used: {problem}.", _OPTION_FORM)
-                raise dialogue.failed(failure) from None
+                raise conversation.failed(failure) from None
             declared[option.name.lower()] = option
         for name, value in self._entrant.options.items():
             try:
                 declared.get(name.lower(), Option(name, "")).read(value)
             except ValueError as expected:
                 failure = Failure(f"Its option {name} is set to '{value}'.", f"Set it to {expected}.")
-                raise dialogue.failed(failure) from None
+                raise conversation.failed(failure) from None
         defaults = {
             option.name: option_text(option.default)
             for option in declared.values()
             if option.default not in (None, "")
         }
-        dialogue.set_options({"No Such Option": "two words"} | defaults | self._entrant.options)
-        dialogue.play(Scenario())
-        dialogue.close()
+        conversation.set_options({"No Such Option": "two words"} | defaults)
+        conversation.set_options(self._entrant.options)
+        conversation.play(Scenario())
+        conversation.close()
         return f"{len(declared)} declared" if declared else ""
 
-    def later_version(
-        self,
-        dialect: Dialect,
-    ) -> None:
-        dialogue = self._fresh(dialect)
-        dialogue.play(Scenario(until=offers("steal"), leaving=(2,)))
-        dialogue.close()
+    def later_version(self, dialect: Dialect) -> None:
+        """Play a game in the lines that a later version of the protocol might send."""
+        conversation = self._fresh(dialect)
+        conversation.play(Scenario(until=offers("steal"), leaving=(2,)))
+        conversation.close()
 
     def second_game(self) -> None:
+        """Play two games in one process, and report a failure that only a used process had."""
         self.play(Scenario(seat=2), Scenario(seat=1))
         if self._in_reuse:
             raise self._in_reuse
 
     def quit(self) -> str:
-        dialogue, self._veteran = self._veteran or self._fresh(), None
-        return dialogue.quit()
+        """Send `quit`, and return a remark on how the bot exited."""
+        conversation, self._used = self._used or self._fresh(), None
+        return conversation.quit()
 
     def end_of_input(self) -> str:
+        """Close the bot's stdin, and return a remark on how it exited."""
         return self._fresh().end_input()
 
     def play(self, *games: Scenario) -> str | None:
-        resigned = [self._play(scene).resigned for scene in games]
+        """Play these games, and return a remark if the bot resigned."""
+        resigned = [self._play(scenario).resigned for scenario in games]
         return "it resigned" if any(resigned) else None
 
-    def _play(self, scene: Scenario) -> Conversation:
-        """A game that fails on a used process and not on a fresh one is laid on `second game`."""
-        veteran, self._veteran, failure = self._veteran, None, None
-        if veteran and not self._in_reuse:
+    def _play(self, scenario: Scenario) -> Conversation:
+        """A game that fails on a used process and not on a fresh one belongs to `a second game`."""
+        used, self._used, failure = self._used, None, None
+        if used and not self._in_reuse:
             try:
-                veteran.play(scene)
+                used.play(scenario)
             except Failure as error:
                 failure = error
             else:
-                self._veteran = veteran
-                return veteran
-        elif veteran:
-            veteran.close()
-        dialogue = self._fresh()
-        dialogue.play(scene)
-        # One late answer that does not repeat is more likely the doing of a busy machine.
-        if failure and not scene.timed:
+                self._used = used
+                return used
+        elif used:
+            used.close()
+        conversation = self._fresh()
+        conversation.play(scenario)
+        # One late answer that does not repeat is more likely caused by a busy machine.
+        if failure and not scenario.timed:
             failure.message += " A fresh process played the same game without fault."
-            failure.mend = ""
+            failure.fix = ""
             self._in_reuse = failure
-        self._veteran = dialogue
-        return dialogue
+        self._used = conversation
+        return conversation
 
     def _fresh(self, dialect: Dialect = bytes) -> Conversation:
-        dialogue = Conversation(self._launcher, self._entrant, dialect)
-        dialogue.greet()
-        dialogue.set_options(self._entrant.options)
-        return dialogue
+        conversation = Conversation(self._launcher, self._entrant, dialect)
+        conversation.greet()
+        conversation.set_options(self._entrant.options)
+        return conversation
 
     def _declared(self, keyword: str) -> list[str]:
         return [rest for word, rest in map(split_keyword, self._greeting) if word == keyword]
@@ -187,7 +200,7 @@ ITEMS: Final = (
     Item(
         "2 seats",
         Checker.two_seats,
-        "Answer `isready` and every `go`, and pass over the lines that you have no use for.",
+        "Answer `isready` and every `go`, and ignore the lines that you have no use for.",
         vital=True,
     ),
     Item(

@@ -15,6 +15,7 @@ from sphinx_cli.files.board_file import Layout, board_of, classic_board
 from sphinx_cli.game.actions import Action, parse_action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.deal import Deal
+from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, SNAKES
 from sphinx_cli.game.state import State
 from sphinx_cli.game.time_control import TimeControl
@@ -22,7 +23,7 @@ from sphinx_cli.game.time_control import TimeControl
 _SEED: Final = "check"
 _SEARCH_ROUNDS: Final = 20
 # So that a bot that uses its time does not make the check slow.
-_BRISK_CLOCK: Final = TimeControl(time_ms=1000, inc_ms=10)
+_SHORT_CLOCK: Final = TimeControl(time_ms=1000, inc_ms=10)
 
 BARE_BOARD: Final = board_of(
     Layout(size=5, special_die=[1, 9], cards={colour: [2 + 3 * n] for n, colour in enumerate(COLOURS)})
@@ -40,6 +41,8 @@ LARGE_BOARD: Final = board_of(
 
 @frozen(kw_only=True)
 class Scenario:
+    """A game for the bot to play in `seat`."""
+
     players: int = 2
     seat: int = 1
     board: Board = Factory(classic_board)
@@ -48,41 +51,43 @@ class Scenario:
     rounds: int = 1  # that the bot plays, before the round limit ends the game
     absent: tuple[int, ...] = ()  # out before the first roll
     leaving: tuple[int, ...] = ()  # out in the last round
-    clock: TimeControl = _BRISK_CLOCK
+    clock: TimeControl = _SHORT_CLOCK
     timed: bool = False  # whether the bot is held to that clock
 
 
-class Performance:
-    """A scene being played. `state` rests at a question for the bot, or at the end."""
+class ScriptedGame:
+    """A scenario being played. `state` is always at a question for the bot, or at the end."""
 
-    def __init__(self, scene: Scenario) -> None:
-        self._scene = scene
-        for number in count(scene.first_deal):
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        for number in count(scenario.first_deal):
             self._deal, self._rng = Deal(_SEED, number), Random(number)
-            self.state = State(scene.board, scene.players, self._deal.sphinxes(), _SEARCH_ROUNDS)
-            self.state.forfeit_before_first_roll(dict.fromkeys(scene.absent, "crash"))
+            self.state = State(scenario.board, scenario.players, self._deal.sphinxes(), _SEARCH_ROUNDS)
+            self.state.forfeit_before_first_roll(dict.fromkeys(scenario.absent, "crash"))
             self._run_to_question()
-            while scene.until and not self.state.over and not scene.until(self.state):
+            while scenario.until and not self.state.over and not scenario.until(self.state):
                 self.answer(self._scripted())
             if not self.state.over:
                 break
-        self.state.rounds = self.state.round + scene.rounds - 1
-        self.bot_seed = self._deal.bot_seed(scene.seat)
+        self.state.rounds = self.state.round + scenario.rounds - 1
+        self.bot_seed = self._deal.bot_seed(scenario.seat)
 
     def answer(self, action: Action) -> None:
+        """Play the bot's action, and go on to its next question."""
         self.state.apply(action)
         self._run_to_question()
 
     def resign(self) -> None:
+        """Take the bot out, and play the game to its end."""
         self.state.forfeit("resign")
         self._run_to_question()
 
     def _run_to_question(self) -> None:
-        state, scene = self.state, self._scene
-        while not state.over and (state.seat != scene.seat or len(state.legal) < 2):
+        state, scenario = self.state, self._scenario
+        while not state.over and (state.seat != scenario.seat or len(state.legal) < 2):
             if not state.legal:
                 state.roll(self._deal.roll(state.board, state.seat, state.round))
-            elif state.seat in scene.leaving and state.round == state.rounds:
+            elif state.seat in scenario.leaving and state.round == state.rounds:
                 state.forfeit("timeout")
             else:
                 state.apply(self._scripted())
@@ -92,7 +97,7 @@ class Performance:
 
 
 def _appeal(state: State, action: Action) -> float:
-    """Walk inward past the doors, keep what cards can be kept, and linger a little at the gate."""
+    """Walk inward past the doors, keep what cards can be kept, and wait a little at the gate."""
     parts, board, square = parse_action(action), state.board, state.at[state.seat - 1]
     if parts.kind == "move":
         return 0.5 * (parts.steps > 0) - (board.door_to[square + parts.steps] is not None)
@@ -102,17 +107,20 @@ def _appeal(state: State, action: Action) -> float:
 
 
 def offers(kind: str) -> Callable[[State], bool]:
+    """Return a test for a question that offers an action of this kind."""
     return lambda state: any(action.split(":")[0] == kind for action in state.legal)
 
 
 def guesses(number: int) -> Callable[[State], bool]:
-    return lambda state: len(state.legal) == number and state.legal[0].startswith("guess")
+    """Return a test for a question that offers exactly this many guesses."""
+    return lambda state: state.phase is Phase.GUESS and len(state.legal) == number
 
 
 def follows_wrong_guess(state: State) -> bool:
-    """The swap that is still owed."""
+    """Return whether the question is the swap that is still owed after a wrong guess."""
     return state.events[-1][0] == "wrong"
 
 
 def nears_the_gate(state: State) -> bool:
+    """Return whether the seat to move is close to the gate."""
     return state.at[state.seat - 1] > state.board.gate - 20

@@ -1,10 +1,10 @@
+"""`sphinx check`."""
+
 from math import isnan
-from textwrap import indent
 
 import click
 
 from sphinx_cli import limits
-from sphinx_cli.text import printable, shorten
 
 
 @click.command("check")
@@ -19,7 +19,7 @@ from sphinx_cli.text import printable, shorten
 @click.option("--sandbox", is_flag=True, help="Confine the bot, as a contest may.")
 @click.pass_context
 def command(ctx: click.Context, bot: str, timeout: float, sandbox: bool) -> None:
-    """Try a bot against the protocol, and say how to mend what fails.
+    """Try a bot against the protocol, and say how to fix what fails.
 
     BOT is a built-in bot, a program, a script, a folder with a bot.toml, or a command line in quotes.
     The exit status is 1 if an item fails.
@@ -39,15 +39,12 @@ def command(ctx: click.Context, bot: str, timeout: float, sandbox: bool) -> None
         launcher.build(entrant)
         click.echo(f"Checking {entrant.name}")
         for verdict in Checker(launcher, entrant).verdicts():
-            if verdict.failure:
-                failed.append(verdict.name)
-                click.echo(f"  {click.style('FAIL', fg='red', bold=True)}  {verdict.name}")
-                input_file = save_input(verdict.name, verdict.failure)
-                click.echo(indent(describe(verdict.failure, input_file), " " * 8))
-            elif verdict.tried:
-                remark = f" ({shorten(printable(verdict.remark), 60)})" if verdict.remark else ""
-                click.echo(f"  {click.style('ok', fg='green')}    {verdict.name}{remark}")
-            else:
-                click.echo(f"  --    {verdict.name} (not tried)")
+            failed += [verdict.name] if verdict.failure else []
+            input_file = save_input(verdict.name, verdict.failure) if verdict.failure else None
+            click.echo(describe(verdict, input_file, _coloured))
     click.echo(f"{entrant.name} failed: {', '.join(failed)}." if failed else f"{entrant.name} passed.")
     ctx.exit(1 if failed else 0)
+
+
+def _coloured(mark: str) -> str:
+    return click.style(mark, fg="green") if mark == "ok" else click.style(mark, fg="red", bold=True)

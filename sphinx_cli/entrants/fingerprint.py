@@ -1,96 +1,75 @@
-"""The files that make up a bot, and digests that tell when they change."""
+"""Digests of a bot's files, which tell whether it is still the bot that a run began with."""
 
 import hashlib
-import json
-import os
-import re
-import stat
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Final
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.programs import absolute
-from sphinx_cli.entrants.resolve import BrokenBot, main_file
-from sphinx_cli.records.folder import GAMES_FILE, RUN_FILE
+from sphinx_cli.entrants.bot_files import build_outputs, files_of, new_sources
+from sphinx_cli.entrants.bot_files import is_code as is_code
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.text import printable, shorten
 
-BUILD_STAMP = ".sphinx-build"
+MISSING: Final = "missing"
 
-_NOT_PART_OF_A_BOT = {".git", ".hg", ".venv", ".DS_Store", ".mypy_cache", "__pycache__", BUILD_STAMP}
-_MOST_DIGESTS_KEPT = 500
-_CODE = re.compile(r".*\.(py|[cm]?js|ts|c|cc|cpp|h|hpp|rs|java|jar|kt|go|cs|hs|ml|rb|pl|lua|sh|toml)", re.I)
+_FIRST_RELEASE_FILES: Final = 500  # it kept no more digests than this
 
 
-def entries_in(folder: Path, owner: str) -> list[tuple[Path, os.stat_result]]:
-    """Files, folders and links, the shallowest first. Links are not followed; run folders are left out."""
-    entries: list[tuple[Path, os.stat_result]] = []
-    waiting = [folder]
-    try:
-        for directory in waiting:
-            paths = sorted(path for path in directory.iterdir() if path.name not in _NOT_PART_OF_A_BOT)
-            if directory != folder and {RUN_FILE, GAMES_FILE} <= {path.name for path in paths}:
-                continue
-            if len(entries) + len(paths) > limits.BOT_FOLDER_FILES:
-                why = f"{folder} holds more than the limit of {limits.BOT_FOLDER_FILES:,} files."
-                raise BrokenBot(owner, f"{printable(why)} Give the bot a folder of its own.")
-            for path in paths:
-                with suppress(FileNotFoundError):  # a running bot's scratch file
-                    entries.append((path, status := path.lstat()))
-                    waiting += [path] if stat.S_ISDIR(status.st_mode) else []
-    except OSError as error:
-        why = f"{shorten(str(error.filename), 200)} cannot be read: {error.strerror}."
-        raise BrokenBot(owner, printable(why)) from None
-    return entries
+def fingerprint(entrant: Entrant, confined: bool = False) -> dict[str, str]:
+    """Return a digest for each of the bot's files, by name. Raises BrokenBot."""
+    return digests(Path(entrant.folder or ""), files_of(entrant, confined))
 
 
-def sources(entrant: Entrant) -> list[tuple[Path, os.stat_result]]:
-    """A folder's entries without what its builds made, or a command's program or script."""
-    if entrant.kind != "folder":
-        return [(file, file.stat())] if (file := main_file(entrant)) else []
-    folder = Path(entrant.folder or "")
-    built = set(read_stamp(folder)["outputs"])
-    return [
-        entry for entry in entries_in(folder, entrant.name) if str(entry[0].relative_to(folder)) not in built
+def changed_files(entrant: Entrant) -> list[str]:
+    """Return the files that differ from `entrant.files` or have gone, and the source files that are new."""
+    folder, built = Path(entrant.folder or ""), build_outputs(entrant)
+    changed = [
+        name for name, old in entrant.files.items() if name not in built and differs(folder / name, old)
     ]
+    return changed + (new_sources(entrant, entrant.files) if lists_every_file(entrant) else [])
 
 
-def read_stamp(folder: Path) -> dict[str, Any]:
-    """What the last build left. The file is only a cache: anything amiss means building again."""
-    path = folder / BUILD_STAMP
-    try:
-        stamp = json.loads(path.read_bytes()) if path.is_file() and path.stat().st_size < 1 << 24 else {}
-        return {"digest": stamp["digest"], "outputs": [str(name) for name in stamp["outputs"]]}
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        return {"digest": None, "outputs": []}
+def lists_every_file(entrant: Entrant) -> bool:
+    """Return whether a file that is not in `entrant.files` must be new."""
+    return len(entrant.files) not in (0, _FIRST_RELEASE_FILES)
+
+
+def digests(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """Return each file's digest by name. So that this stays quick, very large files go by size and time."""
+    result, room = {}, limits.BOT_DIGEST_BYTES
+    for name in names:
+        size = _size(folder / name)
+        result[name] = digest(folder / name) if size <= room else _size_and_time(folder / name)
+        room -= size if size <= room else 0
+    return result
+
+
+def differs(path: Path, old: str) -> bool:
+    """Return whether a file no longer matches what `digests` gave for it."""
+    return old != (_size_and_time(path) if "@" in old else digest(path))
 
 
 def digest(path: Path) -> str:
+    """Return the start of a file's SHA-256, or else `missing` or `unreadable`."""
     try:
         if not path.is_file():
-            return "missing"
+            return MISSING
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
     except OSError:
         return "unreadable"
 
 
-def fingerprint(entrant: Entrant) -> dict[str, str]:
-    """Digests by path from the bot's folder."""
-    paths = [path for path, status in sources(entrant) if stat.S_ISREG(status.st_mode)][:_MOST_DIGESTS_KEPT]
-    names = (os.path.relpath(path, entrant.folder) for path in paths)
-    return {name: digest(path) for name, path in zip(names, paths, strict=True) if name.isprintable()}
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
 
 
-def changed_files(entrant: Entrant) -> list[str]:
-    """Files added since do not count: a bot may write notes of its own."""
-    return [
-        name for name, before in entrant.files.items() if digest(Path(entrant.folder or "", name)) != before
-    ]
-
-
-def is_code(entrant: Entrant, name: str) -> bool:
-    """Whether one of its `files` is surely part of the program, and not notes that the bot keeps itself."""
-    path = absolute(name, Path(entrant.folder or ""))
-    return entrant.kind == "command" or str(path) in entrant.command or bool(_CODE.fullmatch(name))
+def _size_and_time(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return MISSING
+    return f"{status.st_size}@{status.st_mtime_ns}"

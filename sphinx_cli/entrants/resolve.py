@@ -1,4 +1,4 @@
-"""From a `BOT` as the user gave it to an `Entrant`."""
+"""Turns a `BOT`, as the user gave it, into an `Entrant`."""
 
 import os
 import re
@@ -11,15 +11,18 @@ from textwrap import indent
 from attrs import Factory, evolve, frozen
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.programs import absolute, resolve_command
+from sphinx_cli.entrants.commands import resolve_command
+from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.errors import InputError
-from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file, split_command
+from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file, require_short, split_command
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES, builtin_command
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.text import printable, shorten
+from sphinx_cli.text import printable, printable_lines, shorten
 
 
 class BrokenBot(InputError):
+    """A bot that cannot be found, built or started. `why` is the reason, in whole sentences."""
+
     def __init__(self, name: str, why: str) -> None:
         super().__init__(f"{name} cannot play.\n{indent(why, '    ')}")
         self.name = name
@@ -32,7 +35,7 @@ class BotRequest:
 
     what: str | tuple[str, ...]
     base: Path
-    keep_base: bool = False  # run in `base` even a script, which otherwise runs in its own folder
+    keep_base: bool = False  # whether a script runs in `base`, and not in its own folder
     name: str = ""
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)
@@ -41,15 +44,15 @@ class BotRequest:
 
 
 def parse_bot(text: str) -> BotRequest:
-    """`[NAME=]WHAT`."""
-    named = re.fullmatch(r"([^\s/=]+)=(.*)", text, re.DOTALL)
+    """Return the request for a command-line argument of the form `[NAME=]WHAT`."""
+    named = re.fullmatch(r"([^\s/\\=]+)=(.*)", text, re.DOTALL)
     if named and not os.path.exists(text):
         return BotRequest(name=named[1], what=named[2], base=Path.cwd())
     return BotRequest(what=text, base=Path.cwd())
 
 
 def resolve_bots(texts: Iterable[str]) -> list[Entrant]:
-    """For commands that cannot go on without any one of their bots."""
+    """Return an entrant for each `[NAME=]WHAT`. Raises InputError if any of them cannot be resolved."""
     entrants, broken = resolve_field([parse_bot(text) for text in texts])
     if broken:
         raise InputError("\n".join(map(str, broken)))
@@ -59,7 +62,7 @@ def resolve_bots(texts: Iterable[str]) -> list[Entrant]:
 def resolve_field(
     requests: Sequence[BotRequest], warn: Callable[[str], None] | None = None
 ) -> tuple[list[Entrant], list[BrokenBot]]:
-    """The entrants, each with a name of its own, and those that could not be made sense of."""
+    """Return the entrants, each with a name of its own, and the bots that could not be resolved."""
     entrants, broken, taken = [], [], dict[str, str | None]()
     for request in requests:
         try:
@@ -68,9 +71,9 @@ def resolve_field(
             _require_storable(entrant)
         except (InputError, ValueError, OSError) as error:
             what = request.what if isinstance(request.what, str) else " ".join(request.what)
-            broken.append(BrokenBot(_clean_name(request.name or Path(what).name), str(error)))
+            broken.append(BrokenBot(clean_name(request.name or Path(what).name), printable_lines(str(error))))
             continue
-        name = first_choice = _clean_name(request.name or entrant.name)
+        name = first_choice = clean_name(request.name or entrant.name)
         if name in request.yields_to:
             continue
         repeat = 1
@@ -85,71 +88,107 @@ def resolve_field(
 
 
 def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str, str]) -> Entrant:
-    """These replace the entrant's own of the same name. Raises InputError for one that cannot be sent."""
-    overridden = {name.lower() for name in options}
-    kept = {name: value for name, value in entrant.options.items() if name.lower() not in overridden}
-    merged = {" ".join(name.split()): value.strip() for name, value in (kept | dict(options)).items()}
+    """Return the entrant with these options and variables. Raises InputError for one that cannot be sent.
+
+    An option that the entrant already has keeps its place in the order; a new one comes last.
+    """
+    settings = [
+        (" ".join(name.split()), value.strip())
+        for name, value in (*entrant.options.items(), *options.items())
+    ]
+    merged = dict({name.lower(): (name, value) for name, value in settings}.values())
     for name, value in merged.items():
         shown = shorten(printable(name), 40)
         if not name or "value" in name.lower().split():
             raise InputError(f"'{shown}' cannot be an option's name. Use words other than 'value'.")
-        if re.search(r"[\x00-\x1f]", name + value) or len(f"{name}{value}".encode()) > limits.OPTION_CHARS:
-            raise InputError(f"The option '{shown}' must be one line of at most {limits.OPTION_CHARS} bytes.")
+        if re.search(r"[\x00-\x1f]", name + value):
+            raise InputError(
+                f"The option '{shown}' must be one line, with no control character. If it is a path with a "
+                "backslash, write it with / or between 'single quotes'."
+            )
+        if re.search(r"[\ud800-\udfff]", name + value):
+            raise InputError(f"The option '{shown}' is not valid UTF-8. Type it again.")
+        if len(f"{name}{value}".encode()) > limits.OPTION_CHARS:
+            raise InputError(
+                f"The option '{shown}' must be one line of at most {limits.OPTION_CHARS:,} bytes."
+            )
     variables = entrant.env | dict(env)
     for name in variables:
         if not name or "=" in name or "\0" in name:
-            raise InputError(f"'{printable(name)}' cannot be the name of an environment variable.")
+            raise InputError(
+                f"'{shorten(printable(name), 40)}' cannot be the name of an environment variable."
+            )
     return evolve(entrant, options=merged, env=variables)
 
 
 def refreshed(entrant: Entrant) -> Entrant:
-    """A stored entrant as it is started today: a built-in bot comes with this installation."""
+    """Return a stored entrant as it is started today: a built-in bot comes with this installation."""
     if entrant.builtin not in BUILTIN_NAMES:
         return entrant
     return evolve(entrant, command=tuple(builtin_command(entrant.builtin)))
 
 
 def reread(entrant: Entrant) -> Entrant:
-    """With the commands that its `bot.toml` has now. Options and environment stay those of the run."""
+    """Return the entrant with the commands that its `bot.toml` has now, and the run's options and `env`."""
     if entrant.kind != "folder" or not find_bot_file(folder := Path(entrant.folder or "")):
         return entrant
-    present = _folder_bot(folder)
+    present = _folder_bot(folder, entrant.env)
     return evolve(entrant, command=present.command, build=present.build)
 
 
 def main_file(entrant: Entrant) -> Path | None:
-    """Of a bot given as a command: its own program, or else the first file that its interpreter is handed."""
+    """Return a command bot's own program, or else the first file that its interpreter is given."""
     if entrant.kind != "command":
         return None
     program, *arguments = (absolute(word, Path(entrant.folder or "/")) for word in entrant.command)
     script = next((path for path in arguments if os.path.isfile(path)), None)
-    is_installed = str(program.parent) in os.get_exec_path() or str(program) == sys.executable
-    if is_installed or not os.path.isfile(program):
+    if is_installed(program) or not os.path.isfile(program):
         return script
     return script if script and program.parent.name == "bin" else program
 
 
+def is_installed(program: Path) -> bool:
+    """Return whether a program is Sphinx's Python or lies on PATH, and so is no file of one bot."""
+    return program == Path(sys.executable) or program.parent in map(Path, os.get_exec_path())
+
+
 def _resolve(request: BotRequest) -> Entrant:
     what, base = request.what, request.base.absolute()
+    require_short([what] if isinstance(what, str) else what)
     if isinstance(what, str):
         if what in BUILTIN_NAMES:
             return Entrant(name=what, kind="builtin", builtin=what, command=tuple(builtin_command(what)))
         path = absolute(what, base)
         if what and os.path.isdir(path):
-            return _folder_bot(path)
+            return _folder_bot(path, request.env)
         if os.path.isfile(path):
             if path.name.lower() == BOT_FILE:
-                return _folder_bot(path.parent)
+                return _folder_bot(path.parent, request.env)
             what, base = (str(path),), base if request.keep_base else path.parent
+        elif path == base and what:
+            raise InputError(f"The folder {printable(str(path))} was not found. Check the path.")
         else:
             what = split_command(what)
     if not what or not what[0]:
         raise InputError("No bot is named. Give a built-in bot, a path or a command line.")
-    entrant = Entrant(name="", kind="command", command=resolve_command(what, base), folder=str(base))
-    return evolve(entrant, name=(main_file(entrant) or Path(what[0])).stem)
+    if not os.path.isdir(base):
+        raise InputError(f"The folder {printable(str(base))} was not found. Check the path.")
+    command = resolve_command(what, base, request.env)
+    entrant = Entrant(name="", kind="command", command=command, folder=str(base))
+    return evolve(entrant, name=_without_extension(main_file(entrant) or absolute(what[0], base)))
 
 
-def _folder_bot(folder: Path) -> Entrant:
+def _without_extension(program: Path) -> str:
+    """`bot.py` is `bot`, but what follows the dot in `mybot-1.2` or `mybot.v2` is a version."""
+    is_extension = re.fullmatch(r"\.([a-z+_]+|ps1|py3|f90|x86_64)", program.suffix, re.IGNORECASE)
+    return (
+        program.stem
+        if is_extension and not re.fullmatch(r".*\d\.(x|alpha|beta|rc|dev)", program.name)
+        else program.name
+    )
+
+
+def _folder_bot(folder: Path, env: Mapping[str, str]) -> Entrant:
     path = find_bot_file(folder)
     if path is None:
         raise InputError(
@@ -159,9 +198,9 @@ def _folder_bot(folder: Path) -> Entrant:
     return Entrant(
         name=bot.name or folder.name,
         kind="folder",
-        command=resolve_command(bot.run, folder, made_by_build=bool(bot.build)),
+        command=resolve_command(bot.run, folder, bot.env | dict(env), bot.build),
         folder=str(folder),
-        build=resolve_command(bot.build, folder),
+        build=resolve_command(bot.build, folder, bot.env | dict(env)),
         options=bot.options,
         env=bot.env,
     )
@@ -174,7 +213,14 @@ def _require_storable(entrant: Entrant) -> None:
         raise InputError("Its path or command is not valid UTF-8. Rename it.") from None
 
 
-def _clean_name(name: str) -> str:
-    """Escapes become text here, once, so that a name is safe wherever it is shown."""
-    words = unicodedata.normalize("NFC", name[:1000]).split()
-    return shorten(printable(" ".join(words)), limits.NAME_CHARS) or "bot"
+def clean_name(name: str) -> str:
+    """Return a bot's name as it is stored: on one line, with escape codes as text, and within the limit.
+
+    A name that is too long loses its middle, because its end often tells versions apart.
+    """
+    ends = name if len(name) <= 1000 else name[:500] + name[-500:]
+    text = printable(" ".join(unicodedata.normalize("NFC", ends).split()))
+    if len(text) > limits.NAME_CHARS:
+        tail = limits.NAME_CHARS // 4
+        text = shorten(text, limits.NAME_CHARS - tail) + text[-tail:]
+    return text or "bot"

@@ -1,7 +1,9 @@
 """Board files, and why a layout may be impossible."""
 
+import tomllib
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.files.toml import converter, quoted, read_toml, whole_number
 from sphinx_cli.game.board import INNER_SQUARES, Board, spiral
 from sphinx_cli.game.pieces import COLOURS, SNAKES, Face
-from sphinx_cli.text import suggestion
+from sphinx_cli.text import printable, suggestion
 
 
 @frozen(kw_only=True)
@@ -20,28 +22,32 @@ class Layout:
     """A board as its file has it, which is also how a run folder stores it."""
 
     name: str = ""
-    size: int
+    size: int  # squares along one side
     special_die: list[Face]
     mummies: list[int] = Factory(list)
-    doors: list[list[int]] = Factory(list)
-    cards: dict[str, list[int]]
+    doors: list[list[int]] = Factory(list)  # pairs of squares
+    cards: dict[str, list[int]]  # squares by colour
 
 
 def read_board(path: str | PathLike[str]) -> Board:
+    """Return the board of a board file. An InputError names the file, the key and the reason."""
     layout = read_toml(path, Layout)
     try:
         return board_of(layout, default_name=Path(path).stem)
     except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{printable(str(path))}: {error}") from None
 
 
 @cache
 def classic_board() -> Board:
-    return read_board(Path(__file__).with_name("classic.toml"))
+    """Return the board that is used unless another is chosen."""
+    # Not through `read_board`: a bot's process should not pay for importing the decoder of users' files.
+    table = tomllib.loads(Path(__file__).with_name("classic.toml").read_text(encoding="utf-8"))
+    return board_of(Layout(**table))
 
 
 def board_of(layout: Layout, default_name: str = "") -> Board:
-    """The ValueError for an impossible layout names the key and the reason."""
+    """Return the board of a layout. The ValueError for an impossible one names the key and the reason."""
     if not limits.BOARD_SIZE_MIN <= layout.size <= limits.BOARD_SIZE_MAX:
         raise ValueError(
             f"size: {layout.size} is outside the limits. "
@@ -49,9 +55,9 @@ def board_of(layout: Layout, default_name: str = "") -> Board:
         )
     gate = layout.size**2 - INNER_SQUARES
     cards = _cards(layout)
-    for problem in (*_die_problems(layout), *_square_problems(layout, cards, gate)):
-        raise ValueError(problem)
-    for problem in _door_problems(layout):
+    for problem in chain(
+        _die_problems(layout), _square_problems(layout, cards, gate), _door_problems(layout)
+    ):
         raise ValueError(problem)
     return Board(
         gate=gate,
@@ -64,6 +70,7 @@ def board_of(layout: Layout, default_name: str = "") -> Board:
 
 
 def layout_of(board: Board) -> Layout:
+    """Return the layout from which `board_of` makes this board again."""
     return Layout(
         name=board.name,
         size=board.size,
@@ -79,7 +86,7 @@ def _cards(layout: Layout) -> list[tuple[int, str]]:
     for key, squares in layout.cards.items():
         colour = key.strip().lower()
         if colour not in COLOURS:
-            raise ValueError(f"cards: unknown colour {quoted(key)}. {suggestion(colour[:100], COLOURS)}")
+            raise ValueError(f"cards: unknown colour {quoted(key)}. {suggestion(colour, COLOURS)}")
         if colour in squares_of:
             raise ValueError(f"cards: {colour} is given twice. List its squares once.")
         squares_of[colour] = squares

@@ -1,11 +1,10 @@
-"""Reads a TOML file into an attrs class, however an editor saved it or a person spelt it."""
+"""Reads a TOML file into an attrs class, however a person spelt its keys and values."""
 
-import codecs
-import math
 import re
-import tomllib
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -16,115 +15,50 @@ from cattrs.cols import mapping_structure_factory
 from cattrs.errors import ClassValidationError, IterableValidationError
 from cattrs.gen import make_dict_structure_fn
 
-from sphinx_cli import limits
 from sphinx_cli.errors import InputError
+from sphinx_cli.files.toml_text import TypedNumber, read_table
 from sphinx_cli.text import printable, shorten, suggestion
 
 Shape = TypeVar("Shape")
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# tomllib takes quadratic time over a dotted key, so one that is far too deep is refused unread.
-_DOTS_IN_A_LINE = 200
 _MOST_PROBLEMS = 10
-_ODD_SPACES = {0xA0: " ", 0x202F: " ", 0x200B: ""}
+_LARGEST_NUMBER = 10**18
+_DECIMAL = re.compile(r"[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,3})?")
+_THOUSANDS_DOT = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
 
 
 def read_toml(path: str | PathLike[str], shape: type[Shape]) -> Shape:
-    """Every fault is an InputError that names the file, and the key or line."""
-    table = _parse(_decode(_read(Path(path))), path)
+    """Return the file as an instance of `shape`. An InputError names the file, and the key or line."""
+    table, shown = read_table(Path(path)), printable(str(path))
     if not table:
-        raise InputError(f"{path} is empty: it sets nothing. Was it saved?")
+        raise InputError(f"{shown} is empty: it sets nothing. Was it saved?")
     try:
         return converter.structure(table, shape)
     except (cattrs.BaseValidationError, ValueError) as error:
-        problems = [f"{path}: {problem}" for problem in _problems(error, "")]
-        raise InputError("\n".join(problems[:_MOST_PROBLEMS])) from None
+        problems = islice(_problems(error, ""), _MOST_PROBLEMS)
+        raise InputError("\n".join(f"{shown}: {problem}" for problem in problems)) from None
 
 
 def quoted(value: object) -> str:
-    shown = str(value).lower() if isinstance(value, bool) else repr(value)
-    return shorten(printable(shown), 60)
+    """Return a value from a file as a message shows it: short, and with text in quotation marks."""
+    if isinstance(value, str):
+        return shorten(f"'{printable(value[:100])}'", 60)
+    return shorten(printable(str(value).lower() if isinstance(value, bool) else repr(value)), 60)
 
 
-def _read(path: Path) -> bytes:
-    try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Name a TOML file.")
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(data) > limits.FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of 1 MiB. Is it the right file?")
-    return data
+class _UnknownKey(ValueError):
+    """Its message is made late: finding the nearest key is slow, and only the first few are shown."""
+
+    def __init__(self, key: str, names: Sequence[str], advice: str | None) -> None:
+        self._key, self._names, self._advice = key, names, advice
+
+    def __str__(self) -> str:
+        fix = self._advice or suggestion(_clean_key(self._key), self._names)
+        return f"unknown key {quoted(self._key)}. {fix}"
 
 
-def _decode(data: bytes) -> str:
-    encodings = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    if data.count(0) > len(data) // 4:
-        encodings.append("utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be")
-    for encoding in (*encodings, "utf-8", "cp1252"):
-        try:
-            text = data.decode(encoding)
-            break
-        except UnicodeDecodeError:
-            continue
-    else:
-        text = data.decode("latin-1")
-    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
-
-
-def _parse(text: str, path: object) -> dict[str, Any]:
-    too_deep = InputError(f"{path}: values are nested deeper than the limit of {limits.FILE_NESTING} levels.")
-    lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if line.count(".") > _DOTS_IN_A_LINE and not line.lstrip().startswith("#"):
-            raise InputError(
-                f"{path}: line {number} has more than the limit of {_DOTS_IN_A_LINE} dots, as if its keys "
-                "were nested deeper than is allowed. Split it, or move the data to a file of its own."
-            )
-    try:
-        table = tomllib.loads(text)
-    except RecursionError:
-        raise too_deep from None
-    except tomllib.TOMLDecodeError as error:
-        # Text pasted from a web page. Only tried on failure, as these are legal within a string.
-        if (plain := text.translate(_ODD_SPACES)) != text:
-            return _parse(plain, path)
-        raise InputError(f"{path} is not valid TOML: {error}{_syntax_help(str(error), lines)}") from None
-    except ValueError:
-        raise InputError(f"{path} holds a number with thousands of digits. Use a smaller one.") from None
-    if _deeper_than(table, limits.FILE_NESTING):
-        raise too_deep
-    return table
-
-
-def _syntax_help(message: str, lines: list[str]) -> str:
-    place = re.search(r"line (\d+)", message)
-    if not place:
-        return ". Look for a bracket or a quotation mark that is not closed."
-    line = lines[min(int(place[1]), len(lines)) - 1]
-    if re.search("[“”‘’„]", line):
-        mend = 'Use straight quotation marks (").'
-    elif "\\" in line:
-        mend = "Write paths with / or between 'single quotes'."
-    elif "overwrite" in message or "twice" in message:
-        mend = "Give each key and table once; each bot starts with [[bots]], in double brackets."
-    else:
-        mend = 'Write key = value, with text in "quotes" and true or false in lower case.'
-    return f"\n    {shorten(printable(line.strip()), 100)}\n{mend}"
-
-
-def _deeper_than(value: object, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    inner = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_deeper_than(item, levels - 1) for item in inner)
+def _clean_key(key: str) -> str:
+    return re.sub(r"[-\s]+", "_", unicodedata.normalize("NFKC", key[:100]).strip().lower())
 
 
 def _problems(error: BaseException, key: str) -> Iterator[str]:
@@ -135,7 +69,11 @@ def _problems(error: BaseException, key: str) -> Iterator[str]:
     elif isinstance(error, IterableValidationError):
         indexed, others = error.group_exceptions()
         for inner, item in indexed:
-            place = f"[{item.index + 1}]" if isinstance(item.index, int) else f".{printable(str(item.index))}"
+            place = (
+                f"[{item.index + 1}]"
+                if isinstance(item.index, int)
+                else f".{shorten(printable(str(item.index)), 60)}"
+            )
             yield from _problems(inner, key + place)
     else:
         others = []
@@ -145,21 +83,34 @@ def _problems(error: BaseException, key: str) -> Iterator[str]:
 
 
 def whole_number(value: object, _type: object = int) -> int:
-    if isinstance(value, str) and re.fullmatch(r"[+-]?\d{1,30}(\.0)?", value.strip()):
-        return int(value.strip().removesuffix(".0"))
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    if type(value) is int:
-        return value
-    raise ValueError(f"{quoted(value)} is not a whole number. Write digits alone, such as 12.")
+    """Return `value` as an int. It may be quoted, or be written as `12.0` or `1e3`. Raises ValueError."""
+    if isinstance(value, str | TypedNumber) and _THOUSANDS_DOT.fullmatch(text := text_of(value).strip()):
+        raise ValueError(
+            f"{quoted(value)} is ambiguous: the dot may separate thousands or decimals. "
+            f"Write digits alone, such as {shorten(text.replace('.', ''), 30)}."
+        )
+    number = _decimal(value)
+    if number is None or number != number.to_integral_value():
+        raise ValueError(f"{quoted(value)} is not a whole number. Write digits alone, such as 12.")
+    return int(number)
 
 
 def _number(value: object, _type: object) -> float:
-    if isinstance(value, str) and re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", value.strip()):
-        value = float(value)
-    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18:
-        return float(value)
-    raise ValueError(f"{quoted(value)} is not a number. Write one such as 2.5.")
+    if (number := _decimal(value)) is None:
+        raise ValueError(f"{quoted(value)} is not a number. Write one such as 2.5.")
+    return float(number)
+
+
+def _decimal(value: object) -> Decimal | None:
+    if type(value) is int:
+        number = Decimal(value)
+    elif isinstance(value, str | TypedNumber) and _DECIMAL.fullmatch(text := text_of(value).strip()):
+        number = Decimal(text)
+    else:
+        return None
+    if abs(number) >= _LARGEST_NUMBER:
+        raise ValueError(f"{quoted(value)} is outside the limits. Use a smaller number.")
+    return number
 
 
 def _flag(value: object, _type: object) -> bool:
@@ -170,10 +121,11 @@ def _flag(value: object, _type: object) -> bool:
 
 
 def text_of(value: object, _type: object = str) -> str:
-    if isinstance(value, bool):
+    """Return `value` as text. A decimal number stays as it was typed. Raises ValueError."""
+    if isinstance(value, int):
         return str(value).lower()
-    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return str(value)
+    if isinstance(value, TypedNumber):
+        return value.text.replace("_", "")
     if not isinstance(value, str):
         raise ValueError(f'{quoted(value)} is not text. Write one value in "quotes".')
     if "\0" in value:
@@ -200,10 +152,9 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
     def with_clean_keys(table: Mapping[str, object], target: object) -> Any:
         clean: dict[str, object] = {}
         for key, value in table.items():
-            name = re.sub(r"[-\s]+", "_", unicodedata.normalize("NFKC", key).strip().lower())
+            name = _clean_key(key)
             if name not in names:
-                mend = advice.get(name) or suggestion(name[:100], names)
-                raise ValueError(f"unknown key {quoted(key)}. {mend}")
+                raise _UnknownKey(key, names, advice.get(name))
             if name in clean:
                 raise ValueError(f"the key '{name}' is given twice. Remove one.")
             clean[name] = value
@@ -217,10 +168,10 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
 
 def _list_hook(shape: Any) -> Callable[[Any, Any], Any]:
     items: Any = tuple[get_args(shape)[0], ...]  # type: ignore[misc]
-    mend = (
+    fix = (
         "Start each entry with a line such as [[bots]]" if attrs.has(get_args(shape)[0]) else "Use [brackets]"
     )
-    return _expect(list, f"a list. {mend}", lambda value, _: [*converter.structure(value, items)])
+    return _expect(list, f"a list. {fix}", lambda value, _: [*converter.structure(value, items)])
 
 
 def _mapping_hook(shape: Any) -> Callable[[Any, Any], Any]:

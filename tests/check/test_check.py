@@ -1,4 +1,4 @@
-"""`sphinx check` passes sound bots, and lays each mistake on the right item with the right mend."""
+"""`sphinx check` passes sound bots, and lays each mistake on the right item with the right fix."""
 
 import re
 import shlex
@@ -71,7 +71,7 @@ def test_mistakes_are_found_and_explained(flaws):
     assert output.endswith(f"bot failed: {', '.join(failing)}.\n")
     assert marked("--", output) == (NAMES[NAMES.index(failing[0]) + 1 :] if failing[0] in NAMES[:3] else [])
     for report, diagnosis in zip(output.split("  FAIL  ")[1:], MISTAKES[flaws].values(), strict=True):
-        for words in ("Sent", "Came back", "End of its stderr", "Likely mend", *diagnosis):
+        for words in ("Sent", "Came back", "End of its stderr", "Likely fix", *diagnosis):
             assert words in " ".join(report.split()), report
     assert "\x1b" not in output
 

@@ -10,9 +10,10 @@ from typing import TypeAlias
 from attrs import evolve
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.fingerprint import sources
-from sphinx_cli.entrants.programs import resolve_command
-from sphinx_cli.entrants.resolve import BrokenBot, refreshed
+from sphinx_cli.entrants.bot_files import build_outputs
+from sphinx_cli.entrants.bot_folder import entries_in
+from sphinx_cli.entrants.commands import resolve_command
+from sphinx_cli.entrants.resolve import BrokenBot, main_file, refreshed
 from sphinx_cli.records.run import Entrant, Run
 
 # By a file's absolute path at home: its mode, and its content or, for a link, where that leads.
@@ -77,6 +78,13 @@ def unpack(entrant: Entrant, files: Files, root: Path) -> Entrant:
     return evolve(
         entrant, command=resolved(entrant.command), build=resolved(entrant.build), folder=str(folder)
     )
+
+
+def sources(entrant):
+    if entrant.kind != "folder":
+        return [(file, file.stat())] if (file := main_file(entrant)) else []
+    folder, built = Path(entrant.folder or ""), build_outputs(entrant)
+    return [(folder / n, s) for n, s in entries_in(folder, entrant.name).items() if n not in built]
 
 
 def _content(path: Path, mode: int) -> bytes:
