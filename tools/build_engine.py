@@ -27,7 +27,7 @@ LIBRARIES = {
 SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
 # There is no -march, so a build can be copied to another machine. Without fused multiply-add that the
 # source does not ask for, every compiler gives the same numbers.
-FLAGS = ["-std=c11", "-O2", "-ffp-contract=off", "-fvisibility=hidden", "-DSPHINX_SHARED", "-Wall", "-Wextra"]
+FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fvisibility=hidden", "-DSPHINX_SHARED", "-Wall", "-Wextra"]
 ZIG = [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline"]
 _PROBE = '#include <stdio.h>\n#include <math.h>\nint main(void) { return puts("") < 0; }\n'
 

@@ -6,10 +6,11 @@ To add a case, write its `case` line and its `>` lines there, then run: python t
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from sphinx_cli.game.pieces import HAND_COLOURS, SNAKES, hand_of
+from sphinx_cli.game.pieces import HAND_COLOURS, SNAKES
 from sphinx_cli.game.state import OUT, State
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.wire.from_referee import parse_board
+from sphinx_cli.wire.position import parse_position
 from sphinx_cli.wire.to_bot import SeatFeed, event_line
 
 VECTORS = Path(__file__).resolve().parent.parent / "protocol" / "vectors.txt"
@@ -23,22 +24,13 @@ def remade(lines: Iterable[str]) -> Iterator[str]:
             case [">", "board", *_]:
                 yield line
                 board_line = line.removeprefix("> ")
-            case [">", "position", *words]:
+            case [">", "position", *_]:
                 yield line
-                state = read_position(board_line, dict(zip(words[::2], words[1::2], strict=True)))
+                state = parse_position(line.removeprefix("> "), parse_board(board_line))
             case [">", *words]:
                 yield line
                 step(state, words)
                 yield from outcome(state)
-
-
-def read_position(board_line: str, keys: dict[str, str]) -> State:
-    at, sphinxes = keys["at"].split(","), tuple(keys["sphinxes"].split(","))
-    state = State(parse_board(board_line), len(at), sphinxes, int(keys["rounds"]))
-    state.round, state.seat = int(keys["round"]), int(keys["turn"])
-    state.at = [OUT if square == "-" else int(square) for square in at]
-    state.hands = [0 if hand == "-" else hand_of(hand.split("+")) for hand in keys["hands"].split(",")]
-    return state
 
 
 def step(state: State, words: list[str]) -> None:

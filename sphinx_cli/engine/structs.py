@@ -14,7 +14,7 @@ from sphinx_cli.engine.library import rules_function
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import COLOURS, GUARDS, PLAYER_COUNTS, SLOTS, SNAKES, Known, hand_of
-from sphinx_cli.game.view import View
+from sphinx_cli.game.view import View, winner_of
 
 NONE = -1  # in place of a seat, a square or an action
 UNKNOWN = len(COLOURS)  # in place of a colour
@@ -110,8 +110,7 @@ def c_state(view: View, sphinxes: Known | None = None) -> CState:
     Raises ValueError for a position that the rules cannot go on from.
     """
     empty_seats = MAX_SEATS - view.players
-    last_event = view.events[-1] if view.phase is Phase.OVER and view.events else None
-    winner = last_event[1] if last_event and last_event[0] == "gameover" else None
+    winner = winner_of(view)
     try:
         numbers = sorted(die for die in view.dice if die != SNAKES)
         packed = _STATE_LAYOUT.pack(

@@ -1,6 +1,6 @@
 """The rules, as a state that is stepped in place and cheap to copy. Dice and the deal are inputs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Final, NamedTuple
 
@@ -8,7 +8,20 @@ from sphinx_cli.game.actions import GUESSES, PEEKS, STEALS, TAKES, Action, Actio
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
-from sphinx_cli.game.pieces import COLOUR_BIT, GUARDS, SLOTS, SNAKES, Arrangement, Dice, Face, Known, Roll
+from sphinx_cli.game.pieces import (
+    COLOUR_BIT,
+    COLOURS,
+    DEFAULT_ROUNDS,
+    GUARDS,
+    SLOTS,
+    SNAKES,
+    Arrangement,
+    Dice,
+    Face,
+    Known,
+    Roll,
+    hand_of,
+)
 from sphinx_cli.memo import Memo
 
 OUT: Final = -1  # the square of a seat that has forfeited
@@ -27,15 +40,15 @@ class WrongGuess(NamedTuple):
     colours: tuple[str, ...]
 
     def after_swap(self, guard: int, edge: int) -> "WrongGuess":
+        """Return what the guess says once these two slots have been swapped."""
         moved = {guard: edge, edge: guard}
         return WrongGuess(tuple(moved.get(slot, slot) for slot in self.slots), self.colours)
 
 
 class State:
-    """One game. Seats count from 1; `at`, `hands` and `known` are indexed by seat - 1.
+    """One game, with all its secrets. Seats count from 1, so lists by seat are indexed by seat - 1.
 
-    While the game is not `over`, either `legal` lists the actions of `seat`, or it is empty and
-    `seat` is due to `roll`. Every step appends to `events`.
+    `phase` says what must happen next: `seat` rolls, or plays one of `legal`, or the game is over.
     """
 
     __slots__ = (
@@ -45,26 +58,81 @@ class State:
 
     def __init__(self, board: Board, players: int, sphinxes: Arrangement, rounds: int) -> None:
         self.board = board
-        self.rounds = rounds
-        self.sphinxes = sphinxes
-        self.known: list[Known] = [(None,) * len(SLOTS)] * players
+        self.rounds = rounds  # the game is a draw when this round ends
+        self.sphinxes = sphinxes  # by slot: the true colour
+        self.known: list[Known] = [(None,) * len(SLOTS)] * players  # by seat: the colours that it has seen
         self.wrong_guesses: tuple[WrongGuess, ...] = ()
-        self.at = [0] * players
-        self.hands = [0] * players
+        self.at = [0] * players  # by seat: its square, or OUT
+        self.hands = [0] * players  # by seat: its cards, as a bit mask
         self.round = 1
-        self.seat = 1
-        self.dice: Dice = ()
-        self.to: int | None = None
-        self.peeked = False
-        self.robbed: tuple[int, ...] = ()
+        self.seat = 1  # whose turn it is
+        self.dice: Dice = ()  # those not yet used, in the order rolled
+        self.to: int | None = None  # where the present walk ends, before any door turns
+        self.peeked = False  # whether this turn's look is used
+        self.robbed: tuple[int, ...] = ()  # the seats that were robbed in this turn
         self.phase = _ROLL
         self.legal: Legal = ()
         self.over = False
         self.winner: int | None = None
-        self.events: list[Event] = []
+        self.events: list[Event] = []  # every step appends to it
+
+    @classmethod
+    def position(
+        cls,
+        board: Board,
+        *,
+        at: Sequence[int | None] = (0, 0),
+        hands: Sequence[Iterable[str]] = (),
+        sphinxes: Arrangement = COLOURS,
+        looked: Sequence[Iterable[str]] = (),
+        wrong_guesses: Iterable[WrongGuess] = (),
+        rounds: int = DEFAULT_ROUNDS,
+        round: int = 1,
+        seat: int = 1,
+        dice: Dice = (),
+        to: int | None = None,
+        peeked: bool = False,
+        robbed: Iterable[int] = (),
+        phase: Phase | None = None,
+        winner: int | None = None,
+    ) -> "State":
+        """Return a game in the middle, with no events. The caller must give a position that can occur.
+
+        `at` has a square for each seat, or None if it is out. `hands` lists colours and `looked` the names
+        of slots; seats that they leave out have none. By default the phase is MOVE with dice, and else ROLL.
+        """
+        state = cls(board, len(at), sphinxes, rounds)
+        state.at = [OUT if square is None else square for square in at]
+        state.hands[: len(hands)] = map(hand_of, hands)
+        state.known[: len(looked)] = [
+            tuple(colour if slot in slots else None for slot, colour in zip(SLOTS, sphinxes, strict=True))
+            for slots in map(set, looked)
+        ]
+        state.wrong_guesses = tuple(wrong_guesses)
+        state.round, state.seat, state.winner = round, seat, winner
+        state.dice, state.to, state.peeked, state.robbed = dice, to, peeked, tuple(sorted(robbed))
+        state._resume(phase or (_MOVE if dice else _ROLL))
+        return state
+
+    def _resume(self, phase: Phase) -> None:
+        """Ask the question of a phase again."""
+        self.phase, self.over = phase, phase is _OVER
+        square = self.at[self.seat - 1]
+        if phase is _MOVE:
+            self._offer_dice()
+        elif phase is _STEAL:
+            # The rules look for a pawn to rob before the mover has stepped onto its square.
+            self.at[self.seat - 1] = OUT
+            if square in self.at:
+                self._offer_steal(square)
+            self.at[self.seat - 1] = square
+        elif phase in (_TAKE, _PEEK):
+            self._offer_square(square)
+        elif phase is _GUESS:
+            self.legal = GUESSES[self.hands[self.seat - 1]]
 
     def copy(self) -> "State":
-        """An independent state, whose `events` start empty."""
+        """Return an independent state, whose `events` start empty."""
         twin = State.__new__(State)
         twin.board = self.board
         twin.rounds = self.rounds
@@ -88,16 +156,22 @@ class State:
 
     @property
     def playing(self) -> list[int]:
+        """The seats that have not forfeited."""
         return [seat for seat, square in enumerate(self.at, 1) if square != OUT]
 
     def roll(self, dice: Roll) -> None:
-        if self.legal or self.over:
+        """Give the seat whose turn it is these dice. Raises IllegalAction unless a roll is due."""
+        if self.phase is not _ROLL:
             raise IllegalAction("no roll is due")
         self.events.append(("roll", self.seat, dice[0], dice[1], dice[2]))
         self.dice = dice
         self._offer_dice()
 
     def apply(self, action: Action) -> None:
+        """Play one of `legal`, and go on to the next question or roll. A forced action is a question too.
+
+        Raises IllegalAction for any other action, and then changes nothing.
+        """
         if action not in self.legal:
             raise IllegalAction(f"{action!r} is not legal; the legal actions are: {' '.join(self.legal)}")
         self.events.append(("play", self.seat, action))
@@ -105,7 +179,7 @@ class State:
         step(self, parts)
 
     def forfeit(self, reason: str) -> None:
-        """The seat whose turn it is goes out, after its roll."""
+        """Take out the seat whose turn it is, after its roll."""
         if not self.legal:
             raise IllegalAction("a seat can only forfeit during its own turn")
         self._remove(self.seat, reason)
@@ -115,7 +189,7 @@ class State:
             self._end_turn()
 
     def forfeit_before_first_roll(self, reasons: Mapping[int, str]) -> None:
-        """These seats go out together, so that none wins because its fault was found later."""
+        """Take out these seats together, so that none wins because its fault was found later."""
         for seat in sorted(reasons):
             self._remove(seat, reasons[seat])
         playing = self.playing
@@ -181,7 +255,7 @@ class State:
         return True
 
     def _offer_square(self, square: int) -> bool:
-        """The square's own effect. True if it asks a question."""
+        """Apply the square's own effect, and return whether it asks a question."""
         colour = self.board.card_at[square]
         if colour is None:
             if self.peeked or not self.board.mummy_at[square]:

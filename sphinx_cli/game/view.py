@@ -1,52 +1,57 @@
 """What one seat knows, and the hidden states that agree with it."""
 
 from collections.abc import Iterable, Mapping
-from itertools import permutations
+from itertools import compress, permutations
 from random import Random
+from typing import Final
 
-from attrs import Factory, field, frozen
+from attrs import Factory, asdict, field, frozen
 
 from sphinx_cli.game.actions import Legal
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.events import Event, visible_to
 from sphinx_cli.game.phase import Phase, phase_of_question
-from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS, Arrangement, Dice, Known, hand_of
+from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS, SLOTS, Arrangement, Dice, Known
 from sphinx_cli.game.state import OUT, State, WrongGuess
+from sphinx_cli.memo import Memo
 
 
-@frozen(kw_only=True)
+# It has no slots, so that `snapshot` can fill it in one step.
+@frozen(kw_only=True, slots=False)
 class View:
-    """The game as `seat` knows it. Tuples by seat are indexed by seat - 1."""
+    """The game as `seat` knows it. Seats count from 1, so tuples by seat are indexed by seat - 1."""
 
     board: Board
-    rounds: int
+    rounds: int  # the game is a draw when this round ends
     seat: int
     turn: int  # the seat to act; a bot is only asked when it is its own
     round: int
-    at: tuple[int | None, ...]
-    hands: tuple[tuple[str, ...], ...]
-    dice: Dice
-    to: int | None
-    peeked: bool
-    robbed: tuple[int, ...]
-    known: Known
+    at: tuple[int | None, ...]  # by seat: its square, or None if it is out
+    hands: tuple[tuple[str, ...], ...]  # by seat: its colours
+    dice: Dice  # those not yet used
+    to: int | None  # where the present walk ends, before any door turns
+    peeked: bool  # whether this turn's look is used
+    robbed: tuple[int, ...]  # the seats that were robbed in this turn
+    known: Known  # by slot: the colour that this seat has seen there
     looked: tuple[tuple[bool, ...], ...]  # by seat and slot: has it seen the sphinx that is there now?
     wrong_guesses: tuple[WrongGuess, ...]
     legal: Legal
     phase: Phase = Factory(lambda view: phase_of_question(view.legal), takes_self=True)
-    events: tuple[Event, ...] = field(default=(), repr=False)
-    seed: int = 0
+    events: tuple[Event, ...] = field(default=(), repr=False)  # the game so far, without others' looks
+    seed: int = 0  # for the bot's own randomness
     time_ms: int | None = None
     inc_ms: int | None = None
     movetime_ms: int | None = None
-    options: Mapping[str, bool | int | str] = field(factory=dict, hash=False)
+    options: Mapping[str, bool | int | float | str] = field(factory=dict, hash=False)
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return len(self.at)
 
     @property
     def square(self) -> int:
+        """This seat's square. Raises ValueError if it is out."""
         square = self.at[self.seat - 1]
         if square is None:
             raise ValueError(f"seat {self.seat} is out, and has no square")
@@ -54,14 +59,19 @@ class View:
 
     @property
     def hand(self) -> tuple[str, ...]:
+        """This seat's colours."""
         return self.hands[self.seat - 1]
 
     def rng(self) -> Random:
-        """A generator that is the same whenever this question comes up under this seed."""
-        return Random(self.seed << 32 | len(self.events))
+        """Return a generator that is the same whenever this question comes up under this seed."""
+        count = self.__dict__["_log"][1] if "_log" in self.__dict__ else len(self.events)
+        return Random(self.seed << 32 | count)
+
+    def __getstate__(self) -> dict[str, object]:
+        return asdict(self, recurse=False)
 
     def arrangements(self) -> list[Arrangement]:
-        """Every order of colours that fits this seat's looks and everybody's wrong guesses."""
+        """Return every order of colours that fits this seat's looks and everybody's wrong guesses."""
         unseen = [colour for colour in COLOURS if colour not in self.known]
         filled = (
             tuple(colour or next(rest) for colour in self.known) for rest in map(iter, permutations(unseen))
@@ -73,46 +83,87 @@ class View:
         ]
 
 
+class _EventsOnDemand:
+    """Makes the `events` of a snapshot when they are first read, as copying them all would cost the most."""
+
+    def __get__(self, view: View | None, _owner: type) -> object:
+        if view is None:
+            return self
+        log, count = view.__dict__["_log"]
+        events = view.__dict__["events"] = tuple(log[:count])
+        return events
+
+
+setattr(View, "events", _EventsOnDemand())  # noqa: B010 - to type checkers it stays a tuple
+
+_LOOKED: Final = Memo[Known, tuple[bool, ...]](lambda known: tuple(colour is not None for colour in known))
+_HANDS: Final = Memo[tuple[int, ...], tuple[tuple[str, ...], ...]](
+    lambda hands: tuple(HAND_COLOURS[hand] for hand in hands)
+)
+
+
+def snapshot(state: State, seat: int, log: list[Event], seed: int) -> View:
+    """Return a seat's view, in a time that does not depend on the length of the game.
+
+    `log` holds only the events that the seat may know of. It may grow later, but must not otherwise change.
+    """
+    at, view = state.at, object.__new__(View)
+    fields = {
+        "board": state.board,
+        "rounds": state.rounds,
+        "seat": seat,
+        "turn": state.seat,
+        "round": state.round,
+        "at": tuple([None if square == OUT else square for square in at] if OUT in at else at),
+        "hands": _HANDS[tuple(state.hands)],
+        "dice": state.dice,
+        "to": state.to,
+        "peeked": state.peeked,
+        "robbed": state.robbed,
+        "known": state.known[seat - 1],
+        "looked": tuple(map(_LOOKED.__getitem__, state.known)),
+        "wrong_guesses": state.wrong_guesses,
+        "legal": state.legal,
+        "phase": state.phase,
+        "_log": (log, len(log)),
+        "seed": seed,
+        "time_ms": None,
+        "inc_ms": None,
+        "movetime_ms": None,
+        "options": {},
+    }
+    object.__setattr__(view, "__dict__", fields)
+    return view
+
+
 def view_of(state: State, seat: int, events: Iterable[Event] = (), seed: int = 0) -> View:
-    """`events` is the game so far; those that the seat may not know of are left out."""
-    return View(
-        board=state.board,
-        rounds=state.rounds,
-        seat=seat,
-        turn=state.seat,
-        round=state.round,
-        at=tuple(None if square == OUT else square for square in state.at),
-        hands=tuple(HAND_COLOURS[hand] for hand in state.hands),
-        dice=state.dice,
-        to=state.to,
-        peeked=state.peeked,
-        robbed=state.robbed,
-        known=state.known[seat - 1],
-        looked=tuple(tuple(colour is not None for colour in known) for known in state.known),
-        wrong_guesses=state.wrong_guesses,
-        legal=state.legal,
-        phase=state.phase,
-        events=tuple(event for event in events if visible_to(seat, event)),
-        seed=seed,
-    )
+    """Return a seat's view. `events` is the game so far; those that the seat may not know of are left out."""
+    return snapshot(state, seat, [event for event in events if visible_to(seat, event)], seed)
 
 
 def state_of(view: View, sphinxes: Arrangement) -> State:
-    """The full state behind `view`, supposing that the colours lie as in `sphinxes`."""
-    state = State(view.board, view.players, sphinxes, view.rounds)
-    state.known = [
-        tuple(colour if seen else None for colour, seen in zip(sphinxes, looks, strict=True))
-        for looks in view.looked
-    ]
-    state.wrong_guesses = view.wrong_guesses
-    state.at = [OUT if square is None else square for square in view.at]
-    state.hands = [hand_of(hand) for hand in view.hands]
-    state.round = view.round
-    state.seat = view.turn
-    state.dice = view.dice
-    state.to = view.to
-    state.peeked = view.peeked
-    state.robbed = view.robbed
-    state.legal = view.legal
-    state.phase = view.phase
-    return state
+    """Return the full state behind `view`, supposing that the colours lie as in `sphinxes`."""
+    return State.position(
+        view.board,
+        at=view.at,
+        hands=view.hands,
+        sphinxes=sphinxes,
+        looked=[compress(SLOTS, looks) for looks in view.looked],
+        wrong_guesses=view.wrong_guesses,
+        rounds=view.rounds,
+        round=view.round,
+        seat=view.turn,
+        dice=view.dice,
+        to=view.to,
+        peeked=view.peeked,
+        robbed=view.robbed,
+        phase=view.phase,
+        winner=winner_of(view),
+    )
+
+
+def winner_of(view: View) -> int | None:
+    """Return the seat that has won, or None while the game goes on and after a draw."""
+    if view.phase is Phase.OVER and view.events and (last := view.events[-1])[0] == "gameover":
+        return last[1]
+    return None

@@ -1,8 +1,9 @@
 """The public Python API: write a bot as one function, or play games without processes.
 
-docs/python-kit.md describes every name here. Nothing else in the package is public.
+docs/python-kit.md describes every name here.
 """
 
+from sphinx_cli.engine.search import Playouts, SearchBudgetExceeded
 from sphinx_cli.game.actions import parse_action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase
@@ -11,6 +12,7 @@ from sphinx_cli.game.state import IllegalAction
 from sphinx_cli.game.view import View
 from sphinx_cli.kit.bot_loop import info, run
 from sphinx_cli.kit.game import Game, load_board
+from sphinx_cli.kit.turns import TurnEnd, turn_ends
 from sphinx_cli.wire.options import Option
 
 __all__ = [
@@ -21,9 +23,13 @@ __all__ = [
     "IllegalAction",
     "Option",
     "Phase",
+    "Playouts",
+    "SearchBudgetExceeded",
+    "TurnEnd",
     "View",
     "info",
     "load_board",
     "parse_action",
     "run",
+    "turn_ends",
 ]

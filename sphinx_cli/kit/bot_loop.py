@@ -11,10 +11,10 @@ from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.view import View
 from sphinx_cli.wire.from_referee import GameTracker
-from sphinx_cli.wire.options import Option
+from sphinx_cli.wire.options import Option, OptionValue
 
 Choose: TypeAlias = Callable[[View], Action]
-Meaning = TypeVar("Meaning")
+Parsed = TypeVar("Parsed")
 
 _referee: ContextVar[TextIO | None] = ContextVar("referee", default=None)
 
@@ -41,7 +41,7 @@ def run(
     token = _referee.set(referee)
     ids = [f"id {key} {value}" for key, value in (("name", name), ("author", author)) if value]
     greeting = "\n".join([*ids, *(option.line() for option in options), "sphinxok"])
-    values = {option.name: option.default for option in options}
+    values = {option.name: False if option.default is None else option.default for option in options}
     game: GameTracker | None = None
 
     def say(line: str) -> None:
@@ -59,22 +59,22 @@ def run(
                     case ["setoption", "name", *rest]:
                         values = values | _setting(options, " ".join(rest))
                     case ["newgame", *_]:
-                        game = _unless_garbled(GameTracker, words)
+                        game = _unless_malformed(GameTracker, words)
                     case ["isready", *_]:
                         if prepare and game and game.board:
                             prepare(game.board)
                         say("readyok")
                     case ["go", *_] if game:
-                        if view := _unless_garbled(partial(game.view, options=values), words):
+                        if view := _unless_malformed(partial(game.view, options=values), words):
                             say(f"bestmove {choose(view)}")
                     case [_, *_] if game:
-                        _unless_garbled(game.read, words)
+                        _unless_malformed(game.read, words)
     finally:
         _referee.reset(token)
 
 
-def _unless_garbled(read: Callable[[list[str]], Meaning], words: list[str]) -> Meaning | None:
-    """The referee makes no slips, but someone who types its lines by hand does."""
+def _unless_malformed(read: Callable[[list[str]], Parsed], words: list[str]) -> Parsed | None:
+    """Return what `read` makes of a line, or warn that it is wrong, as one typed by hand may be."""
     try:
         return read(words)
     except (ValueError, LookupError) as error:
@@ -82,7 +82,7 @@ def _unless_garbled(read: Callable[[list[str]], Meaning], words: list[str]) -> M
         return None
 
 
-def _setting(options: Sequence[Option], text: str) -> dict[str, bool | int | str]:
+def _setting(options: Sequence[Option], text: str) -> dict[str, OptionValue]:
     name, _, value = f"{text} ".partition(" value ")
     for option in options:
         if option.name.lower() == name.strip().lower():

@@ -8,13 +8,15 @@ from sphinx_cli.game.events import Event
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS, GUARDS, SLOTS, SNAKES, Face
 from sphinx_cli.game.state import WrongGuess
 from sphinx_cli.game.view import View
+from sphinx_cli.wire.options import OptionValue
 
 
 def _keys(words: list[str]) -> dict[str, str]:
     return dict(zip(words[1::2], words[2::2], strict=False))
 
 
-def _items(text: str, separator: str = ",") -> list[str]:
+def split_list(text: str, separator: str = ",") -> list[str]:
+    """Return the items of a list as the protocol writes it, where `-` is the empty one."""
     return [] if text == "-" else text.split(separator)
 
 
@@ -28,19 +30,20 @@ def _number(word: str | None) -> int | None:
 
 @lru_cache(maxsize=4)
 def parse_board(line: str) -> Board:
-    """The same line gives the same object, so that its tables last from game to game."""
+    """Return the board of a `board` line. Equal lines give one object, so its tables are made once."""
     value = _keys(line.split())
-    cards, doors = ([item.split(":") for item in _items(value[key])] for key in ("cards", "doors"))
+    cards, doors = ([item.split(":") for item in split_list(value[key])] for key in ("cards", "doors"))
     return Board(
         gate=int(value["gate"]),
-        special_die=tuple(map(_face, _items(value["die"]))),
+        special_die=tuple(map(_face, split_list(value["die"]))),
         cards=tuple((int(square), colour) for square, colour in cards),
-        mummies=tuple(map(int, _items(value["mummies"]))),
+        mummies=tuple(map(int, split_list(value["mummies"]))),
         doors=tuple((int(outer), int(inner)) for outer, inner in doors),
     )
 
 
 def parse_event(words: list[str], own_seat: int) -> Event | None:
+    """Return the event that a line's words state, or None if the line is no event."""
     match words:
         case ["roll", seat, first, second, face, *_]:
             return ("roll", int(seat), int(first), int(second), _face(face))
@@ -79,6 +82,7 @@ class GameTracker:
         self._position: dict[str, str] = {}
 
     def read(self, words: list[str]) -> None:
+        """Take in the words of a `board`, `view` or event line, and ignore any other."""
         if words[0] == "view":
             self._position = _keys(words)
         elif words[0] == "board":
@@ -105,7 +109,8 @@ class GameTracker:
                 looks[guard], looks[edge] = looks[edge], looks[guard]
             self._wrong_guesses = [guess.after_swap(guard, edge) for guess in self._wrong_guesses]
 
-    def view(self, go: list[str], options: dict[str, bool | int | str]) -> View:
+    def view(self, go: list[str], options: dict[str, OptionValue]) -> View:
+        """Return the question that the words of a `go` line ask."""
         if self.board is None or not self._position:
             raise ValueError("`go` came before `board` and `view`")
         position, legal_at = self._position, go.index("legal")
@@ -117,11 +122,11 @@ class GameTracker:
             turn=self.seat,
             round=int(position["round"]),
             at=tuple(map(_number, position["at"].split(","))),
-            hands=tuple(tuple(_items(hand, "+")) for hand in position["hands"].split(",")),
-            dice=tuple(map(_face, _items(position["dice"]))),
+            hands=tuple(tuple(split_list(hand, "+")) for hand in position["hands"].split(",")),
+            dice=tuple(map(_face, split_list(position["dice"]))),
             to=_number(position["to"]),
             peeked=position["peeked"] == "yes",
-            robbed=tuple(map(int, _items(position["robbed"]))),
+            robbed=tuple(map(int, split_list(position["robbed"]))),
             known=tuple(None if colour == "?" else colour for colour in position["known"].split(",")),
             looked=tuple(map(tuple, self._looked)),
             wrong_guesses=tuple(self._wrong_guesses),

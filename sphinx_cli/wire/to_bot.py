@@ -22,20 +22,22 @@ def option_lines(options: Mapping[str, str]) -> bytes:
 
 
 def opening_lines(board: Board, players: int, seat: int, rounds: int, seed: int) -> bytes:
-    """`newgame`, `board` and `isready`."""
+    """Return the `newgame`, `board` and `isready` lines."""
     newgame = b"newgame players %d seat %d rounds %d seed %d\n" % (players, seat, rounds, seed)
     return newgame + board_line(board) + ISREADY
 
 
 @lru_cache(maxsize=8)
 def board_line(board: Board) -> bytes:
-    cards = _joined(f"{square}:{colour}" for square, colour in board.cards)
-    doors = _joined(f"{outer}:{inner}" for outer, inner in board.doors)
-    die, mummies = _joined(board.special_die), _joined(board.mummies)
+    """Return the `board` line."""
+    cards = join_list(f"{square}:{colour}" for square, colour in board.cards)
+    doors = join_list(f"{outer}:{inner}" for outer, inner in board.doors)
+    die, mummies = join_list(board.special_die), join_list(board.mummies)
     return f"board gate {board.gate} die {die} cards {cards} mummies {mummies} doors {doors}\n".encode()
 
 
 def event_line(event: Event) -> str:
+    """Return an event's line, without a line end."""
     if event[0] == "seen":
         return f"seen {event[2]} {event[3]}"
     if event[0] == "gameover":
@@ -55,13 +57,13 @@ class SeatFeed:
         "_known",
         "_known_text",
         "_line_of",
-        "_told",
+        "_sent",
         "_view_prefix",
     )
 
     def __init__(self, seat: int, clock: TimeControl) -> None:
         self._index = seat - 1
-        self._told = 0
+        self._sent = 0
         self._line_of = _EVENT_LINES[seat].__getitem__
         self._view_prefix = f"view seat {seat} round "
         if clock.time_ms is not None:
@@ -74,10 +76,10 @@ class SeatFeed:
         self._hands_text = self._known_text = ""
 
     def question(self, state: State, time_ms: int | None) -> bytes:
-        """The events not yet told, then `view` and `go`."""
+        """Return the events not yet sent, then `view` and `go`."""
         events, known = state.events, state.known[self._index]
-        news = "".join(map(self._line_of, events[self._told :]))
-        self._told = len(events)
+        news = "".join(map(self._line_of, events[self._sent :]))
+        self._sent = len(events)
         if state.hands != self._hands:
             self._hands, self._hands_text = state.hands[:], _HANDS[tuple(state.hands)]
         if known is not self._known:
@@ -89,11 +91,12 @@ class SeatFeed:
         ).encode()
 
     def ending(self, state: State) -> bytes:
-        """The events not yet told, the last of which is `gameover`."""
-        return "".join(map(self._line_of, state.events[self._told :])).encode()
+        """Return the events not yet sent, the last of which is `gameover`."""
+        return "".join(map(self._line_of, state.events[self._sent :])).encode()
 
 
-def _joined(items: Iterable[object], separator: str = ",") -> str:
+def join_list(items: Iterable[object], separator: str = ",") -> str:
+    """Return a list as the protocol writes it, where `-` is the empty one."""
     return separator.join(map(str, items)) or "-"
 
 
@@ -103,16 +106,16 @@ def _lines_for(seat: int) -> Memo[Event, str]:
 
 def _turn_text(turn: tuple[int | None, bool, tuple[int, ...]]) -> str:
     to, peeked, robbed = turn
-    return f" to {'-' if to is None else to} peeked {'yes' if peeked else 'no'} robbed {_joined(robbed)}"
+    return f" to {'-' if to is None else to} peeked {'yes' if peeked else 'no'} robbed {join_list(robbed)}"
 
 
 # Each piece of a question is worded once, and looked up from then on.
 _EVENT_LINES: Final = Memo(_lines_for)
-_AT: Final = Memo[tuple[int, ...], str](lambda at: " at " + _joined("-" if sq == OUT else sq for sq in at))
+_AT: Final = Memo[tuple[int, ...], str](lambda at: " at " + join_list("-" if sq == OUT else sq for sq in at))
 _HANDS: Final = Memo[tuple[int, ...], str](
-    lambda hands: " hands " + _joined(_joined(HAND_COLOURS[hand], "+") for hand in hands)
+    lambda hands: " hands " + join_list(join_list(HAND_COLOURS[hand], "+") for hand in hands)
 )
-_DICE: Final = Memo[Dice, str](lambda dice: " dice " + _joined(dice))
+_DICE: Final = Memo[Dice, str](lambda dice: " dice " + join_list(dice))
 _TURN: Final = Memo(_turn_text)
-_KNOWN: Final = Memo[Known, str](lambda known: " known " + _joined(colour or "?" for colour in known))
+_KNOWN: Final = Memo[Known, str](lambda known: " known " + join_list(colour or "?" for colour in known))
 _LEGAL: Final = Memo[Legal, str](lambda legal: f" legal {' '.join(legal)}\n")

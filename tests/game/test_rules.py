@@ -9,7 +9,7 @@ import pytest
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.actions import SWAPS
 from sphinx_cli.game.board import spiral
-from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS, hand_of
+from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS
 from sphinx_cli.game.state import OUT, IllegalAction, State
 from sphinx_cli.records.game import result_of
 from sphinx_cli.wire.to_bot import event_line
@@ -19,10 +19,7 @@ WINNING = "red orange yellow"
 
 def turn(dice, at=(0, 0), hands=(), rounds=100):
     """Seat 1 has just rolled. The guards are red, orange and yellow."""
-    state = State(classic_board(), len(at), COLOURS, rounds)
-    state.at = list(at)
-    for index, hand in enumerate(hands):
-        state.hands[index] = hand_of(hand.split())
+    state = State.position(classic_board(), at=at, hands=[hand.split() for hand in hands], rounds=rounds)
     state.roll(dice)
     return state
 

@@ -119,9 +119,10 @@ typedef struct {
     int32_t rounds;                   /* the game is a draw when this round ends */
 } sphinx_state;
 
-/* Starts a game. Returns false if an argument is out of range. Chance is an input: the colours
- * are given here and the dice to sphinx_roll. A search may leave colours SPHINX_UNKNOWN (all of
- * them, with NULL) and fill them in before a look. A guess at an unknown colour is wrong. */
+/* Starts a game of 2 to 4 seats, or of 1 for practice. Returns false if an argument is out of
+ * range. Chance is an input: the colours are given here and the dice to sphinx_roll. A search may
+ * leave colours SPHINX_UNKNOWN (all of them, with NULL) and fill them in before a look.
+ * A guess at an unknown colour is wrong. */
 SPHINX_API bool sphinx_state_init(sphinx_state *state, int players, const uint8_t *sphinxes, int rounds);
 
 /* Returns whether the rules can go on from this state. Call it on one that you filled in. */

@@ -14,7 +14,7 @@ static bool colours_are_valid(const uint8_t *sphinxes) {
 }
 
 bool sphinx_state_init(sphinx_state *state, int players, const uint8_t *sphinxes, int rounds) {
-    if (players < 2 || players > SPHINX_MAX_SEATS || rounds < 1) return false;
+    if (players < 1 || players > SPHINX_MAX_SEATS || rounds < 1) return false;
     if (sphinxes && !colours_are_valid(sphinxes)) return false;
     *state = (sphinx_state){
         .to = SPHINX_NONE, .players = (int16_t)players, .winner = SPHINX_NONE, .round = 1, .rounds = rounds};
@@ -24,6 +24,11 @@ bool sphinx_state_init(sphinx_state *state, int players, const uint8_t *sphinxes
     return true;
 }
 
+/* Returns a seat's square, or the end of the walk that it is on. */
+static int resting_square(const sphinx_state *state, int seat) {
+    return seat == state->seat && state->to != SPHINX_NONE ? state->to : state->at[seat];
+}
+
 static bool seats_are_valid(const sphinx_board *board, const sphinx_state *state) {
     for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) {
         int square = state->at[seat];
@@ -31,6 +36,9 @@ static bool seats_are_valid(const sphinx_board *board, const sphinx_state *state
         if (square == SPHINX_NONE) continue;
         if (seat >= state->players || square < 0 || square > board->gate) return false;
         if (square == board->gate && seat != state->seat) return false;
+        /* Pawns share only the start, but one that walks may pass another. */
+        for (int other = 0; other < seat; other++)
+            if (resting_square(state, seat) > 0 && resting_square(state, other) == resting_square(state, seat)) return false;
     }
     return true;
 }
@@ -63,7 +71,7 @@ static bool phase_is_valid(const sphinx_board *board, const sphinx_state *state)
     case SPHINX_PHASE_ROLL: return stands && !has_dice && !state->peeked && !state->robbed;
     case SPHINX_PHASE_MOVE: return stands && has_dice;
     case SPHINX_PHASE_STEAL:
-        return walk_is_valid(board, state) && opponent_on(state, square) != SPHINX_NONE && stealable(state);
+        return walk_is_valid(board, state) && may_steal(state, square);
     case SPHINX_PHASE_TAKE: return walk_is_valid(board, state) && board->card[square] & ~hand;
     case SPHINX_PHASE_PEEK: return walk_is_valid(board, state) && board->mummy[square] && !state->peeked;
     case SPHINX_PHASE_GUESS:
@@ -73,7 +81,7 @@ static bool phase_is_valid(const sphinx_board *board, const sphinx_state *state)
 }
 
 bool sphinx_state_is_valid(const sphinx_board *board, const sphinx_state *state) {
-    if (state->players < 2 || state->players > SPHINX_MAX_SEATS || state->seat >= state->players) return false;
+    if (state->players < 1 || state->players > SPHINX_MAX_SEATS || state->seat >= state->players) return false;
     if (state->round < 1 || state->round > state->rounds) return false;
     if (state->winner < SPHINX_NONE || state->winner >= state->players) return false;
     if (!colours_are_valid(state->sphinxes) || !seats_are_valid(board, state) || !dice_are_valid(state))

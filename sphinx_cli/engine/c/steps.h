@@ -71,6 +71,13 @@ static inline int list_moves(const sphinx_board *board, const sphinx_state *stat
     return count;
 }
 
+/* Returns whether there is a pawn on a square that the seat to act can rob. */
+static inline bool may_steal(const sphinx_state *state, int square) {
+    int victim = opponent_on(state, square);
+    return victim != SPHINX_NONE && !(state->robbed >> victim & 1) &&
+           (state->hands[victim] & ~state->hands[state->seat]) != 0;
+}
+
 /* In SPHINX_PHASE_STEAL, returns the colours that may be stolen. */
 static inline unsigned stealable(const sphinx_state *state) {
     int victim = opponent_on(state, state->at[state->seat]);
@@ -137,9 +144,7 @@ static inline bool step_offer_square(const sphinx_board *board, sphinx_state *st
 
 /* Returns true if a pawn on this square can be robbed, which asks a question. */
 static inline bool step_offer_steal(sphinx_state *state, int square) {
-    int victim = opponent_on(state, square);
-    if (victim == SPHINX_NONE || state->robbed >> victim & 1) return false;
-    if (!(state->hands[victim] & ~state->hands[state->seat])) return false;
+    if (!may_steal(state, square)) return false;
     state->phase = SPHINX_PHASE_STEAL;
     return true;
 }

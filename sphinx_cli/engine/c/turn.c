@@ -137,12 +137,21 @@ static bool expand(sphinx_turn *turn, int node) {
     return true;
 }
 
+int sphinx_turn_add_root(sphinx_turn *turn, const sphinx_state *state) {
+    sphinx_state root = *state;
+    if (turn->moves_only) {
+        root.must_swap = false;
+        if (root.phase == SPHINX_PHASE_MOVE) step_offer_dice(&root);
+    }
+    return reach(turn, &root, 0, SPHINX_NONE);
+}
+
 static int search(sphinx_turn *turn, const sphinx_board *board, const sphinx_state *root, int limit) {
     turn->board = board;
     turn->limit = limit;
     turn->visit = 0;
     turn->nodes.count = turn->edges.count = turn->ends.count = turn->looks.count = 0;
-    if (!resize_table(turn, FIRST_TABLE_BITS) || reach(turn, root, 0, SPHINX_NONE) == SPHINX_NONE) return SPHINX_NONE;
+    if (!resize_table(turn, FIRST_TABLE_BITS) || sphinx_turn_add_root(turn, root) == SPHINX_NONE) return SPHINX_NONE;
     return turn->ends.count;
 }
 
@@ -160,10 +169,7 @@ int sphinx_turn_search_moves(sphinx_turn *turn, const sphinx_board *board, const
     turn->moves_only = true;
     turn->peeks = looks;
     turn->guesses = false;
-    sphinx_state root = *state;
-    root.must_swap = false;
-    if (root.phase == SPHINX_PHASE_MOVE) step_offer_dice(&root);
-    return search(turn, board, &root, limit);
+    return search(turn, board, state, limit);
 }
 
 const sphinx_state *sphinx_turn_end(const sphinx_turn *turn, int end) {

@@ -62,4 +62,8 @@ struct sphinx_turn {
     TURN_ARRAY(uint64_t) end_set;    /* a bit for each end, while a branch is collected */
 };
 
+/* After sphinx_turn_search_moves, searches on from another state of the same turn, such as that of
+ * another roll, and shares the nodes that both reach. Returns its node, or SPHINX_NONE as a search does. */
+int sphinx_turn_add_root(sphinx_turn *turn, const sphinx_state *state);
+
 #endif

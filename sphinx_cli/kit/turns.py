@@ -1,0 +1,62 @@
+"""The ends of a turn, for a bot that searches."""
+
+from collections.abc import Collection, Sequence
+from itertools import compress
+
+from attrs import frozen
+
+from sphinx_cli.engine import search
+from sphinx_cli.engine.structs import NONE, c_board, c_state
+from sphinx_cli.game.actions import PEEKS, SWAPS, Action
+from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS, SLOTS, Known
+from sphinx_cli.game.view import View
+from sphinx_cli.memo import Memo
+
+_SLOT_FLAGS = [
+    tuple(bool(slots >> slot & 1) for slot in range(len(SLOTS))) for slots in range(2 ** len(SLOTS))
+]
+
+
+@frozen
+class TurnEnd:
+    """Where one way to play the rest of a turn leads. The seat is the one whose turn it is."""
+
+    actions: tuple[Action, ...]  # one sequence that leads here, forced actions included
+    square: int  # the seat's own; on the gate, a guess comes next
+    hand: tuple[str, ...]
+    at: tuple[int | None, ...]  # by seat - 1
+    hands: tuple[tuple[str, ...], ...]  # by seat - 1
+    known: Known  # the view's `known`, followed through this turn's swap
+    looked: tuple[bool, ...]  # by slot: whether the seat will have seen it, with this turn's look
+
+
+def turn_ends(
+    view: View, *, peeks: Collection[Action] | None = None, swaps: Collection[Action] | None = None
+) -> list[TurnEnd]:
+    """Return every distinct end of the present turn, up to any guess.
+
+    `peeks` and `swaps` name the only such actions to try, which makes the list up to 60 times shorter.
+    There are no ends when a roll or a guess is due, or the game is over.
+    """
+    # Made-up colours under the unseen sphinxes keep the swaps apart, and are hidden again below.
+    unseen = iter([colour for colour in COLOURS if colour not in view.known])
+    state = c_state(view, tuple(colour or next(unseen) for colour in view.known))
+    known_colours = [colour if colour in view.known else None for colour in COLOURS]
+    known = Memo[bytes, Known](lambda colours: tuple(known_colours[colour] for colour in colours))
+    found = search.list_ends(c_board(view.board), state, _as_set(peeks, PEEKS[:-1]), _as_set(swaps, SWAPS))
+    ends, mover, players = [], view.turn - 1, view.players
+    for end, actions in found:
+        if actions:
+            at = tuple([None if square == NONE else square for square in end.at[:players]])
+            hands = tuple([HAND_COLOURS[hand] for hand in end.hands[:players]])
+            seen = known[bytes(end.sphinxes)], _SLOT_FLAGS[end.looked[mover]]
+            ends.append(TurnEnd(actions, end.at[mover], hands[mover], at, hands, *seen))
+    return ends
+
+
+def _as_set(chosen: Collection[Action] | None, every: Sequence[Action]) -> int:
+    """Return the chosen actions as a bit mask over `every`; None chooses them all."""
+    if isinstance(chosen, str) or not set(chosen or ()) <= set(every):
+        raise ValueError(f"expected a list of some of {', '.join(every)}; got {chosen!r}")
+    flags = [chosen is None or action in chosen for action in every]
+    return sum(1 << index for index in compress(range(len(every)), flags))
