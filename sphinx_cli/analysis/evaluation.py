@@ -47,3 +47,8 @@ def judge(view: View, action: Action) -> Verdict:
 def judge_version(board: Board) -> str:
     """Return text that changes whenever the judge's values on this board do."""
     return "0"
+
+
+def action_lines(view: View) -> dict[Action, Line]:
+    """Return the best line after each legal action."""
+    return {action: best_line(view, action) for action in view.legal}

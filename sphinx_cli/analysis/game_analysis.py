@@ -1,16 +1,14 @@
 """Analyses one game: each decision by what its seat knew, and each chance event."""
 
-from collections.abc import Iterator, Sequence
-
 from sphinx_cli.analysis.evaluation import judge
 from sphinx_cli.analysis.luck import course_of_game
 from sphinx_cli.analysis.model import Decision, DecisionKind, GameAnalysis
+from sphinx_cli.analysis.questions import Question, questions
 from sphinx_cli.game.actions import Action, parse_action
-from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
-from sphinx_cli.game.view import View, view_of
+from sphinx_cli.game.view import View
 from sphinx_cli.records.game import GameRecord
-from sphinx_cli.records.replay import Step, replay
+from sphinx_cli.records.replay import replay
 from sphinx_cli.records.run import Run
 
 _KIND_OF_PHASE: dict[Phase, DecisionKind] = {
@@ -29,39 +27,26 @@ def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
         game=record["game"],
         seats=tuple(record["seats"]),
         points=tuple(record["result"]["points"]),
-        decisions=tuple(_decisions(steps)),
+        decisions=tuple(_decision(asked) for asked in questions(steps) if asked.answer.kind == "play"),
         chance_events=chance_events,
         graph=graph,
     )
 
 
-def question_steps(steps: Sequence[Step]) -> list[int]:
-    """Return the steps that answer the questions 1, 2, and so on. A forfeit may be such an answer."""
-    return [index for index, step in enumerate(steps) if step.think_us is not None]
-
-
-def events_before(steps: Sequence[Step], index: int) -> list[Event]:
-    """Return all that happened before the step `index`, secrets included."""
-    return [event for step in steps[:index] for event in step.events]
-
-
-def _decisions(steps: Sequence[Step]) -> Iterator[Decision]:
-    for question, index in enumerate(question_steps(steps), 1):
-        step = steps[index]
-        if step.kind == "play":
-            view = view_of(steps[index - 1].state, step.seat, events_before(steps, index))
-            verdict = judge(view, step.action)
-            yield Decision(
-                step=index,
-                seat=step.seat,
-                round=step.round,
-                question=question,
-                kind=_kind(view, step.action, verdict.best.actions[0]),
-                action=step.action,
-                chance=verdict.chance,
-                best=verdict.best,
-                agrees=verdict.agrees,
-            )
+def _decision(question: Question) -> Decision:
+    view, answer = question.view, question.answer
+    verdict = judge(view, answer.action)
+    return Decision(
+        step=question.step,
+        seat=answer.seat,
+        round=answer.round,
+        question=question.number,
+        kind=_kind(view, answer.action, verdict.best.actions[0]),
+        action=answer.action,
+        chance=verdict.chance,
+        best=verdict.best,
+        agrees=verdict.agrees,
+    )
 
 
 def _kind(view: View, played: Action, best: Action) -> DecisionKind:

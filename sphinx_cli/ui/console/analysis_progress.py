@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from sphinx_cli.game.board import Board
+
 _LINE_SECONDS = 10
 
 
@@ -48,3 +50,7 @@ def _lines(label: str) -> Callable[[int, int], None]:
             print(f"{label}: {done:,}/{total:,} games", file=sys.stderr)
 
     return update
+
+
+def prepare_judge(board: Board) -> None:
+    """Have `master` solve the board if it has not yet, and show how far it has come."""
