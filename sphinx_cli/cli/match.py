@@ -1,16 +1,18 @@
+"""`sphinx match`."""
+
 from typing import Any
 
 import click
 
 from sphinx_cli import limits
-from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print
+from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print, take_bot_flags
 from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.pieces import PLAYER_COUNTS
-from sphinx_cli.records.run import Sprt
+from sphinx_cli.records.run import SMALLEST_ERROR_RATE, Sprt
 from sphinx_cli.text import printable
-from sphinx_cli.tournament.config import SPRT_GAMES, TournamentConfig, plan_of_flags
-from sphinx_cli.tournament.start import Order
+from sphinx_cli.tournament.config import SPRT_GAMES, TournamentConfig, config_of_flags
+from sphinx_cli.tournament.start import RunRequest
 
 
 @click.command("match")
@@ -18,7 +20,7 @@ from sphinx_cli.tournament.start import Order
 @click.option(
     "--sprt",
     metavar="ELO0,ELO1",
-    help="Test whether the first bot leads by ELO0 or by ELO1, and stop when that is clear. "
+    help="Test whether the first bot leads by ELO0 or by ELO1 (logistic Elo), and stop when that is clear. "
     f"--games is then a cap, by default {SPRT_GAMES:,}.",
 )
 @click.option("--alpha", type=float, metavar="P", help="The test's risk of a false H1.  [0.05]")
@@ -32,7 +34,6 @@ def command(
     alpha: float | None,
     beta: float | None,
     dialogue: bool,
-    option_flags: tuple[str, ...],
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -43,23 +44,24 @@ def command(
     """
     if len(bots) not in PLAYER_COUNTS:
         raise click.UsageError(f"A match needs 2 to 4 bots, not {len(bots)}. Try: sphinx match greedy random")
-    plan = TournamentConfig(players=len(bots), duplicate=True).overridden_by(plan_of_flags(**flags))
+    bot_flags = take_bot_flags(flags)
+    config = TournamentConfig(players=len(bots), duplicate=True).overridden_by(config_of_flags(**flags))
     rates = {name: rate for name, rate in (("alpha", alpha), ("beta", beta)) if rate is not None}
     if sprt is None and rates:
         raise InputError("--alpha and --beta belong to a sequential test. Add --sprt ELO0,ELO1.")
-    if sprt is not None and (len(bots) != 2 or not plan.duplicate):
+    if sprt is not None and (len(bots) != 2 or not config.duplicate):
         raise InputError(
             "--sprt compares two bots on duplicate deals. Name two, and leave out --no-duplicate."
         )
-    order = Order(
+    request = RunRequest(
         kind="match",
-        plan=plan,
-        requests=[parse_bot(text) for text in bots],
-        option_flags=option_flags,
+        config=config,
+        bots=[parse_bot(text) for text in bots],
+        bot_flags=bot_flags,
         sprt=None if sprt is None else _sprt(sprt, rates),
         dialogue=dialogue,
     )
-    play_and_print(order, as_json)
+    play_and_print(request, as_json)
 
 
 def _sprt(bounds: str, rates: dict[str, float]) -> Sprt:
@@ -73,5 +75,8 @@ def _sprt(bounds: str, rates: dict[str, float]) -> Sprt:
             "the smaller first, such as 0,20."
         ) from None
     if not (sprt := Sprt(elo0=elo0, elo1=elo1, **rates)).is_sound:
-        raise InputError("--alpha and --beta must each be above 0 (1e-9 at least), and together below 1.")
+        raise InputError(
+            f"--alpha and --beta must each be above 0 ({SMALLEST_ERROR_RATE:g} at least), "
+            "and together below 1."
+        )
     return sprt

@@ -1,23 +1,37 @@
+"""`sphinx resume`."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
 from sphinx_cli.cli.results import print_results
-from sphinx_cli.cli.run_options import machine_options
-from sphinx_cli.tournament.config import plan_of_flags
-from sphinx_cli.tournament.resume import ResumeOptions, resume_run
+from sphinx_cli.cli.run_options import machine_options, stop_option
+from sphinx_cli.tournament.config import config_of_flags
+from sphinx_cli.tournament.session import PlayOptions, resume_run
 from sphinx_cli.ui.console.progress import RunProgress
 
 
 @click.command("resume")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--games", type=int, metavar="N", help="Extend the run to N games per table in all.")
+@click.option(
+    "--games-per-bot", type=int, metavar="N", help="Extend balanced rounds to N games per bot in all."
+)
 @click.option("--accept-changes", is_flag=True, help="Go on although a bot's files have changed.")
 @click.option("--skip-broken", is_flag=True, help="Go on although a bot cannot start; it forfeits its games.")
+@stop_option
 @machine_options
-def command(folder: Path, as_json: bool, **flags: Any) -> None:
-    """Finish an interrupted run. Games that are in its log are not played again."""
-    plan_of_flags(concurrency=flags["concurrency"], cluster=flags["cluster"])
+def command(folder: Path, accept_changes: bool, as_json: bool, **flags: Any) -> None:
+    """Finish an interrupted run, or extend a finished one. Games that are in its log are not played again."""
+    given = config_of_flags(**flags)
+    options = PlayOptions(
+        concurrency=given.concurrency,
+        cluster=given.cluster,
+        accept_changes=accept_changes,
+        skip_broken=bool(given.skip_broken),
+        stop_on_forfeits=bool(given.stop_on_forfeits),
+    )
     with RunProgress() as progress:
-        resume_run(folder, ResumeOptions(**flags), progress)
+        resume_run(folder, options, progress, given.games, given.games_per_bot)
     print_results([folder], "json" if as_json else "table")

@@ -1,49 +1,66 @@
+"""`sphinx tournament`."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 from attrs import evolve
 
-from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print
+from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print, take_bot_flags
 from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
-from sphinx_cli.tournament.config import TournamentConfig, plan_of_flags, read_plan
+from sphinx_cli.tournament.config import TournamentConfig, config_of_flags, read_config
 from sphinx_cli.tournament.field import requests_in
-from sphinx_cli.tournament.start import Order
+from sphinx_cli.tournament.start import RunRequest
 
 
 @click.command("tournament")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Enter a bot.")
 @click.option("--bots", "folders", multiple=True, metavar="DIR", help="Enter every bot folder in DIR.")
-@click.option("--players", type=int, metavar="N", help="Seats at a table, 2 to 4.  [2]")
-@click.option("--gauntlet", metavar="NAME", help="Play only the tables at which this bot sits.")
+@click.option(
+    "--name-by-folder",
+    is_flag=True,
+    default=None,
+    help="Name each bot of --bots after its folder, not by its bot.toml.",
+)
 @click.option("--skip-broken", is_flag=True, default=None, help="Play without the bots that cannot start.")
+@click.option("--players", type=int, metavar="N", help="Seats at a table, 2 to 4.  [2]")
+@click.option(
+    "--gauntlet", multiple=True, metavar="NAME", help="Play only the tables of this bot. Can be repeated."
+)
+@click.option(
+    "--games-per-bot",
+    type=int,
+    metavar="N",
+    help="Play balanced rounds, not a round-robin, until each bot has N games.",
+)
 @game_options
 @machine_options
 def command(
-    file: Path | None,
-    bots: tuple[str, ...],
-    folders: tuple[str, ...],
-    option_flags: tuple[str, ...],
-    as_json: bool,
-    **flags: Any,
+    file: Path | None, bots: tuple[str, ...], folders: tuple[str, ...], as_json: bool, **flags: Any
 ) -> None:
-    """Play a round-robin: every set of bots is a table.
+    """Play a round-robin, in which every set of bots is a table, or balanced rounds.
 
     A BOT is [NAME=]WHAT, where WHAT is a built-in bot, a program, a script, a folder with a bot.toml, or a
     command line. Flags override the TOML FILE; a --bot joins its bots, or replaces the one of the same NAME.
     With no bots named, the built-in ones play.
     """
-    plan, requests = read_plan(file) if file else (TournamentConfig(), [])
-    plan = plan.overridden_by(plan_of_flags(bot_folders=list(folders), **flags))
-    requests += [request for folder in plan.bot_folders for request in requests_in(Path(folder), _warn)]
+    bot_flags = take_bot_flags(flags)
+    config, requests = read_config(file) if file else (TournamentConfig(), [])
+    config = config.overridden_by(config_of_flags(bot_folders=list(folders), **flags))
+    if config.name_by_folder and not config.bot_folders:
+        raise click.UsageError("--name-by-folder names the bots of --bots DIR. Add that, or leave it out.")
+    for folder in config.bot_folders:
+        requests += requests_in(Path(folder), bool(config.name_by_folder), _warn)
     flagged = [parse_bot(text) for text in bots]
     replaced = frozenset(request.name for request in flagged)
     requests = [evolve(request, yields_to=replaced) for request in requests] + flagged
     requests = requests or [parse_bot(name) for name in BUILTIN_NAMES]
-    order = Order(kind="tournament", plan=plan, requests=requests, option_flags=option_flags, plan_file=file)
-    play_and_print(order, as_json)
+    request = RunRequest(
+        kind="tournament", config=config, bots=requests, bot_flags=bot_flags, config_file=file
+    )
+    play_and_print(request, as_json)
 
 
 def _warn(text: str) -> None:

@@ -1,8 +1,13 @@
+"""`sphinx verify`."""
+
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from sphinx_cli.errors import SphinxError
+from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.league.folder import League, is_league
+from sphinx_cli.league.verify import verify_league
 from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.verify import problems_in
 from sphinx_cli.text import plural, printable
@@ -12,19 +17,35 @@ _MOST_SHOWN = 100
 
 @click.command("verify")
 @click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
-def command(path: Path) -> None:
-    """Replay every logged game through the rules, the seed and the clocks. Exit 1 if one does not hold."""
-    folder, found, problems = RunFolder(path), GameSet(), 0
-    for problems, problem in enumerate(problems_in(folder, found), 1):
-        if problems <= _MOST_SHOWN:
-            click.echo(printable(problem))
-    if problems:
-        shown = f"; the first {_MOST_SHOWN} are shown" if problems > _MOST_SHOWN else ""
-        raise SphinxError(
-            f"{path} does not hold: {plural(problems, 'problem')}{shown}. Restore the log from a copy, "
-            "or delete those lines and let `sphinx resume` play the games again."
-        )
+@click.option(
+    "--commitment", metavar="HEX", help="For a league: the commitment that was published at its start."
+)
+def command(path: Path, commitment: str | None) -> None:
+    """Replay every game of a run or a league through the rules, the seed, the pairings and the clocks.
+
+    The exit code is 1 if anything is wrong.
+    """
+    if is_league(path):
+        verification = verify_league(League(path), commitment)
+        _fail_on(verification.problems(), path, "Restore the folder from a copy.")
+        click.echo(verification.summary())
+        return
+    folder, found = RunFolder(path), GameSet()
+    if commitment is not None:
+        raise InputError(f"{printable(str(path))} is one run, and only a league has a commitment.")
+    fix = "Restore the log from a copy, or delete those lines and let `sphinx resume` play the games again."
+    _fail_on(problems_in(folder, found), path, fix)
     unfinished = " The run has not finished." if folder.finished_games() is None else ""
     click.echo(
         f"{plural(len(found), 'game')} verified against the rules, the seed and the clocks.{unfinished}"
     )
+
+
+def _fail_on(problems: Iterable[str], path: Path, fix: str) -> None:
+    count = 0
+    for count, problem in enumerate(problems, 1):
+        if count <= _MOST_SHOWN:
+            click.echo(printable(problem))
+    if count:
+        shown = f"; the first {_MOST_SHOWN} are shown" if count > _MOST_SHOWN else ""
+        raise SphinxError(f"{printable(str(path))} does not verify: {plural(count, 'problem')}{shown}. {fix}")

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Self
 import orjson
 
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.process import system
+from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.codec import encode_run
 from sphinx_cli.records.folder import (
     FINISHED_FILE,
@@ -23,7 +23,9 @@ from sphinx_cli.records.folder import (
     WAITING_FILE,
     is_torn,
 )
+from sphinx_cli.records.lock import LOCK_FILE, runner_lock
 from sphinx_cli.records.run import Run
+from sphinx_cli.text import printable
 
 RUNS_FOLDER = Path("runs")
 _SYNC_SECONDS = 5
@@ -31,22 +33,26 @@ _TAIL_CHUNK = 1 << 16
 
 
 def refuse_used_folder(path: Path) -> None:
+    """Raise InputError unless a new run may be written to `path`."""
+    shown = printable(str(path))
     if (path / RUN_FILE).exists():
+        command = printable(quote_command(["sphinx", "resume", str(path)]))
         raise InputError(
-            f"{path} already holds a run, which is never overwritten. "
-            f"Choose another --out. If that run was interrupted, `sphinx resume {path}` finishes it."
+            f"{shown} already holds a run, which is never overwritten. "
+            f"Choose another --out. If that run was interrupted, `{command}` finishes it."
         )
     if path.exists() and not (path.is_dir() and all(map(_is_leftover, path.iterdir()))):
-        raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
+        raise InputError(f"{shown} exists and is not an empty folder. Choose another --out.")
 
 
 def _is_leftover(path: Path) -> bool:
-    """What a runner leaves if it is killed before `run.json` is in place."""
-    return path.name == f".{RUN_FILE}.part" or (path.name == GAMES_FILE and path.stat().st_size == 0)
+    """Return whether a runner could have left this file, if it was killed before it wrote `run.json`."""
+    is_empty_log = path.name == GAMES_FILE and path.stat().st_size == 0
+    return is_empty_log or path.name in (f".{RUN_FILE}.part", LOCK_FILE)
 
 
 def make_run_folder(out: Path | None, kind: str, parent: Path = RUNS_FOLDER) -> Path:
-    """`out`, or by default a new folder under `parent` that is named after the time."""
+    """Create and return `out`, or by default a new folder under `parent` that is named after the time."""
     try:
         if out is not None:
             refuse_used_folder(out)
@@ -61,11 +67,12 @@ def make_run_folder(out: Path | None, kind: str, parent: Path = RUNS_FOLDER) -> 
                 break
         return path
     except OSError as error:
-        raise InputError(f"Cannot make {out or parent}: {error.strerror}. Choose another --out.") from None
+        shown = printable(str(out or parent))
+        raise InputError(f"Cannot make {shown}: {error.strerror}. Choose another --out.") from None
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
+    """Write a file so that readers see the old content or the new, never a part."""
     draft = path.with_name(f".{path.name}.part")
     draft.unlink(missing_ok=True)
     with draft.open("xb") as file:
@@ -79,66 +86,93 @@ class RunWriter:
     """The one writer of a run folder. It holds the folder's lock until it is closed or its process dies."""
 
     def __init__(self, path: Path, new_run: Run | None = None) -> None:
+        """Open the log. With `new_run`, also write `run.json`, which must not exist yet."""
         self.path = path
+        self._log_path = path / GAMES_FILE
         self._synced = time.monotonic()
-        with self._disk_errors():
-            self._log = os.open(path / GAMES_FILE, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
-        try:
-            if not system.try_lock(self._log):
-                raise InputError(f"{path} is in use by another runner. Wait for that one, or stop it first.")
-            with self._disk_errors():
-                if new_run is None:
-                    self._set_torn_record_aside()
-                else:
-                    refuse_used_folder(path)
-                    replace_file(path / RUN_FILE, encode_run(new_run, indent=True))
-        except BaseException:
-            os.close(self._log)
-            raise
+        with self._disk_errors(), ExitStack() as stack:
+            self._log = stack.enter_context(self._log_path.open("a+b", buffering=0))
+            stack.enter_context(runner_lock(path, self._log.fileno()))
+            self._opened = os.fstat(self._log.fileno())
+            self._size = self._opened.st_size
+            if new_run is None:
+                self._set_torn_record_aside()
+            else:
+                refuse_used_folder(path)
+                self.describe(new_run)
+            self._open_files = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_error: object) -> None:
         with suppress(OSError):
-            os.fsync(self._log)
-        os.close(self._log)
+            os.fsync(self._log.fileno())
+        self._open_files.close()
+
+    def describe(self, run: Run) -> None:
+        """Write or replace `run.json`. Every game that is already logged must still follow from it."""
+        with self._disk_errors():
+            replace_file(self.path / RUN_FILE, encode_run(run, indent=True))
 
     def append(self, lines: bytes) -> None:
+        """Add whole lines to the log. Raise SphinxError if that fails, or if the log is no longer ours."""
+        self._require_own_log()
         try:
             while lines:
-                lines = lines[os.write(self._log, lines) :]
+                written = self._log.write(lines)
+                self._size += written
+                lines = lines[written:]
             if time.monotonic() - self._synced > _SYNC_SECONDS:
-                os.fsync(self._log)
+                os.fsync(self._log.fileno())
                 self._synced = time.monotonic()
         except OSError as error:
             raise self._write_error(error) from None
 
-    def note_resume(self, text: str) -> None:
-        with self._disk_errors(), (self.path / RESUMES_FILE).open("a", encoding="utf-8") as file:
-            file.write(f"{_now()} {text}\n")
+    def reopen(self, note: str) -> None:
+        """Mark the run as unfinished, and add a line to `resumes.txt`."""
+        with self._disk_errors():
+            (self.path / FINISHED_FILE).unlink(missing_ok=True)
+            with (self.path / RESUMES_FILE).open("ab") as file:
+                file.write(f"{_now()} {note}\n".encode(errors="replace"))
 
     def keep_waiting(self, lines: bytes) -> None:
+        """Store the games of a sequential test that finished ahead of their turn."""
         with self._disk_errors():
             replace_file(self.path / WAITING_FILE, lines)
 
     def finish(self, games: int) -> None:
+        """Mark the run as finished with this many games."""
+        self._require_own_log()
         with self._disk_errors():
-            os.fsync(self._log)
+            os.fsync(self._log.fileno())
             (self.path / WAITING_FILE).unlink(missing_ok=True)
             replace_file(self.path / FINISHED_FILE, orjson.dumps({"games": games, "at": _now()}) + b"\n")
 
+    def _require_own_log(self) -> None:
+        """An editor that saves the log replaces or shortens it, and games would then be lost unnoticed."""
+        try:
+            found = self._log_path.stat()
+        except OSError:
+            what = "was moved or deleted"
+        else:
+            if os.path.samestat(found, self._opened) and found.st_size == self._size:
+                return
+            what = "was replaced or edited by another program"
+        raise SphinxError(printable(f"{self._log_path} {what} during the run, so the run has stopped."))
+
     def _set_torn_record_aside(self) -> None:
-        end = os.fstat(self._log).st_size
         tail = b""
-        while len(tail) < end and b"\n" not in tail:
-            length = min(max(_TAIL_CHUNK, 2 * len(tail)), end)
-            tail = os.pread(self._log, length, end - length)
+        start = self._size
+        while start and b"\n" not in tail:
+            start = max(0, start - max(_TAIL_CHUNK, len(tail)))
+            self._log.seek(start)
+            tail = self._log.readall()
         tail = tail.rpartition(b"\n")[2]
         if tail and is_torn(tail):
             with (self.path / TORN_FILE).open("ab") as torn:
                 torn.write(tail + b"\n")
-            os.ftruncate(self._log, end - len(tail))
+            self._size = self._log.truncate(self._size - len(tail))
         elif tail:
             self.append(b"\n")
 
@@ -151,7 +185,8 @@ class RunWriter:
 
     def _write_error(self, error: OSError) -> SphinxError:
         return SphinxError(
-            f"Cannot write to {self.path}: {error.strerror}. Make room, or mend its permissions."
+            f"Cannot write to {printable(str(self.path))}: {error.strerror}. "
+            "Make room, or fix its permissions."
         )
 
 

@@ -1,75 +1,94 @@
-"""Who plays: gathers bots from a file, folders and flags, and checks that they make a field."""
+"""Who plays: gathers bots from folders, and checks that they make a field."""
 
 import os
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from attrs import evolve
+
 from sphinx_cli import limits
-from sphinx_cli.entrants.resolve import BotRequest, with_settings
+from sphinx_cli.entrants.resolve import BotRequest
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file
-from sphinx_cli.records.run import Entrant, Run
+from sphinx_cli.records.run import Run
 from sphinx_cli.text import plural, printable, suggestion
 
+# What lies beside entries without being one.
+_NOT_ENTRIES = (".*", "__*", "readme*", "*.md", "thumbs.db", "desktop.ini")
 
-def requests_in(folder: Path, warn: Callable[[str], None]) -> list[BotRequest]:
-    """Every bot folder in `folder`. Other folders are warned of: one may be an entry that lacks its file."""
+
+def requests_in(folder: Path, name_by_folder: bool, warn: Callable[[str], None]) -> list[BotRequest]:
+    """Return a request for every bot folder in `folder`, and warn of all else that may be an entry."""
     try:
-        folders = sorted(filter(os.path.isdir, folder.iterdir()))
+        paths = sorted(folder.iterdir(), key=lambda path: path.name)
     except OSError as error:
-        raise InputError(f"Cannot list the bots in {folder}: {error.strerror}. Check the path.") from None
+        raise InputError(
+            printable(f"Cannot list the bots in {folder}: {error.strerror}. Check the path.")
+        ) from None
     requests = []
-    for path in folders:
-        if find_bot_file(path):
-            requests.append(BotRequest(what=str(path.absolute()), base=folder))
-        elif not path.name.startswith((".", "__")):
-            warn(f"{printable(str(path))} has no readable {BOT_FILE}, so it is not entered.")
+    for path in paths:
+        if os.path.isdir(path) and find_bot_file(path):
+            name = path.name if name_by_folder else ""
+            requests.append(BotRequest(what=str(path.absolute()), base=folder, name=name))
+        elif not any(map(Path(path.name.lower()).match, _NOT_ENTRIES)):
+            warn(printable(_why_not_entered(path)))
     if not requests:
-        raise InputError(f"{folder} holds no bot folders. Give each bot a folder in it, with a {BOT_FILE}.")
+        raise InputError(
+            printable(f"{folder} holds no bot folders. Give each bot a folder in it, with a {BOT_FILE}.")
+        )
     return requests
 
 
+def _why_not_entered(path: Path) -> str:
+    if os.path.isdir(path):
+        return f"{path} has no readable {BOT_FILE}, so it is not entered."
+    if not os.path.exists(path):
+        return f"{path} is a link that leads nowhere, so it is not entered."
+    return (
+        f"{path} is a file, so it is not entered. Unpack an archive, and enter a script with --bot; "
+        "`sphinx league add` takes both."
+    )
+
+
 def refuse_too_many(requests: Sequence[BotRequest]) -> None:
+    """Raise InputError if there are more bots than a run can have."""
     if len(requests) > limits.ENTRANTS:
         raise InputError(
             f"{len(requests):,} bots are more than the limit of {limits.ENTRANTS:,}. Split the field."
         )
 
 
-def apply_option_flags(
-    entrants: Sequence[Entrant], flags: Sequence[str], absent: Sequence[str]
-) -> list[Entrant]:
-    """Each flag is NAME.KEY=VALUE. Names may hold dots, so the longest that fits is meant."""
-    by_name = {entrant.name: entrant for entrant in entrants}
-    for flag in flags:
-        target, equals, value = flag.partition("=")
-        if not equals or "." not in target:
-            raise InputError(f"--option {printable(flag)}: write NAME.KEY=VALUE, such as master.style=racer.")
-        name = max(
-            (name for name in (*by_name, *absent) if target.startswith(f"{name}.")), key=len, default=None
-        )
-        if name is None:
-            meant = target.rpartition(".")[0]
-            raise InputError(
-                printable(f"--option {flag}: no bot is named '{meant}'. {suggestion(meant, by_name)}")
-            )
-        if name in by_name:
-            by_name[name] = with_settings(by_name[name], {target.removeprefix(f"{name}."): value}, {})
-    return list(by_name.values())
+def normalised(name: str) -> str:
+    """Return a typed name in the Unicode form of a run's names. macOS completes file names in another."""
+    return unicodedata.normalize("NFC", name)
 
 
-def check_field(run: Run) -> None:
-    players, gauntlet = run.settings.players, run.settings.gauntlet
-    if len(run.bots) < players:
+def bot_named(typed: str, names: Sequence[str], where: str) -> str:
+    """Return the name in `names` that was typed. Otherwise raise an InputError that begins with `where`."""
+    if (name := normalised(typed)) not in names:
+        raise InputError(printable(f"{where}: no bot is named '{typed}'. {suggestion(name, names)}"))
+    return name
+
+
+def checked_field(run: Run, absent: Sequence[str]) -> Run:
+    """Return the run with its gauntlet cut to the bots that play. Raise InputError if it has no table."""
+    settings = run.settings
+    if len(run.bots) < settings.players:
         raise InputError(
-            f"A table of {players} needs {players} bots, and the field has {plural(len(run.bots), 'bot')}. "
-            "Enter more with --bot; the same one may be entered twice."
+            f"A table of {settings.players} needs {settings.players} bots, and the field has "
+            f"{plural(len(run.bots), 'bot')}. Enter more with --bot; the same one may be entered twice."
         )
-    for name in gauntlet:
-        if name not in run.names:
-            raise InputError(printable(f"gauntlet: no bot is named '{name}'. {suggestion(name, run.names)}"))
-    if run.schedule.games > limits.GAMES:
-        raise InputError(
-            f"{run.schedule.games:,} games are more than the limit of "
-            f"{limits.GAMES:,} games. Use fewer --games, bots or --players."
-        )
+    named = dict.fromkeys(bot_named(name, [*run.names, *absent], "gauntlet") for name in settings.gauntlet)
+    gauntlet = [name for name in named if name in run.names]
+    if named and not gauntlet:
+        raise InputError(f"The gauntlet has no game, because {' and '.join(named)} cannot play.")
+    return evolve(run, settings=evolve(settings, gauntlet=gauntlet))
+
+
+def missing_readable(run: Run) -> Iterator[str]:
+    """Yield a warning for each `readable` path that does not exist."""
+    for bot in run.bots:
+        for path in bot.readable:
+            if not os.path.exists(path):
+                yield printable(f"{bot.name}: its `readable` path {path} does not exist. Check the spelling.")

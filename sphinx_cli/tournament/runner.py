@@ -1,8 +1,7 @@
-"""Plays whatever a run folder still lacks. A new run and a resumed one both end up here."""
+"""Plays whatever a run's log still lacks. A new run and a resumed one both end up here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Protocol
 
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.records.codec import decode_outcome
@@ -12,77 +11,95 @@ from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.stats.sprt import SequentialTest
 from sphinx_cli.tournament.executors.base import Backlog, Executor, Finished
+from sphinx_cli.tournament.forfeit_watch import ForfeitWatch
+from sphinx_cli.tournament.listener import RunListener
+from sphinx_cli.tournament.schedules.play_order import play_order
 
 _NO_FORFEITS = b'"forfeits":[]'
 _MOST_HELD = 10_000
 
 
-class RunListener(Protocol):
-    def tell(self, text: str) -> None: ...
+class LogState:
+    """What a run's log holds so far: which games, the sequential test on them, and their forfeits."""
 
-    def warn(self, text: str) -> None: ...
+    def __init__(self, folder: RunFolder) -> None:
+        self.done = GameSet()
+        sprt = folder.run.settings.sprt
+        self.test = SequentialTest(sprt, folder.run.names[0]) if sprt else None
+        self.forfeits = ForfeitWatch()
+        for outcome in folder.outcomes():
+            self.add(outcome)
+        # By number, the lines of a sequential test's games that wait for earlier ones.
+        self.held = {game: line for game, line in folder.waiting().items() if game not in self.done}
 
-    def preparing(self, bots: int) -> None: ...
+    def add(self, outcome: Outcome) -> dict[str, str]:
+        """Count a game, and return what `ForfeitWatch.add` returns for it."""
+        self.done.add(outcome.game)
+        if self.test:
+            self.test.add(outcome)
+        return self.forfeits.add(outcome.seats, outcome.forfeits)
 
-    def playing(self, done: int, total: int, test: SequentialTest | None) -> None: ...
+    @property
+    def verdict_at(self) -> int | None:
+        """The game that decided the sequential test, if one has."""
+        return 2 * self.test.pairs if self.test and self.test.verdict != "undecided" else None
 
-    def logged(self) -> None: ...
+    @property
+    def games(self) -> int:
+        """The number of games that count."""
+        return self.verdict_at or len(self.done)
 
-    def forfeited(self, outcome: Outcome) -> None: ...
+    def completes(self, run: Run) -> bool:
+        """Return whether the run needs no more games."""
+        return self.verdict_at is not None or len(self.done) == run.schedule.games
 
 
 class Runner:
-    def __init__(self, folder: RunFolder, writer: RunWriter, observer: RunListener) -> None:
-        run = self._run = folder.run
+    """Hands the missing games to an executor, and logs them as they finish."""
+
+    def __init__(
+        self, run: Run, state: LogState, writer: RunWriter, listener: RunListener, stop_on_forfeits: bool
+    ) -> None:
+        """`run` is the folder's own, with its bots as they are started today and on this machine."""
+        self._run = run
+        self._state = state
         self._writer = writer
-        self._observer = observer
-        self._done = GameSet()
-        self._test = SequentialTest(run.settings.sprt, run.names[0]) if run.settings.sprt else None
-        for outcome in folder.outcomes():
-            self._done.add(outcome.game)
-            if self._test:
-                self._test.add(outcome)
-        self._held = {game: line for game, line in folder.waiting().items() if game not in self._done}
+        self._listener = listener
+        self._stop_on_forfeits = stop_on_forfeits
+        self._warned_of: set[str] = set()
 
-    @property
-    def games_logged(self) -> int:
-        return len(self._done)
-
-    @property
-    def is_complete(self) -> bool:
-        return self._verdict_at is not None or len(self._done) == self._run.schedule.games
-
-    @property
-    def _verdict_at(self) -> int | None:
-        """The game that decided the sequential test, if one has."""
-        return 2 * self._test.pairs if self._test and self._test.verdict != "undecided" else None
-
-    def play(self, executor: Executor, run: Run) -> None:
-        """`run` is the folder's own, with its bots as they are started on this day and machine."""
-        total = run.schedule.games
-        self._observer.playing(len(self._done), total, self._test)
-        held = set(self._held)
-        missing = (game for game in range(1, total + 1) if game not in self._done and game not in held)
-        finished = filter(None, executor.play(run, Backlog(missing, total - len(self._done) - len(held))))
-        if self._test:
+    def play(self, executor: Executor) -> None:
+        """Play the run to its end, and mark it as finished."""
+        state, schedule = self._state, self._run.schedule
+        self._listener.resuming(state.forfeits.total)
+        self._listener.playing(len(state.done), schedule.games, state.test)
+        held = set(state.held)
+        missing = (game for game in play_order(schedule) if game not in state.done and game not in held)
+        backlog = Backlog(missing, schedule.games - len(state.done) - len(held))
+        finished = filter(None, executor.play(self._run, backlog))
+        if state.test:
             self._log_in_order(finished)
         else:
-            for game in finished:
-                self._log(game)
+            self._log_all(finished)
+        if not state.completes(self._run):
+            raise SphinxError(f"Play ended after {len(state.done):,} of {schedule.games:,} games.")
+        self._writer.finish(state.games)
 
-    def finish(self) -> None:
-        self._writer.finish(self._verdict_at or len(self._done))
+    def _log_all(self, games: Iterable[Finished]) -> None:
+        for game in games:
+            self._log(game)
 
     def _log_in_order(self, finished: Iterator[Finished]) -> None:
-        """Games wait for those before them, so that the log ends at the verdict whatever `-j` is."""
-        held, due = self._held, 1
+        """Make games wait for those before them, so that the log ends at the verdict whatever `-j` is."""
+        state, due = self._state, 1
+        held = state.held
         try:
             while True:
-                while not self.is_complete and (due in self._done or due in held):
+                while not state.completes(self._run) and (due in state.done or due in held):
                     if due in held:
                         self._log(Finished(due, held.pop(due)))
                     due += 1
-                if self.is_complete or (game := next(finished, None)) is None:
+                if state.completes(self._run) or (game := next(finished, None)) is None:
                     return
                 if len(held) < _MOST_HELD:
                     held[game.game] = game.line
@@ -94,12 +111,28 @@ class Runner:
             raise
 
     def _log(self, game: Finished) -> None:
+        state = self._state
         self._writer.append(game.line)
-        self._done.add(game.game)
-        if self._test or _NO_FORFEITS not in game.line:
-            outcome = decode_outcome(game.line, self._run)
-            if self._test:
-                self._test.add(outcome)
-            if outcome.forfeits:
-                self._observer.forfeited(outcome)
-        self._observer.logged()
+        if not state.test and _NO_FORFEITS in game.line:
+            # Most games need not be parsed, which matters beside fast bots.
+            state.done.add(game.game)
+            state.forfeits.add(self._run.schedule.fixture(game.game).seats, ())
+            self._listener.logged()
+            return
+        outcome = decode_outcome(game.line, self._run)
+        only_forfeiting = state.add(outcome)
+        if outcome.forfeits:
+            self._listener.forfeited(outcome)
+        self._listener.logged()
+        for name, sentence in only_forfeiting.items():
+            self._act_on_forfeits(name, sentence)
+
+    def _act_on_forfeits(self, name: str, sentence: str) -> None:
+        if self._stop_on_forfeits and len(self._state.done) < self._run.schedule.games:
+            raise SphinxError(f"{sentence} The run has stopped, as --stop-on-forfeits asks.")
+        if name not in self._warned_of:
+            self._warned_of.add(name)
+            self._listener.warn(
+                f"{sentence} Wins against it say nothing about strength. `sphinx check` helps to find the "
+                "fault, and --stop-on-forfeits ends such a run."
+            )

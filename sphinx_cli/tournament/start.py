@@ -1,117 +1,116 @@
-"""A new run: from a plan to a folder full of games."""
+"""A new tournament or match: from what the user asked for to a folder full of games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
 from attrs import evolve, frozen
 
-from sphinx_cli.entrants.fingerprint import fingerprint
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
 from sphinx_cli.game.deal import new_seed
-from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.run import Entrant, Run, Sprt
-from sphinx_cli.records.writer import RUNS_FOLDER, RunWriter, make_run_folder, refuse_used_folder
+from sphinx_cli.records.run import Run, Sprt
+from sphinx_cli.records.writer import RUNS_FOLDER
+from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import TournamentConfig
-from sphinx_cli.tournament.executors.base import Executor
-from sphinx_cli.tournament.executors.selection import executor_for
-from sphinx_cli.tournament.field import apply_option_flags, check_field, refuse_too_many
-from sphinx_cli.tournament.resume import resume_advice
-from sphinx_cli.tournament.runner import RunListener, Runner
+from sphinx_cli.tournament.field import checked_field, missing_readable, refuse_too_many
+from sphinx_cli.tournament.listener import RunListener
+from sphinx_cli.tournament.preparation import Field
+from sphinx_cli.tournament.relocation import stored_path
+from sphinx_cli.tournament.schedules.sizing import size_warnings, with_pairings
+from sphinx_cli.tournament.session import PlayOptions, begin_run
+
+SAFE_SEED_CHARS = 20
 
 
 @frozen(kw_only=True)
-class Order:
+class RunRequest:
+    """A tournament or a match, as the command line and the tournament file ask for it."""
+
     kind: Literal["tournament", "match"]
-    plan: TournamentConfig
-    requests: Sequence[BotRequest]
-    option_flags: Sequence[str] = ()
+    config: TournamentConfig
+    bots: Sequence[BotRequest]
+    bot_flags: BotFlags
     sprt: Sprt | None = None
-    plan_file: Path | None = None
+    config_file: Path | None = None
     dialogue: bool = False
 
 
-def start_run(order: Order, observer: RunListener) -> Path:
-    """Nothing is written until every bot has shaken hands."""
-    plan = order.plan
-    out = None if plan.out is None else Path(plan.out)
-    if out:
-        refuse_used_folder(out)
-    run, broken = _draft(order, observer)
-    with executor_for(
-        run.settings, plan.concurrency, plan.cluster, order.dialogue, observer.warn
-    ) as executor:
-        ready = _prepare(run, broken, executor, observer)
-        _refuse_or_skip(broken, order, observer)
-        run = evolve(run, bots=tuple(ready))
-        check_field(run)
-        path = make_run_folder(out, order.kind)
-        run = evolve(run, hidden=(*run.hidden, str(path.absolute())))
-        with RunWriter(path, run) as writer, resume_advice(path, plan.cluster, observer):
-            runner = Runner(RunFolder(path), writer, observer)
-            runner.play(executor, run)
-            runner.finish()
-    return path
+def start_run(request: RunRequest, listener: RunListener) -> Path:
+    """Play a new run, and return its folder. Nothing is written until every bot has shaken hands."""
+    config = request.config
+    draft, unresolved = _draft(request, listener)
+    for warning in (*size_warnings(draft), *_secrecy_warnings(draft), *missing_readable(draft)):
+        listener.warn(warning)
 
+    def settle(field: Field) -> Run:
+        broken = [*unresolved, *field.broken]
+        if not config.skip_broken:
+            _refuse(broken, request)
+        for bot in broken:
+            listener.warn(f"Left out: {bot}")
+        return with_pairings(checked_field(evolve(field.run, bots=field.ready), _names(broken)))
 
-def _draft(order: Order, observer: RunListener) -> tuple[Run, list[BrokenBot]]:
-    plan = order.plan
-    refuse_too_many(order.requests)
-    board = read_board(plan.board) if plan.board else classic_board()
-    entrants, broken = resolve_field(order.requests, observer.warn)
-    entrants = apply_option_flags(entrants, order.option_flags, [bot.name for bot in broken])
-    secrets = [RUNS_FOLDER, *filter(None, [order.plan_file]), *map(Path, plan.bot_folders)]
-    run = Run(
-        kind=order.kind,
-        seed=plan.seed or new_seed(),
-        settings=plan.settings(order.sprt),
-        layout=layout_of(board),
-        bots=tuple(entrants),
-        board_file=plan.board and str(Path(plan.board).absolute()),
-        concurrency=plan.concurrency,
-        hidden=tuple(str(path.absolute()) for path in secrets),
+    options = PlayOptions(
+        concurrency=config.concurrency,
+        cluster=config.cluster,
+        stop_on_forfeits=bool(config.stop_on_forfeits),
+        dialogue=request.dialogue,
     )
-    if len(entrants) < run.settings.players:
-        _refuse(broken, order)
-    if not broken:
-        check_field(run)
-    return run, broken
+    return begin_run(None if config.out is None else Path(config.out), draft, options, listener, settle)
 
 
-def _prepare(run: Run, broken: list[BrokenBot], executor: Executor, observer: RunListener) -> list[Entrant]:
-    """The bots that can play. The others are added to `broken`."""
-    observer.preparing(len(run.bots))
-    # The trial needs no gauntlet, whose bot may be among the broken.
-    results = executor.prepare(evolve(run, settings=evolve(run.settings, gauntlet=None, games=run.settings.players)))
-    ready = []
-    for bot in run.bots:
-        try:
-            if isinstance(result := results[bot.name], BrokenBot):
-                raise result
-            ready.append(
-                evolve(bot, id_name=result.id_name, id_author=result.id_author, files=fingerprint(bot))
-            )
-        except BrokenBot as error:
-            broken.append(error)
-            continue
-        for warning in result.warnings:
-            observer.warn(f"{bot.name}: {warning}")
-    return ready
+def _draft(request: RunRequest, listener: RunListener) -> tuple[Run, list[BrokenBot]]:
+    """Return the run as it would be if all its bots start, and the bots that could not even be resolved."""
+    config = request.config
+    refuse_too_many(request.bots)
+    settings = config.settings(request.sprt)
+    board = read_board(config.board) if config.board else classic_board()
+    entrants, broken = resolve_field(request.bots, listener.warn)
+    if len(entrants) < settings.players:
+        _refuse(broken, request)
+    secrets: list[str | Path] = [RUNS_FOLDER, *filter(None, [request.config_file]), *config.bot_folders]
+    run = Run(
+        kind=request.kind,
+        seed=config.seed or new_seed(),
+        settings=settings,
+        layout=layout_of(board),
+        bots=tuple(request.bot_flags.applied_to(entrants, _names(broken))),
+        board_file=config.board and stored_path(config.board),
+        concurrency=config.concurrency,
+        hidden=tuple(map(stored_path, secrets)),
+    )
+    if settings.gauntlet and set(settings.gauntlet) <= set(_names(broken)):
+        _refuse(broken, request)
+    return checked_field(run, _names(broken)), broken
 
 
-def _refuse_or_skip(broken: list[BrokenBot], order: Order, observer: RunListener) -> None:
-    if not order.plan.skip_broken:
-        _refuse(broken, order)
-    for bot in broken:
-        observer.warn(f"Left out: {bot}")
+def _secrecy_warnings(run: Run) -> Iterator[str]:
+    """Yield the ways in which a confined bot could still learn a deal."""
+    if not run.settings.sandbox:
+        return
+    if len(run.seed) < SAFE_SEED_CHARS:
+        yield (
+            "The seed is short. A bot can try seeds until one gives the dice that it has seen, and then "
+            f"knows every deal, even in the sandbox. Leave out --seed, or use {SAFE_SEED_CHARS} or more "
+            "random characters."
+        )
+    if run.settings.duplicate:
+        yield (
+            "With duplicate deals each deal is played more than once, so bots that work together could pass "
+            "on what they saw, even in the sandbox. For bots that you do not trust, use --no-duplicate."
+        )
 
 
-def _refuse(broken: list[BrokenBot], order: Order) -> None:
+def _names(broken: Sequence[BrokenBot]) -> list[str]:
+    return [bot.name for bot in broken]
+
+
+def _refuse(broken: Sequence[BrokenBot], request: RunRequest) -> None:
     if broken:
-        can_skip = order.kind == "tournament" and not order.plan.skip_broken
-        mend = "`sphinx check BOT` helps to find the fault" + (
+        can_skip = request.kind == "tournament" and not request.config.skip_broken
+        fix = "`sphinx check BOT` helps to find the fault" + (
             "; --skip-broken plays without them." if can_skip else "."
         )
-        raise InputError("\n".join([*map(str, broken), f"No game was played. {mend}"]))
+        raise InputError("\n".join([*map(str, broken), f"No game was played. {fix}"]))

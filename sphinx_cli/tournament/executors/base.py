@@ -79,7 +79,7 @@ class Backlog:
         self._seconds_per_game = seconds_per_game if known is None else 0.7 * known + 0.3 * seconds_per_game
 
     def share(self, seconds: float, lanes: int, most: int) -> int:
-        """Return how many games one lane should hold: about `seconds` of play, and fewer near the end."""
+        """Return how many games a lane should hold: about `seconds` of play, fewer near the end."""
         if self._seconds_per_game is None:
             return 1
         return max(1, min(most, int(seconds / (self._seconds_per_game + 1e-6)), self.waiting // lanes + 1))

@@ -8,20 +8,24 @@ from typing import TYPE_CHECKING, Self
 from sphinx_cli.records.game import Forfeit, Outcome
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.stats.sprt import SequentialTest
-from sphinx_cli.text import plural
+from sphinx_cli.text import plural, printable
+from sphinx_cli.tournament.listener import RunListener
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _BAR_SECONDS = 0.1
 _LINE_SECONDS = 10
+_PLAYING = "Playing"
 
 
-class RunProgress:
-    """A context manager, and the runner's `RunListener`."""
+class RunProgress(RunListener):
+    """Shows the progress of one run, or of several in a row. Use it as a context manager."""
 
     def __init__(self, bar: bool = True) -> None:
+        """With `bar` False, print lines even on a terminal."""
         self._bar = _new_bar() if bar and sys.stderr.isatty() else None
+        self._job = ""  # what the bar measures now
         self._done = self._total = self._forfeits = 0
         self._test: SequentialTest | None = None
         self._explained: set[tuple[str, str]] = set()
@@ -31,44 +35,67 @@ class RunProgress:
         return self
 
     def __exit__(self, error_type: object, *_error: object) -> None:
-        if self._total and error_type is None:
+        if self._job == _PLAYING and error_type is None:
             self._update()
         if self._bar:
             self._bar.stop()
 
     def tell(self, text: str) -> None:
+        """Print a message above the bar."""
         if self._bar:
             self._bar.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
         else:
             print(text, file=sys.stderr)
 
     def warn(self, text: str) -> None:
+        """Print a warning above the bar."""
         self.tell(f"Warning: {text}")
 
-    def preparing(self, bots: int) -> None:
+    def working(self, label: str, done: int, total: int) -> None:
+        """Show the progress of a job that comes before the games."""
+        if label != self._job:
+            self._begin(label, total)
+            if not self._bar:
+                self.tell(f"{label}...")
         if self._bar:
-            self._bar.add_task(f"Starting {plural(bots, 'bot')}", total=None, detail="")
-            self._bar.start()
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def preparing(self, bots: int) -> None:
+        """Show that bots are being built and started."""
+        self._begin(f"Starting {plural(bots, 'bot')}", None)
+
+    def resuming(self, forfeits: int) -> None:
+        """Count on from the forfeits that are already logged."""
+        self._forfeits = forfeits
 
     def playing(self, done: int, total: int, test: SequentialTest | None) -> None:
+        """Begin to show the count of games."""
         self._done, self._total, self._test = done, total, test
-        if self._bar:
-            self._bar.reset(self._bar.task_ids[0], total=total, completed=done)
+        self._begin(_PLAYING, total, done)
         self._update()
 
     def logged(self) -> None:
+        """Count one more game."""
         self._done += 1
         if time.monotonic() >= self._next_update:
             self._update()
 
     def forfeited(self, outcome: Outcome) -> None:
-        """Each bot's first forfeit of each kind is explained; `sphinx forfeits` has them all."""
+        """Explain each bot's first forfeit of each kind. `sphinx forfeits` has them all."""
         for forfeit in outcome.forfeits:
             self._forfeits += 1
             kind = (outcome.seats[forfeit["seat"] - 1], forfeit["reason"])
             if kind not in self._explained and forfeit["reason"] != "resign":
                 self._explained.add(kind)
                 self.warn(forfeit_story(outcome, forfeit))
+
+    def _begin(self, job: str, total: int | None, done: int = 0) -> None:
+        self._job = job
+        if self._bar:
+            for task in self._bar.task_ids:
+                self._bar.remove_task(task)
+            self._bar.add_task(job, total=total, completed=done, detail="")
+            self._bar.start()
 
     def _update(self) -> None:
         self._next_update = time.monotonic() + (_BAR_SECONDS if self._bar else _LINE_SECONDS)
@@ -87,14 +114,15 @@ class RunProgress:
             self._bar.update(task, completed=self._done)
 
 
-def forfeit_story(outcome: Outcome, forfeit: Forfeit) -> str:
+def forfeit_story(outcome: Outcome, forfeit: Forfeit, label: str = "") -> str:
+    """Return a heading that says who forfeited and when, and the details below it. `label` names the game."""
     seat = forfeit["seat"]
     when = f"in round {forfeit['round']}" if forfeit["round"] else "before the first roll"
     details = explain(forfeit["message"], forfeit["line"], forfeit["legal"], forfeit["stderr"])
-    heading = (
-        f"{outcome.seats[seat - 1]} forfeited game {outcome.game} (seat {seat}) {when}: {forfeit['reason']}"
+    name, game = printable(outcome.seats[seat - 1]), label or outcome.game
+    return (
+        f"{name} forfeited game {game} (seat {seat}) {when}: {forfeit['reason']}\n{indent(details, '    ')}"
     )
-    return f"{heading}\n{indent(details, '    ')}"
 
 
 def _new_bar() -> "Progress":

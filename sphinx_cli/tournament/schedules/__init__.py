@@ -1,0 +1,1 @@
+"""Which tables are played, and in which order. records/schedule.py says how games are numbered."""
