@@ -15,6 +15,7 @@ from sphinx_cli.entrants.commands import resolve_command
 from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file, require_short, split_command
+from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES, builtin_command
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import printable, printable_lines, shorten
@@ -40,6 +41,7 @@ class BotRequest:
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)
     readable: tuple[str, ...] = ()
+    clock: TimeControl | None = None  # its own, in place of the run's
     yields_to: frozenset[str] = frozenset()  # it is not entered if its name is one of these
 
 
@@ -83,7 +85,7 @@ def resolve_field(
         if warn and repeat > 1 and entrant.kind == "folder" and taken[first_choice] != entrant.folder:
             warn(printable(f"The name {first_choice} is taken, so {entrant.folder} plays as {name}."))
         taken[name] = entrant.folder
-        entrants.append(evolve(entrant, name=name, readable=request.readable))
+        entrants.append(evolve(entrant, name=name, readable=request.readable, clock=request.clock))
     return entrants, broken
 
 
