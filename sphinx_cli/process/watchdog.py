@@ -4,74 +4,78 @@ Resident memory is sampled, because node and the JVM reserve gigabytes of addres
 touch, and so cannot start under an address-space limit.
 """
 
-import signal
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
 
 from sphinx_cli import limits
-from sphinx_cli.process import process_tree
+from sphinx_cli.process.children import Child, reap_orphans
 
 _INTERVAL_SECONDS = 0.1
 
 
 class Watchdog:
+    """A thread that samples the children that it is told to watch, until it is closed."""
+
     def __init__(self) -> None:
-        self._memory_mb: dict[int, int | None] = {}
-        self._verdicts: dict[int, str] = {}
+        self._memory_mb: dict[Child, int | None] = {}
+        self._verdicts: dict[Child, str] = {}
         self._closed = threading.Event()
         threading.Thread(target=self._patrol, daemon=True).start()
 
-    def watch(self, leader: int, memory_mb: int | None) -> None:
-        self.release(leader)  # process ids are reused
-        self._memory_mb[leader] = memory_mb
+    def watch(self, child: Child, memory_mb: int | None) -> None:
+        """Hold a child and its descendants to the limit on processes, and to `memory_mb` if it is given."""
+        self._memory_mb[child] = memory_mb
 
-    def release(self, leader: int) -> str | None:
-        """Stop watching a process tree. If it was killed here, the result says why."""
-        self._memory_mb.pop(leader, None)
-        return self._verdicts.pop(leader, None)
+    def release(self, child: Child) -> str | None:
+        """Stop watching a child. If the watchdog killed it, return why, as in "was killed for ..."."""
+        self._memory_mb.pop(child, None)
+        return self._verdicts.pop(child, None)
 
     def close(self) -> None:
+        """End the thread."""
         self._closed.set()
 
     def _patrol(self) -> None:
         while not self._closed.wait(_INTERVAL_SECONDS):
-            process_tree.reap_orphans()
-            for leader, members in process_tree.members_by_leader().items():
-                if leader in self._memory_mb and (verdict := _excess(members, self._memory_mb.get(leader))):
-                    self._verdicts[leader] = verdict
-                    process_tree.signal_group(leader, signal.SIGKILL)
-                    process_tree.kill(members)
+            reap_orphans()
+            for child, memory_mb in self._memory_mb.copy().items():
+                if verdict := _excess(child.processes(), memory_mb):
+                    self._verdicts.setdefault(child, verdict)
+                    child.kill()
 
 
-def _excess(members: list[psutil.Process], memory_mb: int | None) -> str | None:
-    if len(members) > limits.BOT_PROCESSES:
+def _excess(processes: list[psutil.Process], memory_mb: int | None) -> str | None:
+    if len(processes) > limits.BOT_PROCESSES:
         return f"was killed for running more than {limits.BOT_PROCESSES} processes"
-    if memory_mb is None or _total_mb(members, _resident) <= memory_mb:
+    if memory_mb is None or sum(map(_resident_bytes, processes)) // limits.MIB <= memory_mb:
         return None
     # Forked children share pages. Counting those once is slow, so it is only done to confirm.
-    used = _total_mb(members, _proportional)
-    return (
-        f"was killed for using {used} MB of memory; the limit is {memory_mb} MB" if used > memory_mb else None
-    )
+    used = _bytes_counting_shared_once(processes) // limits.MIB
+    if used <= memory_mb:
+        return None
+    return f"was killed for using {used} MB of memory; the limit is {memory_mb} MB"
 
 
-def _total_mb(members: list[psutil.Process], measure: Callable[[psutil.Process], int]) -> int:
-    total = 0
-    for member in members:
-        with suppress(psutil.Error):
-            total += measure(member)
-    return total // limits.MIB
+def _resident_bytes(process: psutil.Process) -> int:
+    with suppress(psutil.Error, OSError):
+        return int(process.memory_info().rss)
+    return 0
 
 
-def _resident(process: psutil.Process) -> int:
-    return int(process.memory_info().rss)
-
-
-def _proportional(process: psutil.Process) -> int:
-    try:
-        return int(getattr(process.memory_full_info(), "pss", 0)) or _resident(process)
-    except psutil.AccessDenied:
-        return _resident(process)
+def _bytes_counting_shared_once(processes: list[psutil.Process]) -> int:
+    """Add up Linux's proportional sizes. Elsewhere add the private sizes, and the largest shared size."""
+    total = most_shared = 0
+    for process in processes:
+        try:
+            memory = process.memory_full_info()
+        except (psutil.Error, OSError):  # macOS tells only root
+            total += _resident_bytes(process)
+            continue
+        if hasattr(memory, "pss"):
+            total += memory.pss
+        else:
+            total += memory.uss
+            most_shared = max(most_shared, memory.rss - memory.uss)
+    return total + most_shared

@@ -1,54 +1,81 @@
 """A bot in a seat: the dialogue of a game and its clock, with one process kept from game to game."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Sequence
+from typing import Protocol
 
 from sphinx_cli import limits
 from sphinx_cli.game.actions import RESIGN
 from sphinx_cli.game.state import State
 from sphinx_cli.records.game import Play, Remark
-from sphinx_cli.records.run import Entrant
+from sphinx_cli.records.run import Entrant, Settings
 from sphinx_cli.referee.bot_process import NS_PER_MS, BotProcess
 from sphinx_cli.referee.handshake import shake_hands
 from sphinx_cli.referee.seat import Fault
+from sphinx_cli.referee.suspender import Suspender
 from sphinx_cli.text import shorten
 from sphinx_cli.wire.from_bot import decode_line, split_keyword
-from sphinx_cli.wire.to_bot import SeatFeed, opening_lines, option_lines
-
-if TYPE_CHECKING:
-    from sphinx_cli.referee.launcher import Launcher
+from sphinx_cli.wire.options import setoption_lines
+from sphinx_cli.wire.to_bot import SeatFeed, opening_lines
 
 # To tell which game killed a process, the referee must see it read `gameover` before `newgame` is sent.
-# Waiting for that is dear beside an instant bot's game, so an old process gets the benefit of the doubt.
+# Waiting for that is slow beside an instant bot's game, so an old process gets the benefit of the doubt.
 _GAMEOVER_PATIENCE_MS = 100
 _GAMES_WITH_PATIENCE = 10
+_LONG_THOUGHT_US = 1000  # after a question that took this long, there is time to suspend idle bots
 
 # Replies that have been parsed and found legal before, so at most one for each action there is.
 _PLAIN_ANSWERS: dict[bytes, str] = {}
 
 
+class ProcessSource(Protocol):
+    """What a seat needs from the `Launcher`, which describes these methods."""
+
+    settings: Settings
+    suspender: Suspender
+
+    def start(self, entrant: Entrant) -> BotProcess:
+        """Return a new process of the bot."""
+
+    def dismiss(self, process: BotProcess, fault: Fault) -> str:
+        """End a process at once, and return its stderr."""
+
+    def retire(self, processes: Sequence[BotProcess]) -> None:
+        """Ask processes to quit, and end them."""
+
+
 class BotSeat:
-    def __init__(self, entrant: Entrant, launcher: "Launcher") -> None:
+    """A `Seat` that a bot's process fills. After a fault, the next game gets a new process."""
+
+    def __init__(self, entrant: Entrant, launcher: ProcessSource) -> None:
         self.entrant = entrant
-        self.last_deal = 0  # that its present process has seen
         self._launcher = launcher
+        self._suspender = launcher.suspender
         self._settings = settings = launcher.settings
-        self._wake: Callable[[BotProcess], None] | None = launcher.wake_only if settings.sandbox else None
+        self._clock = clock = settings.clock_for(entrant)
         self._process: BotProcess | None = None
+        self._game_began = 0.0
         self._games_of_process = 0
         self._seat = 0
         self._feed: SeatFeed | None = None
         self._remarks: list[Remark] = []
         self._info_room = 0
         self._margin_us = settings.margin_ms * 1000
-        self._inc_us = settings.clock.inc_ms * 1000
-        self._movetime_ms = settings.clock.movetime_ms
+        self._inc_us = clock.inc_ms * 1000
+        self._movetime_ms = clock.movetime_ms
         # Without the increments: a seat rolls once a round, so those follow from the round's number.
         # Time taken from the margin is owed, or an empty clock would give the margin at every question.
         self._balance_us: int | None = None
 
+    @property
+    def has_process(self) -> bool:
+        """Whether a process is left from an earlier game, and so may remember it."""
+        return self._process is not None
+
     def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
-        clock = self._settings.clock
+        """Start a process if there is none, send it the new game, and wait for `readyok`."""
+        clock = self._clock
+        self._game_began = time.monotonic()
         self._seat = seat
         self._feed = SeatFeed(seat, clock)
         self._info_room = limits.INFO_BYTES
@@ -58,15 +85,15 @@ class BotSeat:
             if not (self._process and self._reuse(self._process, opening)):
                 self._process = process = self._launcher.start(self.entrant)
                 self._games_of_process = 0
-                shake_hands(process, self._settings.start_timeout_ms)
-                self._get_ready(process, option_lines(self.entrant.options) + opening)
+                greeting = shake_hands(process, self._settings.start_timeout_ms)
+                self._get_ready(process, setoption_lines(self.entrant.options, greeting.options) + opening)
         except Fault as fault:
             self._dismiss(fault)
             raise
-        self.last_deal = deal
         self._games_of_process += 1
 
     def ask(self, state: State) -> Play:
+        """Put the question to the bot, on its clock, and return its legal answer."""
         process, feed, balance_us = self._process, self._feed, self._balance_us
         assert process and feed
         if balance_us is not None:
@@ -77,10 +104,12 @@ class BotSeat:
             shown_ms = self._movetime_ms
             allowed_us = None if shown_ms is None else shown_ms * 1000 + self._margin_us
         info = self._read_unasked(process) if process.unread else None
-        if self._wake:
-            self._wake(process)
+        if self._suspender.one_at_a_time:
+            self._suspender.wake(process)
         reply = process.exchange(feed.question(state, shown_ms))
         action, think_us = _PLAIN_ANSWERS.get(reply), process.spent_ns // 1000
+        if think_us > _LONG_THOUGHT_US:
+            self._suspender.suspend_idle(may_wait=False)
         if action in state.legal and (allowed_us is None or think_us <= allowed_us) and not info:
             play: Play = (action, think_us, shown_ms)
         else:
@@ -89,13 +118,14 @@ class BotSeat:
             think_us = play[1]
         if balance_us is not None:
             self._balance_us = balance_us - think_us
+        process.has_answered = True
         return play
 
     def end(self, state: State) -> list[Remark]:
+        """Tell the bot how the game ended, and return what else is to be logged of it."""
         if (process := self._process) and self._feed:
             try:
-                if self._wake:
-                    self._wake(process)
+                self._suspender.wake(process)
                 process.send(self._feed.ending(state))
                 process.flush(self._settings.ready_timeout_ms * NS_PER_MS)
                 self._remark("stderr", process.take_stderr())
@@ -105,16 +135,20 @@ class BotSeat:
         remarks, self._remarks = self._remarks, []
         return remarks
 
+    def leave_table(self) -> None:
+        """Note that the next game is played without this seat, so that its process can be suspended."""
+        if self._process:
+            self._suspender.note_idle(self._process, self._game_began)
+
     def retire(self) -> None:
         """Give up its process. The next game, if there is one, starts another."""
         if self._process:
             self._launcher.retire([self._process])
-        self._process, self.last_deal = None, 0
+        self._process = None
 
     def _reuse(self, process: BotProcess, opening: bytes) -> bool:
-        """False if the process died of its last game. A result must not depend on which process plays it."""
-        if self._wake:
-            self._wake(process)
+        """Get an old process ready. Return False if its last game killed it, which costs no game."""
+        self._suspender.wake(process)
         is_young = self._games_of_process <= _GAMES_WITH_PATIENCE
         read_gameover = process.has_read_all(_GAMEOVER_PATIENCE_MS if is_young else 0)
         try:
@@ -184,7 +218,7 @@ class BotSeat:
         return (action, *_timing(process, shown_ms, info))
 
     def _unless_info(self, line: bytes, info: list[str]) -> str | None:
-        """The line's text if it is a `bestmove`. An `info` line goes to `info` while there is room."""
+        """Return the line's text if it is a `bestmove`. Add an `info` line to `info` while there is room."""
         text = decode_line(line)
         keyword, rest = split_keyword(text)
         if keyword == "info" and self._info_room >= 0:
@@ -200,7 +234,7 @@ class BotSeat:
     def _dismiss(self, fault: Fault) -> None:
         if self._process:
             self._remark("stderr", self._launcher.dismiss(self._process, fault))
-        self._process, self.last_deal = None, 0
+        self._process = None
 
     def _remark(self, kind: str, text: str) -> None:
         if text:

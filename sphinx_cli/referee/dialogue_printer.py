@@ -14,6 +14,7 @@ class DialoguePrinter:
         self._unfinished: dict[tuple[str, str], bytes] = {}
 
     def __call__(self, name: str, direction: str, data: bytes) -> None:
+        """Print the lines that `data` completes. Empty `data` means the end, and prints what is left."""
         *lines, rest = (self._unfinished.pop((name, direction), b"") + data).split(b"\n")
         if rest and data and len(rest) < limits.BOT_LINE_BYTES:
             self._unfinished[name, direction] = rest

@@ -5,21 +5,24 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 from attrs import frozen
 
 from sphinx_cli.entrants.build import build_if_changed
 from sphinx_cli.entrants.programs import why_not_runnable
 from sphinx_cli.entrants.resolve import BrokenBot
-from sphinx_cli.process import process_tree, system
-from sphinx_cli.process.sandbox.bubblewrap import Sandbox
+from sphinx_cli.entrants.visible_paths import confinement_of
+from sphinx_cli.process import system
+from sphinx_cli.process.children import Child, spawn
+from sphinx_cli.process.sandbox import Confinement, open_sandbox
 from sphinx_cli.process.watchdog import Watchdog
 from sphinx_cli.records.run import Entrant, Settings
-from sphinx_cli.referee.bot_process import BotProcess
+from sphinx_cli.referee.bot_process import BotProcess, NoAnswer
 from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.handshake import Greeting, shake_hands
 from sphinx_cli.referee.seat import Fault, explain
+from sphinx_cli.referee.suspender import Suspender
 from sphinx_cli.text import printable, suggestion
 
 _FORFEIT_STDERR_CHARS = 2000
@@ -27,13 +30,15 @@ _FORFEIT_STDERR_CHARS = 2000
 
 @frozen
 class Prepared:
+    """A bot that was built and shook hands: what it says of itself, and what to warn the user of."""
+
     id_name: str
     id_author: str
     warnings: list[str]
 
 
 class Launcher:
-    """A context manager. `listener` is told a bot's name, then as `bot_process.Listener` is."""
+    """A context manager that owns the processes of bots. It touches no other child of the calling program."""
 
     def __init__(
         self,
@@ -42,15 +47,18 @@ class Launcher:
         hidden: Sequence[str] = (),
         listener: Callable[[str, str, bytes], None] | None = None,
     ) -> None:
-        """Under the sandbox, a bot sees neither the others in `field` nor the paths in `hidden`."""
+        """Under the sandbox, a bot sees neither the others in `field` nor the paths in `hidden`.
+
+        `listener` is given a bot's name, and then the arguments of a `bot_process.Listener`.
+        """
         self.settings = settings
+        self.suspender = Suspender(one_at_a_time=settings.sandbox)
+        self._field, self._hidden = field, hidden
         self._listener = listener
-        self._sandbox = Sandbox(field, hidden) if settings.sandbox else None
+        self._sandbox = open_sandbox() if settings.sandbox else None
+        self._confinements: dict[tuple[str, bool], Confinement] = {}  # by name, and whether it is building
         self._watchdog = Watchdog() if settings.sandbox or settings.memory_mb else None
         self._live: set[BotProcess] = set()
-        self._awake: BotProcess | None = None
-        process_tree.adopt_orphans()
-        system.forbid_core_dumps()
 
     def __enter__(self) -> Self:
         return self
@@ -66,21 +74,21 @@ class Launcher:
                 self._watchdog.close()
 
     def seat(self, entrant: Entrant) -> BotSeat:
+        """Return a seat for the bot. Its process starts when its first game begins."""
         return BotSeat(entrant, self)
 
     def build(self, entrant: Entrant) -> None:
-        """Build it if its source has changed, and see that its program exists. Raises BrokenBot."""
+        """Build the bot if its source has changed, and check that its program exists. Raise BrokenBot."""
         if entrant.build:
-            pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
             try:
-                build_if_changed(entrant, lambda: self._spawn(entrant, building=True, **pipes))
+                build_if_changed(entrant, lambda: self._spawn(entrant, building=True))
             except OSError as error:
                 raise BrokenBot(entrant.name, f"It could not be built: {_os_problem(error)}") from None
         if problem := why_not_runnable(entrant.command[0], is_tool=entrant.kind == "folder"):
             raise BrokenBot(entrant.name, problem)
 
     def prepare(self, entrant: Entrant) -> Prepared:
-        """Build it, shake hands with it and check its options. Raises BrokenBot."""
+        """Build the bot, shake hands with it and check its options. Raise BrokenBot if it cannot play."""
         self.build(entrant)
         process = None
         try:
@@ -89,23 +97,18 @@ class Launcher:
         except Fault as fault:
             if process:
                 self.dismiss(process, fault)
-            why = explain(fault.message, fault.line, (), fault.stderr)
-            if self._sandbox and entrant.kind == "command":
-                why += (
-                    "\nIn the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
-                )
-            raise BrokenBot(entrant.name, why) from None
+            why = [explain(fault.message, fault.line, (), fault.stderr), *self._sandbox_hints(entrant)]
+            raise BrokenBot(entrant.name, "\n".join(why)) from None
         self.retire([process])
-        return Prepared(greeting.name, greeting.author, list(_option_warnings(entrant, greeting)))
+        warnings = [*_option_warnings(entrant, greeting), *self._missing_readable(entrant)]
+        return Prepared(greeting.name, greeting.author, warnings)
 
     def start(self, entrant: Entrant) -> BotProcess:
-        """A new process, not yet spoken to. Raises Fault."""
+        """Return a new process of the bot, not yet spoken to. Raise Fault if it cannot be started."""
         try:
-            child = self._spawn(
-                entrant, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-            )
+            child = self._spawn(entrant)
         except OSError as error:
-            if error.errno in system.OUT_OF_RESOURCES:
+            if system.is_out_of_resources(error):
                 raise  # the machine's fault, and so nobody's forfeit
             raise Fault("crash", f"It could not be started: {_os_problem(error)}") from None
         except UnicodeError:
@@ -115,20 +118,17 @@ class Launcher:
         listener = self._listener and partial(self._listener, entrant.name)
         process = BotProcess(child, self.settings.ready_timeout_ms, listener, self.settings.sandbox)
         self._live.add(process)
-        if self._sandbox:
-            self.wake_only(process)
+        self.suspender.wake(process)
         return process
 
     def wake_only(self, process: BotProcess) -> None:
-        """Let this bot run, and suspend the one that ran before it."""
-        if process is not self._awake:
-            if self._awake:
-                self._awake.suspend()
-            self._awake = process
-            process.resume()
+        """Let this bot run. Under the sandbox, that suspends the one that ran before it."""
+        self.suspender.wake(process)
 
     def dismiss(self, process: BotProcess, fault: Fault) -> str:
-        """End a process at once, and add to `fault` what can be learnt from it. Returns its stderr."""
+        """End a process at once, add to `fault` what can be learnt from it, and return its stderr."""
+        if isinstance(fault, NoAnswer) and process.seems_unflushed(fault.keyword):
+            fault.message += " It is waiting for input. If it printed one, flush stdout after each line."
         stderr = process.take_stderr()
         fault.stderr = stderr[-_FORFEIT_STDERR_CHARS:]
         if verdict := self._end(process):
@@ -137,10 +137,8 @@ class Launcher:
 
     def retire(self, processes: Sequence[BotProcess]) -> None:
         """Send `quit`, and end whatever is left when the time for that is up."""
-        if self._awake and self._awake not in processes:
-            self._awake.suspend()
-        self._awake = None
         for process in processes:
+            self.suspender.release(process)
             process.ask_to_quit()
         deadline = time.monotonic() + self.settings.quit_timeout_ms / 1000
         for process in processes:
@@ -148,28 +146,46 @@ class Launcher:
             self._end(process)
 
     def _end(self, process: BotProcess) -> str | None:
-        process.end()
+        """End a process. If the watchdog had killed it, return why."""
+        process.child.end()
+        self.suspender.release(process)
         self._live.discard(process)
-        if self._awake is process:
-            self._awake = None
-        return self._watchdog.release(process.pid) if self._watchdog else None
+        return self._watchdog.release(process.child) if self._watchdog else None
 
-    def _spawn(self, entrant: Entrant, building: bool = False, **pipes: Any) -> process_tree.Child:
+    def _spawn(self, entrant: Entrant, building: bool = False) -> Child:
         command = entrant.build if building else entrant.command
-        pipes["preexec_fn"] = system.die_with_parent()
+        stderr = subprocess.STDOUT if building else subprocess.PIPE
         if self._sandbox:
-            with self._sandbox.confine(entrant, command, writable=building) as (confined, descriptors):
-                child = process_tree.spawn(confined, {}, cwd="/", pass_fds=descriptors, **pipes)
+            child = self._sandbox.spawn(command, self._confinement(entrant, building), stderr)
         else:
-            child = process_tree.spawn(command, {**os.environ, **entrant.env}, cwd=entrant.folder, **pipes)
-        system.prefer_for_oom_kill(child.pid)
+            child = spawn(command, {**os.environ, **entrant.env}, entrant.folder, stderr=stderr)
         if self._watchdog:
-            self._watchdog.watch(child.pid, None if building else self.settings.memory_mb)
+            self._watchdog.watch(child, None if building else self.settings.memory_mb)
         return child
+
+    def _confinement(self, entrant: Entrant, building: bool) -> Confinement:
+        if (key := (entrant.name, building)) not in self._confinements:
+            self._confinements[key] = confinement_of(
+                entrant, self._field, self._hidden, building=building, fair_play=self.settings.fair_play
+            )
+        return self._confinements[key]
+
+    def _missing_readable(self, entrant: Entrant) -> Iterable[str]:
+        for path in entrant.readable if self._sandbox else ():
+            if not os.path.exists(path):
+                yield printable(f"Its `readable` path {path} does not exist, so the sandbox cannot show it.")
+
+    def _sandbox_hints(self, entrant: Entrant) -> Iterable[str]:
+        """Yield what the sandbox may have to do with a bot's failure to start."""
+        yield from self._missing_readable(entrant)
+        if self._sandbox and entrant.kind == "command":
+            yield "In the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
+        if self._sandbox and self.settings.fair_play and entrant.kind != "builtin":
+            yield "Under fair play it cannot use the built-in opponents, `analysis` or `envs`."
 
 
 def _os_problem(error: OSError) -> str:
-    return printable(f"{error.strerror}{f' ({error.filename})' if error.filename else ''}.")
+    return printable(f"{str(error.strerror).rstrip('.')}{f' ({error.filename})' if error.filename else ''}.")
 
 
 def _option_warnings(entrant: Entrant, greeting: Greeting) -> Iterable[str]:
@@ -182,8 +198,8 @@ def _option_warnings(entrant: Entrant, greeting: Greeting) -> Iterable[str]:
                 raise BrokenBot(entrant.name, printable(problem)) from None
             continue
         offered = [option.name for option in greeting.options.values()]
-        mend = suggestion(name, offered) if offered else "It declares none."
-        problem = printable(f"It does not declare the option '{name}'. {mend}")
+        fix = suggestion(name, offered) if offered else "It declares none."
+        problem = printable(f"It does not declare the option '{name}'. {fix}")
         # A bot of the user's own may take an option without declaring it.
         if entrant.kind == "builtin":
             raise BrokenBot(entrant.name, problem)

@@ -17,30 +17,30 @@ class Fault(Exception):
 
     def __init__(self, reason: str, message: str, line: str | None = None) -> None:
         super().__init__(message)
-        self.reason = reason
+        self.reason = reason  # the kind of forfeit, as the log names it
         self.message = message
-        self.line = line and shorten(line, _OFFENDING_LINE_CHARS)
-        self.exit: int | None = None
+        self.line = line and shorten(line, _OFFENDING_LINE_CHARS)  # the bot's line that caused it
+        self.exit: int | None = None  # the process's exit status
         self.stderr = ""
         # If it was being asked: what follows the action in the record of that play.
         self.timing: Play = ()
 
 
 class Seat(Protocol):
-    """`state` is the whole truth. A seat passes it on only through `SeatFeed` or `view_of`."""
+    """One player of a game. `state` includes hidden facts: pass it on only by `SeatFeed` or `view_of`."""
 
     def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
         """Get ready for a game, or raise Fault."""
 
     def ask(self, state: State) -> Play:
-        """Choose from `state.legal`, as `(action, microseconds, clock shown)`, or raise Fault."""
+        """Return a choice from `state.legal`, as `(action, microseconds, clock shown)`, or raise Fault."""
 
     def end(self, state: State) -> list[Remark]:
-        """Learn how the game ended. Called on every seat, those that forfeited too."""
+        """Learn how the game ended, and return remarks to log. Seats that forfeited are told too."""
 
 
 def explain(message: str, line: str | None, legal: Sequence[str], stderr: str) -> str:
-    """A fault or a logged forfeit in a few lines that are safe to print."""
+    """Return a fault or a logged forfeit as a few lines that are safe to print."""
     lines = [printable(message)]
     if line:
         lines.append(f"Its line: {printable(line)}")

@@ -12,7 +12,7 @@ from sphinx_cli.referee.seat import Fault, Seat
 
 
 class Table:
-    """Whenever a seat is being asked, `turns` and `forfeits` are all that `restore` needs."""
+    """Plays one game. While a seat is being asked, `turns` and `forfeits` are all that `restore` needs."""
 
     def __init__(self, run: Run, fixture: Fixture, seats: Sequence[Seat]) -> None:
         self._run = run
@@ -26,13 +26,14 @@ class Table:
         self.forfeits: list[Forfeit] = []
 
     def restore(self, turns: list[Turn], forfeits: list[Forfeit]) -> None:
-        """Take up an unfinished game. Its seats are told all that has happened when they are first asked."""
+        """Continue an unfinished game. Its seats are told all that has happened when they are first asked."""
         steps = list(replay_turns(self._run, self._fixture.deal, turns, forfeits))
         self.state = steps[-1].state
         self.state.events = [event for step in steps for event in step.events]
         self.turns, self.forfeits = turns, forfeits
 
     def play(self) -> GameRecord:
+        """Play the game to its end, and return its record."""
         state, seats, turns, roll_for = self.state, self._seats, self.turns, self._deal.roll
         board = state.board
         self._begin()
@@ -57,7 +58,7 @@ class Table:
         return self._end()
 
     def _begin(self) -> None:
-        """In a restored game a failure here is raised, so that it does not cost the saved game."""
+        """Get the seats ready. In a restored game a fault is raised, so that it does not cost the game."""
         state, reasons = self.state, {}
         for seat in state.playing:
             try:

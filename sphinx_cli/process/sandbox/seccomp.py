@@ -1,7 +1,7 @@
 """A system-call filter that keeps all of a confined bot's processes in one process group.
 
 One signal to that group then suspends or ends them all, with no race against a process that forks.
-`setsid` and `setpgid` report success and do nothing, so honest programs run on unaware.
+`setsid` and `setpgid` report success and do nothing, so honest programs are not affected.
 """
 
 import platform
@@ -22,6 +22,7 @@ _X32_CALLS = 0x40000000
 
 
 def stay_in_group_filter() -> bytes:
+    """Return the filter as a BPF program. Raise InputError on a processor whose call numbers are unknown."""
     if platform.machine() not in _MACHINES:
         raise InputError(f"--sandbox works on {', '.join(_MACHINES)}, not on {platform.machine()}.")
     architecture, setpgid, setsid = _MACHINES[platform.machine()]

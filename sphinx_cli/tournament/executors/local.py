@@ -1,27 +1,23 @@
 """Plays games in worker processes on this machine."""
 
 import json
-import os
-import selectors
-import subprocess
 import sys
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Self
 
 import orjson
 
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.errors import SphinxError
-from sphinx_cli.process import process_tree
+from sphinx_cli.process.children import Child, spawn, wait_for_output
 from sphinx_cli.records.codec import encode_run
 from sphinx_cli.records.run import Run
 from sphinx_cli.referee.launcher import Prepared
 from sphinx_cli.tournament.executors.base import DIALOGUE_FLAG, FAILURE_MARK, Backlog, Finished, Readiness
 
-_IDLE_SECONDS = 0.1
+_IDLE_MS = 100
 _QUEUED_SECONDS = 0.1  # of play that a worker holds, so that it never waits for the runner
 _MOST_QUEUED = 64
 _LAST_GAME_SECONDS = 2  # for a game that is under way when a sequential test ends
@@ -31,50 +27,37 @@ class _Worker:
     """The runner's end of one worker process."""
 
     def __init__(self, dialogue: bool) -> None:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "sphinx_cli.tournament.executors.worker",
-            *[DIALOGUE_FLAG] * dialogue,
-        ]
-        self.child = process_tree.spawn(command, os.environ, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert self.child.stdin and self.child.stdout
-        self.input, self.output = self.child.stdin.fileno(), self.child.stdout.fileno()
+        command = [sys.executable, "-P", "-m", "sphinx_cli.tournament.executors.worker"]
+        self.child = spawn(command + [DIALOGUE_FLAG] * dialogue, stderr=None, is_worker=True)
         self.run: Run | None = None
         self.jobs: deque[int] = deque()  # not yet answered, in order
         self.busy_since = 0.0
         self._unread = b""
 
     def assign(self, run: Run, verb: bytes, jobs: list[int]) -> None:
+        """Queue jobs at the worker, after telling it the run if that is new."""
         if run is not self.run:
             self.run = run
-            self.send(b"run " + encode_run(run))
+            self.child.send(b"run " + encode_run(run))
         if not self.jobs:
             self.busy_since = time.monotonic()
         self.jobs += jobs
-        self.send(b"%s %s\n" % (verb, b" ".join(b"%d" % job for job in jobs)))
-
-    def send(self, request: bytes) -> None:
-        with suppress(BrokenPipeError):  # its death is noticed when its output ends
-            while request:
-                request = request[os.write(self.input, request) :]
+        self.child.send(b"%s %s\n" % (verb, b" ".join(b"%d" % job for job in jobs)))
 
     def receive(self) -> list[bytes] | None:
-        """Whole lines, or None if it has died."""
-        chunk = os.read(self.output, 1 << 16)
+        """Return the whole lines that have arrived, or None if the worker has died."""
+        chunk, _stderr = self.child.receive(0)
         *lines, self._unread = (self._unread + chunk).split(b"\n")
-        return lines if chunk else None
+        return None if self.child.output_ended else lines
 
 
 class LocalWorkers:
-    """A context manager. Workers are started when there is work for them."""
+    """An `Executor` with up to `count` workers, which are started when there is work for them."""
 
     def __init__(self, count: int, dialogue: bool = False) -> None:
         self._count = count
         self._dialogue = dialogue
-        self._workers: list[_Worker] = []
-        self._selector = selectors.DefaultSelector()
+        self._workers: dict[Child, _Worker] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -86,17 +69,19 @@ class LocalWorkers:
             self.kill()
 
     def close(self) -> None:
+        """End the workers, after giving their bots time to quit."""
         try:
             self._let_bots_quit()
         finally:
             self.kill()
 
     def kill(self) -> None:
-        for worker in list(self._workers):
+        """End the workers and their bots at once."""
+        for worker in list(self._workers.values()):
             self._remove(worker)
-        self._selector.close()
 
     def prepare(self, run: Run) -> dict[str, Readiness]:
+        """Build every bot and shake hands with it. Return the results by name."""
         results: dict[str, Readiness] = {}
         backlog = Backlog(range(len(run.bots)), len(run.bots))
         for answer in filter(None, self._work(run, b"prepare", backlog, most_queued=1)):
@@ -105,18 +90,19 @@ class LocalWorkers:
         return results
 
     def play(self, run: Run, backlog: Backlog) -> Iterator[Finished | None]:
+        """Yield each game of the backlog as it finishes, and None now and then while none does."""
         return self._work(run, b"play", backlog, _MOST_QUEUED)
 
     def _work(self, run: Run, verb: bytes, backlog: Backlog, most_queued: int) -> Iterator[Finished | None]:
         while True:
             self._hand_out(run, verb, backlog, most_queued)
-            if not any(worker.jobs for worker in self._workers):
+            if not any(worker.jobs for worker in self._workers.values()):
                 return
-            ready = self._selector.select(_IDLE_SECONDS)
+            ready = wait_for_output(self._workers, _IDLE_MS)
             if not ready:
                 yield None
-            for key, _events in ready:
-                worker: _Worker = key.data
+            for child in ready:
+                worker = self._workers[child]
                 lines = worker.receive()
                 if lines is None:
                     self._remove(worker)
@@ -131,30 +117,28 @@ class LocalWorkers:
                         yield Finished(worker.jobs.popleft(), line + b"\n")
 
     def _hand_out(self, run: Run, verb: bytes, backlog: Backlog, most_queued: int) -> None:
-        while len(self._workers) < min(
-            self._count, backlog.waiting + sum(bool(w.jobs) for w in self._workers)
-        ):
+        busy = sum(bool(worker.jobs) for worker in self._workers.values())
+        while len(self._workers) < min(self._count, backlog.waiting + busy):
             worker = _Worker(self._dialogue)
-            self._workers.append(worker)
-            self._selector.register(worker.output, selectors.EVENT_READ, worker)
+            self._workers[worker.child] = worker
         share = backlog.share(_QUEUED_SECONDS, self._count, most_queued)
-        for worker in self._workers:
+        for worker in self._workers.values():
             if len(worker.jobs) <= share // 2 and (jobs := backlog.take(share - len(worker.jobs))):
                 worker.assign(run, verb, jobs)
 
     def _let_bots_quit(self) -> None:
         quit_ms = max(
-            (worker.run.settings.quit_timeout_ms for worker in self._workers if worker.run), default=0
+            (worker.run.settings.quit_timeout_ms for worker in self._workers.values() if worker.run),
+            default=0,
         )
         deadline = time.monotonic() + _LAST_GAME_SECONDS + quit_ms / 1000
-        for worker in self._workers:
-            worker.send(b"quit\n")
+        for worker in self._workers.values():
+            worker.child.send(b"quit\n")
         while self._workers and (left := deadline - time.monotonic()) > 0:
-            for key, _events in self._selector.select(left):
-                if key.data.receive() is None:
-                    self._remove(key.data)
+            for child in wait_for_output(self._workers, round(left * 1000)):
+                if self._workers[child].receive() is None:
+                    self._remove(self._workers[child])
 
     def _remove(self, worker: _Worker) -> None:
-        self._selector.unregister(worker.output)
-        self._workers.remove(worker)
-        process_tree.end(worker.child)
+        del self._workers[worker.child]
+        worker.child.end()

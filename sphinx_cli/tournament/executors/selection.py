@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sphinx_cli.errors import InputError
-from sphinx_cli.process import process_tree, system
+from sphinx_cli.process import system
 from sphinx_cli.records.run import Settings
 from sphinx_cli.text import plural
 from sphinx_cli.tournament.executors.base import Executor
@@ -18,6 +18,7 @@ def executor_for(
     dialogue: bool,
     warn: Callable[[str], None],
 ) -> Executor:
+    """Return the cluster at that address, or else local workers: `concurrency` of them, or one per core."""
     if cluster is not None:
         if dialogue:
             raise InputError("--dialogue shows games on this machine only. Leave out --cluster.")
@@ -27,11 +28,11 @@ def executor_for(
 
         return Cluster(cluster, warn)
     count = 1 if dialogue else concurrency or system.cores()
-    check_machine(settings, count)
+    for warning in check_machine(settings, count):
+        warn(warning)
     if count > system.cores():
         warn(
             f"-j {count} is more than this machine's {plural(system.cores(), 'core')}. "
             "Bots will wait for a core on their own clocks, and may lose on time."
         )
-    process_tree.adopt_orphans()
     return LocalWorkers(count, dialogue)

@@ -7,7 +7,6 @@ game, is answered by a line. The seed thus never appears in an argument or the e
 import gc
 import json
 import os
-import signal
 import sys
 import threading
 import traceback
@@ -19,35 +18,42 @@ from attrs import asdict
 
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.errors import SphinxError
-from sphinx_cli.process import process_tree
-from sphinx_cli.records.codec import decode_run, encode_game
+from sphinx_cli.process import children, system
+from sphinx_cli.records.codec import decode_run
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.referee.dialogue_printer import DialoguePrinter
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.table import Table
 from sphinx_cli.tournament.executors.base import DIALOGUE_FLAG, FAILURE_MARK
 from sphinx_cli.tournament.executors.seat_pool import SeatPool
+from sphinx_cli.tournament.game_line import game_line
 
 
 class Worker:
+    """The worker's end of the two pipes to the runner."""
+
     def __init__(self, dialogue: bool) -> None:
+        # On Windows, loading a library can wait for ever while another thread reads descriptor 0.
+        self._input = os.dup(0)
+        with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), 0)
         self._listener = DialoguePrinter() if dialogue else None
         self._requests: SimpleQueue[bytes] = SimpleQueue()
         self._quitting = False
         self._abandoned = False
 
     def serve(self) -> None:
+        """Answer requests until `quit`."""
         threading.Thread(target=self._read_requests, daemon=True).start()
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, lambda *_: self.abandon())
-        with ExitStack() as present_run:
+        system.on_termination(self.abandon)
+        with ExitStack() as current_run:
             while not self._quitting:
                 match self._requests.get().split(maxsplit=1):
                     case [b"run", description]:
-                        present_run.close()
+                        current_run.close()
                         run = decode_run(description)
                         launcher = Launcher(run.settings, run.bots, run.hidden, self._listener)
-                        pool = SeatPool(run, present_run.enter_context(launcher))
+                        pool = SeatPool(run, current_run.enter_context(launcher))
                     case [b"prepare", index]:
                         self.reply(_preparation(launcher, run.bots[int(index)]))
                     case [b"play", games]:
@@ -55,20 +61,22 @@ class Worker:
                             if self._quitting:
                                 break
                             fixture = run.schedule.fixture(int(game))
-                            self.reply(encode_game(Table(run, fixture, pool.seats_for(fixture)).play()))
-                            process_tree.reap_orphans()
+                            record = Table(run, fixture, pool.seats_for(fixture)).play()
+                            self.reply(game_line(run, record))
+                            children.reap_orphans()
 
     def reply(self, line: bytes) -> None:
+        """Write a line to the runner."""
         while line and not self._abandoned:
             line = line[os.write(1, line) :]
 
     def abandon(self) -> None:
         """Stop now. The game in progress is not reported, so nobody forfeits for being killed here."""
         self._abandoned = True
-        process_tree.end_all_and_exit(1)
+        children.end_all_and_exit(1)
 
     def _read_requests(self) -> None:
-        with open(0, "rb", closefd=False) as runner:
+        with open(self._input, "rb", closefd=False) as runner:
             for line in runner:
                 self._quitting = self._quitting or line == b"quit\n"
                 self._requests.put(line)
@@ -85,6 +93,8 @@ def _preparation(launcher: Launcher, entrant: Entrant) -> bytes:
 
 
 def main() -> None:
+    """Serve the runner, report any error to it, and exit with no bot left."""
+    children.adopt_orphans()
     # Games make no cycles, and the tables that the collector would walk again and again are large.
     gc.freeze()
     gc.set_threshold(100_000)

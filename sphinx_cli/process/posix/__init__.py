@@ -1,0 +1,1 @@
+"""The back end for Linux, macOS and other POSIX systems."""

@@ -1,0 +1,87 @@
+"""The functions of `process.system`, on POSIX."""
+
+import errno
+import fcntl
+import os
+import resource
+import shlex
+import signal
+import sys
+import termios
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+_TERMINATION_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+
+
+def cores() -> int:
+    """Return how many cores this process may keep busy, within a container's CPU quota."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    from sphinx_cli.process.posix.cpu_quota import cores_in_quota
+
+    allowed = len(os.sched_getaffinity(0))
+    return min(allowed, cores_in_quota() or allowed)
+
+
+def allow_open_files(needed: int) -> int:
+    """Raise the limit on open files towards `needed`, and return how many of those are now allowed."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or soft >= needed:
+        return needed
+    allowed = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed
+
+
+def is_out_of_resources(error: OSError) -> bool:
+    """Return whether a program failed to start through the machine's fault, and not its own."""
+    return error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
+
+
+def describe_exit(status: int) -> str:
+    """Return how a process ended, in words that follow "it"."""
+    if status >= 0:
+        return f"exited with status {status}"
+    try:
+        return f"was killed by {signal.Signals(-status).name}"
+    except ValueError:
+        return f"was killed by signal {-status}"
+
+
+def is_shutdown_status(status: int) -> bool:
+    """Return whether a process ended in a way that may be about to end this process too."""
+    return -status in (*_TERMINATION_SIGNALS, signal.SIGINT, signal.SIGKILL)
+
+
+def interrupt_on_termination() -> None:
+    """Make a request to terminate, or a closed terminal, raise KeyboardInterrupt as Ctrl-C does."""
+    for number in _TERMINATION_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)
+
+
+def on_termination(handler: Callable[[], object]) -> None:
+    """Call `handler` at Ctrl-C, at a request to terminate, and when the terminal closes."""
+    for number in (signal.SIGINT, *_TERMINATION_SIGNALS):
+        signal.signal(number, lambda *_: handler())
+
+
+def discard_typed_input() -> None:
+    """Drop what was typed at the terminal and not yet read. Do nothing if stdin is not a terminal."""
+    with suppress(termios.error):
+        termios.tcflush(0, termios.TCIFLUSH)
+
+
+def quote_command(words: Iterable[object]) -> str:
+    """Return a command line that the user can paste into this system's shell."""
+    return shlex.join(map(str, words))
+
+
+def try_lock(descriptor: int) -> bool:
+    """Take the lock that the first release's runner holds on its log, and return False if it is taken."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
