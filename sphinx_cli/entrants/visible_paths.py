@@ -9,7 +9,8 @@ from pathlib import Path
 
 import sphinx_cli
 from sphinx_cli.entrants.fair_play import forbidden_copies
-from sphinx_cli.entrants.programs import absolute, shebang
+from sphinx_cli.entrants.file_kinds import shebang
+from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.entrants.resolve import main_file
 from sphinx_cli.files.user_folders import cache_folder, cache_folders
 from sphinx_cli.process.sandbox import Confinement, system_paths

@@ -10,7 +10,7 @@ from typing import Self
 from attrs import frozen
 
 from sphinx_cli.entrants.build import build_if_changed
-from sphinx_cli.entrants.programs import why_not_runnable
+from sphinx_cli.entrants.programs import start_hint, why_not_runnable
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.entrants.visible_paths import confinement_of
 from sphinx_cli.process import system
@@ -81,10 +81,12 @@ class Launcher:
         """Build the bot if its source has changed, and check that its program exists. Raise BrokenBot."""
         if entrant.build:
             try:
-                build_if_changed(entrant, lambda: self._spawn(entrant, building=True))
+                build_if_changed(
+                    entrant, lambda: self._spawn(entrant, building=True), confined=self.settings.sandbox
+                )
             except OSError as error:
                 raise BrokenBot(entrant.name, f"It could not be built: {_os_problem(error)}") from None
-        if problem := why_not_runnable(entrant.command[0], is_tool=entrant.kind == "folder"):
+        if problem := why_not_runnable(entrant.command[0], is_tool=entrant.kind == "folder", env=entrant.env):
             raise BrokenBot(entrant.name, problem)
 
     def prepare(self, entrant: Entrant) -> Prepared:
@@ -97,8 +99,9 @@ class Launcher:
         except Fault as fault:
             if process:
                 self.dismiss(process, fault)
-            why = [explain(fault.message, fault.line, (), fault.stderr), *self._sandbox_hints(entrant)]
-            raise BrokenBot(entrant.name, "\n".join(why)) from None
+            why = [explain(fault.message, fault.line, (), fault.stderr), start_hint(entrant)]
+            why += self._sandbox_hints(entrant)
+            raise BrokenBot(entrant.name, "\n".join(filter(None, why))) from None
         self.retire([process])
         warnings = [*_option_warnings(entrant, greeting), *self._missing_readable(entrant)]
         return Prepared(greeting.name, greeting.author, warnings)

@@ -112,8 +112,9 @@ class WindowsChild(Child):
             time.sleep(0.001)
         job.close()
         self._suspended = []
-        for pipe in filter(None, (self._stdin, self._stdout, self._stderr)):
-            pipe.close()
+        self._stdin.close()
+        for reader in filter(None, (self._stdout, self._stderr)):
+            reader.close()
 
     def _events(self) -> list[int]:
         """Return the events that mean work for `receive`."""
@@ -135,7 +136,8 @@ def spawn(
         job = Job()
         on_failure.callback(job.close)
         stdin, stdout, errors = Writer(), Reader(), Reader() if stderr == subprocess.PIPE else None
-        for pipe in filter(None, (stdin, stdout, errors)):
+        pipes: list[Reader | Writer | None] = [stdin, stdout, errors]
+        for pipe in filter(None, pipes):
             child_ends.callback(os.close, pipe.child_end)
             on_failure.callback(pipe.close)
         popen = subprocess.Popen(
