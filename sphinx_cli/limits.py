@@ -19,6 +19,7 @@ ROUNDS = 10_000
 CONCURRENCY = 1024
 SECONDS = 1_000_000  # any clock or deadline; its milliseconds fit 31 bits
 ELO = 1000  # the bounds of a sequential test
+ANCHOR_ELO = 100_000  # the rating at which --anchor can fix a bot
 NAME_CHARS = 64
 SEED_CHARS = 256
 OPTION_CHARS = 4096
