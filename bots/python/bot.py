@@ -5,6 +5,8 @@ It looks under the guards, fetches their cards and walks to the gate. Debug outp
 
 import sys
 
+SLOTS = ("g1", "g2", "g3", "e1", "e2", "e3")
+
 
 class Board:
     def __init__(self, keys: dict[str, str]) -> None:
@@ -24,30 +26,30 @@ class View:
         self.hand = items(keys["hands"].split(",")[me], "+")
         self.to = self.square if keys["to"] == "-" else int(keys["to"])
         # The colour under each sphinx, or "?".
-        self.known = dict(zip(("g1", "g2", "g3", "e1", "e2", "e3"), items(keys["known"]), strict=True))
+        self.known = {SLOTS[place]: colour for place, colour in enumerate(items(keys["known"]))}
         self.guards = items(keys["known"])[:3]
 
 
 def score(action: str, board: Board, view: View) -> int:
     """How good is this action? The legal action with the highest score is played."""
-    match action.split(":"):
-        case ["move", steps]:
-            target, end = goal(board, view), view.square + int(steps)
-            reaches = view.square < target <= end or end <= target < view.square
-            return (100 if reaches else 0) - abs(target - board.doors.get(end, end))
-        case ["enter", _]:
-            return 1000 if goal(board, view) == board.gate else -2000
-        case ["take", colour]:
-            # Any other card would go back to the supply on the way to the gate.
-            return 1 if view.square == board.last_card[colour] and view.to >= view.square else -1
-        case ["steal", colour]:
-            return 2 if colour in view.guards else 1
-        case ["peek", slot]:
-            return (2 if slot.startswith("g") else 1) if view.known[slot] == "?" else -1
-        case ["guess", *colours]:
-            return sum(laid == seen for laid, seen in zip(colours, view.guards, strict=True))
-        case ["swap", _, _] | ["pass"]:
-            return -1000  # last of all, and any swap will do
+    kind, *parts = action.split(":")
+    if kind == "move":
+        target, end = goal(board, view), view.square + int(parts[0])
+        reaches = view.square < target <= end or end <= target < view.square
+        return (100 if reaches else 0) - abs(target - board.doors.get(end, end))
+    if kind == "enter":
+        return 1000 if goal(board, view) == board.gate else -2000
+    if kind == "take":
+        # Any other card would go back to the supply on the way to the gate.
+        return 1 if view.square == board.last_card[parts[0]] and view.to >= view.square else -1
+    if kind == "steal":
+        return 2 if parts[0] in view.guards else 1
+    if kind == "peek":
+        return (2 if parts[0].startswith("g") else 1) if view.known[parts[0]] == "?" else -1
+    if kind == "guess":
+        return sum(colour == view.guards[place] for place, colour in enumerate(parts))
+    if kind in ("swap", "pass"):
+        return -1000  # last of all, and any swap will do
     return 0
 
 
@@ -70,7 +72,7 @@ def pairs(value: str) -> list[list[str]]:
 def main() -> None:
     for line in sys.stdin:
         command, *words = line.split() or [""]
-        keys = dict(zip(words[::2], words[1::2], strict=False))
+        keys = {words[place]: words[place + 1] for place in range(0, len(words) - 1, 2)}
         if command == "sphinx":
             print("sphinxok", flush=True)
         elif command == "isready":
