@@ -1,14 +1,12 @@
 """Plays games on a Dask cluster. Every task is pinned to a worker that has been checked and prepared."""
 
-import logging
-import re
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import Any, Literal, Self
 from uuid import uuid4
 
 from attrs import Factory, define, evolve
@@ -18,12 +16,11 @@ from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.records.codec import encode_run
 from sphinx_cli.records.run import Run
 from sphinx_cli.referee.launcher import Prepared
-from sphinx_cli.text import printable
 from sphinx_cli.tournament.executors import cluster_node
 from sphinx_cli.tournament.executors.base import Backlog, Finished, Readiness
+from sphinx_cli.tournament.executors.cluster_link import SchedulerLink, own_versions
 from sphinx_cli.tournament.executors.shipping import Files, pack_files, portable
 
-_CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 15
 _LAST_WORKER_SECONDS = 120
 _ROLL_CALL_SECONDS = 0.5
@@ -34,8 +31,9 @@ _LARGEST_BATCH = 500
 @define(eq=False)
 class _Job:
     address: str
-    games: list[int]  # none for a node's preparation
-    future: Any
+    task: Literal["versions", "prepare", "play"]
+    games: list[int] = Factory(list)
+    future: Any = None
 
 
 @define
@@ -46,20 +44,21 @@ class _Node:
 
 
 class Cluster:
-    """A context manager, and an `Executor`."""
+    """An `Executor` whose games are played by the workers of the Dask scheduler at `address`."""
 
     def __init__(self, address: str, warn: Callable[[str], None]) -> None:
-        self._address = address
         self._warn = warn
-        self._client = _connect(address)
+        self._link = SchedulerLink(address)
         self._key = uuid4().hex
         self._nodes: dict[str, _Node] = {}
+        self._stalled: dict[str, str] = {}  # why, by address
+        self._reported: set[str] = set()  # warnings that were given
         self._results: SimpleQueue[tuple[_Job, dict[str, Any]]] = SimpleQueue()
         self._files: dict[str, Files] = {}
         self._description = b""
         self._unfit: set[str] = set()  # bots that forfeit wherever they play
         self._next_roll_call = 0.0
-        self._last_manned = time.monotonic()
+        self._last_had_worker = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -67,19 +66,19 @@ class Cluster:
     def __exit__(self, *_error: object) -> None:
         def say_goodbye() -> None:
             with suppress(Exception):
-                self._client.run(_node_call(), None, "leave", self._key, on_error="ignore")
-                self._client.close()
+                self._link.close(list(self._ready_nodes()), _node_call(), None, "leave", self._key)
 
-        # A worker that hangs must not hold up Ctrl-C. It tidies up by itself.
+        # A worker that hangs must not hold up Ctrl-C. It cleans up by itself.
         goodbye = threading.Thread(target=say_goodbye, daemon=True)
         goodbye.start()
         goodbye.join(1)
 
     def prepare(self, run: Run) -> dict[str, Readiness]:
+        """Build every bot and shake hands with it on every worker, and return how each did."""
         results: dict[str, Readiness] = {}
         for bot in run.bots:
             try:
-                self._files[bot.name] = pack_files(bot)
+                self._files[bot.name] = pack_files(bot, run.settings.sandbox)
             except BrokenBot as broken:
                 results[bot.name], self._files[bot.name] = broken, {}
         self._describe(run)
@@ -90,6 +89,9 @@ class Cluster:
             job, result = answer
             if problem := result.get("error") or result.get("lost"):
                 raise InputError(f"The worker at {job.address} cannot play: {problem}")
+            if job.task == "versions":
+                self._submit_preparation(job.address)
+                continue
             self._nodes[job.address].ready = True
             for name, fields in result["bots"].items():
                 if "broken" not in fields:
@@ -100,6 +102,7 @@ class Cluster:
         return results
 
     def play(self, run: Run, backlog: Backlog) -> Iterator[Finished | None]:
+        """Yield each game once, as it finishes, and None now and then while nothing does."""
         self._describe(run)
         while backlog.waiting or any(job.games for node in self._nodes.values() for job in node.jobs):
             for job in self._roll_call(_LAST_WORKER_SECONDS):
@@ -109,8 +112,8 @@ class Cluster:
                 yield None
                 continue
             job, result = answer
-            if not job.games:
-                self._admit(job.address, result)
+            if job.task != "play":
+                self._admit(job, result)
             elif "games" in result:
                 backlog.note_pace(result["seconds"] / len(job.games))
                 yield from (Finished(*game) for game in result["games"])
@@ -137,17 +140,20 @@ class Cluster:
             if len(ready[address].jobs) >= ready[address].threads + (size > 1):
                 return
             games = backlog.take(size)
-            self._submit(address, games, "play", self._description, games)
+            self._submit(_Job(address, "play", games), self._description, games)
 
-    def _admit(self, address: str, result: dict[str, Any]) -> None:
+    def _admit(self, job: _Job, result: dict[str, Any]) -> None:
         """A worker that joins in mid-run plays only if every bot works on it."""
         problem = result.get("error") or result.get("lost")
         for name, fields in result.get("bots", {}).items():
             if "broken" in fields and name not in self._unfit:
                 problem = str(BrokenBot(name, fields["broken"]))
         if problem:
-            self._warn(f"The worker at {address} is left out: {problem}")
-        self._nodes[address].ready = not problem
+            self._warn(f"The worker at {job.address} is left out: {problem}")
+        elif job.task == "versions":
+            self._submit_preparation(job.address)
+        else:
+            self._nodes[job.address].ready = True
 
     def _withdraw(self, address: str, result: dict[str, Any]) -> None:
         """A batch came back unplayed."""
@@ -155,59 +161,74 @@ class Cluster:
         if node.ready and "error" in result:
             self._warn(f"The worker at {address} is left out: {result['error']}")
         elif node.ready:
-            self._submit(address, [], "prepare", self._description, self._files)
+            self._submit_preparation(address)
         node.ready = False
 
     def _roll_call(self, patience_seconds: int) -> list[_Job]:
-        """Start preparing the workers that have joined, and return the jobs of those that have gone."""
+        """Start checking the workers that have joined, and return the jobs of those that cannot go on."""
         if (now := time.monotonic()) < self._next_roll_call:
             return []
         self._next_roll_call = now + _ROLL_CALL_SECONDS
-        try:
-            threads_at = self._client.sync(
-                self._client.scheduler.ncores, callback_timeout=4 * _CONNECT_SECONDS
-            )
-        except Exception:
-            raise SphinxError(f"The scheduler at {self._address} no longer answers.") from None
+        workers = self._link.workers()
+        self._stalled = {address: worker.stalled for address, worker in workers.items() if worker.stalled}
+        # A stalled worker is forgotten. If it recovers, it joins as a new one does.
+        unusable = dict.fromkeys(self._nodes.keys() - workers.keys(), "has gone") | self._stalled
         lost = []
-        for address in self._nodes.keys() - threads_at.keys():
-            self._warn(f"The worker at {address} has gone. Its games are played elsewhere.")
-            lost += self._nodes.pop(address).jobs
+        for address, why in unusable.items():
+            self._warn_once(f"The worker at {address} {why}. Its games are played elsewhere.")
+            lost += self._nodes.pop(address).jobs if address in self._nodes else []
         for job in lost:
-            job.future.release()
-        for address in threads_at.keys() - self._nodes.keys():
-            self._nodes[address] = _Node(threads_at[address])
-            self._submit(address, [], "prepare", self._description, self._files)
+            if job.future is not None:
+                job.future.release()
+        for address in workers.keys() - self._nodes.keys() - self._stalled.keys():
+            self._nodes[address] = _Node(workers[address].threads)
+            self._await(_Job(address, "versions"), partial(self._compare_versions, address))
         if any(node.ready or node.jobs for node in self._nodes.values()):
-            self._last_manned = now
-        elif now - self._last_manned > patience_seconds:
-            raise SphinxError(
-                f"The scheduler at {self._address} has had no usable worker for {patience_seconds} s. "
-                f"Start one with `dask worker {self._address}`."
-            )
+            self._last_had_worker = now
+        elif now - self._last_had_worker > patience_seconds:
+            raise SphinxError(self._no_worker_message(patience_seconds))
         return lost
 
-    def _submit(self, address: str, games: list[int], function: str, *arguments: object) -> None:
+    def _warn_once(self, text: str) -> None:
+        if text not in self._reported:
+            self._reported.add(text)
+            self._warn(text)
+
+    def _no_worker_message(self, seconds: int) -> str:
+        address = self._link.address
+        return "\n".join(
+            [
+                f"The scheduler at {address} has had no usable worker for {seconds} s.",
+                *(f"The worker at {worker} {why}." for worker, why in self._stalled.items()),
+                f"Start one with `dask worker {address}`, under {own_versions()}. "
+                "A worker of another version may fail to join; its own log then says so.",
+            ]
+        )
+
+    def _compare_versions(self, address: str) -> dict[str, Any]:
+        """No code is sent before this has passed, as another Python can crash on it."""
         try:
-            with warnings.catch_warnings(action="ignore"):  # of a large task, which a bot's files make
-                future = self._client.submit(
-                    _node_call(),
-                    cluster_node.identity(),
-                    function,
-                    self._key,
-                    *arguments,
-                    key=f"sphinx-{function}-{uuid4().hex}",
-                    workers=[address],
-                )
-        except Exception:
-            raise SphinxError(f"The scheduler at {self._address} no longer answers.") from None
-        job = _Job(address, games, future)
-        self._nodes[address].jobs.append(job)
+            return {"error": self._link.version_problem(address)}
+        except (OSError, KeyError):
+            return {}  # it has gone, which the next roll call reports
+
+    def _submit_preparation(self, address: str) -> None:
+        self._submit(_Job(address, "prepare"), self._description, self._files)
+
+    def _submit(self, job: _Job, *arguments: object) -> None:
+        key, identity = f"sphinx-{job.task}-{uuid4().hex}", cluster_node.identity()
+        job.future = self._link.submit(
+            job.address, key, _node_call(), identity, job.task, self._key, *arguments
+        )
+        self._await(job, job.future.result)
+
+    def _await(self, job: _Job, answer: Callable[[], dict[str, Any]]) -> None:
+        """Wait for a job's answer in a thread of its own, because the wait never ends if the worker dies."""
+        self._nodes[job.address].jobs.append(job)
 
         def wait() -> None:
-            # In a thread of its own: the wait never ends if the worker dies.
             try:
-                self._results.put((job, future.result()))
+                self._results.put((job, answer()))
             except BaseException as error:
                 self._results.put((job, {"lost": f"{type(error).__name__}: {error}"}))
 
@@ -233,7 +254,7 @@ def _node_call() -> Callable[..., Any]:
         try:
             from sphinx_cli.tournament.executors import cluster_node as node
         except ImportError as error:
-            return {"error": f"Sphinx is not installed there ({error}). Install version {expected}."}
+            return {"error": f"Sphinx is missing there, or is another version ({error}). Install {expected}."}
         if expected not in (None, node.identity()):
             return {
                 "error": f"it has Sphinx version {node.identity()}, and this is {expected}. Install the same."
@@ -241,26 +262,3 @@ def _node_call() -> Callable[..., Any]:
         return getattr(node, function)(*arguments)
 
     return call
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--cluster needs Dask, which comes with the extra `cluster`. "
-            'In a clone of Sphinx, run: pip install ".[cluster]"'
-        ) from None
-    # What matters is reported in our own words; Dask's log would show it again as tracebacks.
-    logging.disable()
-    if not re.fullmatch(r"(\w+://)?([\w.-]+|\[[\w:.%]+\]):[0-9]{1,5}/?", address):
-        raise InputError(
-            f"--cluster {printable(address)}: write the scheduler's address, such as tcp://HOST:8786."
-        )
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="sphinx")
-    except Exception as error:
-        raise InputError(
-            printable(f"Cannot reach a Dask scheduler at {address} ({error}). ")
-            + "Start one with `dask scheduler`, and give the address that it prints, such as tcp://HOST:8786."
-        ) from None

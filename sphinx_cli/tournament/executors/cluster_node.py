@@ -30,10 +30,10 @@ from sphinx_cli.tournament.executors.shipping import Files, unpack
 _IDLE_BOTS_SECONDS = 1.5
 _IDLE_FILES_SECONDS = 120
 
-_visits: dict[str, "_Visit"] = {}
+_sessions: dict[str, "_Session"] = {}
 
 
-class _Visit:
+class _Session:
     """One runner's bots on this node."""
 
     def __init__(self, key: str, run: Run, files: dict[str, Files]) -> None:
@@ -51,7 +51,7 @@ class _Visit:
         self._bots = {bot.name: bot for bot in self.run.bots}
 
     def adopt(self, run: Run) -> Run:
-        """The final run may have fewer bots than were tried."""
+        """Return `run` with its bots as unpacked here. It may have fewer bots than were tried."""
         with self._lock:
             wanted = evolve(run, bots=tuple(self._bots[name] for name in run.names))
             if wanted != self.run:
@@ -60,6 +60,7 @@ class _Visit:
 
     @contextmanager
     def lane(self) -> Iterator[LocalWorkers]:
+        """Lend a worker process to one thread."""
         with self._lock:
             lane = self._idle.pop() if self._idle else LocalWorkers(1)
             self._busy += 1
@@ -83,8 +84,8 @@ class _Visit:
                 if self.closed or idle_seconds > _IDLE_BOTS_SECONDS:
                     lanes, self._idle = self._idle, []
                 over = not self._busy and (self.closed or idle_seconds > _IDLE_FILES_SECONDS)
-                if over and _visits.get(self._key) is self:
-                    del _visits[self._key]
+                if over and _sessions.get(self._key) is self:
+                    del _sessions[self._key]
             for lane in lanes:
                 lane.close()
             if over:
@@ -94,22 +95,27 @@ class _Visit:
 
 @cache
 def identity() -> str:
-    """The version, and a digest of the code: a checkout changes without its version changing."""
+    """Return Sphinx's version with a digest of its sources, as a checkout changes within one version.
+
+    The compiled libraries are left out: each machine builds its own from these sources.
+    """
     package, code = Path(sphinx_cli.__file__).parent, sha256()
-    for path in sorted(package.rglob("*.py")):
-        if "starters" not in path.relative_to(package).parts:
-            code.update(path.read_bytes())
+    paths = (path for pattern in ("*.py", "c/*.[ch]", "data/*") for path in package.rglob(pattern))
+    for name in sorted(path.relative_to(package).as_posix() for path in paths if path.is_file()):
+        if not name.startswith("starters/"):
+            code.update((package / name).read_bytes().replace(b"\r\n", b"\n"))
     return f"{sphinx_cli.__version__} ({code.hexdigest()[:8]})"
 
 
 def prepare(key: str, description: bytes, files: dict[str, Files]) -> dict[str, Any]:
-    """`error`, or under `bots` each one's greeting or why it is `broken`."""
+    """Unpack and try a run's bots. Return `error`, or under `bots` each greeting or why it is `broken`."""
     try:
         run = decode_run(description)
         check_machine(run.settings, 1)
-        visit = _visits[key] = _Visit(key, run, files)
-        with visit.lane() as lane:
-            results = lane.prepare(visit.run)
+        leave(key)  # an earlier session, if this worker was stalled and has come back
+        session = _sessions[key] = _Session(key, run, files)
+        with session.lane() as lane:
+            results = lane.prepare(session.run)
     except (SphinxError, OSError) as error:
         return {"error": str(error)}
     return {
@@ -121,14 +127,14 @@ def prepare(key: str, description: bytes, files: dict[str, Files]) -> dict[str, 
 
 
 def play(key: str, description: bytes, games: list[int]) -> dict[str, Any]:
-    """`error`; or `unprepared`; or `games` as (number, line), and the `seconds` that they took."""
-    if (visit := _visits.get(key)) is None:
+    """Play `games`. Return `error`, `unprepared`, or `games` as (number, line) and their `seconds`."""
+    if (session := _sessions.get(key)) is None:
         return {"unprepared": True}
     started, finished = time.monotonic(), []
     try:
-        with visit.lane() as lane:
-            for game in lane.play(visit.adopt(decode_run(description)), Backlog(games, len(games))):
-                if visit.closed or _task_is_cancelled():
+        with session.lane() as lane:
+            for game in lane.play(session.adopt(decode_run(description)), Backlog(games, len(games))):
+                if session.closed or _task_is_cancelled():
                     raise SphinxError("The runner has gone.")
                 if game:
                     finished.append(tuple(game))
@@ -138,8 +144,9 @@ def play(key: str, description: bytes, games: list[int]) -> dict[str, Any]:
 
 
 def leave(key: str) -> None:
-    if visit := _visits.get(key):
-        visit.closed = True
+    """Have a runner's bots ended and its files removed."""
+    if session := _sessions.get(key):
+        session.closed = True
 
 
 def _task_is_cancelled() -> bool:
