@@ -5,6 +5,8 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 # One more than the cores, because many tests wait on a deadline.
 TEST_JOBS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
+# Installing also compiles the engine, so it is done again after a change to any of these.
+BUILD_INPUTS := pyproject.toml setup.py tools/build_engine.py $(shell find sphinx_cli -path "*/c/*" -name "*.[ch]")
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: tournament play install test lint bench
@@ -26,6 +28,8 @@ lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy bots/python-search
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 sphinx_cli/process/windows/*.py
 	$(BIN)/lint-imports
 
 bench: .venv/has-test
@@ -35,14 +39,14 @@ $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "Sphinx needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python" >&2; exit 2; }
 	$(PYTHON) -m venv .venv
 
-.venv/has-sphinx: pyproject.toml | $(BIN)/pip
+.venv/has-sphinx: $(BUILD_INPUTS) | $(BIN)/pip
 	$(INSTALL) .
 	@touch $@
 
-.venv/has-test: pyproject.toml | $(BIN)/pip
+.venv/has-test: $(BUILD_INPUTS) | $(BIN)/pip
 	$(INSTALL) '.[test]'
 	@touch $@
 
-.venv/has-lint: pyproject.toml | $(BIN)/pip
+.venv/has-lint: $(BUILD_INPUTS) | $(BIN)/pip
 	$(INSTALL) '.[test,lint]'
 	@touch $@

@@ -1,8 +1,8 @@
-"""Errors that are the user's to mend. The command line prints them without a traceback."""
+"""Errors that the user can fix. The command line prints them without a traceback."""
 
 
 class SphinxError(Exception):
-    """The job failed. The message names the cause and the mend."""
+    """The job failed. The message names the cause and the fix."""
 
     exit_code = 1
 

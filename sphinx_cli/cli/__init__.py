@@ -1,8 +1,5 @@
-"""The `sphinx` command: one module a subcommand, imported only when it is run."""
+"""The `sphinx` command: one module per subcommand, imported only when it is run."""
 
-import os
-import signal
-import sys
 from importlib import import_module
 
 import click
@@ -10,6 +7,8 @@ import click
 from sphinx_cli import __version__
 from sphinx_cli.cli.streams import steady_streams
 from sphinx_cli.errors import SphinxError
+from sphinx_cli.process import system
+from sphinx_cli.text import printable, suggestion
 
 EXIT_INTERRUPTED = 130
 
@@ -48,6 +47,8 @@ COMMANDS = [name for group in COMMAND_GROUPS.values() for name in group]
 
 
 class LazyGroup(click.Group):
+    """Imports a command only when it runs, and prints errors without a traceback."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -61,8 +62,6 @@ class LazyGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from sphinx_cli.text import suggestion
-
             ctx.fail(f"No such command {args[0]!r}. {suggestion(args[0], COMMANDS)}")
         return super().resolve_command(ctx, args)
 
@@ -87,7 +86,7 @@ class LazyGroup(click.Group):
             raise  # click ends quietly when a reader such as `head` has had enough
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
-            click.echo(f"Error: {where}{error.strerror or error}.", err=True)
+            click.echo(printable(f"Error: {where}{error.strerror or error}."), err=True)
             ctx.exit(1)
 
 
@@ -103,9 +102,7 @@ def sphinx() -> None:
 
 
 def main() -> None:
-    if os.name != "posix":
-        sys.exit("Sphinx runs on Linux and macOS. On Windows, install it under WSL.")
-    # SIGTERM ends a command as Ctrl-C does, so that bots are stopped and games are kept.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Run the command line."""
+    system.interrupt_on_termination()
     steady_streams()
     sphinx(prog_name="sphinx")

@@ -1,3 +1,5 @@
+"""`sphinx new-bot`."""
+
 import json
 import re
 import shlex
@@ -13,6 +15,7 @@ from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.text import printable
 
 SOURCES = {"python": "bot.py", "javascript": "bot.mjs", "c": "bot.c", "rust": "bot.rs", "java": "Bot.java"}
+SEARCH_LANGUAGES = ("python", "c")
 
 
 @click.command("new-bot")
@@ -24,36 +27,51 @@ SOURCES = {"python": "bot.py", "javascript": "bot.mjs", "c": "bot.c", "rust": "b
     show_default=True,
     help="The starter's language.",
 )
-def command(folder: Path, lang: str) -> None:
+@click.option("--search", is_flag=True, help="A starter that searches its whole turn: for python and c.")
+def command(folder: Path, lang: str, search: bool) -> None:
     """Write a starter bot into DIR: one source file and a bot.toml. Afterwards DIR is a BOT.
 
     No file is ever overwritten.
     """
-    starter, source = files("sphinx_cli.starters") / lang, SOURCES[lang]
+    if search and lang not in SEARCH_LANGUAGES:
+        raise InputError(
+            f"There is no searching starter in {lang}. Use --lang python or --lang c, or leave out --search."
+        )
+    starter, source = files("sphinx_cli.starters") / (f"{lang}-search" if search else lang), SOURCES[lang]
     name = "-".join(printable(folder.resolve().name).split()) or "bot"
     name_line = f"name = {json.dumps(name, ensure_ascii=False)}"
     texts = {
         source: (starter / source).read_text("utf-8"),
         BOT_FILE: re.sub(r"(?m)^name = .*", lambda _: name_line, (starter / BOT_FILE).read_text("utf-8")),
+        **(_engine_sources() if search and lang == "c" else {}),
     }
-    _refuse_to_overwrite(folder, list(texts))
-    folder.mkdir(parents=True, exist_ok=True)
+    _refuse_to_overwrite(folder, [file_name.partition("/")[0] for file_name in texts])
     for file_name, text in texts.items():
-        with (folder / file_name).open("x", encoding="utf-8") as file:
+        (folder / file_name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / file_name).open("x", encoding="utf-8", newline="\n") as file:
             file.write(text)
 
+    first_opponent, next_opponent = ("greedy", "planner") if search else ("random", "greedy")
     bot = printable(_as_argument(folder))
     click.echo(
         f"Wrote {printable(str(folder / source))} and {printable(str(folder / BOT_FILE))}. Next:\n\n"
         f"  sphinx check {bot}\n"
-        f"  sphinx match {bot} random\n\n"
-        f"Then improve `score` in {source}, and try it against `greedy`."
+        f"  sphinx match {bot} {first_opponent}\n\n"
+        f"Then improve `score` in {source}, and try it against `{next_opponent}`."
     )
     settings = read_bot_file(folder / BOT_FILE)
     tool = (settings.build or settings.run)[0]
     # The referee falls back on its own Python.
     if lang != "python" and not shutil.which(tool):
         click.echo(f"Warning: `{tool}` is not on PATH. Install it before you run this bot.", err=True)
+
+
+def _engine_sources() -> dict[str, str]:
+    """Return the engine's C files by their path in a bot's folder, with one more that includes them all."""
+    sources = {path.name: path.read_text("utf-8") for path in (files("sphinx_cli.engine") / "c").iterdir()}
+    includes = [f'#include "{name}"\n' for name in sorted(sources) if name.endswith(".c")]
+    sources["engine.c"] = "/* Compile this file to get the whole engine. */\n" + "".join(includes)
+    return {f"engine/{name}": text for name, text in sources.items()}
 
 
 def _refuse_to_overwrite(folder: Path, names: list[str]) -> None:
@@ -68,6 +86,6 @@ def _refuse_to_overwrite(folder: Path, names: list[str]) -> None:
 
 
 def _as_argument(folder: Path) -> str:
-    """A word that will be read as this folder, and not as a built-in bot or a flag."""
+    """Return a word that will be read as this folder, and not as a built-in bot or a flag."""
     text = str(folder)
     return shlex.quote(f"./{text}" if text in BUILTIN_NAMES or text.startswith("-") else text)

@@ -12,9 +12,11 @@ from struct import error as PackingError
 
 from sphinx_cli.engine.library import rules_function
 from sphinx_cli.game.board import Board
+from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import COLOURS, GUARDS, PLAYER_COUNTS, SLOTS, SNAKES, Known, hand_of
-from sphinx_cli.game.view import View, winner_of
+from sphinx_cli.game.state import State
+from sphinx_cli.game.view import View, view_of, winner_of
 
 NONE = -1  # in place of a seat, a square or an action
 UNKNOWN = len(COLOURS)  # in place of a colour
@@ -130,10 +132,19 @@ def c_state(view: View, sphinxes: Known | None = None) -> CState:
     return checked(c_board(view.board), CState.from_buffer_copy(packed))
 
 
+def c_state_of(state: State) -> CState:
+    """Return the whole position of a game, as `c_state` does for a view."""
+    ending: list[Event] = [("gameover", state.winner)] if state.over else []
+    return c_state(view_of(state, state.seat, ending), state.sphinxes)
+
+
 def checked(board: CBoard, state: CState) -> CState:
     """Return `state`, or raise ValueError if the rules cannot go on from it."""
     if not _is_valid(board, state):
-        raise ValueError("the position cannot occur in a game on this board")
+        raise ValueError(
+            "the position cannot occur on this board: check that no two pawns share a square, and that "
+            "`phase`, `dice` and `to` fit the square and the cards of the seat to act"
+        )
     return state
 
 

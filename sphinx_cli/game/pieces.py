@@ -1,5 +1,6 @@
 """Colours, sphinxes, dice and hands."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import permutations
 from typing import Final, Literal, TypeAlias
@@ -29,4 +30,10 @@ HAND_COLOURS: Final = tuple(
 
 
 def hand_of(colours: Iterable[str]) -> int:
+    """Return these colours as a bit mask."""
     return sum(COLOUR_BIT[colour] for colour in set(colours))
+
+
+def distinct_rolls(rolls: Iterable[Roll]) -> Counter[Roll]:
+    """Return how often each roll occurs, taking the two ordinary dice in ascending order."""
+    return Counter((min(first, second), max(first, second), face) for first, second, face in rolls)

@@ -5,7 +5,7 @@ from attrs import frozen
 
 @frozen
 class TimeControl:
-    """Time for a game with an increment each turn, or a fixed time a question, or with neither no limit."""
+    """Time for a game with an increment each turn, or a fixed time per question, or with neither no limit."""
 
     time_ms: int | None = None
     inc_ms: int = 0
@@ -13,5 +13,5 @@ class TimeControl:
 
     def __str__(self) -> str:
         if self.time_ms is not None:
-            return f"{self.time_ms / 1000:g}+{self.inc_ms / 1000:g}"
-        return "no clock" if self.movetime_ms is None else f"{self.movetime_ms} ms a question"
+            return f"{self.time_ms / 1000:.10g}+{self.inc_ms / 1000:.10g}"
+        return "no clock" if self.movetime_ms is None else f"{self.movetime_ms} ms per question"

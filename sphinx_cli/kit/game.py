@@ -6,15 +6,15 @@ from os import PathLike
 from random import Random
 
 from sphinx_cli.engine import search
-from sphinx_cli.engine.structs import c_board, c_state
+from sphinx_cli.engine.structs import c_board, c_state_of
 from sphinx_cli.game.actions import Action, Legal
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.deal import Deal, new_seed
 from sphinx_cli.game.events import Event, visible_to
 from sphinx_cli.game.phase import Phase
-from sphinx_cli.game.pieces import COLOURS, DEFAULT_ROUNDS, PLAYER_COUNTS, Arrangement, Roll
+from sphinx_cli.game.pieces import COLOURS, DEFAULT_ROUNDS, PLAYER_COUNTS, Arrangement, Roll, distinct_rolls
 from sphinx_cli.game.state import State
-from sphinx_cli.game.view import View, snapshot, state_of, view_of
+from sphinx_cli.game.view import View, snapshot, state_of
 from sphinx_cli.wire.position import parse_position, position_line
 
 
@@ -140,8 +140,7 @@ class Game:
         if self.phase is not Phase.ROLL:
             return []
         rolls = self._state.board.rolls
-        counts = Counter((min(first, second), max(first, second), face) for first, second, face in rolls)
-        return [(roll, count / len(rolls)) for roll, count in counts.items()]
+        return [(roll, count / len(rolls)) for roll, count in distinct_rolls(rolls).items()]
 
     def roll(self, dice: Roll | None = None) -> list[Event]:
         """Make the roll that is due, by default the seed's, and return the events as `apply` does."""
@@ -185,9 +184,8 @@ class Game:
     def playouts(self, count: int, seed: int | str | None = None) -> search.Playouts:
         """Play `count` uniformly random games on from here, with fresh dice. This game does not change."""
         state = self._state
-        position = c_state(view_of(state, state.seat, state.events[-1:]), state.sphinxes)
         random = Random(None if seed is None else str(seed))
-        return search.playouts(c_board(state.board), position, count, random.getrandbits(64))
+        return search.playouts(c_board(state.board), c_state_of(state), count, random.getrandbits(64))
 
     def _seeded_roll(self) -> Roll:
         state = self._state
@@ -211,7 +209,7 @@ def _deal_of(seed: int | str | None) -> Deal:
 def read_position(text: str, board: Board) -> State:
     """Return the state that a `position` line describes. Raises ValueError unless the rules can go on."""
     state = parse_position(text, board)
-    c_state(view_of(state, state.seat), state.sphinxes)  # the engine checks the pawns and the walk
+    c_state_of(state)  # the engine checks the pawns and the walk
     return state
 
 
