@@ -49,10 +49,10 @@ static inline int landing_square(const sphinx_board *board, int to) {
 /* Writes the legal actions of SPHINX_PHASE_MOVE but for the swaps, and returns their number. */
 static inline int list_moves(const sphinx_board *board, const sphinx_state *state, sphinx_action *legal) {
     int square = state->at[state->seat], count = 0, largest = 0;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3 && state->dice[i]; i++) {
         int die = state->dice[i];
         bool is_new = die > largest;
-        largest = is_new ? die : largest;
+        largest = die;
         /* Written first and counted only if legal: a branch here is too hard to predict. */
         legal[count] = (sphinx_action)(SPHINX_FORWARD + die);
         count += is_new & (square + die < board->gate) & !is_occupied(state, square + die);
