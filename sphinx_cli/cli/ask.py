@@ -20,7 +20,7 @@ from sphinx_cli.referee.dialogue_printer import DialoguePrinter
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.text import printable, printable_lines
-from sphinx_cli.tournament.field import apply_option_flags
+from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.ui.console.analysis_progress import prepare_judge
 from sphinx_cli.ui.console.analysis_text import question_lines
 
@@ -57,7 +57,7 @@ def command(
     run, seats = opened.folder.run, opened.record["seats"]
     question = find_question(opened.steps, number)
     asked = seats[question.answer.seat - 1]
-    (entrant,) = apply_option_flags([_entrant(run, asked, bot)], option_flags, ())
+    (entrant,) = BotFlags(options=option_flags).applied_to([_entrant(run, asked, bot)])
     settings = evolve(
         run.settings,
         clock=TimeControl() if no_clock else _logged_clock(run.clock_of(asked), question),
