@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.stats.ratings import Floats
+from sphinx_cli.stats.tally import Floats
 
 
 def saving(pairs: Floats) -> float:

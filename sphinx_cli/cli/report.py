@@ -1,9 +1,12 @@
+"""`sphinx report`: web pages of runs or of a league."""
+
 from pathlib import Path
+from typing import Any
 
 import click
 
-from sphinx_cli.cli.results import print_warnings
-from sphinx_cli.text import plural
+from sphinx_cli.cli.results import open_folders, print_warnings, rating_options
+from sphinx_cli.text import plural, printable
 
 
 def _replay_count(_context: click.Context, _option: click.Parameter, text: str) -> int | None:
@@ -36,33 +39,47 @@ def _replay_count(_context: click.Context, _option: click.Parameter, text: str) 
     "games",
     metavar="GAMES",
     multiple=True,
-    help="Add the replays of these games, such as 17,40-49. 2:17 is game 17 of the second DIR.",
+    help="Add the replays of these games, such as 17,40-49. 2:17 is game 17 of run 2.",
 )
+@click.option(
+    "--analyse",
+    is_flag=True,
+    help="Analyse every game first. Without it, the pages show what `sphinx analyse` has worked out.",
+)
+@rating_options
 def command(
     folders: tuple[Path, ...],
     out: Path | None,
     title: str | None,
     replays: int | None,
     games: tuple[str, ...],
+    analyse: bool,
+    **rating: Any,
 ) -> None:
-    """Write web pages of a run: ratings, a page for each bot, the games, and replays.
+    """Write web pages of a run or a league: ratings, a page per bot, the games, and replays.
 
     The pages open from disk or any web host. They leave out stderr, commands, local paths and the seed.
     Several runs are rated together, and their pages go to the first one's folder.
     """
     from sphinx_cli.report.catalogue import parse_wanted
-    from sphinx_cli.report.site import write_report
-    from sphinx_cli.stats.combining import open_runs
-    from sphinx_cli.text import printable
+    from sphinx_cli.report.site import ReportOptions, write_report
+    from sphinx_cli.stats.standings import RatingOptions
+    from sphinx_cli.ui.console.analysis_progress import work_progress
 
     out = out or folders[0] / "report"
-    wanted = parse_wanted(games, len(folders))
-    standings, replayed = write_report(open_runs(folders), out, title and printable(title), replays, wanted)
-    print_warnings(standings.warnings)
-    more = (
-        " For others, add --game N or --replays all."
-        if replayed < standings.games and replays is not None
-        else ""
+    contest = open_folders(folders)
+    options = ReportOptions(
+        title=title and printable(title),
+        replays=replays,
+        wanted=parse_wanted(games, contest.by_number),
+        rating=RatingOptions(**rating),
+        analyse=analyse,
     )
-    click.echo(f"{plural(standings.games, 'game')}, {replayed:,} with a replay.{more}", err=True)
+    with work_progress("Analysing") as progress:
+        written = write_report(contest, out, options, progress)
+    print_warnings(written.standings.warnings)
+    summary = f"{plural(written.games, 'game')}, {written.replays:,} with a replay."
+    if written.replays < written.games and replays is not None:
+        summary += " For others, add --game N or --replays all."
+    click.echo(summary, err=True)
     click.echo(out / "index.html")

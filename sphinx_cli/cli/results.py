@@ -1,30 +1,111 @@
-"""How every command that ends in a table prints it."""
+"""What the commands that end in standings share: their flags, and how they open and print a contest."""
 
+import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
+from sphinx_cli import limits
+from sphinx_cli.errors import InputError
+from sphinx_cli.text import printable
 
-def print_results(paths: Sequence[Path], output: Literal["table", "json", "csv"]) -> None:
-    """The standings of these run folders to stdout, and any warnings about them to stderr."""
-    from sphinx_cli.stats.combining import open_runs
+if TYPE_CHECKING:
+    from sphinx_cli.stats.contest import Contest
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+
+def details_option(handler: Handler) -> Handler:
+    """Add --details, which gives the parameter `details`."""
+    return click.option(
+        "--details", is_flag=True, help="Also print results by seat, the cross-table and forfeits by kind."
+    )(handler)
+
+
+def rating_options(handler: Handler) -> Handler:
+    """Add the flags that give the parameters `exclude`, `anchor` and `luck_adjusted`."""
+    exclude = click.option(
+        "--exclude", multiple=True, metavar="NAME", help="Leave out this bot and all its games. Repeatable."
+    )
+    anchor = click.option(
+        "--anchor",
+        multiple=True,  # so that a second one is refused, and not silently preferred
+        metavar="NAME=ELO",
+        callback=_parse_anchor,
+        help="Fix this bot's rating, and measure the others against it.",
+    )
+    luck_adjusted = click.option(
+        "--luck-adjusted/--no-luck-adjusted",
+        default=None,
+        help="Rate each game's result less its luck.  [off, or a league's own setting]",
+    )
+    return exclude(anchor(luck_adjusted(handler)))
+
+
+def _parse_anchor(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[str, float] | None:
+    if not texts:
+        return None
+    if len(texts) > 1:
+        raise click.BadParameter("only one bot can be the anchor. Name one.")
+    name, _, number = texts[0].rpartition("=")
+    try:
+        elo = float(number)
+    except ValueError:
+        elo = math.nan
+    if not name.strip() or not abs(elo) <= limits.ANCHOR_ELO:
+        raise click.BadParameter(
+            f"'{printable(texts[0])}' is not a name and an Elo within {limits.ANCHOR_ELO} of 0, "
+            "such as greedy=1000."
+        )
+    return name.strip(), elo
+
+
+def open_folders(paths: Sequence[Path]) -> "Contest":
+    """Return the contest in one league's folder, or in the folders of runs."""
+    from sphinx_cli.league.contest import is_league, open_contest
+    from sphinx_cli.stats.contest import contest_of_runs
+
+    league = next(filter(is_league, paths), None)
+    if league is None:
+        return contest_of_runs(paths)
+    if len(paths) > 1:
+        raise InputError(f"{league} is a league, which cannot be rated with other folders. Name it alone.")
+    return open_contest(league)
+
+
+def print_results(
+    paths: Sequence[Path],
+    output: Literal["table", "json", "csv"],
+    *,
+    details: bool = False,
+    luck_adjusted: bool | None = None,
+    exclude: Sequence[str] = (),
+    anchor: tuple[str, float] | None = None,
+) -> None:
+    """Print the standings of these folders to stdout, and any warnings about them to stderr."""
     from sphinx_cli.stats.export import as_csv, as_json
-    from sphinx_cli.stats.standings import read_standings
+    from sphinx_cli.stats.standings import RatingOptions, read_standings
+    from sphinx_cli.ui.console.analysis_progress import work_progress
 
-    standings = read_standings(open_runs(paths))
+    options = RatingOptions(exclude=exclude, anchor=anchor, luck_adjusted=luck_adjusted)
+    with work_progress("Luck") as progress:
+        standings = read_standings(open_folders(paths), options, progress=progress)
     print_warnings(standings.warnings)
     if output == "table":
         from sphinx_cli.ui.console.standings_table import print_standings
 
-        print_standings(standings)
+        print_standings(standings, details)
     else:
         sys.stdout.write(as_json(standings) if output == "json" else as_csv(standings))
     sys.stdout.flush()
 
 
 def print_warnings(warnings: Sequence[str]) -> None:
+    """Print each warning to stderr."""
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)

@@ -2,29 +2,33 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from sys import intern
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from sphinx_cli.errors import InputError
-from sphinx_cli.records.folder import GameSet, RunFolder
+from sphinx_cli.records.folder import GameSet
 from sphinx_cli.records.game import Forfeit, Outcome
-from sphinx_cli.stats.standings import RunCompletion
+from sphinx_cli.stats.contest import Contest
+from sphinx_cli.stats.table import RunCompletion
 
 LISTED_GAMES = 200_000
-FORFEITS_SHOWN = 25  # for each bot and kind of forfeit
+FORFEITS_SHOWN = 25  # per bot and kind of forfeit
 
-GameKey: TypeAlias = tuple[int, int]  # the index of the run, and the game's number in it
+GameKey: TypeAlias = tuple[int, int]  # the number of the run, and the game's number in it
 
 
 class Listing(NamedTuple):
-    seats: tuple[str, ...]
+    """One row of the list of games."""
+
+    bots: tuple[int, ...]  # by seat: the bots' numbers in the standings' roster
     winner: int | None
     rounds: int
     forfeits: tuple[tuple[int, str], ...]  # seat, reason
 
 
 class Incident(NamedTuple):
+    """A forfeit that a bot's page explains."""
+
     game: GameKey
     forfeit: Forfeit
 
@@ -36,10 +40,12 @@ class Wanted(NamedTuple):
     games: range
 
     def includes(self, key: GameKey) -> bool:
+        """Return whether this game is one of them."""
         return key[0] == self.run and key[1] in self.games
 
 
-def parse_wanted(texts: Iterable[str], runs: int) -> list[Wanted]:
+def parse_wanted(texts: Iterable[str], runs: Collection[int]) -> list[Wanted]:
+    """Read the values of `--game`. `runs` are the numbers of the runs; the first is the default."""
     wanted = []
     for item in (item.strip() for text in texts for item in text.split(",")):
         found = re.fullmatch(r"(?:([0-9]{1,9}):)?([0-9]{1,9})(?:-([0-9]{1,9}))?", item)
@@ -47,46 +53,51 @@ def parse_wanted(texts: Iterable[str], runs: int) -> list[Wanted]:
             raise InputError(
                 f"--game {item!r} names no games. Write 17, 40-49, or 2:17 for game 17 of the second run."
             )
-        run = int(found[1] or 1)
-        if not 1 <= run <= runs:
+        run = int(found[1] or min(runs, default=1))
+        if run not in runs:
             raise InputError(f"--game {item}: there is no run {run}. Runs count from 1, in the order given.")
-        wanted.append(Wanted(run - 1, range(int(found[2]), int(found[3] or found[2]) + 1)))
+        wanted.append(Wanted(run, range(int(found[2]), int(found[3] or found[2]) + 1)))
     return wanted
 
 
 class Catalogue:
     """Filled by `add` while the standings are read, so that both hold the same games of a growing log."""
 
-    def __init__(self, folders: Sequence[RunFolder], wanted: Sequence[Wanted]) -> None:
+    def __init__(self, contest: Contest, wanted: Sequence[Wanted]) -> None:
+        self.total = 0  # of the games that count, listed or not
         self.games: dict[GameKey, Listing] = {}
-        self.incidents: defaultdict[str, list[Incident]] = defaultdict(list)
-        self._folders = folders
+        self.counted = {run: GameSet() for run in contest.by_number}
+        self.incidents: defaultdict[int, list[Incident]] = defaultdict(list)  # by bot
+        self.forfeits: defaultdict[int, Counter[str]] = defaultdict(Counter)  # by bot and reason
+        self._folders = {run: stage.folder for run, stage in contest.by_number.items()}
         self._wanted = wanted
-        self._logged = [GameSet() for _ in folders]
-        self._forfeits: Counter[tuple[str, str]] = Counter()
 
-    def add(self, run: int, outcome: Outcome) -> None:
+    def add(self, run: int, outcome: Outcome, bots: tuple[int, ...]) -> None:
+        """Take note of a game that counts."""
         key = (run, outcome.game)
-        self._logged[run].add(outcome.game)
+        self.total += 1
+        self.counted[run].add(outcome.game)
         listed = len(self.games) < LISTED_GAMES or any(wanted.includes(key) for wanted in self._wanted)
         for forfeit in outcome.forfeits:
-            name = outcome.seats[forfeit["seat"] - 1]
-            self._forfeits[name, forfeit["reason"]] += 1
-            if self._forfeits[name, forfeit["reason"]] <= FORFEITS_SHOWN:
-                self.incidents[name].append(Incident(key, forfeit | {"stderr": ""}))
+            bot = bots[forfeit["seat"] - 1]
+            self.forfeits[bot][forfeit["reason"]] += 1
+            if self.forfeits[bot][forfeit["reason"]] <= FORFEITS_SHOWN:
+                self.incidents[bot].append(Incident(key, forfeit | {"stderr": ""}))
                 listed = True
         if listed:
             forfeits = tuple((forfeit["seat"], forfeit["reason"]) for forfeit in outcome.forfeits)
-            seats = tuple(map(intern, outcome.seats))
-            self.games[key] = Listing(seats, outcome.winner, outcome.rounds, forfeits)
+            self.games[key] = Listing(bots, outcome.winner, outcome.rounds, forfeits)
 
-    def replays(self, count: int | None, runs: Sequence[RunCompletion]) -> set[GameKey]:
-        """Those asked for, and `count` others (None for all): telling ones first, then an even spread."""
-        showable = [key for key in sorted(self.games) if not self._gives_away_a_deal(key, runs)]
+    def replays(
+        self, count: int | None, runs: Sequence[RunCompletion], blunders: Sequence[GameKey]
+    ) -> set[GameKey]:
+        """Return the games asked for, and `count` others (None for all): notable ones, then a spread."""
+        unfinished = [run for run in runs if not run.finished]
+        showable = [key for key in sorted(self.games) if not self._gives_away_a_deal(key, unfinished)]
         asked = self._asked_for(showable)
         if count is None or count >= len(showable):
             return set(showable)
-        chosen = set(self._telling(showable)[: (count + 1) // 2])
+        chosen = set(self._notable(showable, blunders)[: (count + 1) // 2])
         rest = [key for key in showable if key not in chosen]
         room = count - len(chosen)
         return asked | chosen | {rest[index * len(rest) // room] for index in range(room)}
@@ -95,41 +106,50 @@ class Catalogue:
         asked: set[GameKey] = set()
         for wanted in self._wanted:
             if not (found := set(filter(wanted.includes, showable))):
-                first, last, folder = wanted.games[0], wanted.games[-1], self._folders[wanted.run]
-                games = f"game {first}" if first == last else f"games {first} to {last}"
-                if any(map(wanted.includes, self.games)):
-                    raise InputError(
-                        f"A replay of {games} would give away a deal that is still to be played. "
-                        "Finish the run first."
-                    )
-                raise InputError(
-                    f"{folder.path} has no {games}. Its games are numbered from 1 to "
-                    f"{folder.run.schedule.games}, and only those that have finished are logged."
-                )
+                raise InputError(self._why_not_shown(wanted))
             asked |= found
         return asked
 
-    def _telling(self, keys: list[GameKey]) -> list[GameKey]:
-        """Each bot's first forfeit of each kind, then its first win, then its first loss."""
-        firsts: dict[tuple[int, str, str], GameKey] = {}
+    def _why_not_shown(self, wanted: Wanted) -> str:
+        first, last, folder = wanted.games[0], wanted.games[-1], self._folders[wanted.run]
+        games = f"game {first}" if first == last else f"games {first} to {last}"
+        if any(map(wanted.includes, self.games)):
+            return (
+                f"A replay of {games} would give away a deal that is still to be played. "
+                "Finish the run first."
+            )
+        if any(outcome.game in wanted.games for outcome in folder.outcomes()):
+            return f"The report leaves out {games}, because an excluded or disqualified bot played there."
+        return (
+            f"{folder.path} has no {games}. Its games are numbered from 1 to "
+            f"{folder.run.schedule.games}, and only those that have finished are logged."
+        )
+
+    def _notable(self, keys: list[GameKey], blunders: Sequence[GameKey]) -> list[GameKey]:
+        """Return each bot's first forfeit of each kind, then the blunders, then first wins and losses."""
+        forfeits: dict[tuple[int, str], GameKey] = {}
+        wins: dict[int, GameKey] = {}
+        losses: dict[int, GameKey] = {}
         for key in keys:
             game = self.games[key]
             for seat, reason in game.forfeits:
-                firsts.setdefault((0, game.seats[seat - 1], reason), key)
+                forfeits.setdefault((game.bots[seat - 1], reason), key)
             if game.winner and not game.forfeits:
-                for seat, name in enumerate(game.seats, 1):
-                    firsts.setdefault((1 if seat == game.winner else 2, name, ""), key)
-        return list(dict.fromkeys(firsts[what] for what in sorted(firsts)))
+                for seat, bot in enumerate(game.bots, 1):
+                    (wins if seat == game.winner else losses).setdefault(bot, key)
+        shown_blunders = set(blunders).intersection(keys)
+        in_order = [*forfeits.values(), *filter(shown_blunders.__contains__, blunders)]
+        return list(dict.fromkeys([*in_order, *wins.values(), *losses.values()]))
 
-    def _gives_away_a_deal(self, key: GameKey, runs: Sequence[RunCompletion]) -> bool:
-        """Whether its dice and sphinxes are those of a game that an unfinished run has yet to play."""
+    def _gives_away_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
+        """Return whether its dice and sphinxes are those of a game that an unfinished run has yet to play."""
         own = self._folders[key[0]].run
-        for progress, logged in zip(runs, self._logged, strict=True):
-            run = progress.folder.run
-            if not progress.finished and run.seed == own.seed:
+        for completion in unfinished:
+            run = completion.folder.run
+            if run.seed == own.seed:
                 deal = own.schedule.fixture(key[1]).deal
-                games_a_deal = run.settings.players if run.settings.duplicate else 1
-                games = range((deal - 1) * games_a_deal + 1, min(deal * games_a_deal, run.schedule.games) + 1)
-                if not all(game in logged for game in games):
+                per_deal = run.settings.players if run.settings.duplicate else 1
+                games = range((deal - 1) * per_deal + 1, min(deal * per_deal, run.schedule.games) + 1)
+                if not all(game in self.counted[completion.number] for game in games):
                     return True
         return False

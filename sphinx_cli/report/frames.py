@@ -1,20 +1,24 @@
 """A logged game as the replay page draws it: a frame for each step, so that the page needs no rules."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from sphinx_cli.analysis.model import MARK_SYMBOLS, GameAnalysis
 from sphinx_cli.game.board import Board, spiral
 from sphinx_cli.game.events import visible_to
 from sphinx_cli.game.view import view_of
-from sphinx_cli.narration.events import chance_to_win, duration, step_sentence
-from sphinx_cli.records.game import GameRecord
+from sphinx_cli.narration.analysis import change, decision_text
+from sphinx_cli.narration.events import chance_to_win, duration, offer_in_words, step_sentence
+from sphinx_cli.records.game import Forfeit, GameRecord
 from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Run
 from sphinx_cli.report.privacy import Censor
 
-INFO_LINES = 20  # for each step; the last are kept
+INFO_LINES = 20  # per step; the last are kept
 
 
 def board_drawing(board: Board) -> dict[str, object]:
+    """Return what the page needs to draw a board."""
     return {
         "size": board.size,
         "cells": spiral(board.size),
@@ -25,28 +29,63 @@ def board_drawing(board: Board) -> dict[str, object]:
     }
 
 
-def frames_of(run: Run, record: GameRecord, censor: Censor) -> list[dict[str, object]]:
-    """A frame's `state` holds only the keys that have changed since the frame before."""
+def frames_of(
+    run: Run, record: GameRecord, analysis: GameAnalysis | None, censor: Censor, with_info: bool
+) -> list[dict[str, object]]:
+    """Return a frame per step. A frame's `state` holds only the keys that differ from the frame before."""
     names = [censor(name) for name in record["seats"]]
-    messages = {forfeit["seat"]: censor(forfeit["message"]) for forfeit in record["forfeits"]}
+    forfeits = {forfeit["seat"]: _forfeit(forfeit, censor) for forfeit in record["forfeits"]}
+    findings = _findings(analysis) if analysis else {}
     frames = []
     shown: dict[str, object] = {}
-    squares = [0] * len(names)
-    for step in replay(run, record):
+    squares, offer = [0] * len(names), ""
+    for index, step in enumerate(replay(run, record)):
         state = _state(step)
         frame = {
             "state": {key: value for key, value in state.items() if key not in shown or shown[key] != value},
-            **_words(step, names),
+            **_words(step, names, offer),
             "roll": step.kind == "roll" or None,
             "trail": _trail(step, squares),
             "think": None if step.think_us is None else duration(step.think_us),
-            "info": [censor(line) for line in step.info[-INFO_LINES:]] or None,
-            "win": chance_to_win(step.info),
-            "why": [messages.get(event[1], "") for event in step.events if event[0] == "out"] or None,
+            "forfeits": [
+                forfeits[event[1]] for event in step.events if event[0] == "out" and event[1] in forfeits
+            ]
+            or None,
+            **(_info(step, censor) if with_info else {}),
+            **findings.get(index, {}),
         }
         frames.append({key: value for key, value in frame.items() if value is not None})
         shown, squares = state, step.state.at
+        offer = offer_in_words(step.state.legal) if step.state.legal else ""
     return frames
+
+
+def _forfeit(forfeit: Forfeit, censor: Censor) -> dict[str, object]:
+    line = forfeit["line"]
+    return {"seat": forfeit["seat"], "message": censor(forfeit["message"]), "line": line and censor(line)}
+
+
+def _info(step: Step, censor: Censor) -> dict[str, object]:
+    """Return what the bot said while it thought."""
+    return {
+        "info": [censor(line) for line in step.info[-INFO_LINES:]] or None,
+        "infoCut": max(0, len(step.info) - INFO_LINES) or None,
+        "win": chance_to_win(step.info),
+    }
+
+
+def _findings(analysis: GameAnalysis) -> dict[int, dict[str, object]]:
+    """Return what the analysis adds to each frame, by step."""
+    findings: defaultdict[int, dict[str, object]] = defaultdict(dict)
+    for decision in analysis.decisions:
+        findings[decision.step]["judgement"] = decision_text(decision)
+        if decision.mark:
+            findings[decision.step] |= {"mark": decision.mark, "symbol": MARK_SYMBOLS[decision.mark]}
+    for event in analysis.chance_events:
+        findings[event.step]["luck"] = f"Luck of this {event.kind}: {change(event.luck[event.seat - 1])}"
+    for point in analysis.graph:
+        findings[point.step]["chances"] = [round(chance, 3) for chance in point.chances]
+    return findings
 
 
 def _state(step: Step) -> dict[str, object]:
@@ -64,16 +103,19 @@ def _state(step: Step) -> dict[str, object]:
     }
 
 
-def _words(step: Step, names: Sequence[str]) -> dict[str, object]:
-    """The step in words; and, if a seat may not know all of it, as each seat would tell it."""
-    text = step_sentence(step.events, names) or "The sphinxes are shuffled."
+def _words(step: Step, names: Sequence[str], offer: str) -> dict[str, object]:
+    """Return the step in words and, if a seat may not know all of it, as each seat would tell it."""
+    text = step_sentence(step.events, names, offer) or "The sphinxes are shuffled."
     seen = [[event for event in step.events if visible_to(seat + 1, event)] for seat in range(len(names))]
     secret = any(events != step.events for events in seen)
-    return {"text": text, "told": [step_sentence(events, names) for events in seen] if secret else None}
+    return {
+        "text": text,
+        "told": [step_sentence(events, names, offer) for events in seen] if secret else None,
+    }
 
 
 def _trail(step: Step, squares_before: Sequence[int]) -> list[int] | None:
-    """The squares that the mover crossed, and the one beyond a door."""
+    """Return the squares that the mover crossed, and the one beyond a door."""
     if step.kind != "play":
         return None
     start, end = squares_before[step.seat - 1], step.state.at[step.seat - 1]

@@ -19,8 +19,10 @@ _VARYING = re.compile(r"bots/[a-z0-9-]*-[0-9a-f]{8}\.html|replays/[0-9]+-[0-9]+\
 
 
 class ReportFolder:
+    """The folder to which the files `names` will be written."""
+
     def __init__(self, path: Path, names: Collection[str]) -> None:
-        """Refuses, before anything is written, if one of `names` is somebody else's file."""
+        """Raise InputError, before anything is written, if one of `names` is somebody else's file."""
         self._path = path
         self._names = set(names)
         for folder in (path, path / "bots", path / "replays"):
@@ -34,12 +36,13 @@ class ReportFolder:
                 )
 
     def write(self, name: str, text: str) -> None:
+        """Write one file, with the mark in its first line. A reader never sees half of it."""
         target = self._path / name
         draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             try:
-                draft.write_text(_MARKED[target.suffix] + text, encoding="utf-8")
+                draft.write_text(_MARKED[target.suffix] + text, encoding="utf-8", newline="\n")
                 draft.replace(target)
             finally:
                 draft.unlink(missing_ok=True)
@@ -47,6 +50,7 @@ class ReportFolder:
             raise InputError(f"Cannot write {target}: {error.strerror}. Choose another --out.") from None
 
     def remove_stale_files(self) -> None:
+        """Remove the files of an earlier report that this one does not have."""
         for file in (*self._path.glob("bots/*"), *self._path.glob("replays/*")):
             name = file.relative_to(self._path).as_posix()
             if name not in self._names and _VARYING.fullmatch(name) and _is_ours(file):

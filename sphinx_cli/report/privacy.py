@@ -1,14 +1,15 @@
 """Makes a bot's text fit to publish. Stderr, commands, options and seeds never reach a page at all."""
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import PurePath
 
 from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.stats.contest import Contest
 from sphinx_cli.text import printable, shorten
 
 TEXT_CHARS = 1000
-_SHORTEST_SECRET = 8  # a shorter value, such as `1` or `debug`, would blot out ordinary words
+_SHORTEST_SECRET = 8  # a shorter value, such as `1` or `debug`, would hide ordinary words
 
 _PART = r"""[^\s/\\<>"'`,;:()\[\]{}]"""
 _SLASH = r"[/\\]"
@@ -28,17 +29,21 @@ _WEB_ADDRESS = r"https?://\S+"
 
 
 class Censor:
-    def __init__(self, folders: Sequence[RunFolder]) -> None:
+    """Knows the local paths and the secrets of a contest."""
+
+    def __init__(self, contest: Contest) -> None:
+        folders = [stage.folder for stage in contest.stages]
         # No pattern can tell where a path with spaces or brackets ends, so known ones are listed.
-        paths = {path for folder in folders for path in _paths_of(folder) if path.count("/") > 1}
+        paths = {path for folder in folders for path in _paths_of(folder) if len(PurePath(path).parts) > 2}
         self._paths = sorted(paths, key=len)
         self._path = re.compile(rf"({_WEB_ADDRESS})|(?:{_START}){_REST}")
-        secrets = {folder.run.seed for folder in folders}
+        secrets = {*contest.secrets, *(folder.run.seed for folder in folders)}
         secrets |= {value for folder in folders for bot in folder.run.bots for value in bot.env.values()}
         names = "\n".join(name for folder in folders for name in folder.run.names)
         self._secrets = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET and s not in names), key=len)
 
     def __call__(self, text: str) -> str:
+        """Return the text without paths and secrets, on one line of limited length."""
         for secret in reversed(self._secrets):
             text = text.replace(secret, "[hidden]")
         if "/" in text or "\\" in text:
@@ -49,11 +54,11 @@ class Censor:
 
 
 def _paths_of(folder: RunFolder) -> Iterator[str]:
-    """The local paths that a run knows of, and the folders that hold them."""
+    """Yield the local paths that a run knows of, and the folders that hold them."""
     run = folder.run
     words = [str(folder.path.resolve()), run.board_file, *run.hidden]
     for bot in run.bots:
         words += [bot.folder, *bot.command, *bot.build, *bot.readable, *bot.options.values()]
     for word in words:
-        if word and word.startswith("/"):
-            yield from map(str, (Path(word), *Path(word).parents))
+        if word and PurePath(word).is_absolute():
+            yield from map(str, (PurePath(word), *PurePath(word).parents))

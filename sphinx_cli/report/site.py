@@ -1,161 +1,167 @@
 """Writes the pages of a report. docs/report.md says what they hold."""
 
-import re
 from collections.abc import Sequence
-from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-import jinja2
 import orjson
+from attrs import Factory, frozen
 
-from sphinx_cli import __version__
 from sphinx_cli.errors import SphinxError
-from sphinx_cli.game.events import FORFEIT_REASONS
-from sphinx_cli.narration import standings as standings_text
 from sphinx_cli.records.codec import Damaged
-from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.report.catalogue import FORFEITS_SHOWN, Catalogue, GameKey, Wanted
+from sphinx_cli.report.addresses import Addresses, replay_file
+from sphinx_cli.report.analyses import Analyses
+from sphinx_cli.report.catalogue import Catalogue, Wanted
 from sphinx_cli.report.frames import board_drawing, frames_of
 from sphinx_cli.report.output import ReportFolder
 from sphinx_cli.report.plot import Axis
 from sphinx_cli.report.privacy import Censor
-from sphinx_cli.stats.standings import Standings, read_standings
+from sphinx_cli.report.templating import templates
+from sphinx_cli.stats.contest import Contest
+from sphinx_cli.stats.standings import Progress, read_standings
+from sphinx_cli.stats.table import RatingOptions, Standing, Standings
 from sphinx_cli.text import plural
 
-CROSS_TABLE_BOTS = 60
-_STATIC = ("report.css", "replay.css", "dom.js", "games.js", "board.js", "replay.js")
+_STATIC = ("report.css", "replay.css", "dom.js", "games.js", "board.js", "graph.js", "replay.js")
 _PAGES = ("games.html", "replay.html", "index.html")
 _GAME_LIST = "game-list.js"
 
 
+@frozen(kw_only=True)
+class ReportOptions:
+    """What the user can choose about a report."""
+
+    title: str | None = None
+    replays: int | None = 200  # None for all
+    wanted: Sequence[Wanted] = ()  # games that get a replay as well
+    rating: RatingOptions = Factory(RatingOptions)
+    analyse: bool = False  # whether games that have not been analysed yet are analysed first
+    info: bool = True  # whether replays show the bots' `info` lines
+
+
 class Written(NamedTuple):
+    """What a report holds."""
+
     standings: Standings
+    games: int  # with those of a final
     replays: int
 
 
 def write_report(
-    folders: Sequence[RunFolder], out: Path, title: str | None, replays: int | None, wanted: Sequence[Wanted]
+    contest: Contest, out: Path, options: ReportOptions, progress: Progress | None = None
 ) -> Written:
-    catalogue = Catalogue(folders, wanted)
-    standings = read_standings(folders, catalogue.add)
-    chosen = catalogue.replays(replays, standings.runs)
-    censor = Censor(folders)
-    bot_pages = {bot.name: _bot_page(bot.name, censor) for bot in standings.bots}
-    target = ReportFolder(
-        out, [*_STATIC, *_PAGES, _GAME_LIST, *bot_pages.values(), *map(_replay_file, chosen)]
-    )
-
-    _write_replays(target, folders, chosen, bot_pages, censor)
-    target.write(
-        _GAME_LIST, f"showGames({_script_data(_game_list(catalogue, chosen, bot_pages, censor))});\n"
-    )
-    for name in _STATIC:
-        target.write(name, (files(__package__) / "static" / name).read_text(encoding="utf-8"))
-    templates = _templates(censor)
-    templates.globals.update(
-        title=title or _default_title(standings, censor),
-        standings=standings,
-        catalogue=catalogue,
-        replays=chosen,
-        bot_pages=bot_pages,
-        bot_numbers={name: number for number, name in enumerate(bot_pages, 1)},
-        axis=Axis([bot.rating for bot in standings.ranked]),
-    )
-    entrants = {bot.name: bot for folder in folders for bot in folder.run.bots}
-    for bot in standings.bots:
-        page = templates.get_template("bot.html").render(root="../", bot=bot, entrant=entrants[bot.name])
-        target.write(bot_pages[bot.name], page)
-    for name in _PAGES:
-        target.write(name, templates.get_template(name).render(root=""))
-    target.remove_stale_files()
-    return Written(standings, len(chosen))
+    """Write the pages of a contest into `out`. `progress(done, total)` is called while games are analysed."""
+    return _Site(contest, options, progress).write(out)
 
 
-def _templates(censor: Censor) -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.filters.update(public=censor, plural=plural, number="{:,}".format)
-    templates.globals.update(
-        words=standings_text,
-        version=__version__,
-        FORFEIT_REASONS=FORFEIT_REASONS,
-        FORFEITS_SHOWN=FORFEITS_SHOWN,
-        CROSS_TABLE_BOTS=CROSS_TABLE_BOTS,
-    )
-    return templates
+class _Site:
+    """Reads all that the pages show, so that a bad request is refused before anything is written."""
 
+    def __init__(self, contest: Contest, options: ReportOptions, progress: Progress | None) -> None:
+        self._contest, self._options = contest, options
+        self._catalogue = Catalogue(contest, options.wanted)
+        self._standings = read_standings(
+            contest, options.rating, watch=self._catalogue.add, progress=progress
+        )
+        self._analyses = Analyses(self._standings, self._catalogue, options.analyse, progress)
+        self._replays = self._catalogue.replays(
+            options.replays, self._standings.all_runs, self._analyses.blunders()
+        )
+        self._censor = Censor(contest)
+        self._addresses = Addresses(self._standings, self._censor)
 
-def _default_title(standings: Standings, censor: Censor) -> str:
-    run = standings.runs[0].folder.run
-    if len(standings.runs) == 1 and run.kind != "tournament":
-        return " v ".join(map(censor, run.names))
-    return f"Tournament of {plural(len(standings.bots), 'bot')}"
+    def write(self, out: Path) -> Written:
+        bot_pages = map(self._addresses.page, self._standings.bots)
+        target = ReportFolder(
+            out, [*_STATIC, *_PAGES, _GAME_LIST, *bot_pages, *map(replay_file, self._replays)]
+        )
+        for run in self._contest.by_number:
+            self._write_replays(target, run)
+        target.write(_GAME_LIST, _script("showGames", self._game_list()))
+        for name in _STATIC:
+            target.write(name, (files(__package__) / "static" / name).read_text(encoding="utf-8"))
+        self._write_pages(target)
+        target.remove_stale_files()
+        return Written(self._standings, self._catalogue.total, len(self._replays))
 
+    def _write_pages(self, target: ReportFolder) -> None:
+        standings, anchor = self._standings, self._options.rating.anchor
+        pages = templates(
+            self._censor,
+            title=self._title(),
+            standings=standings,
+            catalogue=self._catalogue,
+            analyses=self._analyses,
+            replays=self._replays,
+            addresses=self._addresses,
+            rated_names={bot.name for bot in standings.rated},
+            labels_runs=self._contest.path is not None or len(self._contest.stages) > 1,
+            axis=Axis([bot.rating for bot in standings.ranked], anchor[1] if anchor else 0),
+        )
+        entrants = {
+            number: stage.folder.run.entrant(name)
+            for stage in self._contest.stages
+            for name, number in standings.roster.numbers_in(stage).items()
+        }
+        for bot in standings.bots:
+            page = pages.get_template("bot.html").render(
+                root="../", bot=bot, entrant=entrants.get(bot.number)
+            )
+            target.write(self._addresses.page(bot), page)
+        for name in _PAGES:
+            target.write(name, pages.get_template(name).render(root=""))
 
-def _bot_page(name: str, censor: Censor) -> str:
-    """The same from one report to the next, and distinct even where a disk ignores letter case."""
-    stem = "-".join(re.findall("[a-z0-9]+", censor(name).lower()))[:40] or "bot"
-    return f"bots/{stem}-{sha256(name.encode()).hexdigest()[:8]}.html"
+    def _title(self) -> str:
+        contest, bots = self._contest, self._standings.bots
+        if title := self._options.title or contest.title:
+            return title
+        if contest.path:
+            return f"League of {plural(len(bots), 'entrant')}"
+        run = contest.stages[0].folder.run
+        if len(contest.stages) == 1 and run.kind in ("match", "play") and len(bots) == len(run.names):
+            return " v ".join(map(self._censor, run.names))
+        return f"Tournament of {plural(len(bots), 'bot')}"
 
-
-def _replay_file(key: GameKey) -> str:
-    return f"replays/{key[0] + 1}-{key[1]}.js"
-
-
-def _write_replays(
-    target: ReportFolder,
-    folders: Sequence[RunFolder],
-    chosen: set[GameKey],
-    bot_pages: dict[str, str],
-    censor: Censor,
-) -> None:
-    for index, folder in enumerate(folders):
-        for record in folder.games({game for run, game in chosen if run == index}):
+    def _write_replays(self, target: ReportFolder, run: int) -> None:
+        folder = self._contest.by_number[run].folder
+        games = {game for number, game in self._replays if number == run}
+        for record, analysis in self._analyses.with_records(run, games):
+            key = (run, record["game"])
             try:
-                frames = frames_of(folder.run, record, censor)
+                frames = frames_of(folder.run, record, analysis, self._censor, self._options.info)
             except Damaged as damage:
                 raise SphinxError(
                     f"{folder.path}: game {record['game']} cannot be replayed: {damage}. "
                     "Restore the log; `sphinx verify` checks all of it."
                 ) from None
             replay = {
-                "seats": [{"name": censor(name), "page": bot_pages[name]} for name in record["seats"]],
+                "seats": [
+                    self._bot_link(self._standings.rated[bot]) for bot in self._catalogue.games[key].bots
+                ],
                 "board": board_drawing(folder.run.board),
                 "frames": frames,
             }
-            target.write(_replay_file((index, record["game"])), f"showReplay({_script_data(replay)});\n")
+            target.write(replay_file(key), _script("showReplay", replay))
+
+    def _game_list(self) -> dict[str, object]:
+        return {
+            "bots": [
+                self._bot_link(bot) | {"key": self._addresses.key(bot)} for bot in self._standings.rated
+            ],
+            "finals": [run for run, stage in self._contest.by_number.items() if stage.final],
+            # games.js names these columns.
+            "games": [
+                (*key, game.bots, game.winner or 0, game.rounds, int(key in self._replays), *game.forfeits)
+                for key, game in sorted(self._catalogue.games.items())
+            ],
+        }
+
+    def _bot_link(self, bot: Standing) -> dict[str, str]:
+        return {"name": self._censor(bot.label), "page": self._addresses.page(bot)}
 
 
-def _game_list(
-    catalogue: Catalogue, chosen: set[GameKey], bot_pages: dict[str, str], censor: Censor
-) -> dict[str, object]:
-    index = {name: number for number, name in enumerate(bot_pages)}
-    return {
-        "bots": [{"name": censor(name), "page": page} for name, page in bot_pages.items()],
-        # games.js names these columns.
-        "games": [
-            (
-                key[0] + 1,
-                key[1],
-                [index[name] for name in game.seats],
-                game.winner or 0,
-                game.rounds,
-                int(key in chosen),
-                *game.forfeits,
-            )
-            for key, game in sorted(catalogue.games.items())
-        ],
-    }
-
-
-def _script_data(value: object) -> str:
-    """Pages opened from disk may load scripts but not fetch data, so data comes as a call in a script."""
-    return orjson.dumps(value).decode().replace("<", "\\u003c")
+def _script(function: str, argument: object) -> str:
+    """Return a script that calls `function`. Pages opened from disk may load scripts, but not fetch data."""
+    data = orjson.dumps(argument).decode().replace("<", "\\u003c")
+    return f"{function}({data});\n"

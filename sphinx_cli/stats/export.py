@@ -8,15 +8,70 @@ import re
 from sphinx_cli.game.events import FORFEIT_REASONS
 from sphinx_cli.stats.ratings import Estimate
 from sphinx_cli.stats.sprt import SequentialTest
-from sphinx_cli.stats.standings import Results, Standing, Standings
+from sphinx_cli.stats.table import PastVersion, Standing, Standings
+from sphinx_cli.stats.totals import Results
 from sphinx_cli.text import printable
 
 # Where a spreadsheet could see a formula begin. In many locales a semicolon starts a new cell.
 _FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-=+@－＝＋＠])""")
+_FIRST_COLUMNS = (
+    *("name", "rank", "games", "wins", "draws", "losses", "points", "score", "forfeits"),
+    *("elo", "elo_low", "elo_high", "lead", "lead_low", "lead_high", "questions", "think_ms"),
+)
 
 
 def as_json(standings: Standings) -> str:
-    document: dict[str, object] = {
+    """Return the standings as one line of JSON."""
+    options = standings.options
+    document = _table(standings) | {
+        "warnings": standings.warnings,
+        "notes": standings.notes,
+        "luck_adjusted": options.luck_adjusted,
+    }
+    if options.anchor:
+        document["anchor"] = {"name": options.anchor[0], "elo": options.anchor[1]}
+    if len(tests := [run.test for run in standings.runs if run.test]) == 1:
+        document["sprt"] = _test(tests[0])
+    if standings.contest.path:
+        document["disqualified"] = [
+            {"name": name, "reason": why} for name, why in standings.disqualified.items()
+        ]
+        document["final"] = standings.final and _table(standings.final)
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def as_csv(standings: Standings) -> str:
+    """Return the standings as CSV, with a heading and a row per bot."""
+    rows = [_csv_row(bot, standings) for bot in standings.bots]
+    columns = list(rows[0]) if rows else _FIRST_COLUMNS
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def csv_text(text: str) -> str:
+    """Return a user's text for a CSV cell: on one line, and never read as a formula by a spreadsheet."""
+    return _FORMULA_START.sub(r"\1'", printable(text))
+
+
+def _csv_row(bot: Standing, standings: Standings) -> dict[str, object]:
+    return (
+        _summary(bot)
+        | {"name": csv_text(bot.name)}
+        | {f"forfeits_{reason}": bot.conduct.forfeits[reason] for reason in FORFEIT_REASONS}
+        | {
+            f"seat{seat}_{key}": _results(bot.by_seat[seat])[key]
+            for seat in standings.seat_numbers
+            for key in ("games", "points")
+        }
+        | _extras(bot, standings)
+    )
+
+
+def _table(standings: Standings) -> dict[str, object]:
+    return {
         "games": standings.games,
         "standings": [_bot(bot, standings) for bot in standings.bots],
         "deals": standings.deals,
@@ -27,31 +82,9 @@ def as_json(standings: Standings) -> str:
             for seat in standings.seats
         ],
         "runs": [str(run.folder.path) for run in standings.runs],
-        "finished": all(run.finished for run in standings.runs),
-        "warnings": standings.warnings,
+        "finished": standings.finished,
+        "lead_rests_on_forfeits": standings.lead_rests_on_forfeits,
     }
-    if len(tests := [run.test for run in standings.runs if run.test]) == 1:
-        document["sprt"] = _test(tests[0])
-    return json.dumps(document, allow_nan=False) + "\n"
-
-
-def as_csv(standings: Standings) -> str:
-    rows = [
-        _summary(bot)
-        | {"name": _FORMULA_START.sub(r"\1'", printable(bot.name))}
-        | {f"forfeits_{reason}": bot.conduct.forfeits[reason] for reason in FORFEIT_REASONS}
-        | {
-            f"seat{seat}_{key}": _results(bot.by_seat[seat])[key]
-            for seat in standings.seat_numbers
-            for key in ("games", "points")
-        }
-        for bot in standings.bots
-    ]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
 
 
 def _summary(bot: Standing) -> dict[str, object]:
@@ -67,18 +100,44 @@ def _summary(bot: Standing) -> dict[str, object]:
     }
 
 
+def _extras(bot: Standing, standings: Standings) -> dict[str, object]:
+    """Return the plain keys that only luck-adjusted standings, or only a league's, have."""
+    extras: dict[str, object] = {}
+    if standings.options.luck_adjusted:
+        results = bot.results
+        extras["raw_score"] = _rounded(results.raw_score, 4)
+        extras["luck_per_game"] = _rounded(results.luck / results.games if results.games else None, 4)
+    if standings.contest.path:
+        extras["version"] = bot.version
+    return extras
+
+
 def _bot(bot: Standing, standings: Standings) -> dict[str, object]:
-    return _summary(bot) | {
-        "forfeits_by_kind": {reason: bot.conduct.forfeits[reason] for reason in FORFEIT_REASONS},
-        "by_seat": [{"seat": seat} | _results(bot.by_seat[seat]) for seat in standings.seat_numbers],
-        "against": {
-            rival: {
-                "games": meetings.games,
-                "points": round(meetings.points, 3),
-                "rival_points": round(meetings.rival_points, 3),
-            }
-            for rival, meetings in sorted(bot.against.items())
-        },
+    document = _summary(bot) | _extras(bot, standings)
+    document["forfeits_by_kind"] = {reason: bot.conduct.forfeits[reason] for reason in FORFEIT_REASONS}
+    document["by_seat"] = [{"seat": seat} | _results(bot.by_seat[seat]) for seat in standings.seat_numbers]
+    document["against"] = {
+        opponent: {
+            "games": meetings.games,
+            "points": round(meetings.points, 3),
+            "rival_points": round(meetings.opponent_points, 3),
+        }
+        for opponent, meetings in bot.against.items()
+    }
+    if bot.history:
+        document["history"] = [_past_version(past) for past in bot.history]
+    return document
+
+
+def _past_version(past: PastVersion) -> dict[str, object]:
+    version, row = past
+    return {
+        "version": version.number,
+        "added": version.added,
+        "problem": version.problem,
+        **_results(row.results if row else Results()),
+        "forfeits": row.forfeits if row else 0,
+        **_elo("elo", row.rating if row and row.results.games else None),
     }
 
 
@@ -97,8 +156,7 @@ def _elo(key: str, estimate: Estimate | None) -> dict[str, object]:
     keys = (key, f"{key}_low", f"{key}_high")
     if estimate is None:
         return dict.fromkeys(keys)
-    values = (estimate.elo, estimate.low, estimate.high)
-    return {name: _rounded(value, 1) for name, value in zip(keys, values, strict=True)}
+    return {name: _rounded(value, 1) for name, value in zip(keys, estimate, strict=True)}
 
 
 def _test(test: SequentialTest) -> dict[str, object]:
@@ -113,6 +171,9 @@ def _test(test: SequentialTest) -> dict[str, object]:
         "beta": test.sprt.beta,
         "pairs": test.pairs,
         "pentanomial": test.counts,
+        "luck_adjusted": test.luck_adjusted,
+        "forfeits": test.forfeits,
+        "rests_on_forfeits": test.rests_on_forfeits,
     }
 
 

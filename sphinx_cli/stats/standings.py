@@ -1,195 +1,215 @@
-"""The standings of one or more runs, from their logs alone. Every form of output shows these."""
+"""Works out the standings of a contest, from its logs alone."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TypeAlias
 
-from attrs import Factory, define, frozen
+from attrs import evolve
 
+from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import Outcome
-from sphinx_cli.stats.combining import differences, groups_that_met, listed
-from sphinx_cli.stats.ratings import Estimate, Ratings
-from sphinx_cli.stats.sprt import SequentialTest
-from sphinx_cli.stats.tally import Conduct, Sample, Tally, patterns_of
-from sphinx_cli.text import plural
+from sphinx_cli.stats.cautions import differences, final_warnings
+from sphinx_cli.stats.contest import Contest, Stage
+from sphinx_cli.stats.ranking import Ties, assign_ranks, finalists_first, rank_by_rating
+from sphinx_cli.stats.ratings import PRIOR, Estimate, Ratings
+from sphinx_cli.stats.roster import Roster, listed
+from sphinx_cli.stats.sprt import sequential_test
+from sphinx_cli.stats.table import (
+    PastVersion,
+    RatingOptions,
+    RunCompletion,
+    SeatStanding,
+    Standing,
+    Standings,
+)
+from sphinx_cli.stats.tally import Deals, Tally
+from sphinx_cli.stats.totals import Meetings
+from sphinx_cli.text import plural, printable
 
+__all__ = ["RatingOptions", "Standing", "Standings", "read_standings"]
 
-@define
-class Results:
-    games: int = 0
-    wins: int = 0
-    draws: int = 0
-    points: float = 0.0
-
-    def add(self, points: float, count: int) -> None:
-        self.games += count
-        self.points += points * count
-        if points == 1:
-            self.wins += count
-        elif points:
-            self.draws += count
-
-    @property
-    def losses(self) -> int:
-        return self.games - self.wins - self.draws
-
-    @property
-    def score(self) -> float | None:
-        return self.points / self.games if self.games else None
-
-
-@define
-class Meetings:
-    """The games in which one bot shared a table with one rival."""
-
-    games: int = 0
-    points: float = 0.0
-    rival_points: float = 0.0
-
-    @property
-    def share(self) -> float | None:
-        """Of the points that the two took between them, so that equals have a half at any size of table."""
-        both = self.points + self.rival_points
-        return self.points / both if both else None
-
-
-@define
-class Standing:
-    name: str
-    rating: Estimate
-    conduct: Conduct
-    rank: int | None = None  # None until it has played
-    lead: Estimate | None = None  # over the bot ranked next
-    results: Results = Factory(Results)
-    by_seat: defaultdict[int, Results] = Factory(lambda: defaultdict(Results))
-    against: defaultdict[str, Meetings] = Factory(lambda: defaultdict(Meetings))
-
-    @property
-    def forfeits(self) -> int:
-        return self.conduct.forfeits.total()
-
-    @property
-    def think_ms(self) -> float | None:
-        """The mean for a question."""
-        return self.conduct.think_us / self.conduct.questions / 1000 if self.conduct.questions else None
-
-
-@frozen
-class SeatStanding:
-    players: int
-    seat: int
-    results: Results
-    advantage: Estimate
-
-
-@define
-class RunCompletion:
-    folder: RunFolder
-    finished: bool
-    test: SequentialTest | None
-    games: int = 0
-    forfeits: int = 0
-
-    @property
-    def verdict(self) -> str | None:
-        return self.test.sentence(self.folder.run.names[1]) if self.test else None
-
-
-@frozen
-class Standings:
-    games: int
-    deals: int
-    bots: list[Standing]  # by rating, those without games too
-    seats: list[SeatStanding]
-    runs: list[RunCompletion]
-    warnings: list[str]
-
-    @property
-    def ranked(self) -> list[Standing]:
-        return [bot for bot in self.bots if bot.rank]
-
-    @property
-    def unranked(self) -> list[str]:
-        return [bot.name for bot in self.bots if not bot.rank]
-
-    @property
-    def seat_numbers(self) -> range:
-        return range(1, max(run.folder.run.settings.players for run in self.runs) + 1)
+# Is shown each game that counts: the number of its run, the game, and its bots' numbers by seat.
+GameWatcher: TypeAlias = Callable[[int, Outcome, tuple[int, ...]], None]
+Progress: TypeAlias = Callable[[int, int], None]
 
 
 def read_standings(
-    folders: Sequence[RunFolder], watch: Callable[[int, Outcome], None] | None = None
+    contest: Contest,
+    options: RatingOptions | None = None,
+    *,
+    watch: GameWatcher | None = None,
+    progress: Progress | None = None,
 ) -> Standings:
-    """Reads each log once. `watch` is shown every game that counts, with the index of its folder."""
-    tally, runs = Tally(), []
-    seeds = Counter(folder.run.seed for folder in folders)
-    for index, folder in enumerate(folders):
-        run, settings = folder.run, folder.run.settings
-        test = (
-            SequentialTest(settings.sprt, run.names[0]) if settings.sprt and settings.players == 2 else None
-        )
-        progress = RunCompletion(folder, folder.finished_games() is not None, test)
-        games_a_deal = None if seeds[run.seed] > 1 else settings.players if settings.duplicate else 1
-        for outcome in folder.outcomes():
-            progress.games += 1
-            progress.forfeits += len(outcome.forfeits)
-            tally.add(outcome, run.seed, games_a_deal)
+    """Read each log once, and return the standings.
+
+    `progress(done, total)` is called while the luck of games is worked out.
+    """
+    options = options or RatingOptions()
+    if options.luck_adjusted is None:
+        options = evolve(options, luck_adjusted=contest.luck_adjusted)
+    roster = Roster(contest, options.exclude)
+    league = _Pool(contest, roster, options, final=False)
+    final = _Pool(contest, roster, evolve(options, anchor=None), final=True)
+    for number, stage in contest.by_number.items():
+        (final if stage.final else league).read(number, stage, watch, progress)
+    if not final.runs:
+        return league.standings()
+    return league.standings(final.standings())
+
+
+class _Pool:
+    """The runs that are rated together: those of a final, or all the others."""
+
+    def __init__(self, contest: Contest, roster: Roster, options: RatingOptions, final: bool) -> None:
+        self.runs: list[RunCompletion] = []
+        self._contest, self._roster, self._options = contest, roster, options
+        self._stages = [stage for stage in contest.stages if stage.final == final]
+        self._runs_per_seed = Counter(stage.folder.run.seed for stage in self._stages)
+        self._tally = Tally(len(roster.bots), bool(options.luck_adjusted))
+        self._anchor = roster.anchor_number(options.anchor[0]) if options.anchor else None
+        if final:
+            self._listed = sorted(
+                {bot for stage in self._stages for bot in roster.numbers_in(stage).values()}
+            )
+        else:
+            self._listed = [number for number, bot in enumerate(roster.bots) if not bot.replaced]
+
+    def read(
+        self, run_number: int, stage: Stage, watch: GameWatcher | None, progress: Progress | None
+    ) -> None:
+        folder, run, numbers = stage.folder, stage.folder.run, self._roster.numbers_in(stage)
+        test = sequential_test(run) if len(numbers) == len(run.names) else None
+        completion = RunCompletion(run_number, folder, folder.finished_games() is not None, test)
+        games_per_deal: int | None = run.settings.players if run.settings.duplicate else 1
+        if self._runs_per_seed[run.seed] > 1:
+            games_per_deal = None
+        for outcome in self._outcomes(folder, progress):
+            completion.games += 1
+            bots = tuple([numbers[name] for name in outcome.seats if name in numbers])
+            if len(bots) < len(outcome.seats):
+                continue
+            completion.forfeits += len(outcome.forfeits)
+            self._tally.add(outcome, bots, run.seed, games_per_deal)
             if test:
                 test.add(outcome)
             if watch:
-                watch(index, outcome)
-        runs.append(progress)
-    return _standings(tally, runs)
+                watch(run_number, outcome, bots)
+        self.runs.append(completion)
 
-
-def _standings(tally: Tally, runs: list[RunCompletion]) -> Standings:
-    samples = tally.samples()
-    ratings = Ratings(samples)
-    names = {name for run in runs for name in run.folder.run.names}
-    bots = {name: Standing(name, ratings.of_bot(name), tally.conduct[name]) for name in names}
-    seats = _count_results(samples, bots)
-    order = sorted(bots.values(), key=lambda bot: (-round(bot.rating.elo, 3), bot.name))
-    ranked = [bot for bot in order if bot.results.games]
-    for rank, bot in enumerate(ranked, 1):
-        bot.rank = rank
-    for bot, following in pairwise(ranked):
-        bot.lead = ratings.lead(bot.name, following.name)
-    warnings = list(differences([run.folder.run for run in runs]))
-    if missing := sum(max(0, (run.folder.finished_games() or 0) - run.games) for run in runs if run.finished):
-        warnings.append(
-            f"The log of a finished run lacks {plural(missing, 'game')}. `sphinx verify` says which."
+    def standings(self, final: Standings | None = None) -> Standings:
+        deals = self._tally.deals()
+        ratings = Ratings(deals, len(self._roster.bots))
+        reference = ratings.reference(self._listed)
+        rows = self._rows(ratings, reference)
+        ties = rank_by_rating(rows, self._listed, ratings.totals)
+        standings = Standings(
+            contest=self._contest,
+            options=self._options,
+            games=self._tally.games,
+            deals=int(sum(chunk.counts.sum() for chunk in deals)),
+            bots=[],
+            roster=self._roster,
+            rated=rows,
+            outside_mean=[rows[bot].name for tie in ties for bot in tie if bot not in reference],
+            lead_rests_on_forfeits=_lead_rests_on_forfeits(ties, deals, ratings, rows),
+            seats=[
+                SeatStanding(*seat, results, ratings.of_seat(*seat))
+                for seat, results in ratings.totals.of_seats().items()
+            ],
+            runs=self.runs,
+            warnings=[*self._warnings(ratings, rows, reference), *(final_warnings(final) if final else ())],
+            final=final,
         )
-    if len(groups := groups_that_met({bot.name: bot.against for bot in ranked})) > 1:
-        warnings.append(
-            f"The bots fall into {len(groups)} groups that have not met, led by "
-            f"{listed([group[0] for group in groups])}. Ratings compare only within a group."
-        )
-    return Standings(
-        games=tally.games,
-        deals=sum(count for _, count in samples),
-        bots=order,
-        seats=[SeatStanding(*seat, seats[seat], ratings.of_seat(*seat)) for seat in sorted(seats)],
-        runs=runs,
-        warnings=warnings,
-    )
+        if standings.deciding_final:
+            ties = finalists_first(ties, standings.deciding_final.ranked, rows)
+        order = assign_ranks(ties, rows, ratings)
+        order += [bot for bot in self._listed if not rows[bot].rank]
+        return evolve(standings, bots=[rows[bot] for bot in order])
+
+    def _outcomes(self, folder: RunFolder, progress: Progress | None) -> Iterator[Outcome]:
+        if not self._options.luck_adjusted:
+            return folder.outcomes()
+        from sphinx_cli.analysis.luck_store import outcomes_with_luck  # slow to import, and seldom needed
+
+        return outcomes_with_luck(folder, progress=progress)
+
+    def _rows(self, ratings: Ratings, reference: Sequence[int]) -> list[Standing]:
+        """Return a row for every bot of the roster, without its rank and lead."""
+        bots, totals = self._roster.bots, ratings.totals
+
+        def meetings_of(number: int) -> dict[str, Meetings]:
+            return {bots[other].label: met for other, met in totals.meetings_of(number).items()}
+
+        rows = [
+            Standing(
+                number=number,
+                name=bot.name,
+                label=bot.label,
+                version=bot.version or None,
+                replaced=bot.replaced,
+                rating=rating,
+                results=totals.of_bot(number),
+                by_seat=totals.of_bot_by_seat(number),
+                conduct=self._tally.conduct[number],
+                find_meetings=partial(meetings_of, number),
+            )
+            for number, (bot, rating) in enumerate(zip(bots, self._scale(ratings, reference), strict=True))
+        ]
+        by_version = {(row.name, row.version): row for row in rows}
+        for entry in self._contest.entries:
+            if entry.current and (row := by_version.get((entry.name, entry.current.number))):
+                row.history = [PastVersion(v, by_version.get((entry.name, v.number))) for v in entry.versions]
+        return rows
+
+    def _scale(self, ratings: Ratings, reference: Sequence[int]) -> list[Estimate]:
+        """Return every bot's rating, against the anchor or the reference. Without games it is the prior."""
+        played = [ratings.totals.has_played(bot) for bot in range(len(self._roster.bots))]
+        # Where only replaced versions have played, they are all that there is to compare with.
+        zero, offset = list(reference) or [bot for bot, has in enumerate(played) if has], 0.0
+        prior = PRIOR
+        if self._anchor is not None and self._options.anchor:
+            name, offset = self._options.anchor
+            if not played[self._anchor]:
+                raise InputError(f"--anchor: {printable(name)} has no games that count. Anchor another bot.")
+            prior = prior.shifted(-ratings.lead(self._anchor, zero).elo)
+            zero = [self._anchor]
+        return [(ratings.lead(bot, zero) if has else prior).shifted(offset) for bot, has in enumerate(played)]
+
+    def _warnings(
+        self, ratings: Ratings, rows: Sequence[Standing], reference: Sequence[int]
+    ) -> Iterator[str]:
+        yield from differences(self._stages, self._roster)
+        if missing := sum(
+            max(0, (run.folder.finished_games() or 0) - run.games) for run in self.runs if run.finished
+        ):
+            yield f"The log of a finished run lacks {plural(missing, 'game')}. `sphinx verify` says which."
+        groups = [[rows[bot] for bot in group if not rows[bot].replaced] for group in ratings.groups.groups]
+        leaders = [max(group, key=lambda row: round(row.rating.elo, 3)).name for group in groups if group]
+        if len(leaders) > 1:
+            yield (
+                f"The bots fall into {len(leaders)} groups that have not met, led by {listed(leaders)}. "
+                "Ratings compare only within a group."
+            )
+        if self._anchor is not None and self._anchor not in reference:
+            yield (
+                f"The results of {printable(rows[self._anchor].name)} are too one-sided "
+                "for an anchor, so every interval is wide. Anchor another bot, or compare the leads."
+            )
 
 
-def _count_results(
-    samples: list[tuple[Sample, int]], bots: dict[str, Standing]
-) -> dict[tuple[int, int], Results]:
-    """Fills in each bot's results, and returns those of each seat, by (players, seat)."""
-    seats: defaultdict[tuple[int, int], Results] = defaultdict(Results)
-    for pattern, count in patterns_of(samples):
-        table = list(zip(pattern.seats, pattern.points, strict=True))
-        for seat, (name, points) in enumerate(table, 1):
-            bot = bots[name]
-            for results in (bot.results, bot.by_seat[seat], seats[len(table), seat]):
-                results.add(points, count)
-            for rival, rival_points in table:
-                if rival != name:
-                    meetings = bot.against[rival]
-                    meetings.games += count
-                    meetings.points += points * count
-                    meetings.rival_points += rival_points * count
-    return seats
+def _lead_rests_on_forfeits(
+    ties: Ties, all_deals: Sequence[Deals], ratings: Ratings, rows: Sequence[Standing]
+) -> bool:
+    """Return whether the winner's lead is beyond luck only with the games that the second forfeited."""
+    if len(ties) < 2 or len(ties[0]) > 1:
+        return False
+    first, second = ties[0][0], ties[1][0]
+    if not rows[second].forfeits or ratings.lead(first, [second]).low <= 0:
+        return False
+    played_out = []
+    for deals in all_deals:
+        kept = ~((deals.bots == second) & deals.forfeited).any(axis=2, keepdims=True)
+        played_out.append(deals._replace(points=deals.points * kept, luck=deals.luck * kept))
+    return Ratings(played_out, len(rows)).lead(first, [second]).low <= 0

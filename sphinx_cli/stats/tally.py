@@ -1,64 +1,128 @@
-"""Games, boiled down to counts. Its size depends on the number of tables, not on the number of games."""
+"""Games packed into arrays, by deal. Deals with the same bots and results are stored once, with a count."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
-from sys import intern
-from typing import NamedTuple, TypeAlias
+from array import array
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Final, NamedTuple, TypeAlias
 
+import numpy as np
 from attrs import Factory, define
+from numpy.typing import NDArray
 
-from sphinx_cli.memo import Memo
 from sphinx_cli.records.game import Outcome
 
+Floats: TypeAlias = NDArray[np.float64]
+Indexes: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
 
-class Pattern(NamedTuple):
-    """All that ratings know of a game."""
+# What is stored for each seat of each game.
+_Seat: TypeAlias = tuple[int, float, bool, float]  # bot, points in twelfths, whether it forfeited, luck
+_EMPTY_SEAT: Final[_Seat] = (-1, 0.0, False, 0.0)
+_TWELFTHS: Final = 12  # a half, a third and a quarter of a point are then exact in 32 bits
+_LEAST_MERGE: Final = 4096  # deals
+_CHUNK_CELLS: Final = 1 << 18  # bounds the temporary arrays of the fit, which has a square block per deal
 
-    seats: tuple[str, ...]
-    points: tuple[float, ...]
 
+class Deals(NamedTuple):
+    """Deals of one shape. Deals are independent of each other; the games of one deal are not.
 
-# The games of one deal, sorted. Samples are independent of each other; the games within one are not.
-Sample: TypeAlias = tuple[Pattern, ...]
+    `counts` has the shape (deals,). The others have the shape (deals, games, seats).
+    """
+
+    counts: Floats  # how often each deal's results came up
+    bots: Indexes  # -1 for an empty seat, where one deal was played by tables of different sizes
+    points: Floats
+    forfeited: Flags
+    luck: Floats  # all zero unless results are luck-adjusted
 
 
 @define
 class Conduct:
+    """How one bot behaved, apart from its results."""
+
     questions: int = 0
     think_us: int = 0
-    forfeits: Counter[str] = Factory(Counter)
+    forfeits: Counter[str] = Factory(Counter)  # by reason
 
 
 class Tally:
-    def __init__(self) -> None:
-        self.games = 0
-        self.conduct: defaultdict[str, Conduct] = defaultdict(Conduct)
-        self._samples: Counter[Sample] = Counter()
-        self._open: dict[Hashable, list[Pattern]] = {}
-        # Equal names and points share one object, which halves the memory of a large field.
-        self._points = Memo[tuple[float, ...], tuple[float, ...]](lambda points: points)
+    """Collects games. What it returns does not depend on the order in which they were added."""
 
-    def add(self, outcome: Outcome, seed: str, games_a_deal: int | None) -> None:
-        """`games_a_deal` says when a deal is complete; with None it is kept open to the end."""
+    def __init__(self, bots: int, luck_adjusted: bool = False) -> None:
+        self.games = 0
+        self.conduct = [Conduct() for _ in range(bots)]
+        self.luck_adjusted = luck_adjusted
+        self._open: dict[Hashable, list[list[_Seat]]] = {}
+        self._stores: dict[tuple[int, int], _DealStore] = {}
+
+    def add(self, outcome: Outcome, bots: Sequence[int], seed: str, games_per_deal: int | None) -> None:
+        """Add a game between `bots`, by seat. If `games_per_deal` is None, a deal stays open to the end."""
         self.games += 1
-        seats = tuple(map(intern, outcome.seats))
-        for name, questions, think_us in zip(seats, outcome.questions, outcome.think_us, strict=True):
-            conduct = self.conduct[name]
+        for bot, questions, think_us in zip(bots, outcome.questions, outcome.think_us, strict=True):
+            conduct = self.conduct[bot]
             conduct.questions += questions
             conduct.think_us += think_us
+        forfeited = [False] * len(bots)
         for forfeit in outcome.forfeits:
-            self.conduct[seats[forfeit["seat"] - 1]].forfeits[forfeit["reason"]] += 1
-        deal = (seed, outcome.deal)
-        games = self._open.setdefault(deal, [])
-        games.append(Pattern(seats, self._points[outcome.points]))
-        if len(games) == games_a_deal:
-            self._samples[tuple(sorted(self._open.pop(deal)))] += 1
+            forfeited[forfeit["seat"] - 1] = True
+            self.conduct[bots[forfeit["seat"] - 1]].forfeits[forfeit["reason"]] += 1
+        luck = outcome.luck if self.luck_adjusted and outcome.luck else [0.0] * len(bots)
+        twelfths = [points * _TWELFTHS for points in outcome.points]
+        games = self._open.setdefault((seed, outcome.deal), [])
+        games.append(list(zip(bots, twelfths, forfeited, luck, strict=True)))
+        if len(games) == games_per_deal:
+            self._store(self._open.pop((seed, outcome.deal)))
 
-    def samples(self) -> list[tuple[Sample, int]]:
-        """Each kind of sample and how often it came up, in an order that is not that of the games."""
-        unfinished = Counter(tuple(sorted(games)) for games in self._open.values())
-        return sorted((self._samples + unfinished if unfinished else self._samples).items())
+    def deals(self) -> list[Deals]:
+        """Return all the deals, in chunks. A deal that still lacks games counts with those that it has."""
+        while self._open:
+            self._store(self._open.popitem()[1])
+        return [chunk for shape in sorted(self._stores) for chunk in self._stores[shape].chunks()]
+
+    def _store(self, games: list[list[_Seat]]) -> None:
+        shape = (len(games), max(map(len, games)))
+        if shape not in self._stores:
+            self._stores[shape] = _DealStore(*shape)
+        self._stores[shape].add(games)
 
 
-def patterns_of(samples: list[tuple[Sample, int]]) -> Iterator[tuple[Pattern, int]]:
-    return ((pattern, count) for sample, count in samples for pattern in sample)
+class _DealStore:
+    """The deals of one shape. Equal ones are merged whenever the store has doubled."""
+
+    def __init__(self, games: int, seats: int) -> None:
+        self._games, self._seats = games, seats
+        self._pending = array("f")
+        self._pending_deals = 0
+        # Each deal is one opaque value, so that numpy can sort and compare whole deals.
+        self._deal_type = np.dtype((np.void, games * seats * len(_EMPTY_SEAT) * self._pending.itemsize))
+        self._distinct = np.empty(0, self._deal_type)
+        self._counts = np.empty(0)
+
+    def add(self, games: list[list[_Seat]]) -> None:
+        for game in sorted(games):
+            for seat in game + [_EMPTY_SEAT] * (self._seats - len(game)):
+                self._pending.extend(seat)
+        self._pending_deals += 1
+        if self._pending_deals >= max(_LEAST_MERGE, len(self._counts)):
+            self._merge()
+
+    def chunks(self) -> Iterator[Deals]:
+        self._merge()
+        cells = self._distinct.view(np.float32).reshape(-1, self._games, self._seats, len(_EMPTY_SEAT))
+        step = max(1, _CHUNK_CELLS // (2 * self._games * self._seats) ** 2)
+        for start in range(0, len(cells), step):
+            bots, twelfths, forfeited, luck = np.moveaxis(cells[start : start + step], -1, 0)
+            yield Deals(
+                counts=self._counts[start : start + step],
+                bots=bots.astype(np.intp),
+                points=twelfths.astype(float) / _TWELFTHS,
+                forfeited=forfeited.astype(bool),
+                luck=luck.astype(float),
+            )
+
+    def _merge(self) -> None:
+        deals = np.concatenate([self._distinct, np.frombuffer(self._pending, self._deal_type)])
+        counts = np.concatenate([self._counts, np.ones(self._pending_deals)])
+        self._pending, self._pending_deals = array("f"), 0
+        self._distinct, positions = np.unique(deals, return_inverse=True)
+        self._counts = np.bincount(positions, counts).astype(float)

@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 from logged_runs import Absentee, Player, Quitter, log_run
 from sphinx_cli import cli
-from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.report import catalogue
 from sphinx_cli.report.privacy import Censor
+from sphinx_cli.stats.contest import contest_of_runs
 from support import sphinx
 
 QUITTERS = {"ann": Quitter(), "bob": Quitter()}
@@ -73,7 +73,7 @@ def test_nothing_private_is_published(tmp_path):
     ],
 )
 def test_paths_are_told_from_other_slashes(text, published):
-    assert Censor([RunFolder(log_run("run", QUITTERS, only=[]))])(text) == (published or text)
+    assert Censor(contest_of_runs([log_run("run", QUITTERS, only=[])]))(text) == (published or text)
 
 
 def test_replays_are_a_sample_with_the_forfeits_and_those_asked_for():
@@ -129,7 +129,7 @@ def test_several_runs_and_one_with_no_games():
     assert replays("site") == {"1-1", "1-2", "2-2"}
     assert "<h1>Spring &lt;cup&gt;</h1>" in Path("site/index.html").read_text()
     report("empty")
-    assert "No games yet" in Path("empty/report/index.html").read_text()
+    assert "No games have been played yet" in Path("empty/report/index.html").read_text()
 
 
 def test_writing_again_removes_only_what_a_report_wrote():

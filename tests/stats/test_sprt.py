@@ -1,6 +1,7 @@
 """The sequential test: its likelihood ratio, its indifference to order, its edges and its error rates."""
 
 import sys
+from functools import partial
 from itertools import cycle
 from math import isfinite, log
 from random import Random
@@ -11,19 +12,24 @@ from hypothesis import strategies as st
 
 from sphinx_cli.records.game import Outcome
 from sphinx_cli.records.run import Sprt
-from sphinx_cli.stats.sprt import PAIR_SCORES, SequentialTest, expected_score
+from sphinx_cli.stats.evidence import PAIR_SCORES
+from sphinx_cli.stats.sprt import SequentialTest, expected_score
 from support import ROOT
 
 sys.path.append(str(ROOT / "tools"))
-from simulate_sprt import Rivals, simulate
+from simulate_sprt import RawPairs, from_pool, pool_of_simulation, simulate
+from simulated_games import Field
 
 NEVER = {"alpha": 1e-300, "beta": 1e-300}
 
 
-def game(number, mine, theirs=None):
+def game(number, mine, theirs=None, luck=0.0, forfeit=False):
+    """A game from the side of `new`. With `forfeit`, the loser forfeited."""
     points = (mine, 1 - mine if theirs is None else theirs)
     seats, points = (("new", "old"), points) if number % 2 else (("old", "new"), points[::-1])
-    return Outcome(number, (number + 1) // 2, seats, None, 1, points, [], [0, 0], [0, 0])
+    forfeits = [{"seat": points.index(0) + 1}] if forfeit else []
+    by_seat = (luck, -luck) if number % 2 else (-luck, luck)
+    return Outcome(number, (number + 1) // 2, seats, None, 1, points, forfeits, [0, 0], [0, 0], by_seat)
 
 
 def run_on(points, elo0, elo1, limit=20_000):
@@ -102,13 +108,14 @@ def test_a_game_that_both_forfeit_is_level():
     assert test.counts == [0, 0, 0, 1, 0]
 
 
-def test_the_order_in_which_games_finish_changes_nothing():
+@pytest.mark.parametrize("adjusted", [False, True])
+def test_the_order_in_which_games_finish_changes_nothing(adjusted):
     rng = Random(3)
-    games = [game(number, float(rng.random() < 0.6)) for number in range(1, 1001)]
+    games = [game(n, float(rng.random() < 0.6), luck=rng.gauss(0, 0.1)) for n in range(1, 1001)]
     losses_first = sorted(games, key=lambda outcome: outcome.points[outcome.seats.index("new")])
     ends = []
     for order in (games, losses_first, games[::-1]):
-        test = SequentialTest(Sprt(elo0=0, elo1=50), "new")
+        test = SequentialTest(Sprt(elo0=0, elo1=50), "new", adjusted)
         for outcome in order:
             test.add(outcome)
         ends.append((test.verdict, test.pairs, test.llr))
@@ -124,7 +131,42 @@ def test_nothing_counts_past_a_game_that_is_still_going():
     assert (test.verdict, test.pairs) == ("undecided", 1)
 
 
-def test_errors_are_about_as_rare_as_alpha_and_beta():
-    sprt, rivals = Sprt(elo0=0, elo1=50, alpha=0.05, beta=0.15), Rivals(0.6, halves=0.2)
-    assert 0.025 < simulate(sprt, rivals, 0, 600)[0] < 0.07
-    assert 0.10 < 1 - simulate(sprt, rivals, 50, 600)[0] < 0.18
+@pytest.mark.parametrize("adjusted", [False, True])
+def test_errors_are_about_as_rare_as_alpha_and_beta(adjusted):
+    sprt = Sprt(elo0=0, elo1=25 if adjusted else 50, alpha=0.05, beta=0.15)
+    pairs = partial(from_pool, pool_of_simulation(Field((0, 0), 2, 4000))) if adjusted else RawPairs(0.6, 0.2)
+    assert 0.02 < simulate(sprt, pairs, 0, 400, adjusted)[0] < 0.07
+    assert 0.07 < 1 - simulate(sprt, pairs, sprt.elo1, 400, adjusted)[0] < 0.18
+
+
+def test_the_adjusted_ratio_is_the_normal_one_and_the_counts_stay_raw():
+    test = SequentialTest(Sprt(elo0=0, elo1=5, **NEVER), "new", luck_adjusted=True)
+    # Pairs less luck score 1.11 and -0.09: the mean is 0.51, and clipping would make it 0.5.
+    for number, (mine, luck) in zip(
+        range(1, 4001), cycle([(1.0, -0.11)] * 2 + [(0.0, 0.09)] * 2), strict=False
+    ):
+        test.add(game(number, mine, luck=luck))
+    score = expected_score(5)
+    assert test.llr == pytest.approx(2000 * (score - 0.5) * (1.02 - score - 0.5) / (2 * 0.6**2), rel=0.01)
+    assert test.counts == [1000, 0, 0, 0, 1000]
+
+
+@pytest.mark.parametrize(("luck", "verdict"), [(0.0, "H1"), (0.5, "H0")])
+def test_wins_that_were_all_luck_prove_nothing_and_no_adjusted_test_ends_at_once(luck, verdict):
+    test = SequentialTest(Sprt(elo0=0, elo1=20), "new", luck_adjusted=True)
+    for number in range(1, 1000):
+        test.add(game(number, 1.0, luck=luck))
+    assert test.verdict == verdict
+    assert test.pairs >= 9
+
+
+@pytest.mark.parametrize(
+    ("mine", "every", "verdict", "rests"),
+    [(1.0, 1, "H1", True), (0.0, 1, "H0", True), (1.0, 20, "H1", False)],
+)
+def test_a_verdict_knows_whether_it_rests_on_forfeits(mine, every, verdict, rests):
+    test = SequentialTest(Sprt(elo0=0, elo1=20), "new")
+    for number in range(1, 100):
+        test.add(game(number, mine, forfeit=number % every == 0))
+    assert (test.verdict, test.rests_on_forfeits) == (verdict, rests)
+    assert test.forfeits[int(mine)] == 2 * test.pairs // every

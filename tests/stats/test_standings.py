@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,8 +11,10 @@ import pytest
 from click.testing import CliRunner
 from rich.cells import cell_len
 
-from logged_runs import Absentee, Player, Quitter, log_run
+from logged_runs import Absentee, Player, Quitter, log_run, round_robin, write_results
 from sphinx_cli import cli
+from sphinx_cli.analysis.luck import game_luck
+from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Sprt
 from support import logged_games, sphinx
 
@@ -52,29 +55,153 @@ def test_the_counts_are_those_of_the_log(players):
         assert bot["elo_low"] < bot["elo"] < bot["elo_high"]
     elos = [bot["elo"] for bot in document["standings"]]
     assert elos == sorted(elos, reverse=True)
-    assert sum(elos) == pytest.approx(0, abs=0.3)
+    assert elos[0] > 0 > elos[-1]
     assert [document["standings"][place]["name"] for place in (0, -1)] == ["good", "quits"]
 
 
-def test_the_table_through_the_real_command():
-    log_run("my run", {"ann": Player(), "bob": Quitter("timeout")}, games=6)
-    rows = [" ".join(line.split()) for line in sphinx("standings", "my run").stdout.splitlines()]
-    assert rows[0] == "6 games"
+def test_by_default_there_is_one_table_and_one_sentence():
+    log_run("run", {"ann": Player(), "bob": Player(0.6)}, games=20)
+    lines = sphinx("standings", "run").stdout.splitlines()
+    ann = as_json("run")["standings"][0]
+    lead = f"{ann['lead']:.0f} ±{ann['lead'] - ann['lead_low']:.0f}"
+    assert [line.split()[:2] for line in lines[:6]] == [
+        ["20", "games"],
+        [],
+        ["#", "Bot"],
+        ["1", "ann"],
+        ["2", "bob"],
+        [],
+    ]
+    assert lines[6:] == [f"ann won, and its lead over bob, {lead} Elo, is beyond luck."]
+
+
+def test_a_lead_within_its_margin_could_be_luck():
+    log_run("run", {"ann": Player(), "bob": Player()}, games=6, only=[1, 2, 3])
+    assert re.search(r"is first, but its lead over \w+, \d+ ±\d+ Elo, could be luck", standings("run").stdout)
+
+
+def test_forfeits_stay_visible_and_the_details_have_the_rest():
+    log_run("my run", {"ann": Player(), "bob": Quitter("timeout")}, games=30)
+    assert standings("my run").stdout.splitlines()[-2:] == [
+        "ann won, but that rests on forfeits: bob forfeited 30 of 30 games, "
+        "and without those the lead could be luck.",
+        "To see why bots forfeited: sphinx forfeits 'my run'",
+    ]
+    assert as_json("my run")["lead_rests_on_forfeits"]
+    rows = [" ".join(line.split()) for line in standings("my run", "--details").stdout.splitlines()]
     assert (
-        rows[rows.index("# Bot Won Drawn Lost Seat 1 Seat 2 Think") + 1] == "1 ann 6 0 0 100.0% 100.0% 1.5 ms"
+        rows[rows.index("# Bot Won Drawn Lost Seat 1 Seat 2 Think") + 1]
+        == "1 ann 30 0 0 100.0% 100.0% 1.5 ms"
     )
     assert rows[rows.index("# Bot ann bob") + 1] == "1 ann 100"
-    assert rows[rows.index("# Bot timeout illegal crash protocol resign") + 1] == "2 bob 6 0 0 0 0"
-    assert rows[-1] == "To see why: sphinx forfeits 'my run'"
+    assert rows[rows.index("# Bot timeout illegal crash protocol resign") + 1] == "2 bob 30 0 0 0 0"
+
+
+def test_a_lead_does_not_rest_on_the_forfeits_of_a_third_bot():
+    log_run("run", {"ann": Player(), "bob": Player(0.6), "cy": Absentee()}, players=3, games=24)
+    assert "is beyond luck" in standings("run").stdout
+
+
+def test_equal_results_share_a_rank():
+    log_run("run", {"zed": Quitter(), "top": Player(), "amy": Quitter(), "last": Absentee()})
+    ranks = [(bot["rank"], bot["name"]) for bot in as_json("run")["standings"]]
+    assert ranks == [(1, "top"), (2, "amy"), (2, "zed"), (4, "last")]
+    assert "amy and zed share first place" in standings("run", "--exclude", "top").stdout
+
+
+def test_equal_scores_share_a_rank_even_from_other_seats():
+    write_results("run", [("abc", "a"), ("abc", "a"), ("acb", "b"), ("acb", "b"), ("cab", "c")])
+    first, second, third = as_json("run")["standings"]
+    assert (first["rank"], second["rank"], third["rank"]) == (1, 1, 3)
+    assert first["elo"] != second["elo"]
+
+
+def test_an_excluded_bot_is_as_if_it_had_never_played():
+    pair = {"ann": Player(), "bob": Player(0.1)}
+    log_run("pair", pair, games=10, seed="1")
+    log_run("field", pair | {"cy": Player(), "di": Quitter()}, games=10, seed="1")
+    without = as_json("field", "--exclude", "cy", "--exclude", "di")
+    assert (without["games"], without["standings"]) == (10, as_json("pair")["standings"])
+    for flags in ([], ["--csv"], ["--json"], ["--details"]):
+        assert "ann" not in standings("pair", "--exclude", "ann", "--exclude", "bob", *flags).stdout
+    assert "None of the logged games counts" in standings("pair", "--exclude", "ann").stdout
+
+
+def test_an_anchor_fixes_one_rating_and_the_others_are_measured_against_it():
+    write_results("run", round_robin({"ab": (12, 8), "bc": (11, 9), "ac": (13, 7), "cd": (9, 0)}))
+    plain, anchored = by_name(as_json("run")), by_name(as_json("run", "--anchor", "b = -1500.5"))
+    assert [anchored["b"][key] for key in ("elo", "elo_low", "elo_high")] == [-1500.5] * 3
+    for name, bot in plain.items():
+        assert anchored[name]["elo"] == pytest.approx(bot["elo"] - plain["b"]["elo"] - 1500.5, abs=0.11)
+        assert anchored[name]["lead"] == bot["lead"]
+    assert anchored["a"]["elo_high"] == pytest.approx(plain["a"]["lead_high"] - 1500.5, abs=0.11)
+    assert "too one-sided for an anchor" in standings("run", "--anchor", "d=0").stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--exclude ANN", "no bot named 'ANN'. Did you mean 'ann'?"),
+        ("--anchor bb=0", "Did you mean 'bob'?"),
+        ("--anchor ann", "such as greedy=1000"),
+        ("--anchor ann=nan", "such as greedy=1000"),
+        ("--anchor ann=1,500", "such as greedy=1000"),
+        ("--anchor ann=0 --anchor bob=1", "only one bot"),
+        ("--anchor ann=0 --exclude ann", "ann is not in the standings"),
+        ("--anchor cy=0", "cy has no games"),
+    ],
+)
+def test_bad_names_and_anchors_are_explained(flags, message):
+    log_run("run", dict.fromkeys(["ann", "bob", "cy"], Quitter()), only=[1])
+    assert message in standings("run", *flags.split(), expect=2).stderr
+
+
+def test_luck_adjusted_standings_use_the_stored_luck_and_say_so():
+    # a wins 12 of 20, and would have been lucky to: less luck, it scores 40 %.
+    games = [(seats, winner, {"a": 0.2, "b": -0.2}) for seats, winner in round_robin({"ab": (12, 8)})]
+    write_results("run", games, luck_adjusted=True)
+    plain, adjusted = as_json("run"), as_json("run", "--luck-adjusted")
+    assert (plain["luck_adjusted"], adjusted["luck_adjusted"]) == (False, True)
+    assert [(bot["name"], bot["score"]) for bot in plain["standings"]] == [("a", 0.6), ("b", 0.4)]
+    first = adjusted["standings"][0]
+    assert [first[key] for key in ("name", "score", "raw_score", "luck_per_game", "wins")] == [
+        "b",
+        0.6,
+        0.4,
+        -0.2,
+        8,
+    ]
+    assert first["lead"] == pytest.approx(plain["standings"][0]["lead"], abs=0.2)
+    assert standings("run", "--luck-adjusted").stdout.startswith("20 games, luck-adjusted")
+    assert (
+        standings("run", "--luck-adjusted", "--csv")
+        .stdout.split("\n")[0]
+        .endswith(",raw_score,luck_per_game")
+    )
+
+
+def test_a_plain_run_can_be_adjusted_afterwards():
+    log_run("run", {"ann": Player(), "bob": Player()}, games=4)
+    folder = RunFolder(Path("run"))
+    luck = sum(game_luck(folder.run, game)[game["seats"].index("ann")] for game in logged_games("run")) / 4
+    ann = by_name(as_json("run", "--luck-adjusted"))["ann"]
+    assert ann["luck_per_game"] == pytest.approx(luck, abs=1e-4)
+    assert luck != 0
+
+
+def test_what_a_run_noted_is_shown():
+    log_run("run", dict.fromkeys("ab", Quitter()), notes=("master could not be prepared.",))
+    assert as_json("run")["notes"] == ["master could not be prepared."]
+    assert "master could not be prepared." in standings("run").stdout
 
 
 @pytest.mark.parametrize("columns", [50, 80])
 def test_thirty_long_names_fit_a_terminal_and_stay_whole_in_a_pipe(columns):
     names = [f"{'名前' * (number % 4)}{'a-long-name-' * (number % 5)}{number}" for number in range(30)]
     log_run("run", dict.fromkeys(names, Quitter()), games=2, gauntlet=names[0])
-    table = standings("run", columns=str(columns)).stdout
+    table = standings("run", "--details", columns=str(columns)).stdout
     assert max(map(cell_len, table.splitlines())) <= columns
-    assert "#30" in table
+    assert "#1.30" in table
     assert set(names) <= set(standings("run").stdout.split())
 
 
@@ -84,11 +211,11 @@ def test_a_run_that_is_still_going():
         log.write(b'{"format":1,"game":4,"de')
     document = as_json("run")
     assert (document["games"], document["deals"], document["finished"]) == (3, 2, False)
-    waiting = by_name(document)["cy"]
+    waiting = document["standings"][-1]
     assert (waiting["rank"], waiting["games"], waiting["elo"], waiting["score"]) == (None, 0, 0, None)
     table = standings("run").stdout
     assert "unfinished, with 9 to play" in table
-    assert "No games yet: cy." in table
+    assert "- cy - - - 0 - 0" in " ".join(table.split())
 
 
 @pytest.mark.parametrize("only", [[], None], ids=["no games", "nobody ever scores"])
@@ -129,7 +256,11 @@ def test_a_sequential_test_ends_where_it_crossed():
     log_run("run", seats, games=100, duplicate=True, sprt=Sprt(elo0=0, elo1=10), only=range(40, 0, -1))
     test = as_json("run")["sprt"]
     assert (test["verdict"], test["pairs"], test["pentanomial"]) == ("H1", 15, [0, 0, 0, 0, 15])
-    assert "H1 accepted: new's lead over old is more than 0 Elo" in standings("run").stdout
+    assert (test["forfeits"], test["rests_on_forfeits"]) == ([0, 30], True)
+    assert (
+        "H1 accepted: new's lead over old is more than 0 Elo, "
+        "but that rests on forfeits: old forfeited 30 of 30" in standings("run").stdout
+    )
     assert "sprt" not in as_json(str(log_run("plain", seats)))
 
 
@@ -144,13 +275,16 @@ def test_a_late_entrant_joins_by_a_gauntlet():
     assert not done.stderr
 
 
-def test_a_bot_that_never_scores_widens_the_intervals_but_not_the_others_lead():
-    pair = {"ann": Player(), "bob": Player()}
-    alone = as_json(str(log_run("pair", pair, games=20, seed="1")))["standings"][0]
-    crowded = as_json(str(log_run("field", pair | {"cy": Quitter()}, games=20, seed="1")))["standings"][0]
-    assert crowded["elo_high"] - crowded["elo"] > 1.5 * (alone["elo_high"] - alone["elo"])
-    assert crowded["lead_high"] == pytest.approx(alone["lead_high"], rel=0.05)
-    assert "A score of 0% or 100% (cy)" in standings("field").stdout
+def test_bots_at_0_and_100_percent_leave_the_others_ratings_and_intervals_alone():
+    write_results("pair", round_robin({"ab": (24, 16)}))
+    write_results(
+        "field", round_robin({"ab": (24, 16)} | dict.fromkeys(["az", "bz", "ta", "tb", "tz"], (40, 0)))
+    )
+    alone, crowded = by_name(as_json("pair")), by_name(as_json("field"))
+    for key in ("elo", "elo_low", "elo_high"):
+        assert crowded["a"][key] == pytest.approx(alone["a"][key], abs=1.5)
+    assert crowded["z"]["elo_high"] < -200 < 200 < crowded["t"]["elo_low"]
+    assert "one-sided results of t and z" in " ".join(standings("field", "--details").stdout.split())
 
 
 def test_a_run_cannot_count_twice():
@@ -178,7 +312,7 @@ def test_playing_the_same_deals_again_does_not_narrow_the_intervals():
         ("ab", {"max_rounds": 7}, "different round limits"),
         ("ab", {"entrants": {"b": {"files": {"bot.py": "f00d"}}}}, "options of b differ"),
         ("ab", {"entrants": {"a": {"options": {"depth": "2"}}}}, "options of a differ"),
-        ("cd", {}, "2 groups that have not met, led by a, c"),
+        ("cd", {}, "2 groups that have not met, led by a and c"),
     ],
 )
 def test_unlike_runs_are_rated_with_a_warning(names, changes, warning):

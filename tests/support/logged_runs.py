@@ -10,6 +10,7 @@ from sphinx_cli.game.view import view_of
 from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.records.codec import encode_game
 from sphinx_cli.records.run import Entrant, Run, Settings
+from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.referee.seat import Fault
 from sphinx_cli.referee.table import Table
@@ -60,7 +61,7 @@ class Absentee(Player):
         raise Fault("crash", "It exited with status 1.")
 
 
-def log_run(path, seats, *, seed=None, only=None, entrants=None, layout=CLASSIC, **settings):
+def log_run(path, seats, *, seed=None, only=None, entrants=None, layout=CLASSIC, notes=(), **settings):
     """`seats` maps names to players. `only` picks the games to play, and leaves the run unfinished."""
     path = Path(path)
     entrants = entrants or {}
@@ -69,6 +70,7 @@ def log_run(path, seats, *, seed=None, only=None, entrants=None, layout=CLASSIC,
         seed=seed or f"seed of {path.name}",
         settings=Settings(**{"games": 4, "clock": TimeControl(), "max_rounds": 30} | settings),
         layout=layout,
+        notes=notes,
         bots=tuple(Entrant(name=name, kind="command", **entrants.get(name, {})) for name in seats),
     )
     path.mkdir(parents=True)
@@ -78,4 +80,40 @@ def log_run(path, seats, *, seed=None, only=None, entrants=None, layout=CLASSIC,
             writer.append(encode_game(Table(run, fixture, [seats[name] for name in fixture.seats]).play()))
         if only is None:
             writer.finish(run.schedule.games)
+    return path
+
+
+def round_robin(wins):
+    """Games for `write_results`, in alternating seats, from the wins of each pair, such as {"ab": (3, 1)}."""
+    return [
+        (pair[:: (-1) ** game], winner)
+        for pair, counts in wins.items()
+        for winner, count in zip(pair, counts, strict=True)
+        for game in range(count)
+    ]
+
+
+def write_results(path, games, finished=True, **settings):
+    """A run with made-up results and no turns. Each game is (seats, winner), and perhaps its luck by name."""
+    path, names = Path(path), sorted({name for game in games for name in game[0]})
+    run = Run(
+        kind="tournament",
+        seed=f"seed of {path.name}",
+        settings=Settings(players=len(games[0][0]), **settings),
+        layout=CLASSIC,
+        bots=tuple(Entrant(name=name, kind="command") for name in names),
+        pairings=Pairings.of_names(names, [game[0] for game in games]),
+    )
+    path.mkdir(parents=True)
+    with RunWriter(path, run) as writer:
+        for number, (seats, winner, *luck) in enumerate(games, 1):
+            points = [float(name == winner) for name in seats]
+            record = {"format": 1, "game": number, "deal": number, "seats": list(seats), "forfeits": []}
+            record["result"] = {"winner": seats.index(winner) + 1, "rounds": 1, "points": points}
+            record["questions"] = record["think_us"] = [0] * len(seats)
+            if luck:
+                record["luck"] = {"version": 1, "points": [luck[0][name] for name in seats]}
+            writer.append(encode_game(record | {"turns": []}))
+        if finished:
+            writer.finish(len(games))
     return path

@@ -12,13 +12,16 @@ const html = (tag, attributes = {}, ...children) => filled(document.createElemen
 const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// Returns the nodes of a message, with the parts between backticks set as code.
+const withCode = (message) => message.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+
 const byId = (id) => document.getElementById(id);
 
 // What a page shows is kept after the # of its address, so that a link brings it back.
 const addressed = () => new URLSearchParams(location.hash.slice(1));
 
 function setAddress(values) {
-  const pairs = Object.entries(values).filter(([, value]) => value);
+  const pairs = Object.entries(values).filter(([, value]) => value !== "");
   try {
     history.replaceState(null, "", `#${new URLSearchParams(pairs)}`);
   } catch {

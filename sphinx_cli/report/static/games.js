@@ -4,51 +4,67 @@
 const PAGE_ROWS = 50;
 
 // Called by game-list.js.
-function showGames({ bots, games: rows }) {
+function showGames({ bots, finals, games: rows }) {
   const games = rows.map(([run, number, seats, winner, rounds, replay, ...forfeits]) =>
-    ({ run, number, seats, winner, rounds, replay, forfeits }));
+    ({ run, number, seats, winner, rounds, replay, forfeits, final: finals.includes(run) }));
   const form = byId("filters");
+  const { bot, rival: opponent, result } = form.elements;
   const table = byId("games");
+  let filters = {};
   let matching = games;
-  let start = 0;
+  let page = 1;
 
   function readAddress() {
     const address = addressed();
+    for (const select of [bot, opponent]) offerBots(select, address.get(select.name));
     for (const field of form.elements) {
       if (field.type === "checkbox") field.checked = address.has(field.name);
       else field.value = address.get(field.name) ?? "";
     }
     applyFilters();
+    showPage(parseInt(address.get("page"), 10) || 1);
+  }
+
+  // An address can name a bot that this report does not have. It then matches no game, rather than all.
+  function offerBots(select, key) {
+    const unknown = key && !bots.some((known) => known.key === key);
+    select.replaceChildren(
+      html("option", { value: "" }, "any"),
+      ...bots.map((known) => html("option", { value: known.key }, known.name)),
+      ...(unknown ? [html("option", { value: key }, "not in this report")] : []));
   }
 
   function applyFilters() {
-    const anyBot = !form.elements.bot.value;
-    for (const control of form.querySelectorAll("[data-needs-bot]")) control.disabled = anyBot;
-    if (anyBot && form.elements.result.value === "loss") form.elements.result.value = "";
-    const filters = Object.fromEntries(new FormData(form));
-    matching = games.filter(matcher(filters));
+    for (const control of form.querySelectorAll("[data-needs]")) {
+      control.disabled = control.dataset.needs.split(" ").some((name) => !form.elements[name].value);
+    }
+    if (result.selectedOptions[0]?.disabled ?? true) result.value = "";
+    filters = Object.fromEntries(new FormData(form));
+    matching = games.filter(matcher(filters, bots));
     if (filters.order) matching.sort((a, b) => (a.rounds - b.rounds) * (filters.order === "short" ? 1 : -1));
-    setAddress(filters);
-    showPage(0);
+    byId("third").hidden = !(table.dataset.seats > 2 && filters.rival && filters.result === "loss");
   }
 
-  function showPage(first) {
-    start = first;
+  function showPage(wanted) {
+    const pages = Math.ceil(matching.length / PAGE_ROWS);
+    page = Math.max(1, Math.min(pages, wanted));
+    const start = (page - 1) * PAGE_ROWS;
     const shown = matching.slice(start, start + PAGE_ROWS);
     const [from, to, total] = [start + 1, start + shown.length, matching.length].map((n) => n.toLocaleString("en"));
-    table.tBodies[0].replaceChildren(...shown.map((game) => gameRow(game, bots, table.dataset)));
+    table.tBodies[0].replaceChildren(...shown.map((game) => gameRow(game, bots, table.dataset, filters.bot)));
     byId("count").textContent = shown.length ? `${from} to ${to} of ${total}` : "No game matches";
-    byId("earlier").disabled = start === 0;
-    byId("later").disabled = start + PAGE_ROWS >= matching.length;
+    byId("earlier").disabled = page === 1;
+    byId("later").disabled = page >= pages;
+    setAddress({ ...filters, page: page > 1 ? page : "" });
   }
 
-  for (const select of [form.elements.bot, form.elements.rival]) {
-    select.append(...bots.map((bot, index) => html("option", { value: index + 1 }, bot.name)));
-  }
-  form.addEventListener("input", applyFilters);
+  form.addEventListener("input", () => {
+    applyFilters();
+    showPage(1);
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
-  byId("earlier").addEventListener("click", () => showPage(start - PAGE_ROWS));
-  byId("later").addEventListener("click", () => showPage(start + PAGE_ROWS));
+  byId("earlier").addEventListener("click", () => showPage(page - 1));
+  byId("later").addEventListener("click", () => showPage(page + 1));
   addEventListener("hashchange", readAddress);
   readAddress();
 }
@@ -59,36 +75,41 @@ const forfeitOf = (game, seat) => game.forfeits.find(([out]) => out === seat)?.[
 const RESULTS = {
   win: (game, seat) => (seat ? game.winner === seat : game.winner),
   loss: (game, seat) => (game.winner ? game.winner !== seat : forfeitOf(game, seat)),
-  draw: (game, seat) => !game.winner && !forfeitOf(game, seat),
+  beaten: (game, seat, opponentSeat) => game.winner === opponentSeat,
+  draw: (game, seat) => !game.winner && !forfeitOf(game, seat) && game.forfeits.length < game.seats.length,
   forfeit: (game, seat) => (seat ? forfeitOf(game, seat) : game.forfeits.length),
 };
 
-function matcher({ bot, rival, result, seat, game: label, replay }) {
+function matcher({ bot, rival: opponent, result, seat, game: label, replay }, bots) {
   const [number, run] = label.trim().split(":").reverse();
+  const [botNumber, opponentNumber] = [bot, opponent].map((key) => bots.findIndex((known) => known.key === key));
   return (game) => {
-    const botSeat = bot ? game.seats.indexOf(bot - 1) + 1 : 0;
+    const [botSeat, opponentSeat] = [botNumber, opponentNumber].map((one) => game.seats.indexOf(one) + 1);
     return (!bot || botSeat)
-      && (!rival || (rival !== bot && game.seats.includes(rival - 1)))
+      && (!opponent || (opponentSeat && opponentSeat !== botSeat))
       && (!seat || botSeat === Number(seat))
-      && (!result || RESULTS[result](game, botSeat))
+      && (!result || RESULTS[result](game, botSeat, opponentSeat))
       && (!number || game.number === Number(number))
       && (!run || game.run === Number(run))
       && (!replay || game.replay);
   };
 }
 
-function gameRow(game, bots, { runs, seats }) {
-  const label = runs > 1 ? `${game.run}:${game.number}` : `${game.number}`;
-  const link = { class: "replay", href: `replay.html#run=${game.run}&game=${game.number}`, title: "Replay" };
+function gameRow(game, bots, { labelsRuns, seats }, chosenBot) {
+  const label = labelsRuns ? `${game.run}:${game.number}` : `${game.number}`;
+  const chosenSeat = game.seats.findIndex((one) => bots[one].key === chosenBot) + 1;
+  const place = forfeitOf(game, chosenSeat) ? `&forfeit=${chosenSeat}` : "";
+  const link = { class: "replay", href: `replay.html#run=${game.run}&game=${game.number}${place}`, title: "Replay" };
   const cells = Array.from({ length: seats }, (_, index) => seatCell(game, index + 1, bots[game.seats[index]]));
-  const number = html("td", {}, game.replay ? html("a", link, label) : label);
-  return html("tr", {}, number, ...cells, html("td", {}, game.rounds));
+  const final = game.final && html("span", { class: "tag draw" }, "final");
+  const number = html("td", { class: "number" }, game.replay ? html("a", link, label) : label, final && " ", final);
+  return html("tr", {}, number, ...cells, html("td", { class: "rounds" }, game.rounds));
 }
 
 function seatCell(game, seat, bot) {
-  if (!bot) return html("td");
+  if (!bot) return html("td", { class: "seat" });
   const won = game.winner === seat;
-  const fate = won ? "won" : (forfeitOf(game, seat) ?? (game.winner ? "" : "draw"));
-  const tag = fate && html("span", { class: `tag ${fate}` }, fate);
+  const result = won ? "won" : (forfeitOf(game, seat) ?? (game.winner ? "" : "draw"));
+  const tag = result && html("span", { class: `tag ${result}` }, result);
   return html("td", { class: won ? "seat winner" : "seat" }, html("a", { href: bot.page }, bot.name), " ", tag);
 }

@@ -2,9 +2,15 @@
 "use strict";
 
 const STORY_STEPS = 150; // keeps a step quick in a game of any length
-const wholeNumber = (key, otherwise) => Math.max(0, parseInt(addressed().get(key), 10)) || otherwise;
+
+// Returns the whole number that the address gives for `key`, or `otherwise`.
+function wholeNumber(key, otherwise) {
+  const number = parseInt(addressed().get(key), 10);
+  return number >= 0 ? number : otherwise;
+}
+
 const [run, game] = [wholeNumber("run", 1), wholeNumber("game", 1)];
-const label = byId("heading").dataset.runs > 1 ? `${run}:${game}` : `${game}`;
+const label = byId("heading").dataset.labelsRuns ? `${run}:${game}` : `${game}`;
 
 const chip = (colour, hint = "") =>
   html("span", { class: `chip colour ${colour ?? "unknown"}`, title: hint + (colour ?? "not seen") }, initial(colour));
@@ -16,6 +22,8 @@ class Replay {
     this.frames = frames.map((frame) => ({ ...frame, state: (state = { ...state, ...frame.state }) }));
     this.seats = seats;
     this.last = frames.length - 1;
+    this.analysed = frames.some((frame) => frame.chances);
+    for (const node of document.querySelectorAll(".analysed")) node.hidden = !this.analysed;
     this.drawing = new BoardDrawing(byId("board"), board, seats.length);
     this.timer = null;
     this.viewButtons = ["All", ...seats.map((_, index) => `Seat ${index + 1}`)].map((text) =>
@@ -28,7 +36,12 @@ class Replay {
 
   readAddress() {
     this.viewer = wholeNumber("seat", 0) <= this.seats.length ? wholeNumber("seat", 0) : 0; // 0 sees everything
-    this.jump(wholeNumber("step", 0));
+    this.jump(wholeNumber("step", this.stepOfForfeit(wholeNumber("forfeit", 0))));
+  }
+
+  // Returns the step of this seat's forfeit, with seat 0 that of the first, and 0 if there is none.
+  stepOfForfeit(seat) {
+    return Math.max(0, this.frames.findIndex(({ forfeits }) => forfeits?.some((out) => !seat || out.seat === seat)));
   }
 
   listen() {
@@ -38,11 +51,13 @@ class Replay {
       play: () => this.setPlaying(!this.timer),
       forward: () => this.jump(this.step + 1),
       last: () => this.jump(this.last),
+      mistake: () => this.jump(this.nextMistake(1)),
     };
     for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
     this.viewButtons.forEach((button, seat) => button.addEventListener("click", () => this.viewAs(seat)));
     byId("position").addEventListener("input", (event) => this.jump(Number(event.target.value)));
     byId("speed").addEventListener("change", () => this.setPlaying(Boolean(this.timer)));
+    byId("graph").addEventListener("click", (event) => this.jump(stepOnGraph(byId("graph"), event, this.last)));
     byId("story").addEventListener("click", (event) => {
       const line = event.target.closest("li");
       if (line) this.jump(line.value);
@@ -57,10 +72,14 @@ class Replay {
         ArrowRight: event.shiftKey ? () => this.jump(this.nextTurn(1)) : buttons.forward,
         Home: buttons.first,
         End: buttons.last,
+        m: buttons.mistake,
+        M: () => this.jump(this.nextMistake(-1)),
         ...Object.fromEntries(this.viewButtons.map((_, seat) => [seat, () => this.viewAs(seat)])),
       }[event.key];
-      if (!action || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
+      if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
+      // Otherwise Firefox would also apply the key to the list of speeds.
+      if (event.target.matches("select")) event.target.blur();
       action();
     });
   }
@@ -69,6 +88,13 @@ class Replay {
     let step = this.step + direction;
     while (this.frames[step] && !this.frames[step].roll) step += direction;
     return step;
+  }
+
+  // Returns the next marked step that the viewer may know of. The search wraps around the ends of the game.
+  nextMistake(direction) {
+    const marked = this.frames.flatMap((frame, step) => (this.markOf(frame) ? [step] : []));
+    if (direction < 0) marked.reverse();
+    return marked.find((step) => (step - this.step) * direction > 0) ?? marked[0] ?? this.step;
   }
 
   viewAs(seat) {
@@ -94,9 +120,13 @@ class Replay {
     advance();
   }
 
-  // What a bot has seen, and what it says while it thinks, are its own.
+  // What a bot has seen, what it says while it thinks, and what it should have done, are its own.
   mayKnowMindOf(seat) {
     return !this.viewer || this.viewer === seat;
+  }
+
+  markOf(frame) {
+    return frame.mark && this.mayKnowMindOf(frame.state.seat) && html("span", { class: `tag ${frame.mark}` }, frame.symbol);
   }
 
   sentence(frame) {
@@ -113,18 +143,34 @@ class Replay {
     byId("when").textContent = `${state.round ? `Round ${state.round}` : "Start"} · step ${step} of ${this.last}`;
     byId("dice").replaceChildren(...state.dice.map((die) => html("span", { class: "die", title: "unused die" }, die)));
     byId("sentence").textContent = this.sentence(frame);
-    byId("details").replaceChildren(
-      ...(frame.why ?? []).map((why) => html("p", {}, why)),
-      frame.think ? html("p", { class: "note" }, `Thought for ${frame.think}`) : "",
-      ...(this.mayKnowMindOf(state.seat) ? frame.info ?? [] : []).map((line) => html("code", {}, line)));
-    const chances = this.seats.map((_, index) => this.chancesOf(index + 1));
-    byId("seats").replaceChildren(...chances.map((soFar, index) => this.seatCard(index + 1, state, soFar.at(-1))));
-    this.showChances(chances);
+    byId("details").replaceChildren(...this.details(frame).filter(Boolean));
+    const estimates = this.seats.map((_, index) => this.ownEstimatesOf(index + 1));
+    byId("seats").replaceChildren(...estimates.map((soFar, index) => this.seatCard(index + 1, state, soFar.at(-1))));
+    this.showGraph(estimates);
     this.showStory();
-    setAddress({ run, game, step, seat: this.viewer });
+    setAddress({ run, game, step, seat: this.viewer || "" });
   }
 
-  chancesOf(seat) {
+  details(frame) {
+    const own = this.mayKnowMindOf(frame.state.seat) ? frame : {};
+    return [
+      ...(frame.forfeits ?? []).flatMap(({ message, line }) => [
+        html("p", {}, ...withCode(message)),
+        line && html("p", {}, "It sent: ", html("code", {}, line)),
+      ]),
+      own.judgement && html("p", { class: "judgement" }, this.markOf(frame), " ", own.judgement),
+      !this.viewer && frame.luck && html("p", { class: "note" }, frame.luck),
+      frame.think && html("p", { class: "note" }, `Thought for ${frame.think}`),
+      own.infoCut && html("p", { class: "note" }, `Its last ${own.info.length} of ${own.info.length + own.infoCut} lines:`),
+      ...(own.info ?? []).map((line) => html("code", {}, line)),
+    ];
+  }
+
+  judgedChancesOf(seat) {
+    return this.frames.flatMap(({ chances }, step) => (chances ? [{ step, win: chances[seat - 1] }] : []));
+  }
+
+  ownEstimatesOf(seat) {
     const frames = this.mayKnowMindOf(seat) ? this.frames.slice(0, this.step + 1) : [];
     return frames.flatMap(({ state, win }, step) => (state.seat === seat && win >= 0 ? [{ step, win }] : []));
   }
@@ -145,31 +191,24 @@ class Replay {
       html("div", { class: "known" }, html("span", { class: "note" }, "Seen"), ...known.map(seen)));
   }
 
-  showChances(chances) {
-    const panel = byId("chances");
-    panel.hidden = !this.frames.some(({ state, win }) => win >= 0 && this.mayKnowMindOf(state.seat));
-    const x = ({ step }) => `${2 + (96 * step) / Math.max(1, this.last)}%`;
-    const y = ({ win }) => `${90 - 80 * win}%`;
-    const rules = [0, 0.5, 1].map((win) => svg("g", { class: "rule" },
-      svg("line", { x2: "100%", y1: y({ win }), y2: y({ win }) }),
-      svg("text", { x: -4, y: y({ win }) }, `${100 * win}%`)));
-    const curves = chances.flatMap((all, index) => {
-      const points = all.filter((_, i) => (all.length - 1 - i) % Math.ceil(all.length / 200) === 0);
-      const end = points.at(-1);
-      if (!end) return [];
-      const lines = points.slice(1).map((to, i) =>
-        svg("line", { x1: x(points[i]), y1: y(points[i]), x2: x(to), y2: y(to) }));
-      return svg("g", { class: `curve seat${index + 1}` }, ...lines,
-        svg("circle", { cx: x(end), cy: y(end), r: 8 }), svg("text", { x: x(end), y: y(end) }, index + 1));
+  // The analysis knows what every seat has seen, so a seat's view falls back on that bot's own estimates.
+  showGraph(estimates) {
+    const judged = this.analysed && !this.viewer;
+    const curves = judged ? this.seats.map((_, index) => this.judgedChancesOf(index + 1)) : estimates;
+    const marks = this.frames.flatMap(({ mark, state }, step) => {
+      const before = judged && mark && curves[state.seat - 1].findLast((point) => point.step <= step);
+      return before ? [{ step, win: before.win, mark }] : [];
     });
-    panel.querySelector("svg").replaceChildren(...rules, ...curves);
+    byId("chances").hidden = !judged && !this.frames.some(({ state, win }) => win >= 0 && this.mayKnowMindOf(state.seat));
+    byId("source").textContent = judged ? "by the analysis; dots are mistakes" : "by each bot's own estimate";
+    drawGraph(byId("graph"), { curves, marks, step: this.step, last: this.last });
   }
 
   showStory() {
     const first = Math.max(0, this.step - STORY_STEPS);
     const story = byId("story");
     story.replaceChildren(...this.frames.slice(first, this.step + 1).map((frame, index) =>
-      html("li", { value: first + index, class: frame.roll ? "turn" : "" }, this.sentence(frame))));
+      html("li", { value: first + index, class: frame.roll ? "turn" : "" }, this.sentence(frame), " ", this.markOf(frame))));
     story.scrollTop = story.scrollHeight;
   }
 }
@@ -182,7 +221,7 @@ function showReplay(recorded) {
 }
 
 byId("heading").textContent = `Game ${label}`;
-byId("mend").textContent = `--game ${label}`;
+byId("flag").textContent = `--game ${label}`;
 document.title = document.title.replace("Replay", `Game ${label}`);
 addEventListener("hashchange", (event) => {
   if (wholeNumber("run", 1) === run && wholeNumber("game", 1) === game) return;

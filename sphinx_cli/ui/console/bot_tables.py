@@ -1,0 +1,99 @@
+"""Prints sentences, and tables with a row per bot, so that they fit the width of a terminal."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from textwrap import fill
+from typing import TypeAlias
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sphinx_cli.narration.standings import NOTHING
+from sphinx_cli.stats.table import Standing
+from sphinx_cli.text import printable
+
+_USUAL_WIDTH = 80
+_NARROWEST_PAGE = 30
+_UNLIMITED = 10_000
+_NARROWEST_NAME = 8
+_GAP = 2
+
+Columns: TypeAlias = dict[str, list[str]]  # by heading: a cell per bot
+
+
+class BotTables:
+    """Prints to stdout. A terminal folds or shortens long names; a pipe gets them whole, for searching."""
+
+    def __init__(self, bots: Sequence[Standing]) -> None:
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._folds = self._console.is_terminal or "COLUMNS" in os.environ
+        self._width = max(self._console.width, _NARROWEST_PAGE) if self._folds else _USUAL_WIDTH
+        self._console.width = _UNLIMITED
+        self._rank_width = len(str(len(bots)))
+        longest = max((cell_len(printable(bot.name)) for bot in bots), default=0)
+        self._name_width = max(longest, len("Bot"))
+
+    def gap(self) -> None:
+        """Print an empty line."""
+        self._print(Text())
+
+    def say(self, sentence: str, bold: bool = False, wrap: bool = True) -> None:
+        """Print a sentence. In a pipe the bold ones, which are the findings, stay on one line."""
+        if wrap and (self._folds or not bold):
+            sentence = fill(sentence, self._width, break_on_hyphens=False)
+        self._print(Text(sentence, style="bold" if bold else ""))
+
+    def fits(self, columns: Columns) -> bool:
+        """Return whether these columns fit beside the whole names."""
+        return self._name_width <= self._room_for_names(columns)
+
+    def table(self, bots: Sequence[Standing], columns: Columns, whole_names: bool = False) -> None:
+        """Print a table. Columns that do not fit go on in another table below."""
+        for index, part in enumerate(self._parts(columns)):
+            if index:
+                self.gap()
+            table = Table(box=None, pad_edge=False, header_style="bold")
+            table.add_column("#", justify="right", width=self._rank_width)
+            name_width = min(self._name_width, self._room_for_names(part) if self._folds else _UNLIMITED)
+            table.add_column("Bot", width=name_width, overflow="fold")
+            for title in part:
+                table.add_column(Text(title), justify="right", no_wrap=True)
+            for bot, *cells in zip(bots, *part.values(), strict=True):
+                name = printable(bot.name)
+                shown = name if whole_names else _shortened(name, name_width)
+                table.add_row(*map(Text, (str(bot.rank or NOTHING), shown, *cells)))
+            self._print(table)
+
+    def _parts(self, columns: Columns) -> Iterator[Columns]:
+        """Yield as many columns at a time as leave the names a fair share of the width."""
+        needed = min(self._name_width, max(_NARROWEST_NAME, self._width // 6))
+        part: Columns = {}
+        for title, cells in columns.items():
+            if part and self._room_for_names(part | {title: cells}) < needed:
+                yield part
+                part = {}
+            part[title] = cells
+        yield part
+
+    def _room_for_names(self, columns: Columns) -> int:
+        widths = (max(map(cell_len, (title, *cells))) for title, cells in columns.items())
+        return max(1, self._width - self._rank_width - _GAP - sum(width + _GAP for width in widths))
+
+    def _print(self, what: Text | Table) -> None:
+        with self._console.capture() as capture:
+            self._console.print(what)
+        text = "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())
+        sys.stdout.write(text if self._console.encoding.startswith("utf") else text.replace(" ±", "+-"))
+
+
+def _shortened(name: str, width: int) -> str:
+    """Keep both ends of a name, since long names often differ only in their last few characters."""
+    keep = len(name)
+    shown = name
+    while cell_len(shown) > width and keep > 1:
+        keep -= 1
+        shown = f"{name[: (keep + 1) // 2]}..{name[len(name) - keep // 2 :]}"
+    return shown
