@@ -101,8 +101,10 @@ def why_not_runnable(program: str, is_tool: bool = False, env: Mapping[str, str]
             )
     elif path.suffix.lower() in COMPILED_SUFFIXES:
         return f"{shown} is source code. Give it a folder with a bot.toml that has `build` and `run`."
-    # With its run bit, a foreign program is tried: WSL, for one, starts Windows programs.
-    if (IS_WINDOWS or not os.access(program, os.X_OK)) and (problem := _made_elsewhere(path)):
+    # With its run bit, a foreign binary is tried: WSL, for one, starts Windows programs.
+    if (IS_WINDOWS or is_text(path) or not os.access(program, os.X_OK)) and (
+        problem := _made_elsewhere(path)
+    ):
         return problem
     if is_text(path) and not interpreter and not (IS_WINDOWS and path.suffix.lower() in BATCH_SUFFIXES):
         return (

@@ -1,5 +1,6 @@
-"""`sphinx check` passes sound bots, and lays each mistake on the right item with the right fix."""
+"""`sphinx check` passes sound bots, and reports each mistake under the right item with the right fix."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -10,7 +11,10 @@ import pytest
 
 from sphinx_cli.check.checklist import ITEMS
 from sphinx_cli.check.options import read_declaration
+from sphinx_cli.check.report import check_bot
+from sphinx_cli.entrants.resolve import resolve_bots
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
+from sphinx_cli.records.run import Settings
 from support import ROOT, sphinx
 from tools_needed import require_tool
 
@@ -25,6 +29,7 @@ MISTAKES = {
     "no-newline": {"handshake": ["< id name faultysphinxok", "End each line with a newline"]},
     "no-flush": {"flushing": ["`sphinxok` came only after its input was closed", "Flush stdout"]},
     "no-flush-bestmove": {"flushing": ["`bestmove` came only after", "> go time", "Flush stdout"]},
+    "uci": {"handshake": ["as a chess engine does", "answer `sphinx 1` with `sphinxok`"]},
     "no-sign": {"2 seats": ["legal move:+2", "< bestmove move:2", "exactly as it stands"]},
     "twice": {"2 seats": ["exactly one `bestmove` for each `go`"]},
     "two-seats spends-all known-options-only": {
@@ -76,6 +81,31 @@ def test_mistakes_are_found_and_explained(flaws):
     assert "\x1b" not in output
 
 
+def test_a_slow_bot_is_not_told_to_flush():
+    report = check_bot(*resolve_bots([shlex.join([*BOT, "slow-start"])]), Settings(start_timeout_ms=1000))
+    assert ([verdict.name for verdict in report.failed], report.can_play) == (["handshake"], False)
+    assert "raise --timeout" in " ".join(report.text().split())
+    assert "Flush" not in report.text()
+
+
+def test_from_python_the_results_and_the_builds_output_are_data():
+    Path("bot").mkdir()
+    for code, run in ((0, [*BOT, "uci-options", "two-seats"]), (3, BOT)):
+        build = [sys.executable, "-c", f"print('a warning'); raise SystemExit({code})"]
+        Path("bot/bot.toml").write_text(f"run = {json.dumps(run)}\nbuild = {json.dumps(build)}")
+        report = check_bot(*resolve_bots(["bot"]), Settings(quit_timeout_ms=10_000))
+        assert (report.build_output, report.passed, report.can_play) == ("a warning", False, code == 0)
+        if code:
+            assert "exited with status 3" in report.broken
+        else:
+            assert [verdict.name for verdict in report.failed] == [
+                "3 seats",
+                "4 seats",
+                "a seat that goes out",
+            ]
+            assert "ok    options (2 declared)" in report.text()
+
+
 def test_every_item_can_fail():
     assert set().union(*MISTAKES.values()) == set(NAMES)
 
@@ -104,6 +134,8 @@ def test_a_bot_that_does_not_exist_is_wrong_usage():
         ("name Card value type spin default 3", "the word `value`"),
         ("name Depth type spin", "needs a `default`"),
         ("name Depth type spin default deep", "a whole number"),
+        ("name Depth type spin default 1 max 2.5", "its max must be a whole number"),
+        ("name Risk type float default 2 min 0 max 1", "at most 1"),
         ("name Bold type check default yes", "true or false"),
         ("name Style type combo default safe", "needs a `var`"),
         ("name Style type combo default wild var safe var bold", "one of safe, bold"),

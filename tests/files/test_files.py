@@ -12,7 +12,7 @@ from sphinx_cli.files.board_file import classic_board, read_board
 from sphinx_cli.files.bot_file import read_bot_file
 from sphinx_cli.game.board import spiral
 from sphinx_cli.kit import COLOURS, Game
-from sphinx_cli.tournament.config import read_plan
+from sphinx_cli.tournament.config import read_config
 from sphinx_cli.wire.to_bot import board_line
 from support import ROOT
 
@@ -20,7 +20,7 @@ SAMPLES = ROOT / "tests/samples/format-1"
 READERS = {
     "board.toml": lambda path: (read_board(path), read_board(path).name),
     "bot.toml": read_bot_file,
-    "tournament.toml": read_plan,
+    "tournament.toml": read_config,
 }
 BOARD = (ROOT / "sphinx_cli/files/classic.toml").read_text()
 
@@ -59,7 +59,7 @@ def test_a_file_reads_as_the_clean_one_does(name, way):
 
 def test_the_sample_files_of_format_1_mean_what_they_did():
     board, bot = read_board(SAMPLES / "board.toml"), read_bot_file(SAMPLES / "bot.toml")
-    plan, (first, second) = read_plan(SAMPLES / "tournament.toml")
+    plan, (first, second) = read_config(SAMPLES / "tournament.toml")
     assert (board.name, board.gate, board.door_to[22], board.card_at[27]) == ("Gizé", 32, 3, "green")
     assert (bot.name, bot.run, bot.build) == ("Zoë", ("./my bot", "--fast"), ("cc", "-o", "my bot", "bot.c"))
     assert (bot.options, bot.env) == ({"Depth": "3", "Bold": "true"}, {"Mood": "café"})
@@ -79,8 +79,38 @@ def test_the_sample_files_of_format_1_mean_what_they_did():
     )
 
 
+def test_numbers_stay_as_they_were_typed_and_text_may_hold_any_number_of_dots():
+    options = f"a = 1.10\nb = 1e3\nc = 0.1234567890123456789\nd = 1_000\ne = '{'a.' * 300}' # {'.' * 300}"
+    Path("bot.toml").write_text(f"name = 2.10\nrun = ['a', {'0.50, ' * 300}]\n[options]\n{options}")
+    bot = read_bot_file(Path("bot.toml"))
+    assert (bot.name, bot.run) == ("2.10", ("a", *["0.50"] * 300))
+    assert list(bot.options.values()) == ["1.10", "1e3", "0.1234567890123456789", "1000", "a." * 300]
+    Path("t.toml").write_text("games = 1e3\nplayers = 3.0\nstart_timeout = 1.500")
+    config = read_config(Path("t.toml"))[0]
+    assert (config.games, config.players, config.start_timeout) == (1000, 3, 1.5)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "ÀÉÎÕÜ", "é" * 30, "“x” – € ©®™", "coding: cp1252 ü"])
+def test_a_short_file_is_not_misread(encoding, name):
+    for end in ("", " "):
+        Path("bot.toml").write_bytes(f'name="{name}"\nrun="x"{end}'.encode(encoding))
+        assert read_bot_file(Path("bot.toml")).name == name
+
+
+def test_a_comment_in_any_code_page_does_no_harm():
+    for comment, encoding in {"šťastný": "cp1250", "日本語、ボット": "shift_jis", "über": "cp437"}.items():
+        Path("bot.toml").write_bytes(f"run = 'x' # {comment}\r\n".encode(encoding))
+        assert read_bot_file(Path("bot.toml")).run == ("x",)
+
+
+def test_the_classic_board_is_what_its_file_says():
+    board = read_board(ROOT / "sphinx_cli/files/classic.toml")
+    assert (board, board.name) == (classic_board(), classic_board().name)
+
+
 def refusal(reader, text):
-    Path("my.toml").write_text(text)
+    Path("my.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InputError) as error:
         reader(Path("my.toml"))
     assert str(error.value).startswith("my.toml")
@@ -143,12 +173,23 @@ def test_an_impossible_board_is_refused_with_the_reason(old, new, words):
         ("a = " + "[" * 5000 + "]" * 5000, "nested deeper"),
         ("a = " + "[" * 20 + "]" * 20, "nested deeper"),
         ("a." * 400_000 + "a = 1", "nested deeper"),
+        ("'a' . " * 100_000 + "a = 1", "nested deeper"),
+        ("a = [" + "1," * 500_000 + "]", "more than the limit of 60,000 keys"),
         ("games = " + "9" * 5000, "thousands of digits"),
+        ("seed = 0x" + "f" * 5000, "thousands of digits"),
+        ("games = 1e999", "games: 1e999 is outside the limits"),
+        ("games = 2.000", "games: 2.000 is ambiguous: the dot may separate thousands or decimals"),
+        ("games = '1.500'", "Write digits alone, such as 1500"),
+        ("games = 2.0000000000000000001", "is not a whole number"),
+        ("games = 2,000", "no separator between thousands"),
+        ("seed = 007", 'write it as text, such as "007"'),
+        ('[[bots]]\nfolder = "bots\\tom"', 'line 2: "bots\\tom" has a backslash between double quotes'),
+        ('bot_folders = ["a", "x\\new"]', "where \\n is a control character"),
     ],
     ids=lambda value: value[:30],
 )
 def test_a_bad_tournament_file_is_refused_with_the_key_or_line(text, words):
-    assert words in refusal(read_plan, text)
+    assert words in refusal(read_config, text)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +198,10 @@ def test_a_bad_tournament_file_is_refused_with_the_key_or_line(text, words):
         ("name = 'a'", "'run' is missing"),
         ("run = ''", "run: the command is empty"),
         ("run = '\"a'", "run: the command"),
+        ('run = "python src\\bot.py"', "has a backslash between double quotes"),
+        (f"run = '{'a' * 1_000_000}'", "run: the command is longer than the limit of 32,000 characters"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_bad_bot_file_is_refused(text, words):
     assert words in refusal(read_bot_file, text)
@@ -165,7 +209,7 @@ def test_a_bad_bot_file_is_refused(text, words):
 
 @given(st.integers(0, len(BOARD)), st.integers(0, 12), st.text('[]{}=",.\n 019-aé\0', max_size=4))
 def test_no_slip_in_a_board_file_gives_anything_but_a_board_or_a_clear_error(place, lost, typed):
-    Path("slip.toml").write_text(BOARD[:place] + typed + BOARD[place + lost :])
+    Path("slip.toml").write_text(BOARD[:place] + typed + BOARD[place + lost :], encoding="utf-8")
     try:
         board = read_board("slip.toml")
     except InputError as error:

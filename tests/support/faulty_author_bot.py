@@ -9,6 +9,7 @@ import time
 flaws = sys.argv[1:]
 DECLARED = {
     "bad-option": "option name Depth type spin default 30 min 1 max 9",
+    "uci-options": "option name Clear type button\noption name Aim type combo default max var min var max",
     "known-options-only": "option name Depth type spin default 3",
 }
 COMMANDS = "sphinx setoption newgame board isready roll play stole return stop door seen wrong out view go"
@@ -45,7 +46,10 @@ while (line := sys.stdin.readline()) or "no-eof" in flaws:
     keys = dict(zip(words[1::2], words[2::2], strict=False))
     assert "strict" not in flaws or words[0] in [*COMMANDS.split(), "gameover", "quit"], "unknown command"
     match words:
+        case ["sphinx", *_] if "uci" in flaws:
+            say("uciok")
         case ["sphinx", *_] if "silent" not in flaws:
+            time.sleep(1.2 if "slow-start" in flaws else 0)
             say(next((DECLARED[flaw] for flaw in flaws if flaw in DECLARED), "id name faulty"))
             say("sphinxok")
         case ["setoption", "name", name, *_]:

@@ -12,9 +12,16 @@ from pathlib import Path
 import psutil
 import pytest
 
+import sphinx_cli
 from mocks import MOCK, bot_folder, entering, is_running, lines_in, mock, started, untimed
+from sphinx_cli.entrants.resolve import resolve_bots
+from sphinx_cli.errors import InputError
+from sphinx_cli.tournament.executors import cluster_link, cluster_node
+from sphinx_cli.tournament.executors.shipping import pack_files, unpack
 from support import ROOT, logged_games, sphinx, wait_until
-from tools_needed import require_tool
+from tools_needed import POSIX_ONLY, require_tool
+
+pytestmark = POSIX_ONLY
 
 ON_LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
@@ -41,9 +48,9 @@ class Dask:
         self.processes[-1].log = log
         return self.processes[-1]
 
-    def add_workers(self, count=1, env=None):
+    def add_workers(self, count=1, env=None, flags=()):
         workers = [
-            self._start("worker", self.address, "--no-nanny", "--nthreads", "1", env=env)
+            self._start("worker", self.address, "--no-nanny", "--nthreads", "1", *flags, env=env)
             for _ in range(count)
         ]
         wait_until(lambda: all("Registered to" in worker.log.read_text() for worker in workers), 60)
@@ -111,6 +118,67 @@ def test_a_worker_and_then_the_runner_are_killed_and_the_table_equals_a_local_ru
     ]
     assert not any(game["forfeits"] for game in logged_games("run"))
     sphinx("verify", "run")
+
+
+def test_the_games_of_a_paused_and_of_a_frozen_worker_go_elsewhere(dask):
+    (paused,), (frozen,) = dask.add_workers(flags=["--memory-limit", "40MB"]), dask.add_workers()
+    flags = [mock("think", 0.002), mock(), "--games", 100, "--max-rounds", 3, "--cluster", dask.address]
+    try:
+        with started("match", *flags, "--out", "run") as runner:
+            wait_until(lambda: lines_in("run/games.jsonl") > 0, 60)
+            frozen.send_signal(signal.SIGSTOP)
+            stderr = runner.communicate(timeout=60)[1]
+    finally:
+        for worker in (paused, frozen):
+            worker.kill()
+    assert runner.returncode == 0
+    assert "is paused, because it is near its --memory-limit" in stderr
+    assert "has not answered for 5 s. Its games are played elsewhere" in stderr
+    assert [(game["game"], game["forfeits"]) for game in logged_games("run")] == [
+        (n, []) for n in range(1, 101)
+    ]
+
+
+def test_a_scheduler_or_worker_of_another_dask_or_python_is_named(dask, monkeypatch):
+    ours, link = cluster_link.own_versions(), cluster_link.SchedulerLink(dask.address)
+    workers = link.workers()
+    steady = next(address for address in workers if address in dask.steady.log.read_text())
+    assert link.version_problem(steady) is None
+    monkeypatch.setattr(cluster_link, "own_versions", lambda: "Dask 2020.1.0 and Python 3.8")
+    mismatch = f"it has {ours}, and this machine has Dask 2020.1.0 and Python 3.8. Install the same."
+    assert link.version_problem(steady) == mismatch
+    link.close([], print)
+    with pytest.raises(InputError, match=f"The scheduler at .* cannot be used: {mismatch}"):
+        cluster_link.SchedulerLink(dask.address)
+
+
+def test_the_code_is_compared_by_its_sources_and_not_by_its_compiled_libraries(monkeypatch, tmp_path):
+    (tmp_path / "engine/c").mkdir(parents=True)
+    monkeypatch.setattr(sphinx_cli, "__file__", str(tmp_path / "__init__.py"))
+
+    def identity_with(name, content):
+        (tmp_path / name).write_bytes(content)
+        return cluster_node.identity.__wrapped__()
+
+    first = identity_with("engine/c/rules.c", b"one\n")
+    assert identity_with("engine/libsphinx.so", b"built here") == first
+    assert identity_with("engine/c/rules.c", b"one\r\n") == first
+    assert identity_with("engine/c/rules.c", b"two\n") != first
+
+
+def test_files_behind_links_and_beside_the_folder_are_sent_along(tmp_path):
+    bot = bot_folder("home/ada", "plain ../book.txt")
+    Path("home/book.txt").write_text("book")
+    Path("home/data").mkdir()
+    Path("home/data/weights").write_text("weights")
+    (bot / "data").symlink_to(tmp_path / "home/data")
+    (bot / "linked").symlink_to(tmp_path / "home/book.txt")
+    [entrant] = resolve_bots([str(bot)])
+    files = pack_files(entrant, confined=False)
+    shutil.rmtree("home")
+    there = Path(unpack(entrant, files, tmp_path / "worker").folder)
+    names = ("../book.txt", "linked", "data/weights")
+    assert [(there / name).read_text() for name in names] == ["book", "book", "weights"]
 
 
 def test_a_sequential_test_in_the_sandbox_ends_as_it_does_locally(dask):
