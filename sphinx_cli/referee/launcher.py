@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Self
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from sphinx_cli.entrants.build import build_if_changed
 from sphinx_cli.entrants.programs import start_hint, why_not_runnable
@@ -22,10 +22,14 @@ from sphinx_cli.referee.bot_process import BotProcess, NoAnswer
 from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.handshake import Greeting, shake_hands
 from sphinx_cli.referee.seat import Fault, explain
-from sphinx_cli.referee.suspender import Suspender
+from sphinx_cli.referee.suspender import Suspender, has_background_job
 from sphinx_cli.text import printable, suggestion
 
 _FORFEIT_STDERR_CHARS = 2000
+_BACKGROUND_WARNING = (
+    "It keeps working while no answer is due. It is suspended while it is at no table, but during its "
+    "games it takes CPU time from its opponents. --sandbox prevents that."
+)
 
 
 @frozen
@@ -35,6 +39,7 @@ class Prepared:
     id_name: str
     id_author: str
     warnings: list[str]
+    buttons: list[str] = Factory(list)  # which of the options set for it are buttons
 
 
 class Launcher:
@@ -89,22 +94,22 @@ class Launcher:
         if problem := why_not_runnable(entrant.command[0], is_tool=entrant.kind == "folder", env=entrant.env):
             raise BrokenBot(entrant.name, problem)
 
-    def prepare(self, entrant: Entrant) -> Prepared:
-        """Build the bot, shake hands with it and check its options. Raise BrokenBot if it cannot play."""
-        self.build(entrant)
-        process = None
-        try:
-            process = self.start(entrant)
-            greeting = shake_hands(process, self.settings.start_timeout_ms)
-        except Fault as fault:
-            if process:
-                self.dismiss(process, fault)
-            why = [explain(fault.message, fault.line, (), fault.stderr), start_hint(entrant)]
-            why += self._sandbox_hints(entrant)
-            raise BrokenBot(entrant.name, "\n".join(filter(None, why))) from None
+    def greet(self, entrant: Entrant) -> Greeting:
+        """Build the bot, shake hands with it and return its answer. Raise BrokenBot if that fails."""
+        process, greeting = self._start_and_greet(entrant)
         self.retire([process])
-        warnings = [*_option_warnings(entrant, greeting), *self._missing_readable(entrant)]
-        return Prepared(greeting.name, greeting.author, warnings)
+        return greeting
+
+    def prepare(self, entrant: Entrant) -> Prepared:
+        """Do as `greet`, check the bot's options, and return what a run needs to know of it."""
+        process, greeting = self._start_and_greet(entrant)
+        is_unchecked = not self._sandbox and entrant.kind != "builtin"
+        warnings = [_BACKGROUND_WARNING] if is_unchecked and has_background_job(process) else []
+        self.retire([process])
+        warnings += [*_option_warnings(entrant, greeting), *self._missing_readable(entrant)]
+        declared = {name: greeting.options.get(name.lower()) for name in entrant.options}
+        buttons = [name for name, option in declared.items() if option and option.kind == "button"]
+        return Prepared(greeting.name, greeting.author, warnings, buttons)
 
     def start(self, entrant: Entrant) -> BotProcess:
         """Return a new process of the bot, not yet spoken to. Raise Fault if it cannot be started."""
@@ -147,6 +152,19 @@ class Launcher:
         for process in processes:
             process.exit_status(max(0, deadline - time.monotonic()))
             self._end(process)
+
+    def _start_and_greet(self, entrant: Entrant) -> tuple[BotProcess, Greeting]:
+        self.build(entrant)
+        process = None
+        try:
+            process = self.start(entrant)
+            return process, shake_hands(process, self.settings.start_timeout_ms)
+        except Fault as fault:
+            if process:
+                self.dismiss(process, fault)
+            why = [explain(fault.message, fault.line, (), fault.stderr), start_hint(entrant)]
+            why += self._sandbox_hints(entrant)
+            raise BrokenBot(entrant.name, "\n".join(filter(None, why))) from None
 
     def _end(self, process: BotProcess) -> str | None:
         """End a process. If the watchdog had killed it, return why."""

@@ -1,6 +1,9 @@
 """Decides which of a launcher's bots may run, so that those that wait take no CPU from those that play."""
 
 import time
+from contextlib import suppress
+
+import psutil
 
 from sphinx_cli.referee.bot_process import BotProcess
 
@@ -9,6 +12,7 @@ from sphinx_cli.referee.bot_process import BotProcess
 _MIN_CYCLE_SECONDS = 0.005
 # A bot may be saving something after `gameover`, perhaps under a lock that its other processes need.
 _GAMEOVER_SECONDS = 0.05
+_SAMPLE_SECONDS = 0.15
 
 
 class Suspender:
@@ -51,6 +55,28 @@ class Suspender:
             if not is_busy:
                 process.child.suspend()
                 del self._idle[process]
+
+
+def has_background_job(process: BotProcess) -> bool:
+    """Return whether a bot that owes no answer has other processes that go on working.
+
+    They count as working if, in a short sample, they start more processes or use half a core.
+    """
+    helpers = {helper for helper in process.child.processes() if helper.pid != process.pid}
+    if not helpers:
+        return False
+    before = _cpu_seconds(helpers)
+    time.sleep(_SAMPLE_SECONDS)
+    later = {helper for helper in process.child.processes() if helper.pid != process.pid}
+    return bool(later - helpers) or _cpu_seconds(helpers) - before > _SAMPLE_SECONDS / 2
+
+
+def _cpu_seconds(processes: set[psutil.Process]) -> float:
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return total
 
 
 def _is_busy(process: BotProcess) -> bool:

@@ -10,16 +10,25 @@ from uuid import uuid4
 
 import psutil
 import pytest
+from attrs import evolve
 
 from mocks import bot_folder, entering, games_of, mock
+from sphinx_cli.entrants.resolve import resolve_bots
+from sphinx_cli.errors import InputError
+from sphinx_cli.process.children import collect_output
+from sphinx_cli.process.sandbox import Confinement, open_sandbox
+from sphinx_cli.records.run import Settings
+from sphinx_cli.referee.launcher import Launcher
 from support import ROOT, logged_games, sphinx
-from tools_needed import require_tool
+from tools_needed import LINUX_ONLY, require_tool
 
 NOSY = ROOT / "tests/support/nosy_bot.py"
 
 
 @pytest.fixture
 def bubblewrap():
+    if not psutil.LINUX:
+        pytest.skip("bubblewrap exists only on Linux")
     require_tool("bwrap")
 
 
@@ -32,18 +41,18 @@ def port():
 @pytest.mark.usefixtures("bubblewrap")
 @pytest.mark.parametrize("confined", [False, True])
 def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
-    """The hardest layout: the run, the tournament file and the rivals all lie in the bot's own folder."""
+    """The hardest layout: the run, the tournament file and the opponents all lie in the bot's own folder."""
     home, scratch = tmp_path / "home", Path("/tmp", f"sphinx-test-{uuid4().hex}")
-    bot_folder(home / "rival")
+    bot_folder(home / "opponent")
     shutil.copy(NOSY, home)
-    shutil.copy(home / "rival/bot.py", home / "loose.py")
+    shutil.copy(home / "opponent/bot.py", home / "loose.py")
     (tmp_path / "diary.txt").write_text("private")
     (tmp_path / "weights.bin").write_text("allowed")
     read = {
         "run": home / "run/run.json",
         "tournament file": home / "cup.toml",
-        "rival folder": home / "rival/bot.py",
-        "rival script": home / "loose.py",
+        "opponent folder": home / "opponent/bot.py",
+        "opponent script": home / "loose.py",
         "outside": tmp_path / "diary.txt",
         "allowed": tmp_path / "weights.bin",
     }
@@ -53,7 +62,7 @@ def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
     )
     (home / "cup.toml").write_text(
         "games = 2\nmax_rounds = 1\nout = 'run'\ngauntlet = 'home'\nconcurrency = 1\nbots = ["
-        "{ folder = '.', readable = ['../weights.bin'] }, { folder = 'rival' }, { command = 'loose.py' }]"
+        "{ folder = '.', readable = ['../weights.bin'] }, { folder = 'opponent' }, { command = 'loose.py' }]"
     )
     try:
         sphinx("tournament", home / "cup.toml", *["--sandbox"] * confined, env={"ORGANISERS_SECRET": "1"})
@@ -70,7 +79,7 @@ def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
 
 
 @pytest.mark.usefixtures("bubblewrap")
-def test_a_confined_bot_and_its_daemon_stand_still_while_the_rival_thinks():
+def test_a_confined_bot_and_its_daemon_stand_still_while_the_opponent_thinks():
     def ticks_while_waiting(out, *flags):
         bots = [f"ticker={NOSY} tick", mock("think", 0.15)]
         sphinx("match", *bots, "--games", 2, "--max-rounds", 2, "--seed", 1, "-j", 2, "--out", out, *flags)
@@ -78,8 +87,8 @@ def test_a_confined_bot_and_its_daemon_stand_still_while_the_rival_thinks():
         before, after = (
             [int(play[3][0]) for play in turn["plays"] if play[3:]] for turn in game["turns"][::2]
         )
-        rivals_questions = sum(len(play) > 1 for play in game["turns"][1]["plays"])
-        return (after[0] - before[-1]) / (15 * rivals_questions)
+        opponents_questions = sum(len(play) > 1 for play in game["turns"][1]["plays"])
+        return (after[0] - before[-1]) / (15 * opponents_questions)
 
     assert ticks_while_waiting("confined", "--sandbox") < 0.2 < ticks_while_waiting("free")
 
@@ -127,19 +136,49 @@ def test_the_example_contest_builds_and_plays_every_starter_confined_and_within_
 
 def test_without_bubblewrap_the_sandbox_is_refused_with_the_way_to_get_it(tmp_path):
     message = sphinx("match", "random", "random", "--sandbox", env={"PATH": str(tmp_path)}, expect=2).stderr
-    assert "apt install bubblewrap" in message if psutil.LINUX else "only on Linux" in message
+    assert {"linux": "apt install bubblewrap", "win32": "WSL"}.get(sys.platform, "only on Linux") in message
     assert not Path("runs").exists()
 
 
-@pytest.mark.skipif(not psutil.LINUX, reason="bubblewrap exists only on Linux")
-def test_a_bubblewrap_that_cannot_confine_is_refused_with_its_own_words(tmp_path):
-    (tmp_path / "bwrap").write_text(
-        "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n"
-    )
-    (tmp_path / "bwrap").chmod(0o755)
-    message = sphinx("match", "random", "random", "--sandbox", env={"PATH": str(tmp_path)}, expect=2).stderr
-    assert "No permissions to create new namespace" in message
-    assert "user namespaces" in message
+def fake_bubblewrap(script, monkeypatch):
+    Path("bwrap").write_text(f"#!/bin/sh\n{script}\n")
+    Path("bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    return open_sandbox.__wrapped__()
+
+
+@LINUX_ONLY
+@pytest.mark.parametrize(
+    ("error", "advice", "wrong_advice"),
+    [
+        ("bwrap: setting up uid map: Permission denied", "bwrap-userns-restrict", "/proc"),
+        ("bwrap: Can't mount proc on /newroot/proc: Operation not permitted", "masked", "user namespaces"),
+    ],
+)
+def test_a_bubblewrap_that_cannot_confine_is_refused_with_the_cause(error, advice, wrong_advice, monkeypatch):
+    with pytest.raises(InputError) as refusal:
+        fake_bubblewrap(f'echo "{error}" >&2; exit 1', monkeypatch)
+    assert [words in str(refusal.value) for words in (error, advice, wrong_advice)] == [True, True, False]
+
+
+@pytest.mark.usefixtures("bubblewrap")
+def test_a_setuid_bubblewrap_confines_without_a_limit_on_tmp_and_says_so(monkeypatch):
+    refuse_size = 'case "$*" in *--size*) echo "bwrap: The --size option is not permitted" >&2; exit 1;; esac'
+    sandbox = fake_bubblewrap(f'{refuse_size}\nexec {shutil.which("bwrap")} "$@"', monkeypatch)
+    nothing = Confinement(shown=frozenset(), covered=frozenset(), folder=None, may_write_folder=False, env={})
+    assert collect_output(sandbox.spawn(["/bin/pwd"], nothing, None), 30, 100) == (0, b"/tmp\n")
+    assert "no limit" in sandbox.warnings[0]
+
+
+@pytest.mark.usefixtures("bubblewrap")
+def test_a_confined_bot_has_a_user_and_a_missing_readable_path_is_warned_of(tmp_path):
+    bot = bot_folder("ada") / "bot.py"
+    asks = "import getpass, os, pwd\nassert getpass.getuser() == pwd.getpwuid(os.getuid()).pw_name == 'bot'\n"
+    bot.write_text(asks + bot.read_text())
+    entrant = evolve(resolve_bots(["ada"])[0], readable=(str(tmp_path / "wieghts.bin"),))
+    with Launcher(Settings(sandbox=True)) as launcher:
+        (warning,) = launcher.prepare(entrant).warnings
+    assert "wieghts.bin does not exist" in warning
 
 
 @pytest.mark.usefixtures("bubblewrap")
@@ -157,7 +196,7 @@ def test_a_command_is_not_shown_the_folder_that_the_organiser_happens_to_be_in()
 
 
 @pytest.mark.usefixtures("bubblewrap")
-def test_a_rival_that_is_installed_beside_python_does_not_get_python_hidden():
+def test_an_opponent_that_is_installed_beside_python_does_not_get_python_hidden():
     installed = shlex.join([str(Path(sys.executable).with_name("sphinx")), "bot", "random"])
     flags = ["--games", 2, "--max-rounds", 1, "--sandbox", "--out", "run"]
     sphinx("match", installed, "greedy", *flags, env={"PATH": str(Path(shutil.which("bwrap")).parent)})

@@ -2,8 +2,8 @@
 
 import json
 import os
-import resource
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -11,18 +11,16 @@ import pytest
 
 from mocks import MOCK, bot_folder, entering, games_of, is_running, mock
 from support import SPHINX, logged_games, sphinx
-from tools_needed import require_tool
-
-LINUX_ONLY = pytest.mark.skipif(not psutil.LINUX, reason="only Linux lets the referee adopt daemons")
+from tools_needed import LINUX_ONLY, POSIX_ONLY, USES_LINUX_KERNEL, require_tool
 
 # With no clock, none of these may hang the run.
 AT_ONCE = {
     "crash": ("crash", "exited with status 3"),
     "crash-leaving-children": ("crash", "exited with status 4"),
     "crash-at-newgame": ("crash", "exited with status 5"),
-    "segfault": ("crash", "SIGSEGV"),
+    "segfault": ("crash", "access violation" if psutil.WINDOWS else "SIGSEGV"),
     "close-stdout": ("crash", "closed its stdout"),
-    "close-stdin": ("timeout", "closed its stdin"),
+    "close-stdin": ("timeout", "its stdin"),
     "endless-line": ("protocol", "over 64 KiB"),
     "twice": ("protocol", "unasked"),
     "illegal": ("illegal", "`move:+99`"),
@@ -31,6 +29,9 @@ AT_ONCE = {
     "hog": ("crash", "the limit is 100 MB"),
     "hog-by-proxy": ("crash", "the limit is 100 MB"),
 }
+if psutil.WINDOWS and sys.prefix != sys.base_prefix:
+    # An environment's python.exe starts the real one, and holds the pipes open.
+    del AT_ONCE["close-stdout"], AT_ONCE["close-stdin"]
 HARMLESS = [
     "messy",
     "spacious",
@@ -45,7 +46,7 @@ HARMLESS = [
 TOO_SLOW = {
     "silent": "flush stdout",
     "only-info": "no `bestmove` within 400 ms",
-    "never-reads": "did not read its stdin" if psutil.LINUX else "no `bestmove`",
+    "never-reads": "did not read its stdin",
     "no-newline": "no newline",
     "stop-itself": "no `bestmove`",
     "no-readyok": "no `readyok` within 700 ms",
@@ -65,17 +66,15 @@ def gauntlet(folder, bots, *flags):
 def unclocked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unclocked")
     bots = [mock(habit, folder / f"{habit}.pids") for habit in [*AT_ONCE, *HARMLESS]]
-    return gauntlet(folder, bots, "--games", 4, "--no-clock", "--memory", 100, "--quit-timeout", 0.1, "-j", 2)
+    flags = ["--games", 4, "--no-clock", "--memory", 100, "--quit-timeout", 0.1, "-j", 2]
+    # Without Linux's additions, a closed stdin shows only as one that is not read.
+    return gauntlet(folder, bots, *flags, *([] if USES_LINUX_KERNEL else ["--ready-timeout", 3]))
 
 
 @pytest.fixture(scope="module")
 def clocked(tmp_path_factory):
-    bots = [
-        *map(mock, TOO_SLOW),
-        mock("late-in-seat-1", 0.8),
-        mock("slow-start", 0.8),
-        mock("pause-referee", 0.8),
-    ]
+    bots = [*map(mock, TOO_SLOW), mock("late-in-seat-1", 0.8), mock("slow-start", 0.8)]
+    bots += [mock("pause-referee", 0.8)] if psutil.POSIX else []
     flags = ["--games", 2, "--movetime", 300, "--ready-timeout", 0.7, "-j", 3]
     return gauntlet(tmp_path_factory.mktemp("clocked"), bots, *flags)
 
@@ -114,14 +113,14 @@ def test_a_bot_that_does_not_answer_loses_on_time(clocked, habit):
 
 
 @pytest.mark.parametrize("habit", ["plain", *HARMLESS])
-def test_odd_manners_and_a_rivals_faults_cost_nothing(unclocked, habit):
+def test_odd_manners_and_an_opponents_faults_cost_nothing(unclocked, habit):
     assert len(games_of(unclocked.run, habit)) >= 4
     assert forfeits_of(unclocked.run, habit) == []
 
 
 def test_runs_full_of_faults_verify(unclocked, clocked):
-    assert "88 games verified" in sphinx("verify", unclocked.run).stdout
-    assert "18 games verified" in sphinx("verify", clocked.run).stdout
+    assert f"{4 * len([*AT_ONCE, *HARMLESS])} games verified" in sphinx("verify", unclocked.run).stdout
+    assert f"{18 if psutil.POSIX else 16} games verified" in sphinx("verify", clocked.run).stdout
 
 
 def test_a_forfeit_keeps_the_line_the_legal_actions_the_status_and_stderr(unclocked):
@@ -154,10 +153,16 @@ def test_a_late_answer_is_a_timeout_and_the_next_game_is_untouched(clocked):
     assert ([forfeit["reason"] for forfeit in by_seat[1]], by_seat[2]) == (["timeout"], [])
 
 
+def test_a_bot_that_is_only_slow_is_not_told_to_flush(clocked):
+    slow = [*forfeits_of(clocked.run, "late-in-seat-1"), *forfeits_of(clocked.run, "only-info")]
+    assert [forfeit["message"] for forfeit in slow] == ["It sent no `bestmove` within 400 ms."] * 3
+
+
 def test_a_slow_start_is_off_the_clock(clocked):
     assert forfeits_of(clocked.run, "slow-start") == []
 
 
+@POSIX_ONLY
 def test_a_delay_of_the_referees_is_not_charged_to_the_bot(clocked):
     assert forfeits_of(clocked.run, "pause-referee") == forfeits_of(clocked.run, "plain") == []
 
@@ -167,14 +172,18 @@ def test_more_games_at_once_than_cores_is_warned_of():
     assert "is more than this machine's" in done.stderr
 
 
+@POSIX_ONLY
 def test_the_limit_on_open_files_is_checked_first():
+    import resource
+
     done = subprocess.run(
         [*SPHINX, "match", "random", "random", "-j", "100"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, "ulimit -n 232" in done.stderr, Path("runs").exists()) == (2, True, False)
+    advice = f"ulimit -n {232 if USES_LINUX_KERNEL else 332}"
+    assert (done.returncode, advice in done.stderr, Path("runs").exists()) == (2, True, False)
 
 
 def test_a_game_clock_runs_out_over_many_questions():
@@ -216,12 +225,11 @@ def test_a_bot_that_exits_after_each_game_is_started_anew(unclocked):
     assert any("exited with status 0" in note for note in remarks_of(unclocked.run, "one-game", "note"))
 
 
-@LINUX_ONLY
 @pytest.mark.parametrize("habit", ["ignore-quit", "crash-leaving-children"])
 def test_children_and_daemons_are_ended_and_reaped(unclocked, habit):
     pids = (unclocked.run.parent / f"{habit}.pids").read_text().split()
     assert len(pids) >= 3
-    assert not any(psutil.pid_exists(int(pid)) for pid in pids)
+    assert not any(map(psutil.pid_exists if USES_LINUX_KERNEL else is_running, map(int, pids)))
 
 
 def test_with_more_seats_the_others_play_on_and_a_seat_that_resigned_hears_the_end(tmp_path):
@@ -262,6 +270,7 @@ def broken_field(tmp_path):
     broken = [
         mock("dead-on-arrival"),
         mock("no-sphinxok"),
+        mock("chess"),
         "gredy",
         "empty",
         "notes.txt",
@@ -275,8 +284,8 @@ def test_bots_that_cannot_start_are_each_named_and_no_game_is_played(broken_fiel
     message = sphinx("tournament", *broken_field, expect=2).stderr
     for words in [
         "dead-on-arrival cannot play", "no module named brain", "no-sphinxok cannot play", "--start-timeout",
-        "`gredy` was not found", "has no bot.toml", "chmod +x", "garbage cannot play", "No closing quotation",
-        "--skip-broken",
+        "`gredy` was not found", "has no bot.toml", "garbage cannot play", "No closing quotation",
+        "--skip-broken", "It answered `uciok`", "notes cannot play",
     ]:  # fmt: skip
         assert words in message
     assert "plain cannot" not in message
@@ -286,7 +295,7 @@ def test_bots_that_cannot_start_are_each_named_and_no_game_is_played(broken_fiel
 def test_skip_broken_plays_without_them(broken_field):
     done = sphinx("tournament", *broken_field, "--skip-broken", "--json")
     assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["plain", "plain-2"]
-    assert done.stderr.count("Left out") == 7
+    assert done.stderr.count("Left out") == 8
 
 
 def test_scripts_without_a_run_bit_run_from_a_path_with_spaces_and_accents(tmp_path):
@@ -301,7 +310,7 @@ def test_scripts_without_a_run_bit_run_from_a_path_with_spaces_and_accents(tmp_p
         });"""
     )
     sphinx("match", folder / "Zoë bot.py", "mes bots préférés/node bot.js", "--games", 2, "--out", "run")
-    python, node = json.loads(Path("run/run.json").read_text())["bots"]
+    python, node = json.loads(Path("run/run.json").read_bytes())["bots"]
     assert (python["name"], python["command"][1]) == ("Zoë bot", str(folder / "Zoë bot.py"))
     assert (Path(node["command"][0]).name, node["command"][1]) == ("node", str(folder / "node bot.js"))
     assert [out["reason"] for game in logged_games("run") for out in game["forfeits"]] == ["resign"] * 2
@@ -316,7 +325,10 @@ def test_built_in_bots_start_beside_a_random_py_of_the_users():
 def test_no_line_argument_or_variable_gives_a_bot_the_seed(tmp_path):
     bots = [mock("record", tmp_path / "given"), mock("show-surroundings", tmp_path / "given")]
     sphinx("match", *bots, "--games", 2, "--max-rounds", 2, "--out", "run")
-    seed, given = json.loads(Path("run/run.json").read_text())["seed"], (tmp_path / "given").read_text()
+    seed, given = (
+        json.loads(Path("run/run.json").read_text())["seed"],
+        (tmp_path / "given").read_text("utf-8"),
+    )
     assert len(seed) == 32
     assert "newgame" in given
     assert "PATH" in given
@@ -325,14 +337,12 @@ def test_no_line_argument_or_variable_gives_a_bot_the_seed(tmp_path):
     assert not any(map(is_running, {line.split()[0] for line in given.splitlines() if line[0].isdigit()}))
 
 
-@LINUX_ONLY
 def test_not_reading_stdin_is_a_timeout_even_with_no_clock():
     flags = ["--games", 2, "--no-clock", "--ready-timeout", 1, "-j", 2, "--out", "run"]
     sphinx("match", mock("never-reads"), mock(), *flags)
     assert [forfeit["reason"] for forfeit in forfeits_of("run", "never-reads")] == ["timeout"] * 2
 
 
-@LINUX_ONLY
 def test_a_crash_that_the_next_game_causes_forfeits_that_game():
     flags = ["--games", 4, "--no-duplicate", "--max-rounds", 1, "-j", 1, "--out", "run"]
     sphinx("match", mock("crash-at-newgame", 2), mock(), *flags)
@@ -362,7 +372,7 @@ def test_odd_things_among_the_entries_cost_only_those_entries():
         assert words in done.stderr
 
 
-@LINUX_ONLY
+@pytest.mark.skipif(not USES_LINUX_KERNEL, reason="only Linux lets a worker adopt orphans")
 def test_a_bots_finished_background_jobs_are_reaped_as_the_run_goes_on(tmp_path):
     flags = ["--games", 20, "--no-duplicate", "--max-rounds", 1, "-j", 1, "--seed", 1]
     sphinx("match", mock("background-jobs", tmp_path / "counts"), mock(), *flags)

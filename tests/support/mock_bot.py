@@ -9,6 +9,7 @@ from zlib import crc32
 habit, argument = [*sys.argv[1:], "", ""][:2]
 games = questions = 0
 seed = b""
+IS_WINDOWS = os.name == "nt"
 
 
 def say(data):
@@ -17,7 +18,7 @@ def say(data):
 
 
 def note(text):
-    with open(argument, "a") as file:  # noqa: PTH123
+    with open(argument, "a", encoding="utf-8") as file:  # noqa: PTH123
         file.write(f"{text}\n")
 
 
@@ -26,18 +27,34 @@ def forever(work=lambda: time.sleep(60)):
         work()
 
 
-def leave_children():
-    """One stays in the bot's group; the other becomes a daemon. Both keep its stdout open."""
-    if os.fork() == 0:
-        note(os.getpid())
-        forever()
-    if os.fork() == 0:
+def detach(code, keep_environment=True):
+    """Run Python code as a daemon: in a session of its own, and with a parent that has exited."""
+    command = [sys.executable, "-I", "-S", "-c", code]
+    if IS_WINDOWS:
+        import subprocess
+
+        middle = f"import subprocess; print(subprocess.Popen({command}, stdout=-3, creationflags=8).pid)"
+        note(int(subprocess.check_output([*command[:-1], middle])))
+    elif (middle := os.fork()) == 0:
         os.setsid()
-        if os.fork() == 0:
-            note(os.getpid())
-            forever()
+        if (daemon := os.fork()) == 0:
+            os.execve(command[0], command, os.environ if keep_environment else {})
+        note(daemon)
         os._exit(0)
-    os.wait()
+    else:
+        os.waitpid(middle, 0)
+
+
+def leave_children():
+    """Start a child that keeps the bot's stdout open, and a daemon."""
+    command = [sys.executable, "-I", "-S", "-c", "import time; time.sleep(600)"]
+    if IS_WINDOWS:
+        import subprocess
+
+        note(subprocess.Popen(command, stdout=1).pid)
+    else:
+        note(os.spawnv(os.P_NOWAIT, command[0], command))
+    detach(command[-1])
 
 
 def misbehave(action):
@@ -50,6 +67,8 @@ def misbehave(action):
         case "crash-leaving-children":
             leave_children()
             os._exit(4)
+        case "segfault" if IS_WINDOWS:
+            os._exit(0xC0000005 - (1 << 32))  # the status of an access violation, which ctypes would catch
         case "segfault":
             os.kill(os.getpid(), signal.SIGSEGV)
         case "close-stdout":
@@ -58,6 +77,8 @@ def misbehave(action):
         case "close-stdin":
             os.close(0)
             say(plain)
+            forever()
+        case "stop-itself" if IS_WINDOWS:
             forever()
         case "stop-itself":
             os.kill(os.getpid(), signal.SIGSTOP)
@@ -95,10 +116,15 @@ def misbehave(action):
                 note(len(siblings.read().split()))
         case "hog-by-proxy":
             hoard = "import time; hoard = b'x' * (200 << 20); time.sleep(60)"
-            if os.fork() == 0:
-                os.setsid()
-                os.execve(sys.executable, [sys.executable, "-c", hoard], {})
+            # Only Linux and Windows can tell whose daemon it is once its environment is cleared.
+            detach(hoard, keep_environment=sys.platform != "linux" or "SPHINX_PORTABLE_POSIX" in os.environ)
             forever()
+        case "share-memory" if questions == 1:
+            hoard = b"x" * (40 << 20)
+            for _ in range(3):
+                if os.fork() == 0:
+                    forever(lambda: time.sleep(len(hoard)))
+            time.sleep(0.3)
         case "spacious":
             return b"bestmove%s%s\n" % (b" " * 5000, action)
         case "in-pieces":
@@ -136,7 +162,7 @@ def misbehave(action):
             return b""
         case "kill-referee" if not os.path.exists(argument):
             note("killed")
-            os.kill(os.getppid(), signal.SIGKILL)
+            os.kill(os.getppid(), signal.SIGTERM if IS_WINDOWS else signal.SIGKILL)
             forever()
     return plain
 
@@ -159,7 +185,7 @@ for line in sys.stdin.buffer:
             if habit == "show-surroundings":
                 note([sys.argv, os.getcwd(), dict(os.environ)])  # noqa: PTH109
             say(b"id name \x1b[31m<i>mock\noption name Depth type spin default 2 min 1 max 9\n")
-            say(b"" if habit == "no-sphinxok" else b"sphinxok\n")
+            say({"no-sphinxok": b"", "chess": b"uciok\n"}.get(habit, b"sphinxok\n"))
         case b"newgame":
             games, questions, seed = games + 1, 0, line
             if habit == "crash-at-newgame" and games == (2 if argument == "2" else 1):

@@ -32,7 +32,7 @@ def bot_folder(path, habit="plain", extra=""):
     path = Path(path)
     path.mkdir(parents=True)
     (path / "bot.py").write_bytes(MOCK.read_bytes())
-    (path / "bot.toml").write_text(f'run = "bot.py {habit}"\n{extra}')
+    (path / "bot.toml").write_text(f'run = "bot.py {habit}"\n{extra}', encoding="utf-8")
     return path
 
 

@@ -8,6 +8,9 @@ import pytest
 
 POSIX_ONLY = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
 LINUX_ONLY = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+WINDOWS_ONLY = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
+# False on Linux too, if SPHINX_PORTABLE_POSIX has Sphinx do without Linux's additions, as on macOS.
+USES_LINUX_KERNEL = sys.platform == "linux" and not os.environ.get("SPHINX_PORTABLE_POSIX")
 
 
 def require_tool(name: str) -> str:

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
+from math import ceil
 from typing import Self
 
 import orjson
@@ -16,6 +17,7 @@ from sphinx_cli.records.codec import encode_run
 from sphinx_cli.records.run import Run
 from sphinx_cli.referee.launcher import Prepared
 from sphinx_cli.tournament.executors.base import DIALOGUE_FLAG, FAILURE_MARK, Backlog, Finished, Readiness
+from sphinx_cli.tournament.executors.seat_pool import most_live_bots
 
 _IDLE_MS = 100
 _QUEUED_SECONDS = 0.1  # of play that a worker holds, so that it never waits for the runner
@@ -122,8 +124,10 @@ class LocalWorkers:
             worker = _Worker(self._dialogue)
             self._workers[worker.child] = worker
         share = backlog.share(_QUEUED_SECONDS, self._count, most_queued)
+        block = _block_size(run, backlog.waiting // self._count) if verb == b"play" else 1
         for worker in self._workers.values():
-            if len(worker.jobs) <= share // 2 and (jobs := backlog.take(share - len(worker.jobs))):
+            blocks = ceil((share - len(worker.jobs)) / block)
+            if len(worker.jobs) <= share // 2 and (jobs := backlog.take(blocks * block)):
                 worker.assign(run, verb, jobs)
 
     def _let_bots_quit(self) -> None:
@@ -142,3 +146,12 @@ class LocalWorkers:
     def _remove(self, worker: _Worker) -> None:
         del self._workers[worker.child]
         worker.child.end()
+
+
+def _block_size(run: Run, games_per_worker: int) -> int:
+    """Return how many games in a row should go to the same worker.
+
+    In a large field a change of table starts new bots, so a worker gets a whole rotation of the seats.
+    """
+    players = run.settings.players
+    return players if len(run.bots) > most_live_bots(run.settings) and games_per_worker >= players else 1

@@ -1,0 +1,69 @@
+"""Facts about the machine, and the promises that must hold without Linux's additions, as on macOS."""
+
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from mocks import entering, games_of, is_running, mock
+from sphinx_cli.process import system
+from sphinx_cli.process.posix.cpu_quota import cores_in_quota
+from sphinx_cli.process.watchdog import _bytes_counting_shared_once
+from support import sphinx
+from tools_needed import POSIX_ONLY
+
+V1 = "33 24 0:29 {root} {mount} rw,nosuid shared:9 - cgroup cgroup rw,cpu,cpuacct"
+V2 = "35 24 0:30 {root} {mount} rw,nosuid - cgroup2 cgroup2 rw,nsdelegate"
+
+
+@POSIX_ONLY
+@pytest.mark.parametrize(
+    ("mount", "root", "group", "files", "cores"),
+    [
+        (V2, "/", "0::/", {"cpu.max": "200000 100000"}, 2),
+        (V2, "/", "0::/", {"cpu.max": "50000 100000"}, 1),
+        (V2, "/", "0::/", {"cpu.max": "max 100000"}, None),
+        (V2, "/", "0::/a/b", {"a/cpu.max": "350000 100000", "a/b/cpu.max": "800000 100000"}, 3),
+        (V1, "/box", "4:cpu,cpuacct:/box", {"cpu.cfs_quota_us": "400000", "cpu.cfs_period_us": "100000"}, 4),
+        (V1, "/", "4:cpu,cpuacct:/", {"cpu.cfs_quota_us": "-1", "cpu.cfs_period_us": "100000"}, None),
+    ],
+)
+def test_the_tightest_cpu_quota_counts_in_whole_cores(tmp_path, mount, root, group, files, cores):
+    Path("mountinfo").write_text(mount.format(root=root, mount=tmp_path / "groups") + "\n")
+    Path("cgroup").write_text(f"{group}\n")
+    Path("groups/a/b").mkdir(parents=True)
+    for name, text in files.items():
+        Path("groups", name).write_text(f"{text}\n")
+    assert cores_in_quota(tmp_path) == cores
+
+
+def test_without_proportional_sizes_shared_memory_still_counts_once():
+    forked = SimpleNamespace(memory_full_info=lambda: SimpleNamespace(rss=110, uss=10))
+    assert _bytes_counting_shared_once([forked] * 4) == 140
+
+
+def test_a_quoted_command_reaches_the_program_word_for_word():
+    words = ["plain", "two words", "C:\\my bots\\", "it's", 'a "b"', "a&b", "", "é"]
+    command = system.quote_command(
+        [sys.executable, "-I", "-S", "-c", "import sys; print(ascii(sys.argv[1:]))", *words]
+    )
+    assert subprocess.check_output(command, shell=True, text=True).strip() == ascii(words)
+
+
+@POSIX_ONLY
+def test_the_portable_back_end_keeps_the_promises_of_linuxs(tmp_path):
+    bots = [mock("crash-at-newgame", 2), mock("never-reads"), mock("ignore-quit", tmp_path / "pids")]
+    sphinx(
+        "tournament", *entering(mock(), *bots), "--gauntlet", "plain", "--games", 2, "--max-rounds", 2,
+        "-j", 1, "--no-clock", "--ready-timeout", 1, "--quit-timeout", 0.1, "--seed", 1, "--out", "run",
+        env={"SPHINX_PORTABLE_POSIX": "1"},
+    )  # fmt: skip
+
+    def reasons(name):
+        return [[out["reason"] for out in game["forfeits"]] for game, _seat in games_of("run", name)]
+
+    assert reasons("crash-at-newgame") == [[], ["crash"]]
+    assert reasons("never-reads") == [["timeout"]] * 2
+    assert [is_running(pid) for pid in Path("pids").read_text().split()] == [False] * 6
