@@ -62,7 +62,7 @@ class Backlog:
         return games
 
     def give_back(self, games: Iterable[int]) -> None:
-        """Take back the games of a worker that died. Raise SphinxError if that keeps happening at one game."""
+        """Take back games that must be played again. Raise SphinxError if one is lost too often."""
         lost = list(games)
         self._losses.update(lost[:1])
         if lost and self._losses[lost[0]] >= _MOST_ATTEMPTS:

@@ -2,14 +2,14 @@
 
 Most games come from whole sets of shifts, which give every bot every seat once. Two bots then meet as often
 as the distance between them occurs in the chosen tables, so only the counts of distances must be evened out.
-The few games that remain are arranged by a local search.
+The last games are then improved by a local search.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from heapq import heapify, heappop, heappush
-from itertools import chain, combinations, permutations
+from itertools import chain, permutations
 from math import perm
 from random import Random
 from typing import TypeAlias
@@ -22,12 +22,15 @@ from sphinx_cli.tournament.schedules.shifts import Table, evenly_ordered, shifts
 _MOST_CANDIDATES = 30_000
 _REVISED_TABLES = 64  # the last chosen tables, which are chosen again in the light of all the others
 _REVISIONS = 3
-_SWAPS_PER_SEAT = 150
-_MOST_SWAPS = 100_000
+_SEARCHED_SEATS = 120  # the last sets of shifts join the local search if they have no more seats than this
+_PATIENCE = 40  # the search ends after this many swaps per seat that gain nothing
+_MOST_SWAPS = 25_000
 
-# Something that should happen equally often: a kind, which is also its weight in the cost, and two numbers.
+# Something that should happen equally often: a kind, a bot, and another bot or a seat.
 _Feature: TypeAlias = tuple[int, int, int]
-_FOLLOWS, _MEETS, _SITS = 1, 2, 16
+_Counts: TypeAlias = defaultdict[_Feature, int]
+# Each kind's number is also its weight in the cost, which is the weighted sum of the counts' squares.
+_FOLLOWS, _MEETS, _SITS = 2, 3, 64
 
 
 def balanced_pairings(
@@ -38,44 +41,42 @@ def balanced_pairings(
     Fewer than `players` bots get one game more, to fill the last table. The tables come in a fair order of
     play, and depend only on the arguments.
     """
-    counts: Counter[_Feature] = Counter()
-    for table, times in Counter(earlier).items():
-        counts.update(dict.fromkeys(_features(table), times))
+    counts: _Counts = defaultdict(int)
+    _count(counts, earlier)
     played = [sum(counts[_SITS, bot, seat] for seat in range(players)) for bot in range(bots)]
     whole_sets = max(0, games_per_bot - max(played)) // players
-    chosen = _tables_to_shift(bots, players, whole_sets, counts)
-
-    @lru_cache(maxsize=256)
-    def ordered_shifts(table: Table) -> list[Table]:
-        return list(evenly_ordered(shifts_of(table, bots)))
-
-    yield from chain.from_iterable(map(ordered_shifts, chosen))
+    ordered_shifts = lru_cache(maxsize=256)(lambda table: list(evenly_ordered(shifts_of(table, bots))))
+    sets = [ordered_shifts(table) for table in _tables_to_shift(bots, players, whole_sets, counts)]
+    settled = max(0, whole_sets - _SEARCHED_SEATS // (bots * players))
+    yield from chain.from_iterable(sets[:settled])
     needed = [games_per_bot - whole_sets * players - games for games in played]
-    if max(needed) > 0:
-        for table, times in Counter(chosen).items():
-            for kind, one, other in _features(table):
-                for shift in range(bots):
-                    second = other if kind == _SITS else (other + shift) % bots
-                    counts[_feature(kind, (one + shift) % bots, second)] += times
-        yield from evenly_ordered(_improved(_any_tables(needed, players), counts))
+    if last := [*chain.from_iterable(sets[settled:]), *_any_tables(needed, players)]:
+        _count(counts, chain(*sets[:settled], last))
+        yield from evenly_ordered(_improved(last, counts))
 
 
-def _feature(kind: int, one: int, other: int) -> _Feature:
-    return (kind, other, one) if kind == _MEETS and other < one else (kind, one, other)
-
-
-def _features(table: Table) -> list[_Feature]:
-    """Return who sits where, who meets whom, and who follows whom at a table."""
+@cache
+def _seat_pairs(players: int) -> list[_Feature]:
+    """Return the pairs of seats whose bots meet, and those in which the second follows the first."""
     # With two seats each bot follows the other, so only the order of the first round can differ.
-    followers = zip(table, table[1:] if len(table) == 2 else (*table[1:], table[0]), strict=False)
-    return [
-        *((_SITS, bot, seat) for seat, bot in enumerate(table)),
-        *((_MEETS, *pair) for pair in combinations(sorted(table), 2)),
-        *((_FOLLOWS, *pair) for pair in followers),
-    ]
+    followers = [(0, 1)] if players == 2 else [(seat, (seat + 1) % players) for seat in range(players)]
+    meetings = permutations(range(players), 2)
+    return [(_MEETS, *pair) for pair in meetings] + [(_FOLLOWS, *pair) for pair in followers]
 
 
-def _tables_to_shift(bots: int, players: int, count: int, earlier: Counter[_Feature]) -> list[Table]:
+def _features(table: Sequence[int]) -> list[_Feature]:
+    """Return who meets whom, who follows whom, and who sits where at a table."""
+    pairs = [(kind, table[one], table[other]) for kind, one, other in _seat_pairs(len(table))]
+    return pairs + [(_SITS, bot, seat) for seat, bot in enumerate(table)]
+
+
+def _count(counts: _Counts, tables: Iterable[Table]) -> None:
+    for table, times in Counter(tables).items():
+        for feature in _features(table):
+            counts[feature] += times
+
+
+def _tables_to_shift(bots: int, players: int, count: int, earlier: _Counts) -> list[Table]:
     """Return `count` tables whose distances, added to those of `earlier`, occur about equally often."""
     if not count:
         return []
@@ -84,11 +85,9 @@ def _tables_to_shift(bots: int, players: int, count: int, earlier: Counter[_Feat
     # shape (2 * bots,): how often each bot meets the one at each distance, then how often that one follows it
     totals = np.zeros(2 * bots)
     for (kind, one, other), times in earlier.items():
-        if kind == _MEETS:
-            np.add.at(totals, [(other - one) % bots, (one - other) % bots], times / bots)
-        elif kind == _FOLLOWS:
-            totals[bots + (other - one) % bots] += times / bots
-    # The cost is the totals' sum of squares. A table adds twice their present values, and its own squares.
+        if kind != _SITS:
+            totals[(other - one) % bots + bots * (kind == _FOLLOWS)] += times / bots
+    # To a sum of squares, a table adds twice the present totals of its distances, and its own squares.
     weights = np.where(distances[0] < bots, _MEETS, _FOLLOWS).astype(float)
     own_cost = (distances[:, :, None] == distances[:, None, :]).sum(axis=2) @ weights
     # A table whose distances have a common factor with `bots` splits the field into groups that do not meet.
@@ -119,14 +118,11 @@ def _candidates(bots: int, players: int) -> NDArray[np.int64]:
 
 def _distances(tables: NDArray[np.int64], bots: int) -> NDArray[np.int64]:
     """Return each table's indexes into the totals of distances: shape (tables, meetings + followers)."""
-    seats = tuple(range(tables.shape[1]))
-    meetings = [(tables[:, other] - tables[:, one]) % bots for one, other in permutations(seats, 2)]
-    followers = [
-        bots + (tables[:, other] - tables[:, one]) % bots
-        for kind, one, other in _features(seats)
-        if kind == _FOLLOWS
+    columns = [
+        (tables[:, other] - tables[:, one]) % bots + bots * (kind == _FOLLOWS)
+        for kind, one, other in _seat_pairs(tables.shape[1])
     ]
-    return np.stack([*meetings, *followers], axis=1)
+    return np.stack(columns, axis=1)
 
 
 def _any_tables(needed: list[int], players: int) -> list[Table]:
@@ -142,30 +138,36 @@ def _any_tables(needed: list[int], players: int) -> list[Table]:
     return tables
 
 
-def _improved(tables: list[Table], counts: Counter[_Feature]) -> list[Table]:
+def _improved(tables: list[Table], counts: _Counts) -> list[Table]:
     """Return the tables after random swaps of two bots, each kept unless it makes `counts` less even."""
     rng, players = Random(0), len(tables[0])
-    seats = len(tables) * players
-    _recount(counts, [], tables)
-    for _ in range(min(_SWAPS_PER_SEAT * seats, _MOST_SWAPS)):
+    seats, last_gain = len(tables) * players, 0
+    for attempt in range(_MOST_SWAPS):
+        if attempt - last_gain > _PATIENCE * seats:
+            break
         (one, seat), (other, other_seat) = (divmod(rng.randrange(seats), players) for _ in range(2))
         swapped = {index: list(tables[index]) for index in (one, other)}
         swapped[one][seat], swapped[other][other_seat] = tables[other][other_seat], tables[one][seat]
         if any(len(set(table)) < players for table in swapped.values()):
             continue
-        before, after = [tables[index] for index in swapped], [tuple(table) for table in swapped.values()]
-        if _recount(counts, before, after) > 0:
+        before = [feature for index in swapped for feature in _features(tables[index])]
+        after = [feature for table in swapped.values() for feature in _features(table)]
+        growth = _recount(counts, before, after)
+        if growth > 0:
             _recount(counts, after, before)
-        else:
-            tables[one], tables[other] = after[0], after[-1]
+            continue
+        tables[one], tables[other] = tuple(swapped[one]), tuple(swapped[other])
+        if growth < 0:
+            last_gain = attempt
     return tables
 
 
-def _recount(counts: Counter[_Feature], removed: list[Table], added: list[Table]) -> int:
-    """Update `counts`, and return how much the weighted sum of their squares has grown."""
+def _recount(counts: _Counts, removed: list[_Feature], added: list[_Feature]) -> int:
+    """Update `counts`, and return how much the cost has grown."""
     growth = 0
-    for step, tables in ((-1, removed), (1, added)):
-        for feature in chain.from_iterable(map(_features, tables)):
-            growth += feature[0] * (2 * step * counts[feature] + 1)
-            counts[feature] += step
+    for step, features in ((-1, removed), (1, added)):
+        for feature in features:
+            count = counts[feature]
+            counts[feature] = count + step
+            growth += feature[0] * (2 * step * count + 1)
     return growth
