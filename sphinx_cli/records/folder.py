@@ -13,6 +13,7 @@ from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome, decode_run
 from sphinx_cli.records.game import GameRecord, Outcome
 from sphinx_cli.records.run import Run
+from sphinx_cli.text import printable
 
 RUN_FILE = "run.json"
 GAMES_FILE = "games.jsonl"
@@ -25,8 +26,10 @@ _GAME_NUMBER = re.compile(rb'"game": ?([0-9]{1,12})[,}]')
 
 
 class LogLine(NamedTuple):
+    """One line of a log, not yet parsed."""
+
     number: int  # in the file, from 1
-    offset: int
+    offset: int  # in bytes
     data: bytes
 
     @property
@@ -41,13 +44,14 @@ class LogLine(NamedTuple):
 
 
 class GameSet:
-    """Game numbers, at one bit each."""
+    """A set of game numbers, at one bit each."""
 
     def __init__(self) -> None:
         self._bits = bytearray()
         self._count = 0
 
     def add(self, game: int) -> None:
+        """Add a game's number to the set."""
         if game not in self:
             self._bits.extend(bytes(max(0, (game >> 3) + 1 - len(self._bits))))
             self._bits[game >> 3] |= 1 << (game & 7)
@@ -61,21 +65,28 @@ class GameSet:
 
 
 class RunFolder:
+    """A run's description and its log."""
+
     def __init__(self, path: Path) -> None:
+        """Read `run.json`. Raise InputError if it is missing or damaged."""
         self.path = path
+        self._shown = shown = printable(str(path))
+        file_shown = printable(str(path / RUN_FILE))
         try:
             with (path / RUN_FILE).open("rb") as file:
                 self.run: Run = decode_run(file.read(limits.RECORD_BYTES))
         except (FileNotFoundError, NotADirectoryError):
             what = f"has no {RUN_FILE}" if path.exists() else "does not exist"
-            raise InputError(f"{path} {what}. Name the folder of a run, such as one under runs/.") from None
+            raise InputError(f"{shown} {what}. Name the folder of a run, such as one under runs/.") from None
         except OSError as error:
-            raise InputError(f"Cannot read {path / RUN_FILE}: {error.strerror}.") from None
+            raise InputError(f"Cannot read {file_shown}: {error.strerror}.") from None
         except Damaged as damage:
-            raise InputError(f"{path / RUN_FILE} is damaged: {damage}. Restore it from a copy.") from None
+            raise InputError(
+                f"{file_shown} is damaged: {printable(str(damage))}. Restore it from a copy."
+            ) from None
 
     def finished_games(self) -> int | None:
-        """How many games the run had when it finished; None if it has not."""
+        """Return how many games the run had when it finished, or None if it has not finished."""
         try:
             games = orjson.loads((self.path / FINISHED_FILE).read_bytes())["games"]
         except (OSError, ValueError, KeyError, TypeError):
@@ -83,7 +94,7 @@ class RunFolder:
         return games if isinstance(games, int) else None
 
     def waiting(self) -> dict[int, bytes]:
-        """By number, games of an interrupted sequential test that had finished ahead of their turn."""
+        """Return, by number, the lines of a sequential test's games that finished ahead of their turn."""
         games = {}
         with suppress(Damaged):  # the rest are played again
             for line in self.lines(WAITING_FILE):
@@ -91,7 +102,7 @@ class RunFolder:
         return games
 
     def lines(self, name: str = GAMES_FILE) -> Iterator[LogLine]:
-        """Every line of the log but a torn last one, which a writer may still be finishing."""
+        """Yield every line of the log but a torn last one, which a writer may still be finishing."""
         try:
             file = (self.path / name).open("rb")
         except FileNotFoundError:
@@ -107,7 +118,7 @@ class RunFolder:
                 offset += len(data)
 
     def outcomes(self) -> Iterator[Outcome]:
-        """Each finished game once, in the order of the log."""
+        """Yield the result of each logged game, in the order of the log."""
         seen = GameSet()
         for line in self.lines():
             try:
@@ -120,15 +131,16 @@ class RunFolder:
             yield outcome
 
     def game(self, number: int) -> GameRecord:
+        """Return the record of one game. Raise InputError if it is not logged."""
         for record in self.games({number}):
             return record
         raise InputError(
-            f"{self.path} has no game {number}. Its games are numbered from 1 to {self.run.schedule.games}, "
-            "and only those that have finished are logged."
+            f"{self._shown} has no game {number}. Its games are numbered from 1 to "
+            f"{self.run.schedule.games}, and only those that have finished are logged."
         )
 
     def games(self, numbers: set[int]) -> Iterator[GameRecord]:
-        """Those of `numbers` that are logged, in the order of the log."""
+        """Yield the records of those of `numbers` that are logged, in the order of the log."""
         wanted = set(numbers)
         for line in self.lines():
             if (number := line.game) is not None and number in wanted:
@@ -142,14 +154,15 @@ class RunFolder:
                 return
 
     def damage_error(self, line: LogLine, damage: Damaged) -> SphinxError:
+        """Return the error to raise for a damaged line of the log."""
         return SphinxError(
-            f"{self.path}: {line} is damaged: {damage}. "
+            f"{self._shown}: {line} is damaged: {damage}. "
             "Restore the line, or delete it and let `sphinx resume` play that game again."
         )
 
 
 def is_torn(last_line: bytes) -> bool:
-    """Whether a last line without its line end was cut short, or only saved that way by an editor."""
+    """Return whether a last line without its line end was cut short. An editor may drop only the end."""
     try:
         orjson.loads(last_line)
     except orjson.JSONDecodeError:

@@ -13,7 +13,7 @@ from sphinx_cli.text import printable, shorten
 
 
 class Step(NamedTuple):
-    """`state` is the whole truth after the step, and `state.events` is what the step caused."""
+    """One step of a game. `state` is the whole truth after it, hidden colours included."""
 
     kind: Literal["start", "roll", "play", "out"]
     state: State
@@ -21,21 +21,22 @@ class Step(NamedTuple):
     round: int = 0  # in which it happened; `state.round` may already be the next
     action: str = ""  # for `out`, the reason
     think_us: int | None = None  # None if nobody was asked
-    clock_ms: int | None = None
-    info: Sequence[str] = ()
+    clock_ms: int | None = None  # the time that its question offered
+    info: Sequence[str] = ()  # the bot's `info` lines
 
     @property
     def events(self) -> list[Event]:
+        """The events that this step caused."""
         return self.state.events
 
 
 def replay(run: Run, record: GameRecord) -> Iterator[Step]:
-    """Raises Damaged at the first step that the rules or the seed do not allow."""
+    """Yield a logged game's steps. Raise Damaged at the first that the rules or the seed do not allow."""
     return replay_turns(run, record["deal"], record["turns"], record["forfeits"])
 
 
 def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[Forfeit]) -> Iterator[Step]:
-    """As `replay`, for a game that may not be over."""
+    """Yield steps as `replay` does, for a game that may not be over."""
     deal, players = Deal(run.seed, deal_number), run.settings.players
     state = State(run.board, players, deal.sphinxes(), run.settings.max_rounds)
     early = {forfeit["seat"]: forfeit["reason"] for forfeit in forfeits if forfeit["round"] == 0}

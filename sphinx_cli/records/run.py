@@ -32,6 +32,7 @@ class Entrant:
     folder: str | None = None  # its working directory
     build: tuple[str, ...] = ()
     options: dict[str, str] = Factory(dict)
+    buttons: tuple[str, ...] = ()  # those of `options` that it declared as buttons, which are sent no value
     env: dict[str, str] = Factory(dict)
     readable: tuple[str, ...] = ()  # what else the organiser lets it see in the sandbox
     files: dict[str, str] = Factory(dict)  # digests by path, to tell whether it has changed

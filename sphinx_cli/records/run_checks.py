@@ -53,6 +53,10 @@ def _clocks(run: Run) -> set[TimeControl]:
 def _in_the_bots(run: Run) -> Iterator[str]:
     if len(set(run.names)) < len(run.names):
         yield "two bots have the same name"
+    paths = [word for bot in run.bots for word in (*bot.command, *bot.build, *bot.readable, *bot.files)]
+    paths += [bot.folder or "" for bot in run.bots]
+    if "\0" in "".join([*paths, *run.hidden, run.board_file or ""]):
+        yield "a path or a command holds a NUL character"
     if run.kind != "play" and any(bot.kind == "person" for bot in run.bots):
         yield "a person can sit only in a game of `sphinx play`"
     if any(clock.time_ms is not None and clock.movetime_ms is not None for clock in _clocks(run)):

@@ -4,18 +4,20 @@ from sphinx_cli.game.events import Event
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.replay import replay
 from sphinx_cli.records.run import Run
-from sphinx_cli.wire.to_bot import HELLO, SeatFeed, opening_lines, option_lines
+from sphinx_cli.wire.options import Option, setoption_lines
+from sphinx_cli.wire.to_bot import HELLO, SeatFeed, opening_lines
 
 
 def seat_input(run: Run, record: GameRecord, seat: int) -> bytes:
-    """The handshake, the seat's options and the game's lines, as a fresh process would read them."""
-    settings = run.settings
+    """Return the handshake, the seat's options and the game's lines, as a fresh process would read them."""
+    settings, bot = run.settings, run.entrant(record["seats"][seat - 1])
+    buttons = {name.lower(): Option(name, None) for name in bot.buttons}
     sent = [
         HELLO,
-        option_lines(run.entrant(record["seats"][seat - 1]).options),
+        setoption_lines(bot.options, buttons),
         opening_lines(run.board, settings.players, seat, settings.max_rounds, record["bot_seeds"][seat - 1]),
     ]
-    feed = SeatFeed(seat, run.clock_of(record["seats"][seat - 1]))
+    feed = SeatFeed(seat, settings.clock_for(bot))
     events: list[Event] = []
     steps = replay(run, record)
     before = next(steps).state

@@ -12,7 +12,7 @@ from sphinx_cli.records.run import Run
 
 
 def problems_in(folder: RunFolder, found: GameSet) -> Iterator[str]:
-    """One sentence for each game that does not hold. `found` gains every game in the log."""
+    """Yield one sentence for each game that is wrong or missing. `found` gains every game in the log."""
     # Read first: a run that finishes during the check must not seem to have lost games.
     finished = folder.finished_games()
     schedule = folder.run.schedule
@@ -33,6 +33,7 @@ def problems_in(folder: RunFolder, found: GameSet) -> Iterator[str]:
 
 
 def verify_game(run: Run, record: GameRecord) -> None:
+    """Raise Damaged unless the record follows from the rules, the run's seed and its clocks."""
     deal, players = Deal(run.seed, record["deal"]), run.settings.players
     if tuple(record["sphinxes"]) != deal.sphinxes():
         raise Damaged("its sphinxes are not those that the seed deals")

@@ -169,6 +169,7 @@ def read_config(path: Path) -> tuple[TournamentConfig, list[BotRequest]]:
                 name=bot.name,
                 options=bot.options,
                 env=bot.env,
+                clock=_clock(bot),
                 readable=tuple(str(absolute(item, base)) for item in readable),
             )
         )

@@ -13,7 +13,7 @@ from sphinx_cli.records.run import Run
 from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.records.writer import RunWriter, make_run_folder, refuse_used_folder
 from sphinx_cli.text import plural, printable
-from sphinx_cli.tournament.changes import as_it_is_today
+from sphinx_cli.tournament.changes import as_it_is_today, require_resumable
 from sphinx_cli.tournament.executors.base import Executor
 from sphinx_cli.tournament.executors.guard import BotGuard
 from sphinx_cli.tournament.executors.selection import executor_for
@@ -135,6 +135,7 @@ def _play_the_rest(
     options: PlayOptions,
     listener: RunListener,
 ) -> None:
+    require_resumable(folder)
     played = len(state.done)
     run, changes = as_it_is_today(wanted, folder.path, options.accept_changes, played)
     for change in changes:

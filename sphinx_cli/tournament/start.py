@@ -40,9 +40,7 @@ class RunRequest:
 def start_run(request: RunRequest, listener: RunListener) -> Path:
     """Play a new run, and return its folder. Nothing is written until every bot has shaken hands."""
     config = request.config
-    draft, unresolved = _draft(request, listener)
-    for warning in (*size_warnings(draft), *_secrecy_warnings(draft), *missing_readable(draft)):
-        listener.warn(warning)
+    draft, unresolved = draft_run(request, listener)
 
     def settle(field: Field) -> Run:
         broken = [*unresolved, *field.broken]
@@ -61,7 +59,7 @@ def start_run(request: RunRequest, listener: RunListener) -> Path:
     return begin_run(None if config.out is None else Path(config.out), draft, options, listener, settle)
 
 
-def _draft(request: RunRequest, listener: RunListener) -> tuple[Run, list[BrokenBot]]:
+def draft_run(request: RunRequest, listener: RunListener) -> tuple[Run, list[BrokenBot]]:
     """Return the run as it would be if all its bots start, and the bots that could not even be resolved."""
     config = request.config
     refuse_too_many(request.bots)
@@ -83,7 +81,10 @@ def _draft(request: RunRequest, listener: RunListener) -> tuple[Run, list[Broken
     )
     if settings.gauntlet and set(settings.gauntlet) <= set(_names(broken)):
         _refuse(broken, request)
-    return checked_field(run, _names(broken)), broken
+    run = checked_field(run, _names(broken))
+    for warning in (*size_warnings(run), *_secrecy_warnings(run), *missing_readable(run)):
+        listener.warn(warning)
+    return run, broken
 
 
 def _secrecy_warnings(run: Run) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import json
 import os
-import resource
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -10,9 +10,19 @@ from random import Random
 
 import psutil
 import pytest
+from attrs import evolve
 
-from mocks import bot_folder, is_running, lines_in, mock, started, untimed
+from mocks import bot_folder, interrupt, is_running, lines_in, mock, started, untimed
+from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.writer import RunWriter
+from sphinx_cli.tournament.listener import RunListener
+from sphinx_cli.tournament.relocation import relocated
+from sphinx_cli.tournament.session import PlayOptions, resume_run
 from support import ROOT, logged_games, sphinx, wait_until
+from tools_needed import POSIX_ONLY
+
+SAMPLES = ROOT / "tests/samples"
 
 
 def cut_log(folder, keep):
@@ -35,7 +45,7 @@ def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
             else:
                 goal = lines_in(log) + rng.randint(1, 30)
                 wait_until(lambda goal=goal: lines_in(log) >= goal or runner.poll() is not None)
-            runner.send_signal(signal.SIGKILL)
+            runner.kill()
         assert log.read_bytes().startswith(kept)
         kept = log.read_bytes().rpartition(b"\n")[0]
         command = ["resume", tmp_path / "run"]
@@ -47,26 +57,25 @@ def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux lets the referee adopt daemons")
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name
-)
-def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_path, name):
     bots = ["--bot", mock(), "--bot", mock(), "--bot", mock("think-long", tmp_path / "pids")]
     with started(
         "tournament", *bots, "--games", 2, "--max-rounds", 2, "--no-clock", "-j", 2, "--out", "run"
     ) as runner:
         wait_until(lambda: lines_in(tmp_path / "pids") == 6 and lines_in("run/games.jsonl") == 2)
         family = [process.pid for process in psutil.Process(runner.pid).children(recursive=True)]
-        os.killpg(runner.pid, number)
+        os.killpg(runner.pid, getattr(signal, name))
         stdout, stderr = runner.communicate(timeout=20)
     wait_until(lambda: not any(map(is_running, [*family, *(tmp_path / "pids").read_text().split()])), 10)
     assert [(game["game"], game["forfeits"]) for game in logged_games("run")] == [(1, []), (2, [])]
-    if number != signal.SIGKILL:
+    if name != "SIGKILL":
         assert (runner.returncode, stdout) == (130, "")
         assert stderr.endswith("To play the rest: sphinx resume run\n")
 
 
 def test_a_full_disk_keeps_finished_games_and_the_torn_record_is_set_aside():
+    resource = pytest.importorskip("resource")
     flags = ["match", mock(), mock(), "--games", 40, "--max-rounds", 3, "--seed", 3]
     with started(
         *flags, "--out", "run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_001,) * 2)
@@ -102,6 +111,9 @@ def test_a_changed_bot_or_board_is_reported():
     assert "board.toml has changed" in sphinx("resume", "run", "--accept-changes").stderr
     assert "student has changed" in Path("run/resumes.txt").read_text()
     assert untimed("run") == unbroken
+    (note,) = RunFolder(Path("run")).run.notes
+    assert note.startswith("The files of student changed after 1 game")
+    assert "student has changed" not in sphinx("resume", "run", "--games", 6).stderr
 
 
 def test_a_bot_that_no_longer_starts_stops_a_resume_unless_it_is_to_forfeit():
@@ -141,7 +153,7 @@ def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_
 
     with started(*match("run"), "-j", 2) as runner:
         wait_until(lambda: lines_in(tmp_path / "stalled") > 80)  # well past the verdict
-        runner.send_signal(signal.SIGINT)
+        interrupt(runner)
         runner.communicate(timeout=20)
     assert lines_in("run/waiting.jsonl") > 0
     sphinx("resume", "run")
@@ -161,3 +173,105 @@ def test_accepted_changes_include_a_new_command():
         [],
         ["resign"],
     ]
+
+
+def test_a_project_that_was_moved_whole_resumes_from_anywhere():
+    bot_folder("old/student")
+    sphinx(
+        "match", "student", "student/bot.py", "--games", 4, "--max-rounds", 2, "--out", "runs/a", cwd="old"
+    )
+    unbroken = untimed("old/runs/a")
+    cut_log("old/runs/a", keep=1)
+    Path("deeper").mkdir()
+    Path("old").rename("deeper/new name")
+    assert "Warning" not in sphinx("resume", "deeper/new name/runs/a").stderr
+    assert untimed("deeper/new name/runs/a") == unbroken
+
+
+def test_only_paths_that_have_moved_are_changed(tmp_path):
+    root = tmp_path.resolve().as_posix()
+    for folder in ("b/project/runs/1", "b/project/ada", "a/tools", "b/tools"):
+        Path(folder).mkdir(parents=True)
+
+    def run_in(project):
+        run = RunFolder(SAMPLES / "format-1/run").run
+        bot = evolve(
+            run.bots[0],
+            folder=f"{root}/{project}/ada",
+            command=(f"{root}/a/tools", f"{root}/{project}/ada/not-built", f"--net={root}/{project}/net"),
+            env={"PYTHONPATH": f"/lib{os.pathsep}{root}/{project}", "OTHER": f"{root}/a/project-2"},
+        )
+        return evolve(run, bots=(bot,), hidden=(f"{root}/{project}/runs/1",))
+
+    moved = relocated(run_in("a/project"), Path("b/project/runs/1"))
+    assert moved.bots == run_in("b/project").bots
+    assert moved.hidden[-1] == f"{root}/b/project/runs/1"
+
+
+def test_an_unfinished_run_of_the_first_release_resumes_to_the_games_that_it_would_have_played():
+    shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
+    description = Path("run/run.json").read_bytes()
+    assert b"sphinx_cli.players" in description
+    sphinx("resume", "run")
+    expected = (SAMPLES / "format-1-unfinished/unbroken-games.txt").read_text().splitlines()
+    played = [" ".join([str(game), *seats, *actions]) for game, seats, _result, actions in untimed("run")]
+    assert [line.split()[:3] for line in played] == [line.split()[:3] for line in expected]
+    # A later planner or master may choose otherwise.
+    assert played[:2] == expected[:2]
+    assert [game["forfeits"] for game in logged_games("run")] == [[]] * 12
+    assert Path("run/run.json").read_bytes() == description
+    sphinx("verify", "run")
+
+
+def test_a_finished_run_is_resumed_without_any_writing(monkeypatch):
+    shutil.copytree(SAMPLES / "format-1/run", "run")
+    monkeypatch.setattr(RunWriter, "__init__", lambda *_: pytest.fail("it opened the log for writing"))
+    resume_run(Path("run"), PlayOptions(), RunListener())
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        ('"seed": "', '"seed": "x', "does not follow from"),
+        ('"concurrency": 1', '"concurrency": -1', "concurrency is -1"),
+        ('"start_timeout_ms": 10000', '"start_timeout_ms": 0', "start_timeout_ms is 0"),
+        ('"memory_mb": null', '"memory_mb": -5', "memory_mb is -5"),
+        ('"inc_ms": 0', '"inc_ms": -1', "inc_ms is -1"),
+        ('"games": 2', '"games": -2', "games is -2"),
+        ('"gauntlet": null', '"gauntlet": "nobody"', "gauntlet"),
+        ('"options": {}', '"options": {"a": "two\\nlines"}', "one line"),
+        ('"folder": null', '"folder": "\\u0000"', "NUL"),
+        ('"kind": "builtin"', '"kind": "person"', "a person"),
+    ],
+)
+def test_an_impossible_description_is_refused_and_not_marked_finished(before, after, words):
+    shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
+    Path("run/run.json").write_text(Path("run/run.json").read_text().replace(before, after, 1))
+    with pytest.raises(InputError, match=words):
+        resume_run(Path("run"), PlayOptions(), RunListener())
+    assert not Path("run/finished.json").exists()
+
+
+def save_as_an_editor_does(log):
+    shutil.copy(log, "draft")
+    Path("draft").replace(log)
+
+
+@POSIX_ONLY
+@pytest.mark.parametrize("meddle", [save_as_an_editor_does, Path.unlink, lambda log: log.write_bytes(b"")])
+def test_a_log_that_is_replaced_deleted_or_emptied_stops_its_writer(meddle):
+    shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
+    with RunWriter(Path("run")) as writer:
+        meddle(Path("run/games.jsonl"))
+        for write in (lambda: writer.append(b"{}\n"), lambda: writer.finish(12)):
+            with pytest.raises(SphinxError, match=r"games\.jsonl was .* during the run"):
+                write()
+
+
+def test_a_runner_of_the_first_release_is_respected():
+    fcntl = pytest.importorskip("fcntl")
+    shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
+    with Path("run/games.jsonl").open("ab") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        with pytest.raises(InputError, match="in use by another runner"):
+            RunWriter(Path("run"))

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pexpect
 import pytest
+from click.testing import CliRunner
 
 from mocks import bot_folder, entering, mock, mock_command, untimed
+from sphinx_cli import cli
 from support import ROOT, SPHINX, logged_games, sphinx
 
 SHORT = ["--max-rounds", 2]
@@ -230,23 +232,46 @@ def test_live_processes_are_capped_in_a_large_field(tmp_path):
         ("tournament absent.toml", "Cannot read absent.toml"),
         ("tournament --board .", "is a folder"),
         ("match random", "2 to 4 bots"),
-        ("match random greedy --option greedy.depth=3", "does not declare the option 'depth'"),
         ("match random greedy --sprt 5,0", "the smaller first"),
         ("match random greedy --sprt 0,5 --alpha 0", "above 0"),
         ("match random greedy --sprt 0,5 --no-duplicate", "duplicate deals"),
         ("tournament --cluster 127.0.0.1:port", "such as tcp://HOST:8786"),
+        ("tournament --games 99999999", "--games-per-bot"),
+        ("tournament --games-per-bot 0", "--games-per-bot: 0 is outside"),
+        ("tournament --games-per-bot 9999999", "limit of 1,000,000 pairings"),
+        ("tournament --games-per-bot 4 --games 4", "--games and --games-per-bot each set"),
+        ("tournament --games-per-bot 4 --gauntlet greedy", "Use --games with --gauntlet"),
+        ("tournament --gauntlet mastr --gauntlet greedy", "Did you mean 'master'?"),
+        ("tournament --name-by-folder", "--bots DIR"),
+        ("tournament --fair-play --no-sandbox", "Add --sandbox"),
+        ("tournament --tc 0+0", "no time at all"),
+        ("tournament --tc 10+0.0004", "0.0004 seconds is finer"),
+        ("tournament --tc 0.0015", "0.0015 seconds is finer"),
+        ("tournament --tc 10+0,1", "with a point"),
+        ("tournament --tc 1:30+1", "minutes as seconds"),
+        ("tournament --tc 40/60", "no periods"),
+        ("tournament --tc 1000001", "limit of 1,000,000 seconds"),
+        ("tournament --ready-timeout 1.0005", "--ready-timeout: 1.0005 seconds is finer"),
+        ("tournament --quit-timeout 0.00001", "0.00001 seconds is finer"),
+        ("tournament --bot-tc 1+0", "name the bot first"),
+        ("tournament --bot-tc gredy=1+0", "Did you mean 'greedy'?"),
+        ("tournament --bot-movetime greedy=0.5", "not a whole number of milliseconds"),
+        ("tournament --bot-tc greedy=1 --bot-movetime greedy=5", "each set the clock of greedy"),
         ("resume .", "has no run.json"),
         ("verify absent", "does not exist"),
         ("turnament", "Did you mean 'tournament'?"),
     ],
 )
 def test_wrong_usage_exits_2_and_names_the_cause(arguments, words):
-    done = sphinx(*arguments.split(), expect=2)
+    done = CliRunner().invoke(cli.sphinx, arguments.split())
+    assert done.exit_code == 2
     assert words in done.stderr
     assert (done.stdout, list(Path().iterdir())) == ("", [])
 
 
 def test_a_value_that_a_bots_option_cannot_take_is_refused():
+    refused = sphinx("match", "random", mock(), "--option", "random.depth=3", expect=2)
+    assert "does not declare the option 'depth'" in refused.stderr
     assert (
         "must be at most 9" in sphinx("match", mock(), mock(), "--option", "plain.depth=10", expect=2).stderr
     )
@@ -286,3 +311,50 @@ def test_flags_override_the_files_folders_and_replace_a_bot_that_its_folder_name
         ("b", "folder"),
         ("a", "builtin"),
     ]
+
+
+def test_balanced_rounds_with_time_odds_are_played_extended_and_verified(tmp_path):
+    Path("cup.toml").write_text(f"""
+        games = 50
+        [[bots]]
+        name = "quick"
+        command = {json.dumps(mock_command())}
+        movetime = 9000
+    """)
+    field = entering(mock("record", tmp_path / "heard"), *[mock()] * 3)
+    flags = ["--players", 3, "--bot-tc", "record=0+7.5", "--max-rounds", 1, "-j", 1, "--out", "run", "--json"]
+    first = table_of(sphinx("tournament", "cup.toml", *field, "--games-per-bot", 3, *flags))
+    assert [row["games"] for row in first.values()] == [3] * 5
+    assert "go time 7500 inc 7500 " in (tmp_path / "heard").read_text()
+    before = untimed("run")
+    assert "such as --games-per-bot 6" in sphinx("resume", "run", "--games", 9, expect=2).stderr
+    extended = table_of(sphinx("resume", "run", "--games-per-bot", 7, "--json", "-j", 1))
+    assert sorted(row["games"] for row in extended.values()) == [7, 7, 7, 7, 8]
+    assert untimed("run")[:5] == before
+    assert "12 games verified" in sphinx("verify", "run").stdout
+    run = described("run")
+    assert (run["format"], len(run["pairings"]), run["bots"][0]["clock"]["movetime_ms"]) == (2, 12, 9000)
+
+
+def test_repeated_gauntlets_play_each_table_once_and_are_extended():
+    field = entering(*(mock(name=name) for name in "abcd"))
+    flags = ["--gauntlet", "c", "--gauntlet", "a", "--gauntlet", "c", "--max-rounds", 1, "-j", 1]
+    sphinx("tournament", *field, *flags, "--games", 2, "--out", "run")
+    before = untimed("run")
+    sphinx("resume", "run", "--games", 3)
+    assert untimed("run")[:10] == before
+    tables = Counter("".join(sorted(game["seats"])) for game in logged_games("run"))
+    assert tables == dict.fromkeys(["ac", "bc", "cd", "ab", "ad"], 4)
+    assert json.loads(Path("run/finished.json").read_text())["games"] == 20
+
+
+def test_a_bot_that_only_forfeits_is_warned_of_and_can_stop_the_run():
+    match = ["match", mock(), mock("illegal"), "--sprt", "0,20", "-j", 1, "--out", "run"]
+    stopped = sphinx(*match, "--stop-on-forfeits", expect=1)
+    assert "illegal only forfeits: it has forfeited 3 games and finished none" in stopped.stderr
+    assert "sphinx resume run" in stopped.stderr
+    assert (stopped.stdout, len(logged_games("run"))) == ("", 3)
+    resumed = sphinx("resume", "run")
+    assert resumed.stderr.count("Warning: illegal only forfeits") == 1
+    assert resumed.stderr.startswith("3 games, LLR")
+    assert resumed.stderr.splitlines()[0].endswith("3 forfeits")
