@@ -196,8 +196,10 @@ def _problems(config: TournamentConfig | BotTable, named: Callable[[str], str]) 
 
 
 def _check(key: str, value: Any) -> None:
-    if key in _RANGES and not (lowest := _RANGES[key][0]) <= value <= (highest := _RANGES[key][1]):
-        raise ValueError(f"{quoted(value)} is outside the limits. Use {lowest:,} to {highest:,}.")
+    if key in _RANGES:
+        lowest, highest = _RANGES[key]
+        if not lowest <= value <= highest:
+            raise ValueError(f"{quoted(value)} is outside the limits. Use {lowest:,} to {highest:,}.")
     if key in ("seed", "board", "out", "cluster", "gauntlet") and value in ("", ("",)):
         raise ValueError("the value is empty. Give one, or leave it out.")
     if key == "seed" and (len(value) > limits.SEED_CHARS or not is_printable(value)):
