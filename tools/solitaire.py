@@ -33,7 +33,6 @@ def turns(choose: Callable[[View], str], deal: Deal) -> int:
 
 
 def main() -> None:
-    bot.use_one_thread()
     games = int(sys.argv[1])
     for name, choose in {"greedy": greedy.choose, "planner": planner.choose, "racer": racer}.items():
         counts = [turns(choose, Deal("solitaire", number + 1)) for number in range(games)]

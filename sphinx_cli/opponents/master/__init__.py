@@ -1,1 +1,1 @@
-"""The strongest built-in bot."""
+"""The strongest built-in bot. Its search, inference and solver are in `c/`."""

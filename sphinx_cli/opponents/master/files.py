@@ -1,34 +1,67 @@
-"""Where master keeps what it has worked out. Needs no numpy, so that an unprepared board starts at once."""
+"""Where master keeps its solutions and networks."""
 
 import os
 from hashlib import sha256
 from pathlib import Path
-from typing import Final, Literal, TypeAlias
+from tempfile import TemporaryFile
+from typing import Final
 
+from sphinx_cli.errors import InputError
+from sphinx_cli.files import user_folders
 from sphinx_cli.game.board import Board
-from sphinx_cli.process.system import user_folder
 
-Kind: TypeAlias = Literal["solution", "network"]
-
-# Part of each file's name: other code never meets an old file, which is only a cache.
-FORMAT: Final = 1
 SHIPPED: Final = Path(__file__).with_name("data")
+# The first release's network. It reads nothing that is particular to a board, so it serves any board.
+GENERAL_NETWORK: Final = SHIPPED / "network-d4c9f5f0b1c4b402-v1.npz"
 
 
 def cache_folder() -> Path:
-    return user_folder("cache") / "master"
+    """Return the folder for what master works out on this machine. It may not exist yet."""
+    return user_folders.cache_folder() / "master"
 
 
-def file_name(kind: Kind, board: Board) -> str:
-    """Boards that play alike share a name, whatever they are called."""
+def make_writable(folder: Path | None) -> Path:
+    """Create a folder, by default the cache, and return it. Raises InputError if it cannot be written to."""
+    chosen = folder or cache_folder()
+    try:
+        chosen.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=chosen).close()
+    except OSError as error:
+        fix = "Give another --out." if folder else "Set XDG_CACHE_HOME to a folder that you can write to."
+        raise InputError(f"cannot write to {chosen}: {error.strerror}. {fix}") from None
+    return chosen
+
+
+def board_key(board: Board) -> str:
+    """Return a name that is shared by the boards that play alike, whatever they are called."""
     layout = board.gate, sorted(map(str, board.special_die)), board.cards, board.mummies, board.doors
-    return f"{kind}-{sha256(repr(layout).encode()).hexdigest()[:16]}-v{FORMAT}.npz"
+    return sha256(repr(layout).encode()).hexdigest()[:16]
 
 
-def find(kind: Kind, board: Board) -> Path | None:
-    paths = (folder / file_name(kind, board) for folder in (SHIPPED, cache_folder()))
+def solution_name(board: Board) -> str:
+    """Return the name of the file that holds a board's solution."""
+    return f"solution-{board_key(board)}-v1.npz"
+
+
+def network_name(board: Board, file_format: int = 2) -> str:
+    """Return the name of the file that holds a network trained on a board. The first release wrote format 1."""
+    return f"network-{board_key(board)}-v{file_format}.npz"
+
+
+def find_solution(board: Board) -> Path | None:
+    """Return the file of a board's solution, shipped or cached, if there is one."""
+    return _first_readable([folder / solution_name(board) for folder in (SHIPPED, *_cache_folders())])
+
+
+def find_network(board: Board) -> Path | None:
+    """Return the file of a network for this very board, if there is one. The user's own comes first."""
+    folders = (*_cache_folders(), SHIPPED)
+    return _first_readable([folder / network_name(board, number) for number in (2, 1) for folder in folders])
+
+
+def _cache_folders() -> list[Path]:
+    return [folder / "master" for folder in user_folders.cache_folders()]
+
+
+def _first_readable(paths: list[Path]) -> Path | None:
     return next((path for path in paths if os.access(path, os.R_OK)), None)
-
-
-def classic_network() -> Path | None:
-    return next(SHIPPED.glob(f"network-*-v{FORMAT}.npz"), None)

@@ -1,139 +1,106 @@
-"""Games that master plays against itself, and the examples that they give."""
+"""Plays games inside the engine, for training and for measuring."""
 
-from itertools import cycle
-from typing import Final
+from collections.abc import Sequence
+from ctypes import POINTER, Structure, c_int, c_int32, c_uint64, c_void_p
+from hashlib import sha256
+from typing import Any, Final, Literal, NamedTuple
 
 import numpy as np
-from attrs import define, field
+from attrs import Factory, frozen
+from numpy.typing import NDArray
 
-from sphinx_cli.game.deal import Deal
-from sphinx_cli.game.pieces import DEFAULT_ROUNDS
-from sphinx_cli.game.state import State
-from sphinx_cli.game.view import View, view_of
-from sphinx_cli.opponents import greedy
-from sphinx_cli.opponents.master.features import Leaves
-from sphinx_cli.opponents.master.fitting import Examples
-from sphinx_cli.opponents.master.judges import Lead, Network, chance_against
-from sphinx_cli.opponents.master.knowledge import Floats
-from sphinx_cli.opponents.master.luck import KINDS_OF_LUCK, luck_of_roll
-from sphinx_cli.opponents.master.player import Player, racer
-from sphinx_cli.opponents.master.search import Search
-from sphinx_cli.opponents.master.solution import Solution
-from sphinx_cli.opponents.plans import Plan
-from sphinx_cli.opponents.turn_tree import TooManyWays
+from sphinx_cli.engine.structs import MAX_SEATS, NONE
+from sphinx_cli.game.pieces import DEFAULT_ROUNDS, PLAYER_COUNTS
+from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.master.model import Model
+from sphinx_cli.opponents.master.network import FEATURES, PLACES
+from sphinx_cli.opponents.master.settings import Settings, settings_of
 
-# The seats of successive games: learners, and racers so that it also meets a rival who does not fight.
-_TABLES: Final = ("LL", "LL", "LR", "LL", "LLL", "LL", "RL", "LL", "LL", "LLLL", "LL", "LL", "LR", "LL", "RL")
-# The λ of TD(λ): how much of a later turn's surprise is passed back.
-_TRACE: Final = 0.4
+_KINDS: Final = ("master", "greedy", "planner")
+_LUCKS: Final = 9
+_BINS: Final = 10
 
-
-@define(eq=False)
-class _TurnEnd:
-    features: Floats  # by rival
-    chance: float
-    # What followed, up to the same seat's next roll: the chance then, and everybody's luck.
-    next_chance: float | None = None
-    own_roll: Floats = field(factory=lambda: np.zeros(KINDS_OF_LUCK, np.float32))
-    rival_rolls: Floats = field(factory=lambda: np.zeros(KINDS_OF_LUCK, np.float32))
-    rival_looks: float = 0.0  # and guesses
+# `master_example`, which c/self_play.h explains.
+EXAMPLE: Final = np.dtype(
+    [
+        ("inputs", [("features", np.float32, FEATURES), ("places", np.int32, PLACES)], MAX_SEATS - 1),
+        ("luck", np.float32, _LUCKS),
+        ("result", np.float32),
+    ]
+)
 
 
-class _Learner(Player):
-    """It is its own judge, so as to keep the features of the ends that it chooses."""
+@frozen(eq=False)
+class Seat:
+    """Who plays in one seat. `greedy` and `planner` use the model only for its board."""
 
-    win = 1.0
-
-    def __init__(self, solution: Solution, network: Network | None) -> None:
-        super().__init__(solution, self)
-        self.ends: dict[int, _TurnEnd] = {}  # by round
-        self.after_roll: dict[int, float] = {}
-        self._network = network
-
-    def values(self, leaves: Leaves) -> Floats:
-        self._features = [leaves.features(rival) for rival in range(leaves.rival_count)]
-        if self._network is None:
-            self._chances = Lead().values(leaves)
-        else:
-            self._chances = chance_against([self._network.log_odds(against) for against in self._features])
-        return self._chances.copy()
-
-    def plan(self, view: View) -> Plan:
-        if view.legal[0].startswith("guess"):
-            return super().plan(view)
-        search = Search(view, self.solution, self.weights(view))
-        plan = search.plan(self)
-        self.after_roll.setdefault(view.round, plan.win)
-        if (last := self.ends.get(view.round - 1)) and last.next_chance is None:
-            last.next_chance = plan.win
-        if leaf := search.leaf:
-            features = np.array([against[:, leaf[0], leaf[1]] for against in self._features])
-            self.ends[view.round] = _TurnEnd(features, float(self._chances[leaf]))
-        return plan
-
-    def open_end(self) -> _TurnEnd | None:
-        return next((end for end in reversed(self.ends.values()) if end.next_chance is None), None)
+    model: Model
+    settings: Settings = Factory(settings_of)
+    kind: Literal["master", "greedy", "planner"] = "master"
+    learns: bool = False  # its turns become examples
 
 
-def play_games(solution: Solution, network: Network | None, numbers: range) -> list[Examples]:
-    """The examples for one rival, two and three."""
-    games: dict[int, list[list[_TurnEnd]]] = {}
-    for number, table in zip(numbers, cycle(_TABLES)):
-        players = [_Learner(solution, network) if kind == "L" else racer(solution) for kind in table]
-        state = _play(solution, players, Deal("self-play", number + 1))
-        for seat, player in enumerate(players, 1):
-            if isinstance(player, _Learner):
-                if seat == state.winner:  # that turn's end supposed a wrong guess
-                    player.ends.pop(state.round, None)
-                ends = list(player.ends.values())
-                for end in ends:
-                    if end.next_chance is None:
-                        end.next_chance = float(seat == state.winner) if end is ends[-1] else end.chance
-                games.setdefault(len(table), []).append(ends)
-    return [_examples(games[players]) for players in sorted(games)]
+class Games(NamedTuple):
+    """What some games gave."""
+
+    winners: NDArray[np.int8]  # shape (games,): the seat from 0, or -1 for a draw
+    examples: NDArray[Any]  # shape (examples,), of the type EXAMPLE
+    # Shape (3, 10): by the tenth in which a stated chance lay, the count, the chances' sum and the points' sum.
+    forecasts: NDArray[np.float64]
 
 
-def _examples(games: list[list[_TurnEnd]]) -> Examples:
-    ends = [end for game in games for end in game]
-    chances = np.array([end.chance for end in ends])
-    surprises = np.array([end.next_chance for end in ends]) - chances
-    # Luck counts for most in an even game. What it explains of the surprises is only noise.
-    luck = np.array([[*end.own_roll, *end.rival_rolls, end.rival_looks] for end in ends])
-    luck = np.hstack([luck * scale[:, None] for scale in (chances, 1 - chances, chances * (1 - chances))])
-    surprises -= luck @ np.linalg.solve(luck.T @ luck + 0.1 * np.eye(luck.shape[1]), luck.T @ surprises)
-    last = {game[-1] for game in games if game}
-    for index in reversed(range(len(ends))):
-        if ends[index] not in last:
-            surprises[index] += _TRACE * surprises[index + 1]
-    return Examples(np.array([end.features for end in ends]), (chances + surprises).astype(np.float32))
+class _CSeat(Structure):
+    _fields_ = (("model", c_void_p), ("settings", Settings), ("kind", c_int32), ("learns", c_int32))
 
 
-def _play(solution: Solution, players: list[Player], deal: Deal) -> State:
-    state = State(solution.board, len(players), deal.sphinxes(), DEFAULT_ROUNDS)
-    learners = [player for player in players if isinstance(player, _Learner)]
-    while not state.over:
-        mover, round = players[state.seat - 1], state.round
-        waiting = {learner: end for learner in learners if (end := learner.open_end())}
-        state.roll(deal.roll(state.board, state.seat, round))
-        roll_luck, look_luck = luck_of_roll(solution, state), 0.0
-        _play_turn(state, mover)
-        if isinstance(mover, _Learner) and round in mover.ends:
-            look_luck = (1 if state.winner else mover.ends[round].chance) - mover.after_roll[round]
-        for learner, end in waiting.items():
-            if learner is mover:
-                end.own_roll += roll_luck
-            else:
-                end.rival_rolls += roll_luck
-                end.rival_looks += look_luck
-    return state
+_play_games = opponents_function(
+    "master_play_games",
+    c_int,
+    POINTER(_CSeat),
+    c_int,
+    c_int,
+    c_uint64,
+    c_int,
+    c_void_p,
+    c_void_p,
+    c_int,
+    c_void_p,
+)
 
 
-def _play_turn(state: State, player: Player) -> None:
-    while state.legal:
-        view = view_of(state, state.seat, state.events)
-        try:
-            actions = player.plan(view).actions
-        except TooManyWays:
-            actions = [greedy.choose(view)]
-        for action in actions:
-            state.apply(action)
+def play_games(seats: Sequence[Seat], seed: str, numbers: range, forecasts: bool = False) -> Games:
+    """Play the deals with these consecutive numbers. A deal's dice do not depend on who plays."""
+    if len(seats) not in PLAYER_COUNTS or len({seat.model.board for seat in seats}) != 1:
+        raise ValueError("a game needs 2 to 4 seats, all with a model of the same board")
+    c_seats = (_CSeat * len(seats))(*map(_c_seat, seats))
+    first = int.from_bytes(sha256(seed.encode()).digest()[:7], "little") + numbers.start
+    # Opponents can make a game last a few times longer than a lone player's.
+    turns = 4 * seats[0].model.solution.turns_from_start
+    room = int((len(numbers) * turns + DEFAULT_ROUNDS) * sum(seat.learns for seat in seats))
+    games = Games(np.empty(len(numbers), np.int8), np.empty(room, EXAMPLE), np.zeros((3, _BINS)))
+    written = _play_games(
+        c_seats, len(seats), DEFAULT_ROUNDS, first, len(numbers), games.winners.ctypes.data,
+        games.examples.ctypes.data, room, games.forecasts.ctypes.data if forecasts else None,
+    )  # fmt: skip
+    if written == NONE:
+        raise MemoryError
+    return games._replace(examples=games.examples[:written])
+
+
+def match(seat: Seat, opponents: Sequence[Seat], seed: str, deals: range) -> NDArray[np.float64]:
+    """Play each deal with `seat` in every place. Return its mean points in each deal, of shape (deals,)."""
+    points = np.zeros(len(deals))
+    for place in range(len(opponents) + 1):
+        winners = play_games([*opponents[:place], seat, *opponents[place:]], seed, deals).winners
+        points += (winners == place) + (winners == NONE) / (len(opponents) + 1)
+    return points / (len(opponents) + 1)
+
+
+def mean_and_margin(points: NDArray[np.float64]) -> tuple[float, float]:
+    """Return the mean of a match's points, and its 95 % margin."""
+    return float(points.mean()), float(1.96 * points.std(ddof=1) / np.sqrt(len(points)))
+
+
+def _c_seat(seat: Seat) -> _CSeat:
+    settings = seat.settings if seat.kind == "master" else settings_of(style="racer")
+    return _CSeat(seat.model.pointer, settings, _KINDS.index(seat.kind), seat.learns)

@@ -1,93 +1,98 @@
-"""The solution of a board for one player, as it is stored and looked up."""
+"""The solution of a board for one player: solving it, storing it and loading it."""
 
-from functools import cache
+from collections.abc import Callable, Iterator
+from ctypes import c_bool, c_char_p, c_float, c_int, c_uint64, c_void_p, create_string_buffer
+from itertools import count, product
 from pathlib import Path
-from typing import Any, Final, TypeAlias
+from typing import Final, TypeAlias
 
-import numpy as np
-from attrs import frozen
-from numpy.typing import NDArray
-
+from sphinx_cli.engine.structs import NONE, BoardPointer, c_board
 from sphinx_cli.game.board import Board
-from sphinx_cli.game.pieces import SNAKES
-from sphinx_cli.opponents.master.knowledge import KNOWLEDGES, Floats, Indexes
-from sphinx_cli.opponents.master.storage import reading_arrays, write_arrays
+from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.master import storage
+from sphinx_cli.opponents.master.handles import Handle
+from sphinx_cli.opponents.master.storage import FLOAT32, UINT8, UINT16, ArrayHeader
 
-Stored: TypeAlias = NDArray[np.unsignedinteger[Any]]
+# Told how much is done, and an estimate of the total.
+Progress: TypeAlias = Callable[[int, int], object]
 
-# The channels of the table. All count from before a roll, with the best play for that one aim.
-TURNS: Final = 0  # the mean turns to win alone
-HINDERED: Final = 1  # the same when a rival swaps before each of them
-IN_ONE: Final = 2  # the chance to win in the next turn, times CERTAIN
-IN_TWO: Final = 3
-IN_THREE: Final = 4
-CHANNELS: Final = 5
-CERTAIN: Final = 4  # so that chances are stored more finely than turns
-# Everything is stored in whole multiples of this.
-UNIT: Final = np.float32(1 / 32)
+_CHANNELS: Final = 5
+_PER_SQUARE: Final = 64 * 463  # hands times knowledges
+
+_solver_new = opponents_function("master_solver_new", c_void_p, BoardPointer)
+_solver_bytes = opponents_function("master_solver_bytes", c_uint64, c_void_p)
+_solver_pass = opponents_function("master_solver_pass", c_int, c_void_p)
+_solver_is_wide = opponents_function("master_solver_is_wide", c_bool, c_void_p)
+_solver_steps = opponents_function("master_solver_steps", None, c_void_p, c_int, c_int, c_void_p)
+_find_reach = opponents_function("master_find_reach", None, BoardPointer, c_void_p)
+_solution_new = opponents_function("master_solution_new", c_void_p, BoardPointer, c_bool, c_char_p)
+_solution_load = opponents_function("master_solution_load", None, c_void_p, c_int, c_int, c_char_p)
+_solution_turns = opponents_function("master_solution_turns", c_float, c_void_p)
 
 
-@frozen(eq=False)
-class Solution:
-    board: Board
-    table: Stored  # by row (square * 64 + hand), knowledge and channel
-    # By a pawn's square and another: the chances that it can pass there with one die, with any, or land.
-    reach: Floats
+class Solution(Handle):
+    """A `master_solution`: for every position of a lone player, its turns to win and its chances to finish."""
 
-    @classmethod
-    def of(cls, board: Board, tables: list[Floats]) -> "Solution":
-        tables = [*tables[:IN_ONE], *(chances * CERTAIN for chances in tables[IN_ONE:])]
-        kind = np.uint8 if max(table.max() for table in tables) / UNIT < 255 else np.uint16
-        channels = [np.rint(table / UNIT).clip(0, 65535).astype(kind).swapaxes(1, 2) for table in tables]
-        return cls(board, _interleaved(channels), _reach(board))
-
-    def look_up(self, rows: Indexes, knowledges: Indexes) -> Stored:
-        """Every channel, where the two arrays broadcast against each other."""
-        return self.table.reshape(-1, CHANNELS).take(rows * len(KNOWLEDGES) + knowledges, axis=0)
+    def __init__(self, board: Board, path: Path) -> None:
+        """Load a board's solution. Raises DamagedFile if the file does not hold one."""
+        self.board = board
+        with storage.reading_arrays(path) as archive:
+            shape, reach = storage.read_floats(archive, "reach")
+            header, steps = storage.open_array(archive, "steps")
+            if shape != _reach_shape(board) or header not in (_steps_header(board, wide) for wide in (0, 1)):
+                raise ValueError("the arrays do not fit the board")
+            wide = header.kind == UINT16
+            super().__init__(_solution_new(c_board(board), wide, reach), "master_solution_free")
+            for channel, square in product(range(_CHANNELS), range(board.gate)):
+                _solution_load(self, channel, square, storage.read_exactly(steps, _PER_SQUARE * (1 + wide)))
 
     @property
     def turns_from_start(self) -> float:
-        return float(self.table[0, 0, TURNS] * UNIT)
-
-    def save(self, path: Path) -> None:
-        # Each square differs little from the one before, which halves the file.
-        channels = np.moveaxis(self.table.reshape(self.board.gate, -1, CHANNELS), 2, 0)
-        steps = np.diff(channels, axis=1, prepend=np.zeros_like(channels[:, :1]))
-        write_arrays(path, {"steps": np.ascontiguousarray(steps), "reach": self.reach})
-
-    @classmethod
-    def load(cls, board: Board, path: Path) -> "Solution":
-        with reading_arrays(path) as stored:
-            channels = stored["steps"].reshape(CHANNELS, board.gate, 64, len(KNOWLEDGES))
-            reach = stored["reach"].reshape(board.gate, board.gate, 3)
-        for square in range(1, board.gate):
-            channels[:, square] += channels[:, square - 1]
-        return cls(board, _interleaved(list(channels)), reach)
+        """The mean turns that a lone player needs to win."""
+        return float(_solution_turns(self))
 
 
-def _interleaved(channels: list[Stored]) -> Stored:
-    return np.stack(channels, axis=-1).reshape(-1, len(KNOWLEDGES), CHANNELS)
+class Solver(Handle):
+    """Solves one board. It takes little memory until `solve` is called."""
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(_solver_new(c_board(board)), "master_solver_free")
+        self._board = board
+
+    @property
+    def memory_bytes(self) -> int:
+        """The memory that `solve` will take."""
+        return int(_solver_bytes(self))
+
+    def solve(self, path: Path, progress: Progress | None = None) -> None:
+        """Solve the board and write its solution to a file. `progress` counts the solver's passes."""
+        for done in count(1):
+            left = _solver_pass(self)
+            if left == NONE:
+                raise MemoryError
+            if progress:
+                progress(done, done + left)
+            if not left:
+                break
+        gate, wide = self._board.gate, _solver_is_wide(self)
+        reach = (c_float * (gate * gate * 3))()
+        _find_reach(c_board(self._board), reach)
+        arrays = {
+            "steps": (_steps_header(self._board, wide), self._steps(wide)),
+            "reach": (ArrayHeader(FLOAT32, _reach_shape(self._board)), iter([bytes(reach)])),
+        }
+        storage.write_arrays(path, arrays)
+
+    def _steps(self, wide: bool) -> Iterator[bytes]:
+        steps = create_string_buffer(_PER_SQUARE * (1 + wide))
+        for channel, square in product(range(_CHANNELS), range(self._board.gate)):
+            _solver_steps(self, channel, square, steps)
+            yield steps.raw
 
 
-def _reach(board: Board) -> Floats:
-    @cache
-    def squares(square: int, dice: tuple[int, ...]) -> tuple[int, int, int]:
-        """As bit masks."""
-        near = passed = landed = 0
-        for index, die in enumerate(dice):
-            for to in (square + die, square - die):
-                if 0 <= to < board.gate:
-                    _, further, later = squares(board.door_to[to] or to, dice[:index] + dice[index + 1 :])
-                    near |= (1 << die) - 1 << min(square + 1, to)
-                    passed |= near | further
-                    landed |= 1 << to | later
-        return near, passed, landed
+def _steps_header(board: Board, wide: int) -> ArrayHeader:
+    return ArrayHeader(UINT16 if wide else UINT8, (_CHANNELS, board.gate, _PER_SQUARE))
 
-    rolls = [tuple(sorted(die for die in roll if die != SNAKES)) for roll in board.rolls]
-    size = board.gate // 8 + 1
-    reach = np.empty((board.gate, board.gate, 3), np.float32)
-    for square in range(board.gate):
-        masks = b"".join(mask.to_bytes(size, "little") for dice in rolls for mask in squares(square, dice))
-        bits = np.unpackbits(np.frombuffer(masks, np.uint8), bitorder="little").reshape(len(rolls), 3, -1)
-        reach[square] = bits.mean(axis=0)[:, : board.gate].T
-    return reach
+
+def _reach_shape(board: Board) -> tuple[int, ...]:
+    return board.gate, board.gate, 3

@@ -1,0 +1,89 @@
+/* The chance to win after any action, and the best ways to finish a turn. */
+#include "player.h"
+
+/* Advice has no clock, and must value bad choices too, so the network skips nothing that it has time for. */
+enum { ADVICE_LIMIT = 400000 };
+
+static bool search_fully(const master_player *player, const sphinx_state *state, const master_belief *belief) {
+    if (!search_start(player->search, player->model, state, belief, ADVICE_LIMIT)) return false;
+    search_by_network(player->search, 0, player->settings.haste, false);
+    return true;
+}
+
+/* Writes a choice's path, with the best guess if it ends at the gate, and returns its length. */
+static int write_line(master_search *search, search_choice choice, const master_belief *belief, sphinx_action *path) {
+    int length = search_path(search, choice, path);
+    if (choice.look || !search_at_gate(search, choice.end)) return length;
+    master_belief swapped = *belief;
+    if (choice.swap != SPHINX_NONE) belief_swap(&swapped, search->outlooks.tables, choice.swap);
+    path[length] = belief_best_guess(&swapped, search->outlooks.tables, search_end(search, choice.end)->hands[search->root.seat]);
+    return length + 1;
+}
+
+static bool value_guess(master_player *player, const sphinx_state *state, const master_belief *belief,
+                        sphinx_action guess, float *value) {
+    if (!search_fully(player, state, belief)) return false;
+    float right = belief_in_guess(belief, player->search->outlooks.tables, guess);
+    *value = right + (1 - right) * search_row(player->search, BY_NETWORK, 0)[player->search->outlooks.count - 1];
+    return true;
+}
+
+static bool value_look(master_player *player, const sphinx_state *after, const master_belief *belief, int slot,
+                       float *value) {
+    *value = 0;
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
+        master_belief seen = *belief;
+        float chance = belief_see(&seen, &player->model->solution->knowledge, slot, colour);
+        if (!seen.count) continue;
+        if (!search_fully(player, after, &seen)) return false;
+        *value += chance * search_best(player->search, BY_NETWORK).value;
+    }
+    return true;
+}
+
+int master_line_after(master_player *player, const sphinx_state *state, sphinx_action action, sphinx_action *path,
+                      float *chance) {
+    const master_solution *solution = player->model->solution;
+    master_belief belief;
+    if (!sphinx_is_legal(&solution->board, state, action) || !player_believe(player, state, &belief)) return SPHINX_NONE;
+    int kind = sphinx_action_kind(action), offset = action - kind, length = 1;
+    sphinx_state after = *state;
+    step_apply(&solution->board, &after, action); /* this leaves the seat to act, even if its turn is over */
+    float value;
+    if (kind == SPHINX_GUESS) {
+        if (!value_guess(player, state, &belief, action, &value)) return SPHINX_NONE;
+    } else if (kind == SPHINX_PEEK && !(with_deduction(state->looked[state->seat]) >> offset & 1)) {
+        if (!value_look(player, &after, &belief, offset, &value)) return SPHINX_NONE;
+    } else {
+        if (kind == SPHINX_SWAP) belief_swap(&belief, &solution->knowledge, offset);
+        if (!search_fully(player, &after, &belief)) return SPHINX_NONE;
+        search_choice best = search_best(player->search, BY_NETWORK);
+        value = best.value;
+        length += write_line(player->search, best, &belief, path + 1);
+    }
+    path[0] = action;
+    *chance = as_chance(value);
+    return length;
+}
+
+int master_best_lines(master_player *player, const sphinx_state *state, int count, sphinx_action *paths, float *chances) {
+    master_belief belief;
+    if (count < 1 || count > MASTER_MOST_LINES || !player_believe(player, state, &belief) ||
+        !search_fully(player, state, &belief))
+        return SPHINX_NONE;
+    search_choice choices[MASTER_MOST_LINES];
+    count = search_ranked(player->search, BY_NETWORK, false, choices, count);
+    for (int i = 0; i < count; i++, paths += SPHINX_MAX_PATH) {
+        paths[write_line(player->search, choices[i], &belief, paths)] = SPHINX_NONE;
+        chances[i] = as_chance(choices[i].value);
+    }
+    return count;
+}
+
+int master_arrangement_chances(const master_player *player, const sphinx_state *state, float *chances) {
+    master_belief belief;
+    if (!player_believe(player, state, &belief)) return SPHINX_NONE;
+    memset(chances, 0, SPHINX_ARRANGEMENTS * sizeof *chances);
+    for (int i = 0; i < belief.count; i++) chances[belief.arrangements[i]] = belief.chances[i];
+    return belief.count;
+}

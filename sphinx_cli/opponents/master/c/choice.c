@@ -1,0 +1,93 @@
+/* Chooses a player's actions, with the mistakes of its level. */
+#include "hash.h"
+#include "player.h"
+
+/* Lowers the value of each end by an amount that stays the same during the turn. A sure win is never missed. */
+static void misjudge(const master_player *player, const sphinx_state *state, int table) {
+    master_search *search = player->search;
+    float win = table == BY_TURNS ? 0 : 1;
+    for (int end = 0; end < search->end_count; end++) {
+        const sphinx_state *reached = search_end(search, end);
+        uint64_t topic = TOPIC_ENDS;
+        for (int seat = 0; seat < state->players; seat++)
+            topic = hash_mix(topic + (uint64_t)(reached->at[seat] * SPHINX_HANDS + reached->hands[seat]));
+        float error = player->settings.misjudging * player_random(player, state, topic);
+        float *row = search_row(search, table, end);
+        for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++)
+            if (row[outlook] != win && row[outlook] != SEARCH_NEVER) row[outlook] -= error;
+    }
+}
+
+/* Returns the state as if the present walk, or else the largest die that can be used, ended the turn. */
+static sphinx_state with_one_die(const sphinx_board *board, const sphinx_state *state) {
+    sphinx_state shorter = *state;
+    if (!state->dice[0] || (state->phase == SPHINX_PHASE_MOVE && !state->dice[1] && !state->must_swap)) return shorter;
+    memset(shorter.dice, 0, sizeof shorter.dice);
+    shorter.must_swap = false;
+    if (state->phase != SPHINX_PHASE_MOVE) return shorter;
+    for (int i = 2; i >= 0; i--) {
+        shorter.dice[0] = state->dice[i];
+        if (state->dice[i] && !sphinx_is_legal(board, &shorter, SPHINX_PASS)) return shorter;
+    }
+    return *state;
+}
+
+/* Plans by a search of `state`. Returns false if it is too large. */
+static bool plan_by_search(master_player *player, const sphinx_state *state, const master_belief *belief,
+                           bool wants_chance) {
+    master_search *search = player->search;
+    const master_settings *settings = &player->settings;
+    if (!search_start(search, player->model, state, belief, settings->limit)) return false;
+    int table = settings->races ? BY_TURNS : BY_NETWORK;
+    if (!settings->races || wants_chance) {
+        search_by_network(search, settings->margin, settings->haste, false);
+        if (settings->races || settings->misjudging > 0) player->plan_chance = as_chance(search_best(search, BY_NETWORK).value);
+    }
+    if (settings->races) search_by_turns(search);
+    if (settings->misjudging > 0) misjudge(player, state, table);
+    search_choice best = search_best(search, table);
+    if (!settings->races && settings->misjudging == 0) player->plan_chance = as_chance(best.value);
+    player->plan_length = search_path(search, best, player->plan);
+    if (state->phase == SPHINX_PHASE_GUESS)
+        player->plan[player->plan_length++] = belief_best_guess(belief, search->outlooks.tables, state->hands[state->seat]);
+    return true;
+}
+
+bool player_plan(master_player *player, const sphinx_state *state, bool wants_chance) {
+    const sphinx_board *board = &player->model->solution->board;
+    player_enter_turn(player, state);
+    player->plan_is_open = false;
+    if (player->plan_played < player->plan_length && sphinx_is_legal(board, state, player->plan[player->plan_played]))
+        return true;
+    master_belief belief;
+    if (!player_believe(player, state, &belief)) return false;
+    sphinx_state known = *state;
+    known.looked[player->seat] &= (uint8_t)~player->forgotten;
+    player->plan_played = 0;
+    player->plan_chance = 1 / (float)state->players;
+    bool short_sighted = player_random(player, state, TOPIC_SIGHT) < player->settings.short_sight;
+    if ((!short_sighted || wants_chance) && plan_by_search(player, &known, &belief, wants_chance)) {
+        player->plan_is_open = !short_sighted && !player->settings.races && state->phase != SPHINX_PHASE_GUESS;
+        if (!short_sighted) return true;
+    }
+    /* A turn that is too large for the limit is played one die at a time too. */
+    float chance = player->plan_chance;
+    sphinx_state shorter = with_one_die(board, &known);
+    if (!plan_by_search(player, &shorter, &belief, false)) {
+        sphinx_legal(board, state, player->plan);
+        player->plan_length = 1;
+    }
+    if (short_sighted) player->plan_chance = chance;
+    return true;
+}
+
+sphinx_action master_choose(master_player *player, const sphinx_state *state, float *chance) {
+    master_lookahead *lookahead = player->settings.samples ? master_lookahead_start(player, state) : NULL;
+    if (lookahead) {
+        while (master_lookahead_sample(lookahead)) continue;
+        master_lookahead_finish(lookahead);
+    }
+    if (!player_plan(player, state, chance)) return SPHINX_NONE;
+    if (chance) *chance = player->plan_chance;
+    return player->plan[player->plan_played];
+}

@@ -1,0 +1,309 @@
+/* The position after a turn, as numbers for a network: the seat against one opponent.
+ *
+ * There are three groups, and a network reads the first one, two or all three. The first two come from
+ * the board's solution and the seat's belief, so they mean the same on any board. The third names
+ * colours, which suits only a network that was trained on this board. The order is part of a network's
+ * file format.
+ */
+#include "search.h"
+
+enum { BASIC_FEATURES = 55, BOARD_FREE_FEATURES = 80 };
+
+master_prospects search_expect(master_search *search, int outlook, int opponent, int square, unsigned hand) {
+    const master_solution *solution = search->model->solution;
+    const opponent_belief *belief = outlook_opponent(&search->outlooks, outlook, opponent);
+    if (belief->count == 1) return master_look_up(solution, square, hand, belief->knowledges[0]);
+    uint32_t key = (uint32_t)((outlook * SPHINX_MAX_SEATS + opponent) * SPHINX_MAX_GATE + square) * SPHINX_HANDS + hand;
+    uint32_t place = (key * 0x9e3779b1u >> 16) % REMEMBERED_PROSPECTS;
+    if (search->remembered[place].key != key || search->remembered[place].epoch != search->epoch) {
+        master_prospects mean = {{0}};
+        for (int i = 0; i < belief->count; i++) {
+            master_prospects prospects = master_look_up(solution, square, hand, belief->knowledges[i]);
+#pragma GCC unroll 5
+            for (int channel = 0; channel < MASTER_CHANNELS; channel++)
+                mean.of[channel] += prospects.of[channel] * belief->chances[i];
+        }
+        search->remembered[place].key = key;
+        search->remembered[place].epoch = search->epoch;
+        return search->remembered[place].prospects = mean;
+    }
+    return search->remembered[place].prospects;
+}
+
+/* A leaf, seen as the seat ("own") against one opponent ("its"). */
+typedef struct {
+    master_search *search;
+    const master_solution *solution;
+    const sphinx_state *state;
+    const guard_belief *guards;
+    int outlook, knowledge, opponent;
+    int square, its_square;
+    unsigned hand, its_hand;
+    master_prospects own, its;
+    master_reach_chances threat, chance; /* of the opponent reaching the seat's pawn, and the reverse */
+} duel;
+
+static float larger(float a, float b) { return a > b ? a : b; }
+static float smaller(float a, float b) { return a < b ? a : b; }
+
+static inline master_prospects own_with(const duel *leaf, int square, unsigned hand) {
+    return master_look_up(leaf->solution, square, hand, leaf->knowledge);
+}
+
+static master_prospects its_with(const duel *leaf, int square, unsigned hand) {
+    if (square == leaf->its_square && hand == leaf->its_hand) return leaf->its;
+    return search_expect(leaf->search, leaf->outlook, leaf->opponent, square, hand);
+}
+
+/* Each function below writes some features, and returns the place after them. */
+
+/* What the opponent's next swap may cost. */
+static float *swap_risks(const duel *leaf, float *out) {
+    const uint16_t *after_swap = leaf->solution->knowledge.after_swap[leaf->knowledge];
+    float turns = 0, in_one = MASTER_CERTAIN, in_two = MASTER_CERTAIN;
+    for (int swap = 0; swap < SPHINX_SWAPS; swap++) {
+        master_prospects swapped = master_look_up(leaf->solution, leaf->square, leaf->hand, after_swap[swap]);
+        turns = larger(turns, swapped.of[MASTER_HINDERED]);
+        in_one = smaller(in_one, swapped.of[MASTER_IN_ONE]);
+        in_two = smaller(in_two, swapped.of[MASTER_IN_TWO]);
+    }
+    *out++ = turns - leaf->own.of[MASTER_HINDERED];
+    *out++ = leaf->own.of[MASTER_IN_ONE] - in_one;
+    *out++ = leaf->own.of[MASTER_IN_TWO] - in_two;
+    return out;
+}
+
+/* How the position suits the guards that are likely, and what a gamble on them would bring. */
+static float *fit_to_belief(const duel *leaf, float *out) {
+    const guard_belief *guards = leaf->guards;
+    float turns = 0, turns_by_looks = 0, in_one = 0, in_two = 0, gamble_in_one = 0, gamble_in_two = 0;
+    for (int i = 0; i < guards->set_count; i++) {
+        int set = guards->sets[i];
+        master_prospects if_known =
+            master_look_up(leaf->solution, leaf->square, leaf->hand, leaf->solution->knowledge.knows_all[set]);
+        turns += if_known.of[MASTER_TURNS] * guards->of_set[set];
+        turns_by_looks += if_known.of[MASTER_TURNS];
+        in_one += if_known.of[MASTER_IN_ONE] * guards->of_set[set];
+        in_two += if_known.of[MASTER_IN_TWO] * guards->of_set[set];
+        gamble_in_one = larger(gamble_in_one, if_known.of[MASTER_IN_ONE] * guards->best_order[set]);
+        gamble_in_two = larger(gamble_in_two, if_known.of[MASTER_IN_TWO] * guards->best_order[set]);
+    }
+    *out++ = turns;
+    *out++ = turns - turns_by_looks * guards->set_by_looks;
+    *out++ = in_one;
+    *out++ = in_two;
+    *out++ = gamble_in_one;
+    *out++ = gamble_in_two;
+    *out++ = guards->likeliest_order;
+    *out++ = guards->likeliest_set;
+    *out++ = guards->concentration;
+    *out++ = guards->surprise;
+    return out;
+}
+
+/* How many guards, and then edges, the seat has seen, the opponent has, and both have. */
+static float *look_counts(const duel *leaf, float *out) {
+    const uint8_t *looked = leaf->search->outlooks.items[leaf->outlook].looked;
+    unsigned own = looked[leaf->state->seat], its = looked[leaf->opponent];
+    for (unsigned slots = GUARD_SLOTS; slots < SPHINX_HANDS; slots <<= SPHINX_GUARDS) {
+        *out++ = (float)set_size(own & slots);
+        *out++ = (float)set_size(its & slots);
+        *out++ = (float)set_size(own & its & slots);
+    }
+    return out;
+}
+
+/* What a steal or a door, by either pawn, would do to the seat. */
+static float *own_encounters(const duel *leaf, float *out) {
+    const master_prospects own = leaf->own;
+    unsigned exposed = leaf->hand & ~leaf->its_hand;
+    float worst_loss = exposed == MASTER_ALL_SIX ? SEARCH_NEVER : 0, losses = 0;
+    float in_one = own.of[MASTER_IN_ONE], in_two = own.of[MASTER_IN_TWO];
+    for (; exposed; exposed &= exposed - 1) {
+        master_prospects robbed = own_with(leaf, leaf->square, leaf->hand ^ 1u << set_first(exposed));
+        worst_loss = larger(worst_loss, robbed.of[MASTER_HINDERED] - own.of[MASTER_HINDERED]);
+        losses += robbed.of[MASTER_HINDERED] - own.of[MASTER_HINDERED];
+        in_one = smaller(in_one, robbed.of[MASTER_IN_ONE]);
+        in_two = smaller(in_two, robbed.of[MASTER_IN_TWO]);
+    }
+    int other_side = landing_square(&leaf->solution->board, leaf->square);
+    float carried = master_reach(leaf->solution, leaf->its_square, other_side).lands;
+    master_prospects robbing = own_with(leaf, leaf->square, leaf->hand | leaf->its_hand);
+    master_prospects turned = own_with(leaf, other_side, leaf->hand);
+    *out++ = leaf->threat.first_die;
+    *out++ = leaf->threat.passes;
+    *out++ = leaf->chance.first_die;
+    *out++ = leaf->chance.passes;
+    *out++ = worst_loss;
+    *out++ = worst_loss * leaf->threat.passes;
+    *out++ = losses * leaf->threat.passes;
+    *out++ = (own.of[MASTER_IN_ONE] - in_one) * leaf->threat.passes;
+    *out++ = (own.of[MASTER_IN_TWO] - in_two) * leaf->threat.passes;
+    *out++ = (own.of[MASTER_HINDERED] - robbing.of[MASTER_HINDERED]) * leaf->chance.passes;
+    *out++ = (robbing.of[MASTER_IN_ONE] - own.of[MASTER_IN_ONE]) * leaf->chance.passes;
+    *out++ = (turned.of[MASTER_HINDERED] - own.of[MASTER_HINDERED]) * carried;
+    *out++ = (turned.of[MASTER_IN_ONE] - own.of[MASTER_IN_ONE]) * carried;
+    return out;
+}
+
+/* What they would do to the opponent. */
+static float *its_encounters(const duel *leaf, float *out) {
+    const master_prospects its = leaf->its;
+    int other_side = landing_square(&leaf->solution->board, leaf->its_square);
+    float carried = master_reach(leaf->solution, leaf->square, other_side).lands;
+    master_prospects robbing = its_with(leaf, leaf->its_square, leaf->its_hand | leaf->hand);
+    float gain = its.of[MASTER_HINDERED] - robbing.of[MASTER_HINDERED];
+    float loss = its_with(leaf, leaf->its_square, leaf->its_hand & leaf->hand).of[MASTER_HINDERED] - its.of[MASTER_HINDERED];
+    *out++ = gain;
+    *out++ = gain * leaf->threat.passes;
+    *out++ = (robbing.of[MASTER_IN_ONE] - its.of[MASTER_IN_ONE]) * leaf->threat.passes;
+    *out++ = loss;
+    *out++ = loss * leaf->chance.passes;
+    *out++ = (its_with(leaf, other_side, leaf->its_hand).of[MASTER_HINDERED] - its.of[MASTER_HINDERED]) * carried;
+    return out;
+}
+
+static float *cards_and_squares(const duel *leaf, float *out) {
+    float per_square = 1 / (float)leaf->solution->board.gate;
+    int distance = leaf->square - leaf->its_square;
+    *out++ = (float)leaf->search->opponent_count;
+    *out++ = (float)set_size(leaf->hand);
+    *out++ = (float)set_size(leaf->its_hand);
+    *out++ = (float)set_size(leaf->hand & leaf->its_hand);
+    *out++ = (float)leaf->square * per_square;
+    *out++ = (float)leaf->its_square * per_square;
+    *out++ = (float)(distance < 0 ? -distance : distance) * per_square;
+    return out;
+}
+
+/* The opponent's prospects against the guards that the seat believes in, which it may not know of yet. */
+static float *its_fit_to_belief(const duel *leaf, float *out) {
+    const guard_belief *guards = leaf->guards;
+    float turns = 0, in_one = 0, in_two = 0, in_one_robbing = 0, in_two_robbing = 0, gamble = 0;
+    for (int i = 0; i < guards->set_count; i++) {
+        int set = guards->sets[i], knowledge = leaf->solution->knowledge.knows_all[set];
+        master_prospects plain = master_look_up(leaf->solution, leaf->its_square, leaf->its_hand, knowledge);
+        master_prospects robbing = master_look_up(leaf->solution, leaf->its_square, leaf->its_hand | leaf->hand, knowledge);
+        turns += plain.of[MASTER_TURNS] * guards->of_set[set];
+        in_one += plain.of[MASTER_IN_ONE] * guards->of_set[set];
+        in_two += plain.of[MASTER_IN_TWO] * guards->of_set[set];
+        in_one_robbing += robbing.of[MASTER_IN_ONE] * guards->of_set[set];
+        in_two_robbing += robbing.of[MASTER_IN_TWO] * guards->of_set[set];
+        gamble = larger(gamble, plain.of[MASTER_IN_ONE] * guards->best_order[set]);
+    }
+    *out++ = turns;
+    *out++ = in_one;
+    *out++ = in_two;
+    *out++ = gamble;
+    *out++ = (in_one_robbing - in_one) * leaf->threat.passes;
+    *out++ = (in_two_robbing - in_two) * leaf->threat.passes;
+    return out;
+}
+
+/* How sure the seat is of each guard, and what it gains by trusting its best hunch. */
+static float *hunches(const duel *leaf, float *out) {
+    const guard_belief *guards = leaf->guards;
+    master_prospects trusting = master_look_up(leaf->solution, leaf->square, leaf->hand, guards->hunch_knowledge);
+    for (int i = 0; i < SPHINX_GUARDS; i++) *out++ = guards->certainty[i];
+    *out++ = guards->hunch;
+    *out++ = (trusting.of[MASTER_TURNS] - leaf->own.of[MASTER_TURNS]) * guards->hunch;
+    *out++ = (trusting.of[MASTER_IN_ONE] - leaf->own.of[MASTER_IN_ONE]) * guards->hunch;
+    *out++ = (trusting.of[MASTER_IN_TWO] - leaf->own.of[MASTER_IN_TWO]) * guards->hunch;
+    return out;
+}
+
+static float sum_over(const float *by_colour, unsigned colours) {
+    float sum = 0;
+    for (; colours; colours &= colours - 1) sum += by_colour[set_first(colours)];
+    return sum;
+}
+
+/* How many of the cards in each hand are needed, and how many the opponent knows to be. */
+static float *needed_cards(const duel *leaf, const opponent_belief *belief, float *out) {
+    unsigned exposed = leaf->hand & ~leaf->its_hand, wanted = leaf->its_hand & ~leaf->hand;
+    *out++ = sum_over(leaf->guards->of_colour, leaf->hand);
+    *out++ = sum_over(leaf->guards->of_colour, leaf->its_hand);
+    *out++ = sum_over(leaf->guards->of_colour, exposed);
+    *out++ = sum_over(leaf->guards->of_colour, wanted);
+    *out++ = sum_over(belief->seen_as_guard, leaf->its_hand);
+    *out++ = sum_over(belief->seen_as_guard, exposed);
+    *out++ = sum_over(belief->seen_as_guard, wanted);
+    *out++ = (float)set_size(leaf->solution->knowledge.edges[leaf->knowledge] & leaf->hand);
+    *out++ = belief->concentration;
+    return out;
+}
+
+/* When the opponent plays, and how it stands beside the other opponents. */
+static float *other_opponents(const duel *leaf, int index, float *out) {
+    master_search *search = leaf->search;
+    float fewest_turns = search->opponent_count > 1 ? -SEARCH_NEVER : leaf->its.of[MASTER_HINDERED], threats = 0;
+    for (int i = 0; i < search->opponent_count; i++) {
+        if (i == index) continue;
+        int seat = search->opponents[i], square = leaf->state->at[seat];
+        master_prospects other = search_expect(search, leaf->outlook, seat, square, leaf->state->hands[seat]);
+        fewest_turns = smaller(fewest_turns, other.of[MASTER_HINDERED]);
+        threats += master_reach(leaf->solution, square, leaf->its_square).passes;
+    }
+    *out++ = (float)index;
+    *out++ = fewest_turns - leaf->its.of[MASTER_HINDERED];
+    *out++ = threats;
+    return out;
+}
+
+static void colours(const duel *leaf, const opponent_belief *belief, float *out) {
+    const master_knowledge *tables = &leaf->solution->knowledge;
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
+        float holds = (float)(leaf->hand >> colour & 1), it_holds = (float)(leaf->its_hand >> colour & 1);
+        *out++ = holds;
+        *out++ = it_holds;
+        *out++ = leaf->guards->of_colour[colour];
+        *out++ = leaf->guards->of_colour[colour] * holds;
+        *out++ = leaf->guards->of_colour[colour] * it_holds;
+        *out++ = belief->seen_as_guard[colour];
+        *out++ = (float)(tables->guards[leaf->knowledge] >> colour & 1);
+        *out++ = (float)(tables->edges[leaf->knowledge] >> colour & 1);
+    }
+}
+
+static void places(const duel *leaf, int32_t *out) {
+    int gate = leaf->solution->board.gate, distance = leaf->square - leaf->its_square;
+    if (distance < -MASTER_MAX_DISTANCE) distance = -MASTER_MAX_DISTANCE;
+    if (distance > MASTER_MAX_DISTANCE) distance = MASTER_MAX_DISTANCE;
+    out[0] = leaf->square;
+    out[1] = gate + leaf->its_square;
+    out[2] = 2 * gate + MASTER_MAX_DISTANCE + distance;
+}
+
+void search_describe(master_search *search, int end, int outlook, int index, int count, master_input *input) {
+    const sphinx_state *state = search_end(search, end);
+    bool restarts = search_at_gate(search, end);
+    int opponent = search->opponents[index];
+    duel leaf = {.search = search, .solution = search->model->solution, .state = state,
+                 .guards = outlook_guards(&search->outlooks, outlook), .outlook = outlook,
+                 .knowledge = search->outlooks.items[outlook].knowledge, .opponent = opponent,
+                 .square = restarts ? 0 : state->at[state->seat], .its_square = state->at[opponent],
+                 .hand = restarts ? 0 : state->hands[state->seat], .its_hand = state->hands[opponent]};
+    leaf.own = own_with(&leaf, leaf.square, leaf.hand);
+    leaf.its = search_expect(search, outlook, opponent, leaf.its_square, leaf.its_hand);
+    leaf.threat = master_reach(leaf.solution, leaf.its_square, leaf.square);
+    leaf.chance = master_reach(leaf.solution, leaf.square, leaf.its_square);
+    places(&leaf, input->places);
+
+    float *out = input->features;
+    for (int channel = 0; channel < MASTER_CHANNELS; channel++) *out++ = leaf.own.of[channel];
+    for (int channel = 0; channel < MASTER_CHANNELS; channel++) *out++ = leaf.its.of[channel];
+    out = swap_risks(&leaf, out);
+    out = fit_to_belief(&leaf, out);
+    out = look_counts(&leaf, out);
+    out = own_encounters(&leaf, out);
+    out = its_encounters(&leaf, out);
+    out = cards_and_squares(&leaf, out);
+    if (count <= BASIC_FEATURES) return;
+
+    const opponent_belief *belief = outlook_opponent(&search->outlooks, outlook, opponent);
+    out = its_fit_to_belief(&leaf, out);
+    out = hunches(&leaf, out);
+    out = needed_cards(&leaf, belief, out);
+    out = other_opponents(&leaf, index, out);
+    if (count > BOARD_FREE_FEATURES) colours(&leaf, belief, out);
+}

@@ -1,0 +1,249 @@
+#include "inference.h"
+
+#include <math.h>
+
+enum { BLIND = SPHINX_NONE };
+
+/* A style chooses by one of the search's tables, and gives up about `slack` by each choice. */
+static const struct {
+    int table;
+    float slack; /* in turns, or in the chance to win of an even game */
+    float whim;  /* the chance of a choice that the table does not explain */
+    float odds;  /* before any turn is seen */
+} STYLE[STYLES] = {
+    {BLIND, 0, 1, 0.02f},
+    {BY_TURNS, 0.015f, 0.003f, 0.08f},
+    {BY_TURNS, 0.15f, 0.04f, 0.10f},
+    {BY_NETWORK, 0.002f, 0.01f, 0.20f},
+    {BY_NETWORK, 0.007f, 0.02f, 0.20f},
+    {BY_NETWORK, 0.025f, 0.04f, 0.10f},
+    {BY_EARLIER_NETWORK, 0.001f, 0.005f, 0.20f},
+    {BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.10f},
+};
+
+/* The odds that an opponent lays out another colour than the one that it saw under that guard. */
+static const float MISREMEMBERS = 0.05f;
+/* This keeps every arrangement possible, however long an opponent has played as if it were not. */
+static const float LEAST_ODDS = 1e-7f;
+/* A choice that is this many times the slack behind the best is left to the whim. */
+static const float NEGLIGIBLE = 9;
+/* For the searches of the networks' styles, in turns. */
+static const float MARGIN = 1;
+/* The leaves that all the searches of one turn may have together, for each position of the limit. */
+enum { LEAVES_PER_POSITION = 5, MOST_HYPOTHESES = 128 };
+
+static bool is_used(int style, const master_model *model, int inference) {
+    if (STYLE[style].table == BY_EARLIER_NETWORK && !model->earlier) return false;
+    return STYLE[style].table <= BY_TURNS || inference == MASTER_INFER_FROM_ALL;
+}
+
+void evidence_init(master_evidence *evidence, const master_model *model, int inference) {
+    for (int style = 0; style < STYLES; style++) {
+        float odds = is_used(style, model, inference) ? STYLE[style].odds : 0;
+        for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
+            evidence->odds[arrangement][style] = odds;
+    }
+}
+
+void evidence_swap(master_evidence *evidence, const master_knowledge *tables, int swap) {
+    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) {
+        int other = tables->swapped[swap][arrangement];
+        if (other < arrangement) continue;
+        float kept[STYLES];
+        memcpy(kept, evidence->odds[arrangement], sizeof kept);
+        memcpy(evidence->odds[arrangement], evidence->odds[other], sizeof kept);
+        memcpy(evidence->odds[other], kept, sizeof kept);
+    }
+}
+
+void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
+                          unsigned looked) {
+    uint8_t laid[SPHINX_GUARDS];
+    guess_colours(guess - SPHINX_GUESS, laid);
+    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) {
+        float odds = 1;
+        for (int slot = 0; slot < SPHINX_GUARDS; slot++)
+            if (looked >> slot & 1 && tables->colours[arrangement][slot] != laid[slot]) odds *= MISREMEMBERS;
+        float *blind = &evidence->odds[arrangement][0];
+        for (int style = 0; style < STYLES; style++) evidence->odds[arrangement][style] *= odds;
+        *blind = fmaxf(*blind, LEAST_ODDS);
+    }
+}
+
+void evidence_apply(const master_evidence *evidence, master_belief *belief) {
+    for (int i = 0; i < belief->count; i++) {
+        float total = 0;
+        for (int style = 0; style < STYLES; style++) total += evidence->odds[belief->arrangements[i]][style];
+        belief->chances[i] *= total;
+    }
+    belief_normalise(belief);
+}
+
+/* ---- The chance of the turn that was seen, under one hypothesis about what the opponent knew ---- */
+
+/* The turn that was seen, in the terms of a search. */
+typedef struct {
+    int end;
+    int look;
+    int swap; /* its index in the look's swaps */
+} seen_choice;
+
+static bool branch_has(const sphinx_branch *branch, int end) {
+    int i = 0;
+    while (i < branch->count && branch->ends[i] < end) i++;
+    return i < branch->count && branch->ends[i] == end;
+}
+
+static inline float odds_of(float value, float best, float slack) {
+    float behind = (best - value) / slack;
+    return behind < NEGLIGIBLE ? expf(-behind) : 0;
+}
+
+/* Returns the summed odds of a branch's leaves after a sighting. */
+static float odds_of_leaves(const master_search *search, int table, int branch, int sighting, float best, float slack) {
+    const master_sighting *seen = &search->outlooks.sightings[sighting];
+    float total = 0, least = best - NEGLIGIBLE * slack;
+    for (int i = 0; i < search->branches[branch].count; i++) {
+        int end = search->branches[branch].ends[i];
+        if (search->end_best[end * search->outlooks.sighting_count + sighting] < least) continue;
+        const float *values = search_row(search, table, end) + seen->first_outlook;
+        for (int swap = 0; swap < seen->outlook_count; swap++) total += odds_of(values[swap], best, slack);
+    }
+    return total;
+}
+
+/* Writes the chance that a style makes the choice, by the colour that its look shows (or in place 0).
+ * It first picks a look or an end without one, and after a look it picks an end. */
+static void chance_of_choice(const master_search *search, int style, float best, seen_choice choice, float *chances) {
+    const master_outlooks *outlooks = &search->outlooks;
+    int table = STYLE[style].table;
+    float slack = STYLE[style].slack;
+    if (table != BY_TURNS) slack *= 0.1f + 3.6f * fmaxf(best * (1 - best), 0);
+    const float *row = search_row(search, table, choice.end);
+    float total = odds_of_leaves(search, table, 0, 0, best, slack);
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = 0;
+    if (!choice.look) chances[0] = odds_of(row[choice.swap], best, slack);
+    for (int branch = 1; branch < search->branch_count; branch++) {
+        for (int look = 1; look < outlooks->look_count; look++) {
+            float odds = odds_of(search_look_value(search, look, branch), best, slack);
+            total += odds;
+            if (look != choice.look || odds == 0 || !branch_has(&search->branches[branch], choice.end)) continue;
+            int first = outlooks->looks[look].first_sighting;
+            for (int sighting = first; sighting < first + outlooks->looks[look].sighting_count; sighting++) {
+                const master_sighting *seen = &outlooks->sightings[sighting];
+                float best_after = search->branch_best[branch * outlooks->sighting_count + sighting];
+                float chosen = odds_of(row[seen->first_outlook + choice.swap], best_after, slack);
+                if (chosen > 0)
+                    chances[seen->colour] += odds * chosen / odds_of_leaves(search, table, branch, sighting, best_after, slack);
+            }
+        }
+    }
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] /= total;
+}
+
+typedef struct {
+    int key;
+    float chances[STYLES][SPHINX_COLOURS];
+} hypothesis;
+
+/* Searches the turn as an opponent would who had seen these colours. Returns false if it is too large. */
+static bool test_hypothesis(master_search *search, const master_settings *settings, const seen_turn *turn,
+                            seen_choice choice, const uint8_t *colours, hypothesis *result) {
+    master_belief belief;
+    belief_from_looks(&belief, search->outlooks.tables, colours, turn->start.looked[turn->start.seat], NULL);
+    unsigned distinct = turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot;
+    if (turn->swap != SPHINX_NONE) distinct |= 1u << swap_guard(turn->swap) | 1u << swap_edge(turn->swap);
+    if (!search_believe(search, &belief, distinct)) return false;
+    const master_outlooks *outlooks = &search->outlooks;
+    while (outlooks->looks[choice.look].slot != turn->slot) choice.look++;
+    const master_look *look = &outlooks->looks[choice.look];
+    while (look->swaps[choice.swap] != turn->swap) choice.swap++;
+
+    search_by_turns(search);
+    if (settings->inference == MASTER_INFER_FROM_ALL)
+        search_by_network(search, MARGIN, settings->haste, search->model->earlier);
+    float blindly = 1 / (float)(search->end_count * look->swap_count * (choice.look ? outlooks->look_count - 1 : 1));
+    float best = 0;
+    for (int style = 0; style < STYLES; style++) {
+        float *chances = result->chances[style], whim = STYLE[style].whim;
+        memset(chances, 0, sizeof result->chances[style]);
+        if (STYLE[style].table != BLIND && is_used(style, search->model, settings->inference)) {
+            if (STYLE[style].table != STYLE[style - 1].table) best = search_best(search, STYLE[style].table).value;
+            chance_of_choice(search, style, best, choice, chances);
+        }
+        for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = chances[colour] * (1 - whim) + blindly * whim;
+    }
+    return true;
+}
+
+/* Returns the end that was reached, or SPHINX_NONE if the search would never play so. */
+static int find_end(const master_search *search, const seen_turn *turn) {
+    for (int end = 0; end < search->end_count; end++) {
+        const sphinx_state *state = search_end(search, end);
+        if (memcmp(state->at, turn->end.at, sizeof state->at) || memcmp(state->hands, turn->end.hands, sizeof state->hands))
+            continue;
+        if (turn->slot == SPHINX_NONE) return branch_has(&search->branches[0], end) ? end : SPHINX_NONE;
+        return search->branch_count > 1 ? end : SPHINX_NONE;
+    }
+    return SPHINX_NONE;
+}
+
+/* Arrangements with the same key make the turn equally likely, apart from the colour that its look shows. */
+static int key_of(const master_knowledge *tables, const seen_turn *turn, int arrangement) {
+    unsigned looked = with_deduction(turn->start.looked[turn->start.seat]);
+    int key = tables->of_looks[looked][arrangement];
+    if (turn->swap == SPHINX_NONE) return key;
+    int swapped = tables->swapped[turn->swap][arrangement];
+    return key * MASTER_KNOWLEDGES + tables->of_looks[swapped_slots(looked, turn->swap)][swapped];
+}
+
+/* Returns whether the observer knows less than the opponent's looks have shown it. */
+static bool has_secrets(const master_knowledge *tables, const seen_turn *turn, const master_belief *possible) {
+    unsigned looked = turn->start.looked[turn->start.seat] | (turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot);
+    const uint8_t *first = tables->colours[possible->arrangements[0]];
+    for (int i = 1; i < possible->count; i++)
+        for (unsigned slots = looked; slots; slots &= slots - 1)
+            if (tables->colours[possible->arrangements[i]][set_first(slots)] != first[set_first(slots)]) return true;
+    return false;
+}
+
+void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
+                         const master_settings *settings, const seen_turn *turn, const master_belief *possible) {
+    const master_knowledge *tables = search->outlooks.tables = &model->solution->knowledge;
+    if (!has_secrets(tables, turn, possible) || !search_moves(search, model, &turn->start, settings->limit)) return;
+    seen_choice choice = {.end = find_end(search, turn)};
+    if (choice.end == SPHINX_NONE) return;
+
+    hypothesis hypotheses[MOST_HYPOTHESES];
+    uint8_t hypothesis_of[SPHINX_ARRANGEMENTS];
+    int count = 0;
+    int64_t leaves_left = (int64_t)settings->limit * LEAVES_PER_POSITION;
+    for (int i = 0; i < possible->count; i++) {
+        int key = key_of(tables, turn, possible->arrangements[i]), number = 0;
+        while (number < count && hypotheses[number].key != key) number++;
+        hypothesis_of[i] = (uint8_t)number;
+        if (number < count) continue;
+        if (count == MOST_HYPOTHESES || leaves_left < 0) return;
+        hypotheses[count++].key = key;
+        if (!test_hypothesis(search, settings, turn, choice, tables->colours[possible->arrangements[i]], &hypotheses[number]))
+            return;
+        leaves_left -= search->end_count * search->outlooks.count;
+    }
+
+    float *rows[SPHINX_ARRANGEMENTS], largest = 0;
+    for (int i = 0; i < possible->count; i++) {
+        int arrangement = possible->arrangements[i];
+        int colour = turn->slot == SPHINX_NONE ? 0 : tables->colours[arrangement][turn->slot];
+        rows[i] = evidence->odds[turn->swap == SPHINX_NONE ? arrangement : tables->swapped[turn->swap][arrangement]];
+        for (int style = 0; style < STYLES; style++) {
+            rows[i][style] *= hypotheses[hypothesis_of[i]].chances[style][colour];
+            largest = rows[i][style] > largest ? rows[i][style] : largest;
+        }
+    }
+    for (int i = 0; i < possible->count; i++) {
+        for (int style = 0; style < STYLES; style++) {
+            float odds = rows[i][style] / largest;
+            rows[i][style] = odds > LEAST_ODDS ? odds : LEAST_ODDS;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+/* Infers colours from how the opponents play.
+ *
+ * An opponent who has seen a colour under a guard goes for that card. So each of its turns is searched
+ * again under everything that it may know, and the knowledge that makes its choice a good one gains
+ * weight. This is done for several styles of play, and the same turns show which style fits.
+ */
+#ifndef MASTER_INFERENCE_H
+#define MASTER_INFERENCE_H
+
+#include "search.h"
+
+enum { STYLES = 8 };
+
+/* An opponent's turn, as everybody saw it. */
+typedef struct {
+    sphinx_state start; /* just after the roll */
+    sphinx_state end;   /* after the moves, or at the gate before the guess */
+    int slot;           /* the slot of a look that showed it something new, as at the start; or SPHINX_NONE */
+    int swap;           /* the offset of a swap before the end, or SPHINX_NONE */
+} seen_turn;
+
+/* How well each style and arrangement explain one opponent's play. The largest is 1. */
+typedef struct {
+    float odds[SPHINX_ARRANGEMENTS][STYLES];
+} master_evidence;
+
+void evidence_init(master_evidence *evidence, const master_model *model, int inference);
+
+/* Follows a swap, given as the action's offset. */
+void evidence_swap(master_evidence *evidence, const master_knowledge *tables, int swap);
+
+/* Weighs a turn, after evidence_swap has followed its swap. Only the arrangements in `possible` are
+ * updated, which are those that the observer could not rule out at the start of the turn. */
+void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
+                         const master_settings *settings, const seen_turn *turn, const master_belief *possible);
+
+/* Weighs a guess by an opponent who had seen a set of slots. */
+void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
+                          unsigned looked);
+
+/* Multiplies a belief by the evidence. */
+void evidence_apply(const master_evidence *evidence, master_belief *belief);
+
+#endif

@@ -1,0 +1,116 @@
+/* Keeps track of a game for one seat. */
+#include "player.h"
+
+#include <stdlib.h>
+
+#include "hash.h"
+
+master_player *master_player_new(const master_model *model, master_search *search, master_settings settings) {
+    master_player *player = calloc(1, sizeof *player);
+    if (!player) return NULL;
+    player->model = model;
+    player->search = search;
+    player->settings = settings;
+    if (settings.inference != MASTER_INFER_NOTHING) {
+        player->evidence = malloc(SPHINX_MAX_SEATS * sizeof *player->evidence);
+        if (!player->evidence) {
+            free(player);
+            return NULL;
+        }
+    }
+    master_new_game(player, 0, 0);
+    return player;
+}
+
+void master_player_free(master_player *player) {
+    if (player) free(player->evidence);
+    free(player);
+}
+
+void master_set_limit(master_player *player, int limit) { player->settings.limit = limit; }
+
+void master_new_game(master_player *player, int seat, uint64_t seed) {
+    player->seat = seat;
+    player->seed = seed;
+    player->forgotten = 0;
+    player->plan_length = player->plan_played = 0;
+    player->turn.start.round = 0;
+    sphinx_arrangements_init(&player->possible);
+    for (int other = 0; player->evidence && other < SPHINX_MAX_SEATS; other++)
+        if (other != seat) evidence_init(&player->evidence[other], player->model, player->settings.inference);
+}
+
+float player_random(const master_player *player, const sphinx_state *state, uint64_t topic) {
+    uint64_t turn = hash_mix(hash_mix(player->seed) + (uint64_t)state->round * SPHINX_MAX_SEATS + state->seat);
+    return (float)(hash_mix(turn + topic) >> 40) / (1 << 24);
+}
+
+void player_enter_turn(master_player *player, const sphinx_state *state) {
+    if (player->turn.start.round == state->round && player->turn.start.seat == state->seat) return;
+    player->turn = (seen_turn){.start = *state, .slot = SPHINX_NONE, .swap = SPHINX_NONE};
+    sphinx_state_hide(&player->turn.start, player->seat);
+    player->turn_is_weighed = state->seat == player->seat || !player->evidence;
+    player->possible_at_start = player->possible;
+    player->plan_length = player->plan_played = 0;
+    for (int slot = 0; state->seat == player->seat && slot < SPHINX_SLOTS; slot++)
+        if (player_random(player, state, TOPIC_FORGETTING + (uint64_t)slot) < player->settings.forgetting)
+            player->forgotten |= 1u << slot & state->looked[player->seat];
+}
+
+bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief) {
+    unsigned remembered = state->looked[player->seat] & ~player->forgotten;
+    belief_from_looks(belief, &player->model->solution->knowledge, state->sphinxes, remembered, &player->possible);
+    for (int other = 0; player->evidence && other < state->players; other++)
+        if (other != player->seat && state->looked[other]) evidence_apply(&player->evidence[other], belief);
+    return belief->count > 0;
+}
+
+static void weigh_turn(master_player *player, const sphinx_state *end) {
+    if (player->turn_is_weighed) return;
+    player->turn_is_weighed = true;
+    seen_turn *turn = &player->turn;
+    turn->end = *end;
+    sphinx_state_hide(&turn->end, player->seat);
+    master_belief possible;
+    belief_from_looks(&possible, &player->model->solution->knowledge, turn->start.sphinxes,
+                      turn->start.looked[player->seat], &player->possible_at_start);
+    if (possible.count)
+        evidence_weigh_turn(&player->evidence[turn->start.seat], player->search, player->model, &player->settings,
+                            turn, &possible);
+}
+
+static void observe_swap(master_player *player, int players, int swap) {
+    player->turn.swap = swap;
+    player->forgotten = swapped_slots(player->forgotten, swap);
+    for (int other = 0; player->evidence && other < players; other++)
+        if (other != player->seat) evidence_swap(&player->evidence[other], &player->model->solution->knowledge, swap);
+}
+
+static void observe_look(master_player *player, const sphinx_state *before, int slot) {
+    unsigned slots = 1u << slot;
+    if (before->seat == player->seat) player->forgotten &= ~slots;
+    if (with_deduction(before->looked[before->seat]) & slots) return;
+    player->turn.slot = set_first(player->turn.swap == SPHINX_NONE ? slots : swapped_slots(slots, player->turn.swap));
+}
+
+static void observe_guess(master_player *player, const sphinx_state *before, sphinx_action guess) {
+    weigh_turn(player, before);
+    if (before->seat == player->seat) player->forgotten &= ~(unsigned)GUARD_SLOTS;
+    else if (player->evidence)
+        evidence_weigh_guess(&player->evidence[before->seat], &player->model->solution->knowledge, guess,
+                             before->looked[before->seat]);
+}
+
+void master_observe(master_player *player, const sphinx_state *before, sphinx_action action, const sphinx_state *after) {
+    if (after->phase == SPHINX_PHASE_OVER) return;
+    player_enter_turn(player, before);
+    if (player->plan_played < player->plan_length && player->plan[player->plan_played] == action) player->plan_played++;
+    else player->plan_length = player->plan_played = 0;
+
+    int kind = sphinx_action_kind(action);
+    if (kind == SPHINX_SWAP) observe_swap(player, before->players, action - kind);
+    if (kind == SPHINX_PEEK) observe_look(player, before, action - kind);
+    if (kind == SPHINX_GUESS) observe_guess(player, before, action);
+    sphinx_arrangements_follow(&player->possible, action);
+    if (after->phase == SPHINX_PHASE_ROLL) weigh_turn(player, after);
+}

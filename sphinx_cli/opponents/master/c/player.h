@@ -1,0 +1,98 @@
+/* The inside of a master_player, and what Python calls beyond master.h. */
+#ifndef MASTER_PLAYER_H
+#define MASTER_PLAYER_H
+
+#include "inference.h"
+
+struct master_player {
+    const master_model *model;
+    master_search *search;
+    master_settings settings;
+    int seat;
+    uint64_t seed;
+
+    sphinx_arrangements possible; /* those that no wrong guess has ruled out */
+    unsigned forgotten;           /* the slots whose colours it has seen but no longer uses */
+    master_evidence *evidence;    /* by seat; NULL if it infers nothing */
+
+    seen_turn turn;               /* the turn that is being played, by any seat */
+    bool turn_is_weighed;
+    sphinx_arrangements possible_at_start; /* of that turn */
+    sphinx_state followed;                 /* for master_follow: the game as its seat sees it */
+
+    sphinx_action plan[SPHINX_MAX_PATH];
+    int plan_length, plan_played;
+    float plan_chance; /* the chance to win when the plan was made */
+    bool plan_is_open; /* the search still holds the whole turn by the network, so a lookahead can start */
+};
+
+/* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
+bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
+
+/* Notes the start of a turn, if the state belongs to a new one. */
+void player_enter_turn(master_player *player, const sphinx_state *state);
+
+enum { TOPIC_FORGETTING = 0, TOPIC_SIGHT = SPHINX_SLOTS, TOPIC_SAMPLES, TOPIC_ENDS };
+
+/* Returns a random number from 0 to 1 that depends only on the seed, the turn and `topic`. */
+float player_random(const master_player *player, const sphinx_state *state, uint64_t topic);
+
+/* Returns a chance to win within 0 to 1, from a value of the network's table. */
+static inline float as_chance(float value) { return value < 0 ? 0 : value > 1 ? 1 : value; }
+
+/* Changes the `limit` of its settings, as the clock demands. */
+SPHINX_API void master_set_limit(master_player *player, int limit);
+
+/* Makes a plan for the state, unless the last one still holds. Returns false if no arrangement fits.
+ * With `wants_chance`, plan_chance is set even for a player that races. */
+bool player_plan(master_player *player, const sphinx_state *state, bool wants_chance);
+
+/* ---- Thinking longer: lookahead.c ---- */
+
+typedef struct master_lookahead master_lookahead;
+
+/* master_choose does these three itself. Call them before it, to watch a clock between samples.
+ * The first makes a plan, and returns NULL if an older plan holds or there is no close choice. */
+SPHINX_API master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state);
+
+/* Plays each close choice one round further. Returns whether another sample is wanted. */
+SPHINX_API bool master_lookahead_sample(master_lookahead *lookahead);
+
+/* Makes the best choice the player's plan, and frees the lookahead. */
+SPHINX_API void master_lookahead_finish(master_lookahead *lookahead);
+
+/* ---- Following a game from its events: follow.c ---- */
+
+typedef enum { MASTER_ROLLED, MASTER_PLAYED, MASTER_SAW, MASTER_WENT_OUT } master_event;
+
+/* Starts a game that master_follow will tell of. Returns false if a number is out of range. */
+SPHINX_API bool master_follow_new_game(master_player *player, int players, int rounds, int seat, uint64_t seed);
+
+/* Tells of the next event: the three dice, an action, a slot and its colour, or a seat.
+ * Returns false if the rules do not allow it. */
+SPHINX_API bool master_follow(master_player *player, master_event event, int first, int second, int third);
+
+/* Returns whether the events have led to this state. */
+SPHINX_API bool master_has_followed(const master_player *player, const sphinx_state *state);
+
+/* Tells which arrangements the wrong guesses leave possible, in a game whose events are not known. */
+SPHINX_API void master_set_possible(master_player *player, const sphinx_arrangements *possible);
+
+/* ---- Advice: advice.c. Each returns SPHINX_NONE if the turn is too large or no arrangement fits. ---- */
+
+/* Writes the best way to go on that starts with a legal action, and returns its length. It ends with
+ * the turn, a guess, or a look that shows something new. `path` needs room for SPHINX_MAX_PATH. */
+SPHINX_API int master_line_after(master_player *player, const sphinx_state *state, sphinx_action action,
+                                 sphinx_action *path, float *chance);
+
+enum { MASTER_MOST_LINES = 64 };
+
+/* Writes the best ways to go on that differ in their moves, and returns how many there are. `paths`
+ * has the shape (count, SPHINX_MAX_PATH), and each path is followed by SPHINX_NONE. */
+SPHINX_API int master_best_lines(master_player *player, const sphinx_state *state, int count, sphinx_action *paths,
+                                 float *chances);
+
+/* Writes the chance of each of the 720 arrangements. */
+SPHINX_API int master_arrangement_chances(const master_player *player, const sphinx_state *state, float *chances);
+
+#endif

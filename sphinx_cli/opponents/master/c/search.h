@@ -1,0 +1,122 @@
+/* The search of the rest of a turn: the best moves, in the mean over what a look may show.
+ *
+ * The engine lists the ends of the moves. A *leaf* is one of these ends under one outlook. The search
+ * fills a table of values, of shape (ends, outlooks), and works back from it to the best choice.
+ */
+#ifndef MASTER_SEARCH_H
+#define MASTER_SEARCH_H
+
+#include "master.h"
+#include "outlooks.h"
+#include "turn.h"
+
+/* The value of a leaf that the rules forbid, or that was skipped. */
+#define SEARCH_NEVER (-1e9f)
+
+/* The tables of values that a search can hold at once. */
+enum { BY_TURNS, BY_NETWORK, BY_EARLIER_NETWORK, VALUE_TABLES };
+
+enum { REMEMBERED_PROSPECTS = 1024 };
+
+struct master_search {
+    const master_model *model;
+    sphinx_state root;
+    int limit;
+    int opponent_count;
+    int opponents[SPHINX_MAX_SEATS - 1]; /* their seats, in the order in which they will play */
+
+    sphinx_turn *turn;
+    int end_count, branch_count;
+    const sphinx_branch *branches;
+    bool must_swap, may_guess;
+    master_outlooks outlooks;
+
+    TURN_ARRAY(float) memory;    /* holds the four below */
+    float *values[VALUE_TABLES]; /* shape (ends, outlooks) */
+    float *end_best;             /* shape (ends, sightings): the value with the best swap */
+    float *branch_best;          /* shape (branches, sightings): the value with the best end too */
+    float *bars;                 /* shape (ends, sightings): what a leaf must reach not to be skipped */
+
+    uint32_t epoch; /* counts the beliefs, so that older prospects below are not used */
+    struct {
+        uint32_t key, epoch;
+        master_prospects prospects;
+    } remembered[REMEMBERED_PROSPECTS];
+};
+
+/* A way to go on: to an end with a swap, or else to a look. */
+typedef struct {
+    float value;
+    int look, branch; /* 0 for no look */
+    int end, swap;    /* without a look: the end, and the swap's offset or SPHINX_NONE */
+} search_choice;
+
+/* Lists the ends of the seat to act. A state that waits for a roll counts as that seat's one end.
+ * Returns false if the turn has more positions than `limit`. */
+bool search_moves(master_search *search, const master_model *model, const sphinx_state *state, int limit);
+
+/* Lists the outlooks, after search_moves. Returns false if there are too many leaves for the limit. */
+bool search_believe(master_search *search, const master_belief *belief, unsigned distinct_slots);
+
+/* Does both. */
+static inline bool search_start(master_search *search, const master_model *model, const sphinx_state *state,
+                                const master_belief *belief, int limit) {
+    return search_moves(search, model, state, limit) && search_believe(search, belief, 0);
+}
+
+static inline const sphinx_state *search_end(const master_search *search, int end) {
+    return &search->turn->nodes.items[search->turn->ends.items[end]].state;
+}
+
+static inline bool search_at_gate(const master_search *search, int end) {
+    return search_end(search, end)->phase == SPHINX_PHASE_GUESS;
+}
+
+/* Returns an end's values, by outlook. */
+static inline float *search_row(const master_search *search, int table, int end) {
+    return search->values[table] + end * search->outlooks.count;
+}
+
+/* ---- Filling a table: evaluation.c ---- */
+
+/* Fills BY_TURNS with `factor` times a channel of the solution, where having won is worth `win`. */
+void search_by_channel(master_search *search, int channel, float factor, float win);
+
+/* Fills BY_TURNS with the turns that the seat would need alone, negated. */
+static inline void search_by_turns(master_search *search) { search_by_channel(search, MASTER_TURNS, -1, 0); }
+
+/* Fills BY_NETWORK with chances to win, and BY_EARLIER_NETWORK too if `earlier` is set. */
+void search_by_network(master_search *search, float margin, float haste, bool earlier);
+
+/* ---- Working back from a table: search.c ---- */
+
+/* Fills end_best and branch_best from a table. */
+void search_back_up(master_search *search, int table);
+
+/* After search_back_up, returns the value of a look in a branch, or with look 0 that of branch 0. */
+float search_look_value(const master_search *search, int look, int branch);
+
+/* After search_back_up, returns the best end and swap of a branch after a sighting. */
+search_choice search_best_leaf(const master_search *search, int table, int branch, int sighting);
+
+/* Returns the best choice. Of equals, it is the first, and one without a look. */
+search_choice search_best(master_search *search, int table);
+
+/* Writes the best choices, best first, and returns how many there are. Unless `variants` is set, they
+ * differ in more than the swap or the slot of the look. */
+int search_ranked(master_search *search, int table, bool variants, search_choice *choices, int count);
+
+/* Writes the actions of a choice, up to the end of the turn, a guess or just after a look, and returns
+ * how many there are. `path` needs room for SPHINX_MAX_PATH. */
+int search_path(master_search *search, search_choice choice, sphinx_action *path);
+
+/* ---- What the network reads: features.c ---- */
+
+/* Returns an opponent's prospects from a square and a hand, in the mean over what it may know. */
+master_prospects search_expect(master_search *search, int outlook, int opponent, int square, unsigned hand);
+
+/* Describes a leaf against one opponent, given by its index in `opponents`. `count` features are needed.
+ * An end at the gate stands for a wrong guess. */
+void search_describe(master_search *search, int end, int outlook, int index, int count, master_input *input);
+
+#endif

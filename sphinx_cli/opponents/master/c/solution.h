@@ -1,0 +1,77 @@
+/* The solution of a board for one player, as it is looked up. Threads can share one. */
+#ifndef MASTER_SOLUTION_H
+#define MASTER_SOLUTION_H
+
+#include "knowledge.h"
+
+/* The channels of the table. Each counts from before a roll, with the best play for that one aim. */
+enum {
+    MASTER_TURNS,    /* the mean turns to win alone */
+    MASTER_HINDERED, /* the same, when an opponent may swap before each of them */
+    MASTER_IN_ONE,   /* the chance to win in the next turn, times MASTER_CERTAIN */
+    MASTER_IN_TWO,
+    MASTER_IN_THREE,
+    MASTER_CHANNELS
+};
+
+enum {
+    MASTER_CERTAIN = 4,        /* so that chances are stored more finely than turns */
+    MASTER_STEPS_PER_UNIT = 32 /* the table holds whole numbers of these steps */
+};
+
+/* The chances that a lone pawn's next turn can touch another square. */
+typedef struct {
+    float first_die; /* by passing it with one die */
+    float passes;    /* by passing it with any of its dice */
+    float lands;     /* by ending a die's walk on it */
+} master_reach_chances;
+
+typedef struct {
+    sphinx_board board;
+    master_knowledge knowledge;
+    bool wide;                   /* the table has two bytes per number, and not one */
+    void *table;                 /* shape (gate, hands, knowledges, channels) */
+    master_reach_chances *reach; /* shape (gate, gate): from, to */
+} master_solution;
+
+typedef struct {
+    float of[MASTER_CHANNELS];
+} master_prospects;
+
+/* Returns a solution whose table is still to be loaded, or NULL if there is no memory.
+ * `reach` has the shape (gate, gate, 3). */
+SPHINX_API master_solution *master_solution_new(const sphinx_board *board, bool wide, const float *reach);
+SPHINX_API void master_solution_free(master_solution *solution);
+
+/* Loads one channel of one square from a file's `steps`, of shape (hands, knowledges). They are the
+ * differences from the square before, which compress better, so load the squares in order. */
+SPHINX_API void master_solution_load(master_solution *solution, int channel, int square, const void *steps);
+
+/* Returns the mean turns that a lone player needs from the start. */
+SPHINX_API float master_solution_turns(const master_solution *solution);
+
+/* Returns one channel of a position. `square` is before the gate. */
+static inline float master_look_up_one(const master_solution *solution, int square, unsigned hand, int knowledge,
+                                       int channel) {
+    size_t row = (size_t)square * SPHINX_HANDS + hand;
+    size_t place = (row * MASTER_KNOWLEDGES + (size_t)knowledge) * MASTER_CHANNELS + (size_t)channel;
+    int steps = solution->wide ? ((const uint16_t *)solution->table)[place] : ((const uint8_t *)solution->table)[place];
+    return (float)steps / MASTER_STEPS_PER_UNIT;
+}
+
+/* Returns every channel of a position. */
+static inline __attribute__((always_inline)) master_prospects master_look_up(const master_solution *solution,
+                                                                             int square, unsigned hand, int knowledge) {
+    master_prospects prospects;
+#pragma GCC unroll 5
+    for (int channel = 0; channel < MASTER_CHANNELS; channel++)
+        prospects.of[channel] = master_look_up_one(solution, square, hand, knowledge, channel);
+    return prospects;
+}
+
+/* Returns the chances that a pawn on one square touches another in its next turn. */
+static inline master_reach_chances master_reach(const master_solution *solution, int from, int to) {
+    return solution->reach[from * solution->board.gate + to];
+}
+
+#endif

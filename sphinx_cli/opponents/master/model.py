@@ -1,0 +1,66 @@
+"""What master knows about a board: its solution and its networks."""
+
+from ctypes import addressof, c_void_p
+from functools import lru_cache
+from typing import Final
+
+from sphinx_cli.errors import InputError
+from sphinx_cli.game.board import Board
+from sphinx_cli.opponents.master import files
+from sphinx_cli.opponents.master.network import Network
+from sphinx_cli.opponents.master.preparation import load_or_solve
+from sphinx_cli.opponents.master.solution import Solution
+
+# The general network has only met races about as long as the classic board's, in turns.
+_LONGEST_TRAINED_RACE: Final = 8.0
+
+
+class BoardTooLarge(InputError):
+    """Master has no solution for a board, and will not work one out unasked."""
+
+
+class Model:
+    """A `master_model`. It never changes, so threads can share it."""
+
+    def __init__(self, solution: Solution, network: Network | None, earlier: Network | None = None) -> None:
+        """`network` values positions; without it, a formula does. An opponent may play like `earlier`."""
+        self.solution, self.network, self.earlier = solution, network, earlier
+        self.solution_pointer = solution.pointer
+        self._struct = (c_void_p * 3)(*(part and part.pointer for part in (solution, network, earlier)))
+        self.pointer = self._as_parameter_ = c_void_p(addressof(self._struct))
+
+    @property
+    def board(self) -> Board:
+        """The board that it is for."""
+        return self.solution.board
+
+    @property
+    def version(self) -> str:
+        """A text that changes whenever the networks' weights do."""
+        return "-".join(part.version for part in (self.network, self.earlier) if part) or "lead"
+
+
+def general_model(solution: Solution) -> Model:
+    """Return the model for a board that has no network of its own."""
+    suits = solution.turns_from_start <= _LONGEST_TRAINED_RACE
+    return Model(solution, Network(solution.board, files.GENERAL_NETWORK) if suits else None)
+
+
+def best_model(solution: Solution) -> Model:
+    """Return the model that master plays with. Raises DamagedFile for a network that cannot be read."""
+    general, path = general_model(solution), files.find_network(solution.board)
+    if path is None or path == files.GENERAL_NETWORK:
+        return general
+    return Model(solution, Network(solution.board, path), general.network)
+
+
+@lru_cache(maxsize=2)
+def model_of(board: Board) -> Model:
+    """Return master's model of a board, which is solved first if need be. Raises BoardTooLarge."""
+    solution = load_or_solve(board)
+    if solution is None:
+        raise BoardTooLarge(
+            "this board is too large for master to solve unasked. "
+            "With much time and memory, `sphinx prepare --board FILE` can."
+        )
+    return best_model(solution)
