@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from sphinx_cli import limits
+from sphinx_cli.cli.results import details_option
 from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print, take_bot_flags
 from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.errors import InputError
@@ -28,6 +29,7 @@ from sphinx_cli.tournament.start import RunRequest
 @click.option("--dialogue", is_flag=True, help="Show every line to and from the bots, one game at a time.")
 @game_options
 @machine_options
+@details_option
 def command(
     bots: tuple[str, ...],
     sprt: str | None,
@@ -35,6 +37,7 @@ def command(
     beta: float | None,
     dialogue: bool,
     as_json: bool,
+    details: bool,
     **flags: Any,
 ) -> None:
     """Play one table of two to four bots.
@@ -61,7 +64,7 @@ def command(
         sprt=None if sprt is None else _sprt(sprt, rates),
         dialogue=dialogue,
     )
-    play_and_print(request, as_json)
+    play_and_print(request, as_json, details)
 
 
 def _sprt(bounds: str, rates: dict[str, float]) -> Sprt:

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from sphinx_cli.cli.results import print_results
+from sphinx_cli.cli.results import details_option, print_results
 from sphinx_cli.cli.run_options import machine_options, stop_option
+from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.tournament.config import config_of_flags
 from sphinx_cli.tournament.session import PlayOptions, resume_run
 from sphinx_cli.ui.console.progress import RunProgress
@@ -22,7 +23,8 @@ from sphinx_cli.ui.console.progress import RunProgress
 @click.option("--skip-broken", is_flag=True, help="Go on although a bot cannot start; it forfeits its games.")
 @stop_option
 @machine_options
-def command(folder: Path, accept_changes: bool, as_json: bool, **flags: Any) -> None:
+@details_option
+def command(folder: Path, accept_changes: bool, as_json: bool, details: bool, **flags: Any) -> None:
     """Finish an interrupted run, or extend a finished one. Games that are in its log are not played again."""
     given = config_of_flags(**flags)
     options = PlayOptions(
@@ -34,4 +36,5 @@ def command(folder: Path, accept_changes: bool, as_json: bool, **flags: Any) -> 
     )
     with RunProgress() as progress:
         resume_run(folder, options, progress, given.games, given.games_per_bot)
-    print_results([folder], "json" if as_json else "table")
+    luck_adjusted = RunFolder(folder).run.settings.luck_adjusted
+    print_results([folder], "json" if as_json else "table", details=details, luck_adjusted=luck_adjusted)

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from sphinx_cli.cli.results import print_results
+from sphinx_cli.text import printable
+
 if TYPE_CHECKING:
     from sphinx_cli.tournament.bot_flags import BotFlags
     from sphinx_cli.tournament.start import RunRequest
@@ -105,14 +108,13 @@ def take_bot_flags(flags: dict[str, Any]) -> "BotFlags":
     )
 
 
-def play_and_print(request: "RunRequest", as_json: bool) -> None:
+def play_and_print(request: "RunRequest", as_json: bool, details: bool) -> None:
     """Play a new run with its progress on stderr, and print its results."""
-    from sphinx_cli.cli.results import print_results
-    from sphinx_cli.text import printable
     from sphinx_cli.tournament.start import start_run
     from sphinx_cli.ui.console.progress import RunProgress
 
     with RunProgress(bar=not request.dialogue) as progress:
         path = start_run(request, progress)
-    print_results([path], "json" if as_json else "table")
+    luck_adjusted = bool(request.config.luck_adjusted)
+    print_results([path], "json" if as_json else "table", details=details, luck_adjusted=luck_adjusted)
     click.echo(f"Every game is logged in {printable(str(path))}", err=True)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from attrs import evolve
 
+from sphinx_cli.cli.results import details_option
 from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print, take_bot_flags
 from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
@@ -37,8 +38,14 @@ from sphinx_cli.tournament.start import RunRequest
 )
 @game_options
 @machine_options
+@details_option
 def command(
-    file: Path | None, bots: tuple[str, ...], folders: tuple[str, ...], as_json: bool, **flags: Any
+    file: Path | None,
+    bots: tuple[str, ...],
+    folders: tuple[str, ...],
+    as_json: bool,
+    details: bool,
+    **flags: Any,
 ) -> None:
     """Play a round-robin, in which every set of bots is a table, or balanced rounds.
 
@@ -60,7 +67,7 @@ def command(
     request = RunRequest(
         kind="tournament", config=config, bots=requests, bot_flags=bot_flags, config_file=file
     )
-    play_and_print(request, as_json)
+    play_and_print(request, as_json, details)
 
 
 def _warn(text: str) -> None:

@@ -1,8 +1,10 @@
 """Reading a run folder. Readers take no lock, so they also work on a run that is still going."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,8 +59,9 @@ class GameSet:
             self._bits[game >> 3] |= 1 << (game & 7)
             self._count += 1
 
-    def __contains__(self, game: int) -> bool:
-        return game >> 3 < len(self._bits) and bool(self._bits[game >> 3] & 1 << (game & 7))
+    def __contains__(self, game: object) -> bool:
+        bits = self._bits
+        return isinstance(game, int) and game >> 3 < len(bits) and bool(bits[game >> 3] & 1 << (game & 7))
 
     def __len__(self) -> int:
         return self._count
@@ -77,7 +80,7 @@ class RunFolder:
                 self.run: Run = decode_run(file.read(limits.RECORD_BYTES))
         except (FileNotFoundError, NotADirectoryError):
             what = f"has no {RUN_FILE}" if path.exists() else "does not exist"
-            raise InputError(f"{shown} {what}. Name the folder of a run, such as one under runs/.") from None
+            raise InputError(f"{shown} {what}. Name the folder of a run{_run_nearby(path)}.") from None
         except OSError as error:
             raise InputError(f"Cannot read {file_shown}: {error.strerror}.") from None
         except Damaged as damage:
@@ -159,6 +162,13 @@ class RunFolder:
             f"{self._shown}: {line} is damaged: {damage}. "
             "Restore the line, or delete it and let `sphinx resume` play that game again."
         )
+
+
+def _run_nearby(path: Path) -> str:
+    """Return a clause that names a run within `path`, or says where runs usually are."""
+    found = chain(path.glob(f"*/{RUN_FILE}"), path.glob(f"*/*/{RUN_FILE}"))
+    nearby = next(found, None) if os.path.isdir(path) else None
+    return f", such as {printable(str(nearby.parent)) if nearby else 'one under runs/'}"
 
 
 def is_torn(last_line: bytes) -> bool:

@@ -229,5 +229,3 @@ converter.register_structure_hook_func(
     lambda shape: shape in (str | Command, str | Command | None),
     lambda value, _shape: tuple(map(text_of, value)) if isinstance(value, list) else text_of(value),
 )
-
-read_plan = read_config

@@ -48,7 +48,10 @@ def prepare_bots(run: Run, executor: Executor, listener: RunListener) -> Field:
         except BrokenBot as error:
             broken.append(error)
             continue
-        ready.append(evolve(bot, id_name=result.id_name, id_author=result.id_author, files=files))
+        greeted = evolve(
+            bot, id_name=result.id_name, id_author=result.id_author, buttons=tuple(result.buttons)
+        )
+        ready.append(evolve(greeted, files=files))
         for warning in result.warnings:
             listener.warn(f"{bot.name}: {warning}")
     return Field(run, tuple(ready), broken)

@@ -9,7 +9,7 @@ from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.game import Outcome
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
-from sphinx_cli.stats.sprt import SequentialTest
+from sphinx_cli.stats.sprt import sequential_test
 from sphinx_cli.tournament.executors.base import Backlog, Executor, Finished
 from sphinx_cli.tournament.forfeit_watch import ForfeitWatch
 from sphinx_cli.tournament.listener import RunListener
@@ -24,8 +24,7 @@ class LogState:
 
     def __init__(self, folder: RunFolder) -> None:
         self.done = GameSet()
-        sprt = folder.run.settings.sprt
-        self.test = SequentialTest(sprt, folder.run.names[0]) if sprt else None
+        self.test = sequential_test(folder.run)
         self.forfeits = ForfeitWatch()
         for outcome in folder.outcomes():
             self.add(outcome)

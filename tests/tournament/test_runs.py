@@ -358,3 +358,22 @@ def test_a_bot_that_only_forfeits_is_warned_of_and_can_stop_the_run():
     assert resumed.stderr.count("Warning: illegal only forfeits") == 1
     assert resumed.stderr.startswith("3 games, LLR")
     assert resumed.stderr.splitlines()[0].endswith("3 forfeits")
+
+
+def test_a_luck_adjusted_test_stores_each_games_luck_and_ends_alike_however_it_is_played():
+    flags = ["greedy", mock(), "--sprt", "0,200", "--luck-adjusted", "--seed", 5, "--max-rounds", 8, "--json"]
+    unbroken = json.loads(sphinx("match", *flags, "-j", 1, "--out", "run").stdout)
+    games = logged_games("run")
+    assert (unbroken["sprt"]["verdict"], described("run")["format"]) == ("H1", 2)
+    assert all(any(game["luck"]["points"]) and list(game)[-1] == "turns" for game in games)
+    Path("run/finished.json").unlink()
+    Path("run/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games[:3]))
+    assert json.loads(sphinx("resume", "run", "-j", 2, "--json").stdout)["sprt"] == unbroken["sprt"]
+    assert [game["luck"] for game in logged_games("run")] == [game["luck"] for game in games]
+    games[0]["luck"]["points"].reverse()
+    games[1]["luck"] = {"version": 0, "points": [0.5, -0.5]}
+    Path("run/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
+    checked = sphinx("verify", "run", expect=1)
+    (problem,) = checked.stdout.splitlines()
+    assert problem.startswith("game 1 (line 1 of games.jsonl): its turns give the luck")
+    assert "The luck of 1 game comes from another Sphinx" in checked.stderr
