@@ -8,14 +8,17 @@ from itertools import combinations, pairwise, permutations
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.pieces import COLOURS
+from sphinx_cli.records.codec import Damaged, decode_run, encode_run
 from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.schedule import RoundRobin
+from sphinx_cli.records.transcript import seat_input
 from sphinx_cli.records.verify import problems_in
 from support import ROOT, logged_games, sphinx
 from tools_needed import require_tool
@@ -91,6 +94,55 @@ def test_a_run_of_format_1_opens_whole_in_every_command():
         == (SAMPLE.parent / "run-game-1-seat-1.txt").read_text()
     )
     sphinx("report", "run")
+
+
+@pytest.mark.parametrize(("sample", "games"), [("balanced", 8), ("gauntlets", 20)])
+def test_a_run_of_format_2_opens_and_verifies(sample, games):
+    folder, found = RunFolder(ROOT / "tests/samples/format-2" / sample), GameSet()
+    assert list(problems_in(folder, found)) == []
+    assert (folder.run.format, len(found), folder.finished_games()) == (2, games, games)
+    assert decode_run(encode_run(folder.run)) == folder.run
+
+
+def test_verify_checks_each_game_against_the_stored_pairings():
+    shutil.copytree(ROOT / "tests/samples/format-2/balanced", "run")
+    run = json.loads(Path("run/run.json").read_text())
+    run["pairings"][2].reverse()
+    Path("run/run.json").write_text(json.dumps(run))
+    (problem,) = problems()
+    assert problem.startswith("game 3 ")
+    assert "not those of the schedule" in problem
+
+
+@pytest.mark.parametrize("table", [[0, 0, 1], [0, 1], [0, 1, 99], [0, 1, -1], [0, 1, "2"], [0, 1, 2**70], 5])
+def test_impossible_pairings_are_refused(table):
+    run = json.loads((ROOT / "tests/samples/format-2/balanced/run.json").read_text())
+    run["pairings"][1] = table
+    with pytest.raises(Damaged, match="pairings"):
+        decode_run(json.dumps(run).encode())
+
+
+@pytest.mark.parametrize(
+    ("settings", "needed"),
+    [
+        ({"gauntlet": "greedy", "luck_adjusted": True, "sandbox": True}, 1),
+        ({"extensions": (3,)}, 2),
+        ({"sandbox": True, "fair_play": True}, 2),
+    ],
+)
+def test_a_run_names_format_2_only_if_the_first_release_would_misread_it(settings, needed):
+    run = RunFolder(SAMPLE).run
+    stored = json.loads(encode_run(evolve(run, settings=evolve(run.settings, **settings))))
+    assert (stored["format"], stored["settings"]["gauntlet"]) == (needed, settings.get("gauntlet"))
+
+
+def test_a_button_is_replayed_without_a_value():
+    folder = RunFolder(SAMPLE)
+    bots = tuple(
+        evolve(bot, options={"Clear": "true", "x": "1"}, buttons=("Clear",)) for bot in folder.run.bots
+    )
+    sent = seat_input(evolve(folder.run, bots=bots), folder.game(1), 1)
+    assert sent.splitlines()[1:3] == [b"setoption name Clear", b"setoption name x value 1"]
 
 
 def test_jq_reads_the_log_and_a_log_that_jq_rewrote_still_holds():
