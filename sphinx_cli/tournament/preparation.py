@@ -1,5 +1,7 @@
 """What happens before the first game: the board is solved, and the bots are built and greeted."""
 
+from functools import partial
+
 from attrs import evolve, frozen
 
 from sphinx_cli.entrants.fingerprint import fingerprint
@@ -27,11 +29,28 @@ class Field:
 
 def prepare_board(run: Run, listener: RunListener) -> Run:
     """Solve the board if master or luck adjustment needs it. Return the run with any note about that."""
+    if not run.settings.luck_adjusted and not any(map(_is_master, run.bots)):
+        return run
+    # Imported here, so that other runs do not load master's library or numpy.
+    from sphinx_cli.opponents.master.preparation import ensure_prepared
+
+    note = ensure_prepared(run.board, partial(listener.working, "Solving the board, once")).note
     if run.settings.luck_adjusted:
         from sphinx_cli.analysis.luck import prepare_luck
 
         prepare_luck(run.board)
-    return run
+    if note is None:
+        return run
+    listener.warn(note)
+    return run if note in run.notes else evolve(run, notes=(*run.notes, note))
+
+
+def _is_master(bot: Entrant) -> bool:
+    """Return whether the bot is master, built in or started by a command such as `sphinx bot master`."""
+    return bot.builtin == "master" or bot.command[-2:] in (
+        ("bot", "master"),
+        ("sphinx_cli.players", "master"),
+    )
 
 
 def prepare_bots(run: Run, executor: Executor, listener: RunListener) -> Field:

@@ -9,13 +9,16 @@ from mocks import bot_folder
 from sphinx_cli.entrants.resolve import parse_bot, resolve_field
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.opponents.master import preparation
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import config_of_flags, read_config
 from sphinx_cli.tournament.field import requests_in
 from sphinx_cli.tournament.forfeit_watch import GAMES_IN_A_ROW, ForfeitWatch
 from sphinx_cli.tournament.listener import RunListener
+from sphinx_cli.tournament.preparation import prepare_board
 from sphinx_cli.tournament.start import RunRequest, draft_run
+from support import ROOT
 
 
 def config_in(text):
@@ -23,14 +26,25 @@ def config_in(text):
     return read_config(Path("cup.toml"))[0]
 
 
+class Recorder(RunListener):
+    def __init__(self):
+        self.warnings, self.jobs = [], set()
+
+    def warn(self, text):
+        self.warnings.append(text)
+
+    def working(self, label, done, total):
+        self.jobs.add(label)
+
+
+def drafted(bots, listener, **flags):
+    request = RunRequest(kind="match", config=config_of_flags(**flags), bots=bots, bot_flags=BotFlags())
+    return draft_run(request, listener)[0]
+
+
 def warnings_for(bots=None, **flags):
-    listener, warnings = RunListener(), []
-    listener.warn = warnings.append
-    bots = bots or [parse_bot("random"), parse_bot("greedy")]
-    draft_run(
-        RunRequest(kind="match", config=config_of_flags(**flags), bots=bots, bot_flags=BotFlags()), listener
-    )
-    return warnings
+    drafted(bots or [parse_bot("random"), parse_bot("greedy")], listener := Recorder(), **flags)
+    return listener.warnings
 
 
 @pytest.mark.parametrize(
@@ -108,3 +122,19 @@ def test_a_bot_that_has_finished_a_game_needs_a_long_row_of_forfeits():
 def test_two_bots_that_both_always_forfeit_are_both_noticed():
     watch, first_seat = ForfeitWatch(), [{"seat": 1, "reason": "illegal"}]
     assert {name for seats in ["ab", "ba"] * 3 for name in watch.add(seats, first_seat)} == {"a", "b"}
+
+
+def test_a_board_is_solved_once_for_master_and_one_too_large_is_noted(monkeypatch):
+    def prepared(bot):
+        listener, board = Recorder(), str(ROOT / "tournaments/boards/small.toml")
+        run = prepare_board(drafted([parse_bot(bot), parse_bot("random")], listener, board=board), listener)
+        return len(listener.jobs), listener.warnings, list(run.notes)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(preparation, "is_too_large", lambda board: True)
+        assert prepared("master") == (0, [preparation.TOO_LARGE], [preparation.TOO_LARGE])
+    assert [prepared(bot) for bot in ("greedy", "master", "master")] == [
+        (0, [], []),
+        (1, [], []),
+        (0, [], []),
+    ]
