@@ -43,6 +43,12 @@ def confinement_of(
         # An entry's own folder is not searched: it could plant links there that lead anywhere.
         forbidden, allowed = forbidden_copies(windows - own_paths(entrant) | runtime)
         places = _places_of(forbidden, windows)
+        readable = {path: path.resolve() for path in map(Path, entrant.readable)}
+        shown -= {
+            path
+            for path, real in readable.items()
+            if _is_within(real, forbidden) and not _is_within(real, allowed)
+        }
         shown = {path for path in shown if not _is_within(path, places)}
         shown |= {path for path in _places_of(allowed, windows) if not _is_within(path, covered)}
         covered = _outermost(covered | places)

@@ -4,15 +4,13 @@ import subprocess
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
-import psutil
-
 CHUNK_BYTES = 64 * 1024  # the most that one call reads from one pipe
 
 
 class Child(ABC):
     """A running process, its pipes, and its descendants. No call waits longer than it is told to.
 
-    Only `processes` and `kill` may be called from another thread than the one that uses the pipes.
+    Only `kill` may be called from another thread than the one that uses the pipes.
     """
 
     def __init__(self, popen: "subprocess.Popen[bytes]") -> None:
@@ -49,10 +47,6 @@ class Child(ABC):
     @abstractmethod
     def close_input(self) -> None:
         """End its stdin, after what has been written to it."""
-
-    @abstractmethod
-    def processes(self) -> list[psutil.Process]:
-        """Return the child and all its descendants, including those that have detached themselves."""
 
     def is_computing(self) -> bool:
         """Return whether its main thread is known to be at work, and not waiting for something."""

@@ -19,6 +19,7 @@ __all__ = [
     "adopt_orphans",
     "collect_output",
     "end_all_and_exit",
+    "processes_of",
     "reap_orphans",
     "spawn",
     "wait_for_output",
@@ -29,6 +30,7 @@ _SLICE_MS = 25
 DESCRIPTORS_PER_CHILD = _back_end.DESCRIPTORS_PER_CHILD
 adopt_orphans = _back_end.adopt_orphans
 end_all_and_exit = _back_end.end_all_and_exit
+processes_of = _back_end.processes_of
 reap_orphans = _back_end.reap_orphans
 wait_for_output = _back_end.wait_for_output
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 
 from sphinx_cli import limits
-from sphinx_cli.process.children import Child, reap_orphans
+from sphinx_cli.process.children import Child, processes_of, reap_orphans
 
 _INTERVAL_SECONDS = 0.1
 
@@ -40,8 +40,9 @@ class Watchdog:
     def _patrol(self) -> None:
         while not self._closed.wait(_INTERVAL_SECONDS):
             reap_orphans()
-            for child, memory_mb in self._memory_mb.copy().items():
-                if verdict := _excess(child.processes(), memory_mb):
+            watched = self._memory_mb.copy()
+            for child, processes in processes_of(watched).items():
+                if verdict := _excess(processes, watched[child]):
                     self._verdicts.setdefault(child, verdict)
                     child.kill()
 

@@ -21,7 +21,7 @@ NS_PER_MS = 1_000_000
 # The referee waits in slices, and charges a bot little more than one slice for each. Time for which
 # the referee itself was held up (a busy machine, Ctrl-Z, a closed lid) is therefore not the bot's.
 _SLICE_MS = 25
-_MOST_CHARGED_NS = 30 * NS_PER_MS
+_MOST_CHARGED_NS = 32 * NS_PER_MS  # Windows rounds a slice up to two of its ticks
 _MOST_BUFFERED_BYTES = limits.MIB
 _EXIT_GRACE_SECONDS = 0.25
 _PROBE = b"timeout\n"  # no part of the protocol, so a bot ignores it

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import psutil
 
+from sphinx_cli.process.children import processes_of
 from sphinx_cli.referee.bot_process import BotProcess
 
 # Suspending and resuming a bot costs about a tenth of an instant bot's whole game. So a bot is left alone
@@ -62,13 +63,16 @@ def has_background_job(process: BotProcess) -> bool:
 
     They count as working if, in a short sample, they start more processes or use half a core.
     """
-    helpers = {helper for helper in process.child.processes() if helper.pid != process.pid}
+    helpers = _descendants(process)
     if not helpers:
         return False
     before = _cpu_seconds(helpers)
     time.sleep(_SAMPLE_SECONDS)
-    later = {helper for helper in process.child.processes() if helper.pid != process.pid}
-    return bool(later - helpers) or _cpu_seconds(helpers) - before > _SAMPLE_SECONDS / 2
+    return bool(_descendants(process) - helpers) or _cpu_seconds(helpers) - before > _SAMPLE_SECONDS / 2
+
+
+def _descendants(process: BotProcess) -> set[psutil.Process]:
+    return {member for member in processes_of([process.child])[process.child] if member.pid != process.pid}
 
 
 def _cpu_seconds(processes: set[psutil.Process]) -> float:

@@ -81,6 +81,15 @@ print(len(sys.stdin.buffer.read()))
         child.end()
 
 
+def test_what_a_thread_sent_arrives_after_that_thread_has_ended():
+    child = spawn([*PYTHON, "import time; time.sleep(0.3); print(input(), input())"])
+    for line in (b"one\n", b"two\n"):
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(child.send, line)
+    status, output = collect_output(child, 30, 100)
+    assert (status, output.split()) == (0, [b"one", b"two"])
+
+
 def test_output_is_collected_up_to_a_cap_and_a_deadline():
     flood = "import sys; sys.stderr.write('x' * 999_999); sys.exit(3)"
     assert collect_output(spawn([*PYTHON, flood], stderr=subprocess.STDOUT), 30, 5) == (3, b"xxxxx")
@@ -109,11 +118,12 @@ def test_a_suspended_child_stands_still_with_its_daemon(tmp_path):
 @LINUX_ONLY
 def test_a_worker_looks_only_at_its_own_descendants():
     worker = """
-from sphinx_cli.process.children import adopt_orphans, spawn
+from sphinx_cli.process.children import adopt_orphans, processes_of, spawn
 from sphinx_cli.process.posix.kernel import KERNEL
 adopt_orphans()
 child = spawn(["sleep", "60"])
-assert KERNEL.possible_descendants() == [child.pid] == [process.pid for process in child.processes()]
+(process,) = processes_of([child])[child]
+assert KERNEL.possible_descendants() == [child.pid] == [process.pid]
 """
     subprocess.run([sys.executable, "-c", worker], env=os.environ | {"SPHINX_PORTABLE_POSIX": ""}, check=True)
 

@@ -67,12 +67,15 @@ def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_pat
     ]
     Path("link").symlink_to("shared")
     forbidden.append(tmp_path / "link/clone/.git/objects/pack/all.pack")
+    Path("shortcut").symlink_to(clone / ".git/objects")
+    forbidden.append(tmp_path / "shortcut/pack/all.pack")
     build = [sys.executable, "survey.py", *map(str, allowed + forbidden)]
     (bot_folder("ada", extra=f"build = {json.dumps(build)}") / "survey.py").write_text(SURVEY)
     shown = (
         ROOT,
         tmp_path / "shared",
         tmp_path / "link",
+        tmp_path / "shortcut",
         cache_folder().parent,
         ROOT / "sphinx_cli/opponents",
     )

@@ -14,28 +14,23 @@ from sphinx_cli.process.watchdog import _bytes_counting_shared_once
 from support import sphinx
 from tools_needed import POSIX_ONLY
 
-V1 = "33 24 0:29 {root} {mount} rw,nosuid shared:9 - cgroup cgroup rw,cpu,cpuacct"
-V2 = "35 24 0:30 {root} {mount} rw,nosuid - cgroup2 cgroup2 rw,nsdelegate"
 
-
-@POSIX_ONLY
 @pytest.mark.parametrize(
-    ("mount", "root", "group", "files", "cores"),
+    ("group", "files", "cores"),
     [
-        (V2, "/", "0::/", {"cpu.max": "200000 100000"}, 2),
-        (V2, "/", "0::/", {"cpu.max": "50000 100000"}, 1),
-        (V2, "/", "0::/", {"cpu.max": "max 100000"}, None),
-        (V2, "/", "0::/a/b", {"a/cpu.max": "350000 100000", "a/b/cpu.max": "800000 100000"}, 3),
-        (V1, "/box", "4:cpu,cpuacct:/box", {"cpu.cfs_quota_us": "400000", "cpu.cfs_period_us": "100000"}, 4),
-        (V1, "/", "4:cpu,cpuacct:/", {"cpu.cfs_quota_us": "-1", "cpu.cfs_period_us": "100000"}, None),
+        ("0::/", {"cpu.max": "200000 100000"}, 2),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000"}, None),
+        ("0::/a/b", {"a/cpu.max": "350000 100000", "a/b/cpu.max": "800000 100000"}, 3),
+        ("4:cpu,cpuacct:/box", {"cpu/cpu.cfs_quota_us": "400000", "cpu/cpu.cfs_period_us": "100000"}, 4),
+        ("4:cpu,cpuacct:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
     ],
 )
-def test_the_tightest_cpu_quota_counts_in_whole_cores(tmp_path, mount, root, group, files, cores):
-    Path("mountinfo").write_text(mount.format(root=root, mount=tmp_path / "groups") + "\n")
-    Path("cgroup").write_text(f"{group}\n")
-    Path("groups/a/b").mkdir(parents=True)
+def test_the_tightest_cpu_quota_counts_in_whole_cores(tmp_path, group, files, cores):
+    files = {"proc/self/cgroup": group} | {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     for name, text in files.items():
-        Path("groups", name).write_text(f"{text}\n")
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(f"{text}\n")
     assert cores_in_quota(tmp_path) == cores
 
 

@@ -16,7 +16,7 @@ from os import read, write
 import psutil
 
 from sphinx_cli.process.child import CHUNK_BYTES, Child
-from sphinx_cli.process.posix.families import Family, end_all_and_exit, reap_orphans, signal_group
+from sphinx_cli.process.posix.families import Family, end_all_and_exit, members_of, reap_orphans, signal_group
 from sphinx_cli.process.posix.kernel import KERNEL
 from sphinx_cli.process.posix.lasting_thread import call_in_lasting_thread
 
@@ -24,6 +24,7 @@ __all__ = [
     "DESCRIPTORS_PER_CHILD",
     "adopt_orphans",
     "end_all_and_exit",
+    "processes_of",
     "reap_orphans",
     "spawn",
     "wait_for_output",
@@ -111,9 +112,6 @@ class PosixChild(Child):
             if descriptor is not None and descriptor >= 0:
                 os.close(descriptor)
 
-    def processes(self) -> list[psutil.Process]:
-        return self._family.members()
-
     def is_computing(self) -> bool:
         return KERNEL.is_computing(self.pid)
 
@@ -146,7 +144,7 @@ class PosixChild(Child):
 
     def _find_groups(self) -> None:
         self._groups, self._groups_found = {self.pid}, time.monotonic()
-        for process in self.processes():
+        for process in members_of([self._family])[self._family]:
             with suppress(OSError):
                 self._groups.add(os.getpgid(process.pid))
 
@@ -197,6 +195,12 @@ def adopt_orphans() -> None:
     in other sessions that belong to no child.
     """
     KERNEL.adopt_orphans()
+
+
+def processes_of(children: Collection[Child]) -> dict[Child, list[psutil.Process]]:
+    """Return each child's process and its descendants, even detached ones. Any thread may call this."""
+    owners = {child._family: child for child in children if isinstance(child, PosixChild)}
+    return {owners[family]: members for family, members in members_of(owners).items()}
 
 
 def wait_for_output(children: Collection[Child], wait_ms: int) -> list[Child]:

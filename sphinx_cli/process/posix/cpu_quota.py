@@ -1,38 +1,34 @@
 """Reads the CPU quota that Linux's control groups set, as `docker run --cpus` and systemd do."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
+# By version: the folder under /sys/fs/cgroup, which is also the controller's name, and the quota's files.
+_VERSIONS = (("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]))
 
-def cores_in_quota(proc: Path = Path("/proc/self")) -> int | None:
+
+def cores_in_quota(root: Path = Path("/")) -> int | None:
     """Return the whole cores in this process's tightest quota (at least 1), or None if it has none.
 
     A part of a core is left out, because a process that passes its quota is paused on a bot's clock.
     """
+    groups, quotas = _own_groups(root), []
+    for controller, names in _VERSIONS:
+        group = groups.get(controller, Path())
+        # A group's parents limit it too. In a container, the top folder is the container's own group.
+        for folder in (root / "sys/fs/cgroup" / controller / path for path in (group, *group.parents)):
+            try:
+                quota, period = (int(word) for name in names for word in (folder / name).read_bytes().split())
+            except (OSError, ValueError):  # no such group, or the quota "max"
+                continue
+            quotas += [quota // period] if quota > 0 else []
+    return max(1, min(quotas)) if quotas else None
+
+
+def _own_groups(root: Path) -> dict[str, Path]:
+    """Return the relative path of this process's group, by controller."""
     try:
-        quotas = [quota for folder in _group_folders(proc) if (quota := _quota_of(folder))]
-    except (OSError, ValueError):  # no control groups
-        return None
-    return max(1, int(min(quotas))) if quotas else None
-
-
-def _group_folders(proc: Path) -> Iterator[Path]:
-    """Yield the folder of this process's CPU group, and those of the visible groups above it."""
-    groups: dict[str, Path] = {}  # by controller; version 2 has only the controller ""
-    for line in (proc / "cgroup").read_text(encoding="utf-8").splitlines():
-        _id, controllers, path = line.split(":", 2)
-        groups |= dict.fromkeys(controllers.split(","), Path(path))
-    for line in (proc / "mountinfo").read_text(encoding="utf-8", errors="replace").splitlines():
-        _id, _parent, _device, root, mount_point, *_more, kind, _source, options = line.split(" ")
-        if kind == "cgroup2" or (kind == "cgroup" and "cpu" in options.split(",")):
-            group = groups.get("" if kind == "cgroup2" else "cpu", Path(root))
-            inside = group.relative_to(root) if group.is_relative_to(root) else Path()
-            yield from (mount_point / part for part in (inside, *inside.parents))
-
-
-def _quota_of(folder: Path) -> float | None:
-    for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # versions 2 and 1
-        if (folder / names[0]).exists():
-            quota, period = (word for name in names for word in (folder / name).read_bytes().split())
-            return None if quota in (b"max", b"-1") else int(quota) / int(period)
-    return None
+        lines = (root / "proc/self/cgroup").read_text(encoding="utf-8", errors="replace").splitlines()
+    except OSError:
+        return {}
+    entries = (line.split(":", 2) for line in lines)
+    return {name: Path(path.lstrip("/")) for _id, names, path in entries for name in names.split(",")}

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -47,16 +47,11 @@ class Family:
             self.leader.returncode is None or not psutil.pid_exists(session)
         )
 
-    def members(self) -> list[psutil.Process]:
-        """Return its processes, including those that have exited and are not yet reaped."""
-        with _lock:
-            return [process for process, family in _census.take() if family is self]
-
     def kill(self) -> None:
         """Kill its processes without waiting for them."""
         with _lock:
             if self in _families:
-                members = self.members()
+                members = members_of([self])[self]
                 if self.leads(self.leader.pid):
                     signal_group(self.leader.pid, signal.SIGKILL)
                 _kill(members)
@@ -105,6 +100,16 @@ class _Census:
 
 
 _census = _Census()
+
+
+def members_of(families: Iterable[Family]) -> dict[Family, list[psutil.Process]]:
+    """Return each family's processes, including those that have exited and are not yet reaped."""
+    members: dict[Family, list[psutil.Process]] = {family: [] for family in families}
+    with _lock:
+        for process, family in _census.take():
+            if family in members:
+                members[family].append(process)
+    return members
 
 
 def signal_group(group: int, number: signal.Signals) -> None:

@@ -10,6 +10,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 import psutil
@@ -123,9 +124,9 @@ class LinuxKernel(PortableKernel):
 
 def _children_of(pid: int) -> Iterator[int]:
     with suppress(OSError):  # it has just exited
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            with suppress(OSError):
-                yield from map(int, (thread / "children").read_bytes().split())
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208 (pathlib would double the time)
+            with suppress(OSError), FileIO(f"/proc/{pid}/task/{thread}/children") as children:
+                yield from map(int, children.readall().split())
 
 
 KERNEL = (

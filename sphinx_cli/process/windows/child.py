@@ -74,18 +74,9 @@ class WindowsChild(Child):
             self.send(b"")
         return super().exit_status(max(0, deadline - time.monotonic()))
 
-    def processes(self) -> list[psutil.Process]:
-        with self._job_lock:
-            pids = self._job.pids() if self._job else []
-        found = []
-        for pid in pids:
-            with suppress(psutil.Error):
-                found.append(psutil.Process(pid))
-        return found
-
     def suspend(self) -> None:
         if not self._suspended:
-            self._suspended = self.processes()
+            self._suspended = self._processes()
             for process in self._suspended:
                 with suppress(psutil.Error, OSError):
                     process.suspend()
@@ -115,6 +106,15 @@ class WindowsChild(Child):
         self._stdin.close()
         for reader in filter(None, (self._stdout, self._stderr)):
             reader.close()
+
+    def _processes(self) -> list[psutil.Process]:
+        with self._job_lock:
+            pids = self._job.pids() if self._job else []
+        found = []
+        for pid in pids:
+            with suppress(psutil.Error):
+                found.append(psutil.Process(pid))
+        return found
 
     def _events(self) -> list[int]:
         """Return the events that mean work for `receive`."""
@@ -155,6 +155,11 @@ def spawn(
         psutil.Process(popen.pid).resume()
         on_failure.pop_all()
     return WindowsChild(popen, job, stdin, stdout, errors)
+
+
+def processes_of(children: Collection[Child]) -> dict[Child, list[psutil.Process]]:
+    """Return each child's process and its descendants, even detached ones. Any thread may call this."""
+    return {child: child._processes() for child in children if isinstance(child, WindowsChild)}
 
 
 def wait_for_output(children: Collection[Child], wait_ms: int) -> list[Child]:

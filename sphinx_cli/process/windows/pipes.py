@@ -68,7 +68,7 @@ class Writer:
 
     def __init__(self) -> None:
         self._handle, self.child_end = _make_pipe(we_write=True)
-        self._writes: deque[tuple[_winapi.Overlapped, int]] = deque()  # with their lengths
+        self._writes: deque[tuple[_winapi.Overlapped, bytes]] = deque()
         self.is_broken = False  # the child closed its end with something unread, or before a write
         self.is_closed = False
 
@@ -79,24 +79,20 @@ class Writer:
     def write(self, data: bytes) -> int:
         """Begin to write as much as a POSIX pipe would hold, and return how many bytes that was."""
         data = data[: CHUNK_BYTES - self.unread_bytes()]
-        if not data or self.is_broken or self.is_closed:
-            return 0
-        try:
-            write, _error = _winapi.WriteFile(self._handle, data, overlapped=True)
-        except OSError:
-            self.is_broken = True
-            return 0
-        self._writes.append((write, len(data)))
-        return len(data)
+        return self._begin_write(data)
 
     def unread_bytes(self) -> int:
         """Return the total length of the writes that the child has not read to their end."""
+        cancelled = b""  # Windows cancels a write when the thread that began it ends
         while self._writes and _is_done(self._writes[0][0]):
+            write, data = self._writes.popleft()
             try:
-                self._writes.popleft()[0].GetOverlappedResult(True)
+                written, _error = write.GetOverlappedResult(True)
+                cancelled += data[written:]
             except OSError:
                 self.is_broken = True
-        return sum(length for _write, length in self._writes)
+        self._begin_write(cancelled)
+        return sum(len(data) for _write, data in self._writes)
 
     def close(self) -> None:
         """Close our end. What the child has not read is lost."""
@@ -105,6 +101,17 @@ class Writer:
             while self._writes:
                 _cancel(self._writes.pop()[0])
             _winapi.CloseHandle(self._handle)
+
+    def _begin_write(self, data: bytes) -> int:
+        if not data or self.is_broken or self.is_closed:
+            return 0
+        try:
+            write, _error = _winapi.WriteFile(self._handle, data, overlapped=True)
+        except OSError:
+            self.is_broken = True
+            return 0
+        self._writes.append((write, data))
+        return len(data)
 
 
 def wait_for_any(events: Sequence[int], wait_ms: int) -> None:
