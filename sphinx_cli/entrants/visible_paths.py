@@ -5,6 +5,7 @@ import shutil
 import site
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import sphinx_cli
@@ -31,34 +32,50 @@ _KEPT_VARIABLES = (
 _MOST_LINKS = 16
 
 
-def confinement_of(
-    entrant: Entrant, field: Sequence[Entrant], hidden: Iterable[str], *, building: bool, fair_play: bool
-) -> Confinement:
-    """Return what the sandbox gives a bot or its build. It hides the rest of `field`, and `hidden`."""
-    runtime = _runtime_paths(entrant)
-    shown = runtime | own_paths(entrant)
-    windows = shown | {path for path in system_paths() if not path.is_symlink()}
-    covered = _outermost(_places_of(_secrets(entrant, field, hidden), windows, strictly_inside=True))
-    if fair_play and entrant.kind != "builtin":
-        # An entry's own folder is not searched: it could plant links there that lead anywhere.
-        forbidden, allowed = forbidden_copies(windows - own_paths(entrant) | runtime)
-        places = _places_of(forbidden, windows)
-        readable = {path: path.resolve() for path in map(Path, entrant.readable)}
-        shown -= {
-            path
-            for path, real in readable.items()
-            if _is_within(real, forbidden) and not _is_within(real, allowed)
-        }
-        shown = {path for path in shown if not _is_within(path, places)}
-        shown |= {path for path in _places_of(allowed, windows) if not _is_within(path, covered)}
-        covered = _outermost(covered | places)
-    return Confinement(
-        shown=frozenset(shown),
-        covered=frozenset(covered),
-        folder=Path(entrant.folder) if entrant.folder else None,
-        may_write_folder=building and bool(entrant.folder),
-        env=_environment(entrant),
-    )
+class VisiblePaths:
+    """Works out the confinement of each bot in a run. What all bots have in common is looked up once."""
+
+    def __init__(self, field: Sequence[Entrant], hidden: Iterable[str], fair_play: bool) -> None:
+        """No bot sees the rest of `field`, nor the paths in `hidden`."""
+        self._fair_play = fair_play
+        self._hidden = {Path(path).resolve() for path in hidden}
+        self._files_by_bot = {bot.name: _real_own_paths(bot) for bot in field}
+        self._common = _common_runtime_paths()
+        self._system = {path: path.resolve() for path in system_paths() if not path.is_symlink()}
+        self._forbidden_copies = cache(forbidden_copies)
+
+    def confinement(self, entrant: Entrant, building: bool) -> Confinement:
+        """Return what the sandbox gives a bot, or its build."""
+        runtime = _outermost(self._common | _own_runtime_paths(entrant))
+        shown = runtime | own_paths(entrant)
+        windows = self._system | {path: path.resolve() for path in shown}
+        places = _places_of(self._secrets(entrant), windows) - windows.keys()
+        covered = _outermost(set(filter(os.path.exists, places)))
+        if self._fair_play and entrant.kind != "builtin":
+            # An entry's own folder is not searched: it could plant links there that lead anywhere.
+            forbidden, allowed = self._forbidden_copies(frozenset({*self._system, *runtime}))
+            places = _places_of(forbidden, windows)
+            real_runtime = {windows[path] for path in runtime if str(path) in entrant.readable}
+            barred = _within(real_runtime, forbidden) - _within(real_runtime, allowed)
+            shown = {path for path in shown - _within(shown, places) if windows[path] not in barred}
+            shown_again = _places_of(allowed, windows)
+            shown |= shown_again - _within(shown_again, covered)
+            covered = _outermost(covered | places)
+        return Confinement(
+            shown=frozenset(shown),
+            covered=frozenset(covered),
+            folder=Path(entrant.folder) if entrant.folder else None,
+            may_write_folder=building and bool(entrant.folder),
+            env=_environment(entrant),
+        )
+
+    def _secrets(self, entrant: Entrant) -> set[Path]:
+        """Return the real paths of the other bots and of what is hidden, except folders that it needs."""
+        others = (paths for name, paths in self._files_by_bot.items() if name != entrant.name)
+        # An opponent's program may lie beside Sphinx's Python, as `sphinx bot NAME` does.
+        needed = _real_own_paths(entrant) | {Path(sys.executable).parent.resolve()}
+        # A folder that it shares with an opponent stays visible; the opponent's script in it does not.
+        return self._hidden.union(*others).difference(needed, *(path.parents for path in needed))
 
 
 def own_paths(entrant: Entrant) -> set[Path]:
@@ -69,27 +86,30 @@ def own_paths(entrant: Entrant) -> set[Path]:
     if named := main_file(entrant):
         # A script that lies loose in the home folder or /tmp is shown alone.
         paths |= {file if _is_common(file.parent) else file.parent for file in (named, named.resolve())}
-    return {path for path in paths if not _is_common(path) and not _is_within(path, system_paths())}
+    return _worth_showing(paths)
 
 
-def _runtime_paths(entrant: Entrant) -> set[Path]:
-    """Return Sphinx's own Python, the installations of the bot's tools, and what the organiser allowed."""
+def _common_runtime_paths() -> set[Path]:
+    """Return Sphinx, its Python, and the installations of the tools that any bot may call."""
     paths = {Path(sys.prefix), Path(sys.base_prefix), Path(sphinx_cli.__file__).parent}
     if site.ENABLE_USER_SITE:  # where `pip install --user` puts what Sphinx imports
         paths.add(Path(site.getusersitepackages()))
-    programs = [*entrant.command[:1], *entrant.build[:1], *shebang(Path(entrant.command[0]))[:1]]
-    for program in (*programs, *_COMMON_TOOLS, sys.executable):
+    for found in filter(None, map(shutil.which, (*_COMMON_TOOLS, sys.executable))):
+        paths.update(_installation(Path(found).absolute()))
+    return set(filter(os.path.exists, _worth_showing(paths)))
+
+
+def _own_runtime_paths(entrant: Entrant) -> set[Path]:
+    """Return the installations of the bot's own tools, and what the organiser allowed it."""
+    paths = set(cache_folders()) if entrant.kind == "builtin" else set()
+    for program in (*entrant.command[:1], *entrant.build[:1], *shebang(Path(entrant.command[0]))[:1]):
         found = shutil.which(program)
         # The entrant writes its `bot.toml`, so that can only ask for what is on the organiser's PATH.
-        trusted = program == sys.executable or (
-            entrant.kind != "folder" and Path(program) != main_file(entrant)
-        )
+        trusted = entrant.kind != "folder" and Path(program) != main_file(entrant)
         if found and (trusted or str(Path(found).parent) in os.get_exec_path()):
             paths.update(_installation(Path(found).absolute()))
-    if entrant.kind == "builtin":
-        paths.update(cache_folders())
-    paths = {path for path in paths if not _is_common(path)} | set(map(Path, entrant.readable))
-    return _outermost({path for path in paths if path.exists() and not _is_within(path, system_paths())})
+    readable = set(map(Path, entrant.readable))
+    return set(filter(os.path.exists, _worth_showing(paths) | readable - _within(readable, system_paths())))
 
 
 def _installation(program: Path) -> Iterator[Path]:
@@ -109,28 +129,18 @@ def _installation(program: Path) -> Iterator[Path]:
         program = absolute(program.readlink(), folder)
 
 
-def _secrets(entrant: Entrant, field: Sequence[Entrant], hidden: Iterable[str]) -> set[Path]:
-    """Return the real paths of the opponents' files and of `hidden`, except folders that the bot needs."""
-    others = [bot for bot in field if bot.name != entrant.name]
-    secrets = {Path(path).resolve() for path in hidden}.union(*map(_real_own_paths, others))
-    # An opponent's program may lie beside Sphinx's Python, as `sphinx bot NAME` does.
-    needed = _real_own_paths(entrant) | {Path(sys.executable).parent.resolve()}
-    # A folder that it shares with an opponent stays visible; the opponent's script in it does not.
-    return {path for path in secrets if path.exists() and not any(own.is_relative_to(path) for own in needed)}
-
-
 def _real_own_paths(entrant: Entrant) -> set[Path]:
     return {path.resolve() for path in (*own_paths(entrant), main_file(entrant)) if path}
 
 
-def _places_of(real_paths: set[Path], windows: Iterable[Path], strictly_inside: bool = False) -> set[Path]:
-    """Return where the bot would find each of `real_paths`, given the paths that it is shown."""
-    places = set()
-    for window in windows:
-        real = window.resolve()
-        inside = (path for path in real_paths if path.is_relative_to(real))
-        places |= {window / path.relative_to(real) for path in inside if path != real or not strictly_inside}
-    return places
+def _places_of(real_paths: set[Path], windows: dict[Path, Path]) -> set[Path]:
+    """Return where a bot would find `real_paths`. `windows` holds the real path of each that it is shown."""
+    visible = _within(real_paths, windows.values())
+    return {
+        window / path.relative_to(real)
+        for window, real in windows.items()
+        for path in _within(visible, [real])
+    }
 
 
 def _environment(entrant: Entrant) -> dict[str, str]:
@@ -150,9 +160,16 @@ def _is_common(path: Path) -> bool:
     return path == Path("/tmp") or Path.home().is_relative_to(path)
 
 
-def _is_within(path: Path, roots: Iterable[Path]) -> bool:
-    return any(map(path.is_relative_to, roots))
+def _worth_showing(paths: set[Path]) -> set[Path]:
+    return {path for path in paths - _within(paths, system_paths()) if not _is_common(path)}
+
+
+def _within(paths: Iterable[Path], roots: Iterable[Path]) -> set[Path]:
+    """Return the paths that are roots or lie in one. For hundreds of bots, `is_relative_to` is too slow."""
+    prefixes = tuple(f"{root}/".replace("//", "/") for root in roots)
+    return {path for path in paths if f"{path}/".startswith(prefixes)}
 
 
 def _outermost(paths: set[Path]) -> set[Path]:
-    return {path for path in paths if paths.isdisjoint(path.parents)}
+    prefixes = tuple(f"{path}/" for path in paths)
+    return {path for path in paths if not str(path).startswith(prefixes)}

@@ -43,13 +43,6 @@ def pinned(count: int) -> Iterator[bool]:
         process.cpu_affinity(allowed)
 
 
-def wait_for_lock(descriptor: int) -> None:
-    """Wait for the lock on an open file."""
-    import fcntl
-
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-
-
 def user_folder(kind: str) -> "Path":
     """Return the folder of a user's `cache` or `state`, by the XDG convention."""
     default = {"cache": ".cache", "state": ".local/state"}[kind]

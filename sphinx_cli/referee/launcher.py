@@ -12,10 +12,10 @@ from attrs import Factory, frozen
 from sphinx_cli.entrants.build import build_if_changed
 from sphinx_cli.entrants.programs import start_hint, why_not_runnable
 from sphinx_cli.entrants.resolve import BrokenBot
-from sphinx_cli.entrants.visible_paths import confinement_of
+from sphinx_cli.entrants.visible_paths import VisiblePaths
 from sphinx_cli.process import system
 from sphinx_cli.process.children import Child, spawn
-from sphinx_cli.process.sandbox import Confinement, open_sandbox
+from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.process.watchdog import Watchdog
 from sphinx_cli.records.run import Entrant, Settings
 from sphinx_cli.referee.bot_process import BotProcess, NoAnswer
@@ -58,10 +58,9 @@ class Launcher:
         """
         self.settings = settings
         self.suspender = Suspender(one_at_a_time=settings.sandbox)
-        self._field, self._hidden = field, hidden
         self._listener = listener
         self._sandbox = open_sandbox() if settings.sandbox else None
-        self._confinements: dict[tuple[str, bool], Confinement] = {}  # by name, and whether it is building
+        self._paths = VisiblePaths(field, hidden, settings.fair_play) if settings.sandbox else None
         self._watchdog = Watchdog() if settings.sandbox or settings.memory_mb else None
         self._live: set[BotProcess] = set()
 
@@ -176,20 +175,13 @@ class Launcher:
     def _spawn(self, entrant: Entrant, building: bool = False) -> Child:
         command = entrant.build if building else entrant.command
         stderr = subprocess.STDOUT if building else subprocess.PIPE
-        if self._sandbox:
-            child = self._sandbox.spawn(command, self._confinement(entrant, building), stderr)
+        if self._sandbox and self._paths:
+            child = self._sandbox.spawn(command, self._paths.confinement(entrant, building), stderr)
         else:
             child = spawn(command, {**os.environ, **entrant.env}, entrant.folder, stderr=stderr)
         if self._watchdog:
             self._watchdog.watch(child, None if building else self.settings.memory_mb)
         return child
-
-    def _confinement(self, entrant: Entrant, building: bool) -> Confinement:
-        if (key := (entrant.name, building)) not in self._confinements:
-            self._confinements[key] = confinement_of(
-                entrant, self._field, self._hidden, building=building, fair_play=self.settings.fair_play
-            )
-        return self._confinements[key]
 
     def _missing_readable(self, entrant: Entrant) -> Iterable[str]:
         for path in entrant.readable if self._sandbox else ():
