@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from sphinx_cli.analysis.luck_value import Values, value_function
+from sphinx_cli.analysis.luck_value import ValueFunction, Values, value_function
 from sphinx_cli.analysis.model import ChanceEvent, ChanceKind, GraphPoint
 from sphinx_cli.game.actions import parse_action
 from sphinx_cli.game.board import Board
@@ -46,7 +46,7 @@ def prepare_luck(board: Board) -> None:
 def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
     """Return each seat's luck in a logged game, in points. The adjusted result is its points less this."""
     luck = np.zeros(run.settings.players)
-    for lottery in lotteries(replay(run, record)):
+    for lottery in lotteries(replay(run, record), value_function(run.board)):
         luck += _luck(lottery)
     return _rounded(luck)
 
@@ -54,7 +54,7 @@ def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
 def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tuple[GraphPoint, ...]]:
     """Return the luck of each chance event in a finished game, and the chances before each roll."""
     events, graph = [], []
-    for lottery in lotteries(steps):
+    for lottery in lotteries(steps, value_function(steps[0].state.board)):
         step = steps[lottery.step]
         luck = _rounded(_luck(lottery))
         events.append(
@@ -70,15 +70,15 @@ def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tupl
     return tuple(events), tuple(graph)
 
 
-def lotteries(steps: Iterable[Step]) -> Iterator[Lottery]:
+def lotteries(steps: Iterable[Step], function: ValueFunction) -> Iterator[Lottery]:
     """Yield the chance events of a game. Their values depend only on what came before them."""
     for index, (before, step) in enumerate(pairwise(steps), 1):
         state = before.state
         if step.kind == "roll":
             drawn = state.board.rolls.index(step.state.dice)
-            yield Lottery(index, "roll", value_function(state.board).after_rolls(state), drawn)
+            yield Lottery(index, "roll", function.after_rolls(state), drawn)
         elif step.kind == "play" and len(slots := _first_seen(state, step.action)) > 0:
-            yield _uncovering(index, state, step.action, slots)
+            yield _uncovering(function, index, state, step.action, slots)
 
 
 def _first_seen(state: State, action: str) -> list[int]:
@@ -95,11 +95,11 @@ def _unseen_slots(state: State) -> list[int]:
     return [slot for slot, colours in enumerate(zip(*state.known, strict=True)) if not any(colours)]
 
 
-def _uncovering(index: int, state: State, action: str, slots: list[int]) -> Lottery:
+def _uncovering(function: ValueFunction, index: int, state: State, action: str, slots: list[int]) -> Lottery:
     unseen = _unseen_slots(state)
     colours = sorted((state.sphinxes[slot] for slot in unseen), key=COLOURS.index)
     outcomes = list(permutations(colours, len(slots)))
-    function, values = value_function(state.board), []
+    values = []
     for outcome in outcomes:
         # The sphinxes that stay covered get the remaining colours in a fixed order, not in the true one.
         order = [*slots, *(slot for slot in unseen if slot not in slots)]

@@ -1,0 +1,90 @@
+"""`sphinx tune`: find good values for a bot's numeric options."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import orjson
+
+from sphinx_cli import limits
+from sphinx_cli.cli.run_options import clock_options, machine_options, rule_options
+from sphinx_cli.text import printable
+from sphinx_cli.tournament.bot_flags import BotFlags
+from sphinx_cli.tournament.config import config_of_flags
+from sphinx_cli.tournament.session import PlayOptions
+from sphinx_cli.tournament.tuning.folder import open_tuning
+from sphinx_cli.tournament.tuning.start import DEFAULT_GAMES, TuningRequest, start_tuning
+from sphinx_cli.tournament.tuning.tuner import TuningResult, tune
+from sphinx_cli.ui.console.tuning import TuningProgress, result_json, result_lines
+
+
+@click.command("tune")
+@click.argument("bot")
+@click.option(
+    "--param",
+    "parameters",
+    multiple=True,
+    required=True,
+    metavar="NAME[=LOW..HIGH]",
+    help="An option to tune, and its range.  [the declared range]",
+)
+@click.option("--games", type=int, metavar="N", help=f"Games to tune with.  [{DEFAULT_GAMES}]")
+@click.option(
+    "--check-games",
+    type=click.IntRange(1, limits.GAMES),
+    metavar="N",
+    help="Games of the final match against the starting values.  [a quarter of --games]",
+)
+@click.option(
+    "--opponent", "opponents", multiple=True, metavar="BOT", help="Play this bot, instead of itself."
+)
+@click.option(
+    "--option", "option_flags", multiple=True, metavar="NAME.KEY=VALUE", help="Set an option of a bot."
+)
+@click.option("--seed", metavar="S", help="Fixes the deals and the search.  [128 random bits]")
+@clock_options
+@rule_options
+@click.option("--out", metavar="DIR", help="The tuning's folder.  [a new one under runs/]")
+@machine_options
+def command(
+    bot: str,
+    parameters: tuple[str, ...],
+    check_games: int | None,
+    opponents: tuple[str, ...],
+    option_flags: tuple[str, ...],
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Find good values for the numeric options of BOT, and test them against the starting ones.
+
+    Results are luck-adjusted unless you give --no-luck-adjusted. `sphinx resume DIR` finishes an
+    interrupted tuning.
+    """
+    config = config_of_flags(**flags)
+    request = TuningRequest(
+        bot=bot,
+        opponents=opponents,
+        parameters=parameters,
+        bot_flags=BotFlags(options=option_flags),
+        check_games=check_games,
+        config=config,
+    )
+    with TuningProgress() as progress:
+        tuning = start_tuning(request, progress)
+        result = tune(tuning, PlayOptions(concurrency=config.concurrency, cluster=config.cluster), progress)
+    _print(result, as_json)
+
+
+def resume_tuning(path: Path, options: PlayOptions, as_json: bool) -> None:
+    """Finish the tuning in a folder, and print its result. This is what `sphinx resume` does with one."""
+    with TuningProgress() as progress:
+        result = tune(open_tuning(path), options, progress)
+    _print(result, as_json)
+
+
+def _print(result: TuningResult, as_json: bool) -> None:
+    if as_json:
+        click.echo(orjson.dumps(result_json(result), option=orjson.OPT_INDENT_2))
+    else:
+        click.echo("\n".join(result_lines(result)))
+    click.echo(f"Every game is logged under {printable(str(result.tuning.path))}", err=True)
