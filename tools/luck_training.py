@@ -47,7 +47,9 @@ FEATURES, MASTER_FEATURES, EMBEDDING_ROWS = 112, 128, 2 * classic_board().gate +
 BATCH, EPOCHS = 512, 30
 
 INPUT = np.dtype([("features", np.float32, MASTER_FEATURES), ("places", np.int32, 3)])  # master_input
-_pair_inputs = opponents_function("luck_pair_inputs", c_int, POINTER(CModel), StatePointer, c_void_p, c_void_p)
+_pair_inputs = opponents_function(
+    "luck_pair_inputs", c_int, POINTER(CModel), StatePointer, c_void_p, c_void_p
+)
 
 
 class Examples(NamedTuple):
@@ -97,7 +99,9 @@ def examples_of(function: ValueFunction, states: Iterator[tuple[State, Any]]) ->
         inputs.append(found[:count].copy())
         targets.append(target[pairs[:count]])
     joined = np.concatenate(inputs)
-    return Examples(joined["features"][:, :FEATURES], joined["places"], np.concatenate(targets, dtype=np.float32))
+    return Examples(
+        joined["features"][:, :FEATURES], joined["places"], np.concatenate(targets, dtype=np.float32)
+    )
 
 
 def fit(examples: Examples, embeds: bool, hidden: Sequence[int] = HIDDEN, epochs: int = EPOCHS) -> Weights:
@@ -113,7 +117,9 @@ def fit(examples: Examples, embeds: bool, hidden: Sequence[int] = HIDDEN, epochs
 
     def loss(parameters: Any, batch: Examples) -> Any:
         ((weights, biases), *later), embedding = parameters
-        signal = (batch.features - mean) / spread @ weights + biases + embeds * embedding[batch.places].sum(axis=1)
+        signal = (
+            (batch.features - mean) / spread @ weights + biases + embeds * embedding[batch.places].sum(axis=1)
+        )
         for weights, biases in later:
             signal = jax.nn.relu(signal) @ weights + biases
         return -(batch.targets * jax.nn.log_sigmoid(signal * jnp.array([1, -1]))).mean()
@@ -150,7 +156,9 @@ def main(folder: Path) -> None:
         function = ValueFunction(classic_board(), weights)
         tables = ([builtin_choose(rng.choice(BOTS)) for _ in range(rng.choice(SEATS))] for _ in range(games))
         played = (play_game(rng, bots, SLIPS) for bots in tables)
-        generations.append(examples_of(function, (s for game in played for s in labelled(game, function, decay))))
+        generations.append(
+            examples_of(function, (s for game in played for s in labelled(game, function, decay)))
+        )
         examples = Examples(*map(np.concatenate, zip(*generations[-GENERATIONS_KEPT:], strict=True)))
         weights = fit(examples, embeds=True)
         print(f"{games:,} games, {len(examples.targets):,} examples")

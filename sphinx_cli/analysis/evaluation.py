@@ -1,54 +1,46 @@
-"""The chance to win after each action, as `master` sees it from one seat."""
+"""The chance to win after each action, as `master` sees it from one seat.
 
-from typing import NamedTuple
+Each function reads only the view, so it cannot use a colour that the seat has not seen or a roll to come.
+It raises ValueError if the seat has no action to choose, and InputError if the board is too large to solve.
+"""
 
 from sphinx_cli.analysis.model import Line
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.view import View
+from sphinx_cli.opponents.master import advice
 
-
-class Verdict(NamedTuple):
-    """What the judge thinks of one action."""
-
-    chance: float
-    best: Line
-    agrees: bool
+_DECIMALS = 6
 
 
 def evaluate(view: View) -> dict[Action, float]:
-    """Return the chance to win after each legal action, with the best way to go on."""
-    return {action: best_line(view, action).chance for action in view.legal}
+    """Return the chance to win after each legal action, with the best way to go on.
 
-
-def best_line(view: View, action: Action) -> Line:
-    """Return the best way to finish the turn that starts with `action`."""
-    from sphinx_cli.game.view import state_of, view_of
-    from sphinx_cli.opponents.master.bot import rough_chance
-
-    state = state_of(view, view.arrangements()[0])
-    state.apply(action)
-    return Line(
-        (action,), float(state.winner == view.seat) if state.over else rough_chance(view_of(state, view.seat))
-    )
-
-
-def best_lines(view: View, count: int = 3) -> list[Line]:
-    """Return the best few ways to finish the turn, the best first."""
-    return sorted((best_line(view, action) for action in view.legal), key=lambda line: -line.chance)[:count]
-
-
-def judge(view: View, action: Action) -> Verdict:
-    """Compare `action` with the best one."""
-    best, chance = best_lines(view, 1)[0], best_line(view, action).chance
-    return Verdict(chance, best, chance >= best.chance)
-
-
-def judge_version(board: Board) -> str:
-    """Return text that changes whenever the judge's values on this board do."""
-    return "0"
+    The keys are `view.legal`, in that order, and the chances are from 0 to 1. They suppose opponents about as
+    strong as `master`. The view's `events` help it to infer what the opponents have seen.
+    """
+    return {action: line.chance for action, line in action_lines(view).items()}
 
 
 def action_lines(view: View) -> dict[Action, Line]:
-    """Return the best line after each legal action."""
-    return {action: best_line(view, action) for action in view.legal}
+    """Return, for each legal action, the best way to finish the turn that starts with it."""
+    return {action: _line(line) for action, line in advice.action_lines(view).items()}
+
+
+def best_line(view: View, action: Action) -> Line:
+    """Return the best way to finish the turn that starts with a legal action."""
+    return action_lines(view)[action]
+
+
+def best_lines(view: View, count: int = 3) -> list[Line]:
+    """Return up to `count` different ways to finish the turn, the best first."""
+    return [_line(line) for line in advice.best_lines(view, count)]
+
+
+def judge_version(board: Board) -> str:
+    """Return a text that changes whenever the judge's networks for this board do."""
+    return advice.network_version(board)
+
+
+def _line(line: advice.Line) -> Line:
+    return Line(line.actions, round(line.chance, _DECIMALS))

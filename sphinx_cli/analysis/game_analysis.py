@@ -1,8 +1,8 @@
 """Analyses one game: each decision by what its seat knew, and each chance event."""
 
-from sphinx_cli.analysis.evaluation import judge
+from sphinx_cli.analysis.evaluation import action_lines
 from sphinx_cli.analysis.luck import course_of_game
-from sphinx_cli.analysis.model import Decision, DecisionKind, GameAnalysis
+from sphinx_cli.analysis.model import SAME_CHANCE, Decision, DecisionKind, GameAnalysis
 from sphinx_cli.analysis.questions import Question, questions
 from sphinx_cli.game.actions import Action, parse_action
 from sphinx_cli.game.phase import Phase
@@ -35,17 +35,18 @@ def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
 
 def _decision(question: Question) -> Decision:
     view, answer = question.view, question.answer
-    verdict = judge(view, answer.action)
+    lines = action_lines(view)
+    chance, best = lines[answer.action].chance, max(lines.values(), key=lambda line: line.chance)
     return Decision(
         step=question.step,
         seat=answer.seat,
         round=answer.round,
         question=question.number,
-        kind=_kind(view, answer.action, verdict.best.actions[0]),
+        kind=_kind(view, answer.action, best.actions[0]),
         action=answer.action,
-        chance=verdict.chance,
-        best=verdict.best,
-        agrees=verdict.agrees,
+        chance=chance,
+        best=best,
+        agrees=best.chance - chance < SAME_CHANCE,
     )
 
 

@@ -15,6 +15,8 @@ DecisionKind: TypeAlias = Literal["walk", "card", "steal", "look", "swap", "ente
 ChanceKind: TypeAlias = Literal["roll", "look", "guess"]
 
 DECISION_KINDS: Final[tuple[DecisionKind, ...]] = get_args(DecisionKind)
+# Actions whose chances differ by less than this count as equally good.
+SAME_CHANCE: Final = 0.0005
 # The smallest loss that earns each mark.
 MARK_THRESHOLDS: Final[dict[Mark, float]] = {"doubtful": 0.02, "mistake": 0.05, "blunder": 0.10}
 MARK_SYMBOLS: Final[dict[Mark, str]] = {"doubtful": "?!", "mistake": "?", "blunder": "??"}
