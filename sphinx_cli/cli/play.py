@@ -1,30 +1,55 @@
+"""`sphinx play`: a game in the terminal."""
+
 from pathlib import Path
 
 import click
+from attrs import evolve
 from click.core import ParameterSource
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
-from sphinx_cli.files.board_file import classic_board, layout_of, read_board
-from sphinx_cli.game.deal import new_seed
+from sphinx_cli.files.board_file import layout_of, read_board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
-from sphinx_cli.game.time_control import TimeControl
-from sphinx_cli.records.run import Run, Settings
-from sphinx_cli.records.saved_game import SavedGame, latest_unfinished
+from sphinx_cli.opponents.master.levels import LEVELS
+from sphinx_cli.records.saved_game import SavedGame, unfinished_games
+from sphinx_cli.ui.play.guide import guided_game
+from sphinx_cli.ui.play.history import finished_games
+from sphinx_cli.ui.play.new_games import (
+    DEFAULT_MOVETIME_MS,
+    ListGames,
+    NewGame,
+    Request,
+    ResumeGame,
+    ReviewGame,
+    new_run,
+)
 from sphinx_cli.ui.play.seating import seat_players
-from sphinx_cli.ui.play.session import continue_game, start_game
+from sphinx_cli.ui.play.session import Session
+from sphinx_cli.ui.widgets.terminal import can_draw
 
-# What a saved game has settled already.
-_NEW_GAME_ONLY = ("people", "seats", "seed", "board", "max_rounds", "movetime", "no_reminders")
+# The flags that set up a new game.
+_SET_UP = ("level", "people", "seats", "seed", "board", "max_rounds", "movetime", "no_reminders")
 
 
 @click.command("play")
 @click.argument("bots", metavar="[BOT]...", nargs=-1)
 @click.option(
+    "--level",
+    type=click.IntRange(LEVELS[0], LEVELS[-1]),
+    metavar="N",
+    help=f"Play master at this level, from {LEVELS[0]}, for a beginner, to {LEVELS[-1]}.",
+)
+@click.option("--tutor", is_flag=True, help="Warn before a large mistake.")
+@click.option("--guide", is_flag=True, help="Play a short guided game that teaches the rules.")
+@click.option("--list", "show_list", is_flag=True, help="List your games, and your record by level.")
+@click.option(
     "--continue",
-    "take_up",
+    "resume",
     is_flag=True,
-    help="Take up the latest unfinished game, or the one in the folder that follows.",
+    help="Resume the latest unfinished game, or the one in the folder that follows.",
+)
+@click.option(
+    "--review", is_flag=True, help="Review the latest finished game, or the one in the folder that follows."
 )
 @click.option(
     "--person", "people", metavar="NAME", multiple=True, help="Your name. Repeat it to share the keyboard."
@@ -41,7 +66,7 @@ _NEW_GAME_ONLY = ("people", "seats", "seed", "board", "max_rounds", "movetime", 
 @click.option("--board", type=click.Path(path_type=Path), metavar="FILE", help="Another board.")
 @click.option("--no-reminders", is_flag=True, help="Show a sphinx's colour only at the moment you look.")
 @click.option("--ask-all", is_flag=True, help="Ask even what is obvious, such as whether to take a card.")
-@click.option("--plain", is_flag=True, help="Linear ASCII text, for pipes and screen readers.")
+@click.option("--plain", is_flag=True, help="A dialogue in lines of ASCII, for pipes and screen readers.")
 @click.option(
     "--max-rounds",
     type=click.IntRange(1, limits.ROUNDS),
@@ -54,16 +79,21 @@ _NEW_GAME_ONLY = ("people", "seats", "seed", "board", "max_rounds", "movetime", 
     "--movetime",
     type=click.IntRange(1, limits.SECONDS * 1000),
     metavar="MS",
-    default=2000,
+    default=DEFAULT_MOVETIME_MS,
     show_default=True,
-    help="A bot's time for a question. People have no clock.",
+    help="A bot's time per question. People have no clock.",
 )
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="The game's folder; by default under runs/."
 )
 def command(
     bots: tuple[str, ...],
-    take_up: bool,
+    level: int | None,
+    tutor: bool,
+    guide: bool,
+    show_list: bool,
+    resume: bool,
+    review: bool,
     people: tuple[str, ...],
     seats: tuple[int, ...],
     seed: str | None,
@@ -75,45 +105,54 @@ def command(
     movetime: int,
     out: Path | None,
 ) -> None:
-    """Play a game in the shell, against one to three BOTs or other people.
+    """Play a game in the terminal, against one to three BOTs or other people.
 
     A BOT is a built-in (from weak to strong: random, greedy, planner, master), a path or a command line.
-    With none you play greedy. The game is saved after every choice; type help at any prompt.
+    With none, and no --level, you play greedy. `sphinx play` alone first offers a list of games, except
+    with --plain. The game is saved after every choice; type help at any prompt.
     """
-    if take_up:
-        _warn_of_new_game_flags()
-        continue_game(_unfinished([*map(Path, bots), *filter(None, [out])]), plain, ask_all)
-        return
-    if seed is not None and not 0 < len(seed) <= limits.SEED_CHARS:
+    settings = SavedGame(reminders=not no_reminders, ask_all=ask_all, tutor=tutor)
+    session = Session(full_screen=not plain and can_draw(), settings=settings)
+    modes = {"--continue": resume, "--review": review, "--guide": guide, "--list": show_list}
+    if len(given := [flag for flag, is_given in modes.items() if is_given]) > 1:
+        raise InputError(f"Give {given[0]} or {given[1]}, not both.")
+    if bots and (guide or show_list):
+        raise InputError(f"{given[0]} takes no bots. Leave them out.")
+    for flag in _set_up_flags() if given else ():
+        why = "a saved game keeps its own settings" if resume else f"it does not apply to {given[0]}"
+        click.echo(f"Warning: {flag} is ignored, as {why}.", err=True)
+    named = [*map(Path, bots), *filter(None, [out])]
+    request: Request
+    if resume:
+        request = ResumeGame(_one_folder("--continue", named or unfinished_games()[:1], "unfinished"))
+    elif review:
+        request = ReviewGame(_one_folder("--review", named or finished_games()[:1], "finished"))
+    elif guide:
+        request = evolve(guided_game(), out=out)
+    elif show_list or (session.full_screen and not (named or _set_up_flags() or tutor or ask_all)):
+        request = ListGames()
+    elif seed is not None and not 0 < len(seed) <= limits.SEED_CHARS:
         raise InputError(f"--seed must have 1 to {limits.SEED_CHARS} characters.")
-    players = seat_players(people, seats, bots)
-    # A bot that is a little late, on a busy machine, should not spoil a person's game.
-    clock, margin_ms = TimeControl(movetime_ms=movetime), 1000
-    run = Run(
-        kind="play",
-        seed=seed or new_seed(),
-        settings=Settings(
-            players=len(players), games=1, max_rounds=max_rounds, clock=clock, margin_ms=margin_ms
-        ),
-        layout=layout_of(read_board(board) if board else classic_board()),
-        board_file=str(board.absolute()) if board else None,
-        bots=tuple(players),
-    )
-    start_game(run, SavedGame(reminders=not no_reminders, ask_all=ask_all), out, plain)
+    else:
+        players = seat_players(people, seats, bots, level)
+        run = new_run(players, seed, layout_of(read_board(board)) if board else None, max_rounds, movetime)
+        request = NewGame(evolve(run, board_file=str(board.absolute()) if board else None), settings, out)
+    session.serve(request)
 
 
-def _warn_of_new_game_flags() -> None:
+def _set_up_flags() -> list[str]:
+    """Return those of the given flags that set up a new game."""
     context = click.get_current_context()
-    for flag in context.command.params:
-        if flag.name in _NEW_GAME_ONLY and context.get_parameter_source(flag.name) != ParameterSource.DEFAULT:
-            click.echo(
-                f"Warning: {flag.opts[0]} is ignored, as a saved game keeps its own settings.", err=True
-            )
+    return [
+        flag.opts[0]
+        for flag in context.command.params
+        if flag.name in _SET_UP and context.get_parameter_source(flag.name) != ParameterSource.DEFAULT
+    ]
 
 
-def _unfinished(named: list[Path]) -> Path:
-    if len(named) > 1:
-        raise InputError("--continue takes at most one folder, and no bots: a saved game keeps its own.")
-    if folder := named[0] if named else latest_unfinished():
-        return folder
-    raise InputError("There is no unfinished game. Start one with `sphinx play`.")
+def _one_folder(flag: str, folders: list[Path], kind: str) -> Path:
+    if len(folders) > 1:
+        raise InputError(f"{flag} takes at most one folder, and no bots: a saved game keeps its own.")
+    if not folders:
+        raise InputError(f"There is no {kind} game. Start one with `sphinx play`.")
+    return folders[0]

@@ -47,6 +47,11 @@ def subject(name: str) -> str:
     return "You" if name == YOU else name
 
 
+def sphinxes_in_words(known: Sequence[str | None]) -> str:
+    """Return the colours that are known, such as `g1 blue, e2 red`."""
+    return ", ".join(f"{slot} {colour}" for slot, colour in zip(SLOTS, known, strict=True) if colour)
+
+
 def offer_in_words(legal: Legal) -> str:
     """Return what `skip` declines among these actions, such as `the red card`; empty if it is not legal."""
     match phase_of_question(legal):

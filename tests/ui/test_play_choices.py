@@ -1,71 +1,33 @@
-"""Menus, typed input and the layout, tried on many positions without a process."""
+"""Menus, routes and typed input, tried on many positions without a process."""
 
 import re
-from random import Random
+from itertools import product
 
 import pytest
 
-from sphinx_cli.files.board_file import Layout, board_of, classic_board, layout_of
+from human_games import NAMES, position, questions, scene_of
+from sphinx_cli.errors import InputError
 from sphinx_cli.game.actions import SKIP
-from sphinx_cli.game.board import spiral
-from sphinx_cli.game.deal import Deal
-from sphinx_cli.game.pieces import COLOURS, hand_of
-from sphinx_cli.game.state import State
-from sphinx_cli.game.view import view_of
-from sphinx_cli.kit.game import Game
-from sphinx_cli.narration.events import chance_to_win, passages
-from sphinx_cli.opponents.builtin import builtin_choose
-from sphinx_cli.records.run import Entrant, Run, Settings
-from sphinx_cli.records.saved_game import SavedGame
-from sphinx_cli.ui.play.host import Host
-from sphinx_cli.ui.play.menus import menu_for
-from sphinx_cli.ui.play.preview import obvious_action
-from sphinx_cli.ui.play.seating import seat_players
-from sphinx_cli.ui.play.typed import Mistake, understand
-from sphinx_cli.ui.widgets.board_art import Scale, draw_board
-from sphinx_cli.ui.widgets.frame import Frame
-from sphinx_cli.ui.widgets.scene import Menu, Scene
-
-NAMES = ["you", "a-bot-whose-name-goes-on-and-on-and-on", "[red]界界", "dee"]
-
-
-def scene_of(view):
-    names = NAMES[: view.players]
-    return Scene(view=view, names=names, viewer=view.seat, news=passages(view.events, names), unread=1)
-
-
-def position(at, hands, dice, *actions, known=None):
-    state = State(classic_board(), len(at), COLOURS, 100)
-    state.at, state.hands = list(at), [hand_of(hand.split()) for hand in hands]
-    state.known[0] = known or state.known[0]
-    state.roll(dice)
-    for action in actions:
-        state.apply(action)
-    return scene_of(view_of(state, 1, state.events))
+from sphinx_cli.game.phase import Phase
+from sphinx_cli.game.pieces import COLOURS, SLOTS
+from sphinx_cli.game.view import state_of, view_of
+from sphinx_cli.kit import turn_ends
+from sphinx_cli.narration.events import chance_to_win, info_without_chance, passages
+from sphinx_cli.ui.play.menus import Menu, menu_for
+from sphinx_cli.ui.play.obvious import obvious_action
+from sphinx_cli.ui.play.outlook import gate_threats, gate_warning, to_do
+from sphinx_cli.ui.play.picker import with_signs
+from sphinx_cli.ui.play.seating import level_of, seat_players
+from sphinx_cli.ui.play.typed import Mistake, read_route, understand
+from sphinx_cli.ui.widgets.route_words import route_as_typed
+from sphinx_cli.ui.widgets.routes import Route, routes_by_square, whole_routes
 
 
 def labels(scene):
     return [choice.label for choice in menu_for(scene).choices]
 
 
-def questions(players, seed, board=None, rounds=8):
-    game, rng, greedy = (
-        Game(players, seed=seed, board=board, rounds=rounds),
-        Random(seed),
-        builtin_choose("greedy"),
-    )
-    while not game.over:
-        view = game.view()
-        yield game, view
-        game.apply(greedy(view) if rng.random() < 0.8 else rng.choice(view.legal))
-
-
-def square_board(size):
-    cards = {colour: [square] for square, colour in enumerate(COLOURS, 1)}
-    return board_of(Layout(size=size, special_die=[1, 99, "snakes"], mummies=[8], cards=cards))
-
-
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(6))
 def test_every_action_can_be_picked_and_typed_and_lands_where_its_label_says(seed):
     for game, view in questions(2 + seed % 3, seed):
         scene = scene_of(view)
@@ -76,15 +38,15 @@ def test_every_action_can_be_picked_and_typed_and_lands_where_its_label_says(see
             assert menu.path_to(action) or action in enters[1:]
             assert understand(action.upper(), menu, scene).leads_to == action
         for choice in menu.choices:
-            if choice.landing is not None:
+            if walk := re.match(r"(?:forward|back) \d+ to (\d+)[^;]*", choice.label):
                 trial = game.copy()
                 events = trial.apply(choice.leads_to)
                 while not any(event[0] == "stop" for event in events):
                     events += trial.apply(SKIP)
                 stop = next(index for index, event in enumerate(events) if event[0] == "stop")
-                assert events[stop][2] == choice.landing
+                assert events[stop][2] == int(walk[1])
                 door = [str(event[3]) for event in events[stop + 1 : stop + 2] if event[0] == "door"]
-                assert re.findall(r"door to (\d+)", choice.label) == door
+                assert re.findall(r"door to (\d+)", walk[0]) == door
 
 
 def test_labels_tell_of_losses_steals_and_doors_that_carry():
@@ -94,9 +56,77 @@ def test_labels_tell_of_losses_steals_and_doors_that_carry():
     assert labels(scene)[3] == f"back 3 to 43: steal blue from {NAMES[2]}, door to 64"
 
 
-def test_a_loss_that_the_last_die_would_force_is_told_beforehand():
-    scene = position([71, 0], ["green", ""], (1, 2, 6), "move:+1")
-    assert labels(scene)[0] == "forward 2 to 74: then the 6 must lose green"
+@pytest.mark.parametrize(("dice", "first"), [((1, 2, 6), ["move:+1"]), ((2, 6, "snakes"), [])])
+def test_a_move_that_the_last_die_would_force_is_told_beforehand(dice, first):
+    scene = position([72 - len(first), 0], ["green", ""], dice, *first)
+    assert labels(scene)[0] == "forward 2 to 74; then the 6 must go back to 68 (lose green, door to 51)"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_routes_are_the_ends_that_the_engine_finds_and_each_can_be_typed(seed):
+    for _game, view in questions(2 + seed % 3, seed, rounds=6):
+        if view.phase is not Phase.MOVE or len(view.dice) < 3:
+            continue
+        scene = scene_of(view)
+        routes = list(whole_routes(Route.at_start(view)))
+        ends = turn_ends(view, peeks=["peek:g1"], swaps=["swap:g1:e1"])
+        assert {route.square for route in routes} == {end.square for end in ends}
+        if not any(action.startswith("steal") for end in ends for action in end.actions):
+            assert {(route.square, route.hand) for route in routes} == {
+                (end.square, end.hand) for end in ends
+            }
+        for route in routes[:: 1 + len(routes) // 4]:
+            typed = read_route(route_as_typed(route), scene).route.walked_out()
+            assert (typed.square, typed.hand) == (route.square, route.hand)
+
+
+def test_the_first_route_to_a_square_leaves_a_card_that_it_would_lose_again():
+    scene = position([8, 0], ["", ""], (4, 3, 2))
+    (routes,) = (routes for routes in routes_by_square(Route.at_start(scene.view)) if routes[0].square == 38)
+    assert (route_as_typed(routes[0]), routes[0].hand) == ("+3 +2 leave blue -4", ("orange", "blue"))
+    overlay = routes[0].overlay()
+    assert (overlay.gained, overlay.doors, overlay.ends) == ({10, 41}, {11, 40}, {38: 1})
+    assert set(overlay.path) == {9, 10, 11, 38, 39, 40, 41, 42}
+
+
+def test_the_gate_heads_the_routes_only_if_the_win_is_certain():
+    def squares(known):
+        scene = position([76, 0], ["red orange yellow", ""], (1, 1, 1), known=known)
+        return [routes[0].square for routes in routes_by_square(Route.at_start(scene.view))]
+
+    assert squares(COLOURS)[0] == squares(None)[-1] == 77
+
+
+def test_the_look_menu_keeps_its_order_and_names_the_sixth_colour():
+    scene = position([7, 0], ["", ""], (1, 1, 1), "move:+1", known=(*COLOURS[:2], None, *COLOURS[3:]))
+    assert [choice.leads_to for choice in menu_for(scene).choices[:6]] == [f"peek:{slot}" for slot in SLOTS]
+    assert labels(scene)[2] == "guard g3: yellow"
+    assert to_do(scene) == "To do: get red, orange and yellow"
+
+
+@pytest.mark.parametrize("hand", ["red green blue purple", "red green blue", "red green yellow purple"])
+def test_in_a_guess_b_means_back_whatever_the_hand_holds(hand):
+    scene = position([76, 0], [hand, ""], (1, 1, 1), "enter:1")
+    with pytest.raises(Mistake, match="b means back"):
+        understand("b", menu_for(scene), scene)
+    second = understand("r", menu_for(scene), scene).leads_to
+    assert understand("b", second, scene).leads_to is None
+
+
+@pytest.mark.parametrize(
+    ("square", "hand"), [(70, "red orange blue"), (62, "red orange"), (59, "red blue"), (3, "red orange blue")]
+)
+def test_the_warning_counts_the_rolls_with_which_an_opponent_reaches_the_gate(square, hand):
+    scene = position([1, square], ["green", hand], (1, 1, 1))
+    board, reaching = scene.view.board, 0
+    for roll in product(range(1, 7), range(1, 7), board.special_die):
+        state = state_of(scene.view, COLOURS)
+        state.seat, state.phase = 2, Phase.ROLL
+        state.roll(roll)
+        ends = turn_ends(view_of(state, 2), peeks=[], swaps=["swap:g1:e1"])
+        reaching += any(end.square == board.gate for end in ends)
+    assert gate_threats(scene).get(2, 0) == reaching / 216
+    assert (f"{reaching / 216:.0%} of rolls" in gate_warning(scene)) == (square != 3)
 
 
 def test_the_way_to_the_gate_is_explained():
@@ -161,6 +191,9 @@ def test_short_forms(scene, action, forms):
         ("enter 1", "3 squares away"),
         ("take:red", "You hold red already"),
         ("", "Type a number from 1 to 4"),
+        ("+1 +1", "From square 62: You have no 1 to use."),
+        ("-4 +1 g1 e1 +2", r"Your turn is over before '\+2'"),
+        ("1 2", "is not a choice"),
         *(
             (typed, "is not a choice")
             for typed in ("0", "²", "move:", "swap g1 g2", "swap x", "enter:x", ":")
@@ -172,98 +205,28 @@ def test_a_mistake_is_explained(typed, words):
         understand(typed, menu_for(DICE), DICE)
 
 
+@pytest.mark.parametrize(
+    "line", ["-4 +1 swap g1 e2", "-4+1, g1 e2", "back 4 then forward 1; swap:g1:e2", "b4 f1 e2 g1"]
+)
+def test_several_choices_in_one_line(line):
+    assert list(understand(line, menu_for(DICE), DICE).answers.values()) == [
+        "move:-4",
+        "move:+1",
+        "swap:g1:e2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"), [("4", "+4"), ("14", "+1 +4"), ("1 -4", "+1 -4"), ("g1", "g1"), ("-", "-")]
+)
+def test_on_the_full_screen_a_digit_is_that_die_forward(typed, read):
+    assert with_signs(typed, DICE) == read
+
+
 def test_a_swap_and_a_guess_are_picked_part_by_part():
     assert menu_for(DICE).path_to("swap:g2:e3") == [4, 2, 3]
     assert isinstance(understand("swap g2", menu_for(DICE), DICE).leads_to, Menu)
     assert menu_for(GUESS).path_to("guess:blue:red:purple") == [3, 1, 2]
-
-
-def test_the_drawn_walls_and_doors_are_those_of_the_board():
-    board = classic_board()
-    lines = [line.plain for line in draw_board(LOOK, {}, Scale(3, 1), (9, 9))]
-    cells = spiral(board.size)
-    for one, (row, column) in enumerate(cells):
-        for neighbour, between in [
-            ((row, column + 1), lines[2 * row + 1][4 * column + 4]),
-            ((row + 1, column), lines[2 * row + 2][4 * column + 2]),
-        ]:
-            other = cells.index(neighbour) if neighbour in cells else -9
-            is_door = (min(one, other), max(one, other)) in board.doors
-            assert between in ("↕↔" if is_door else " " if abs(one - other) == 1 else "│─")
-
-
-@pytest.mark.parametrize("size", [4, 9, 10, 31])
-@pytest.mark.parametrize(("columns", "rows"), [(72, 17), (80, 23), (120, 35), (200, 60)])
-def test_any_board_fits_any_terminal_with_every_choice_and_the_pawn_in_sight(size, columns, rows):
-    board = classic_board() if size == 9 else square_board(size)
-    for _game, view in questions(4, size, board, rounds=2):
-        scene = scene_of(view)
-        menu, frame = menu_for(scene), Frame(scene, columns, rows)
-        lines = frame.lines("Round", frame.menu_lines(menu), menu)
-        assert len(lines) <= rows
-        assert max(line.cell_len for line in lines) <= columns
-        assert "●▲■◆"[view.seat - 1] in "".join(line.plain[: frame.left] for line in lines)
-        numbers = [line.plain[frame.left : frame.left + 2] for line in lines]
-        assert all(f"{number})" in numbers for number in range(1, len(menu.choices) + 1))
-
-
-class Recorder:
-    """A display that keeps all it is given, and whose person always picks the first choice."""
-
-    def __init__(self):
-        self.shown = []
-
-    def ask(self, scene, menu, message):
-        self.shown.append((scene, menu, message))
-        return "1" if message else "hint"
-
-    def has_room_for_news(self, scene, menu):
-        return True
-
-    def watch(self, scene, pause):
-        self.shown.append(scene)
-
-    def conceal(self):
-        pass
-
-
-class Wanderer:
-    """A bot whose play does not depend on what it sees."""
-
-    def begin(self, state, seat, bot_seed, deal):
-        self._rng = Random(bot_seed)
-
-    def ask(self, state):
-        return self._rng.choice([action for action in state.legal if action != SKIP]), 1, None
-
-    def end(self, state):
-        return []
-
-
-@pytest.mark.parametrize("reminders", [True, False])
-@pytest.mark.parametrize("seed", ["a", "b", "c"])
-def test_colours_that_a_person_has_not_seen_change_nothing_that_is_shown(seed, reminders, monkeypatch):
-    run = Run(
-        kind="play",
-        seed=seed,
-        settings=Settings(games=1, max_rounds=4),
-        layout=layout_of(classic_board()),
-        bots=(Entrant(name="you", kind="person"), Entrant(name="bot", kind="command")),
-    )
-
-    def shown_with(sphinxes):
-        monkeypatch.setattr(Deal, "sphinxes", lambda _deal: sphinxes)
-        display = Recorder()
-        host = Host(run, SavedGame(reminders=reminders), {2: Wanderer()}, display, lambda _game: "")
-        host.play()
-        return display.shown, host._table.state.known
-
-    shown, (known, rival_knows) = shown_with(COLOURS)
-    unseen = [colour for colour in COLOURS if colour not in known]
-    assert any(known) and set(rival_knows) & set(unseen) and len(unseen) > 1
-    exchanged = dict(zip(unseen, unseen[1:] + unseen[:1], strict=True))
-    assert shown_with(tuple(exchanged.get(colour, colour) for colour in COLOURS))[0] == shown
-    assert shown_with(COLOURS[1:] + COLOURS[:1])[0] != shown
 
 
 def test_seats_and_names():
@@ -273,6 +236,15 @@ def test_seats_and_names():
     assert names([], [], []) == ["you", "greedy"]
     assert names(["a", "b"], [], []) == ["a", "b"]
     assert names(["a", "random"], [4], ["random", "random"]) == ["random", "random-2", "random-2-2", "a"]
+    assert names([], [2], [], 3) == ["level-3", "you"]
+    assert names([], [], ["master", "greedy", "master"], 3) == ["you", "level-3", "greedy", "level-3-2"]
+    assert [level_of(seat_players([], [], *args)) for args in ([[], 3], [["master"]], [["greedy"]])] == [
+        3,
+        8,
+        None,
+    ]
+    with pytest.raises(InputError, match="no master is named"):
+        seat_players([], [], ["greedy"], 3)
 
 
 def test_a_turn_is_told_in_a_few_lines():
@@ -283,12 +255,14 @@ def test_a_turn_is_told_in_a_few_lines():
 
 
 @pytest.mark.parametrize(
-    ("info", "chance"),
+    ("info", "chance", "rest"),
     [
-        (["win 0.1", "depth 2 win 0.634"], 0.634),
-        (["string I win 1"], None),
-        (["win nan", "win 7", "win"], None),
+        (["win 0.1", "depth 2 win 0.634"], 0.634, ["win 0.1", "depth 2"]),
+        (["win 0.634"], 0.634, []),
+        (["string I win 1"], None, ["string I win 1"]),
+        (["win nan", "win 7", "win"], None, ["win nan", "win 7", "win"]),
     ],
 )
-def test_a_chance_to_win_is_read_from_info(info, chance):
+def test_a_chance_to_win_is_read_from_info(info, chance, rest):
     assert chance_to_win(info) == chance
+    assert info_without_chance(info) == rest

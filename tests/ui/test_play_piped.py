@@ -82,7 +82,22 @@ def test_asking_all_and_resigning():
     out = play("--seed", 3, "--ask-all", "--out", "game", input=typed).stdout
     assert out.count("Take it?") == 1
     assert actions("game") == [["move:+5", "skip", "move:-4", "take:yellow", "out:resign"]]
-    sphinx("verify", "game")
+    assert "You declined the red card, stopped on 5" in sphinx("replay", "game").stdout
+
+
+def test_help_and_what_follows_a_game_come_only_when_they_are_asked_for():
+    out = play(
+        "--level", 2, "--seed", 3, "--out", "game", input="+5 +4 g1 swap g2 e1\nhint\nresign\nyes\n1\n"
+    ).stdout
+    assert out.count("% to win with ") == 3 and "Played with help: hint." in out
+    assert "Your choice" not in out.partition("level-2 won.")[2] and "Tutor" not in out and "Guide" not in out
+    listed = sphinx("play", "--list").stdout
+    assert (
+        "lost to level-2 (with help): sphinx play --review " in listed and "sphinx play --level 2" in listed
+    )
+    out = sphinx("play", "--review", input="rematc\nrematch\n").stdout
+    assert "Your chance to win:\n100% |" in out and "Did you mean rematch?" in out and out.isascii()
+    assert out.index("level-2 rolled") < out.index("You rolled") < out.index("The game is saved in runs")
 
 
 def test_bytes_that_are_not_text_and_endless_lines_are_only_mistakes():
@@ -115,6 +130,8 @@ def test_a_bad_save_is_refused_and_left_alone(damage, words):
         (["--seat", "3"], "seats 1 to 2"),
         (["--person", "a", "--person", "a"], "given twice"),
         (["./no-such-bot"], "no-such-bot"),
+        (["--level", "9"], "1<=x<=8"),
+        (["--guide", "--list"], "not both"),
     ],
 )
 def test_bad_usage_is_refused_before_a_folder_is_made(args, words):

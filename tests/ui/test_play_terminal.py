@@ -1,152 +1,174 @@
-"""Whole games of `sphinx play` through a real terminal."""
+"""`sphinx play` through a real pseudo-terminal."""
 
 import re
+import shlex
 import signal
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
 
+pytest.importorskip("termios")
+
+from human_games import actions_of
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.replay import replay_turns
 from sphinx_cli.records.saved_game import read_saved
-from support import logged_games, sphinx, wait_until
-from terminal_screen import PANEL, Terminal
+from sphinx_cli.ui.replay.steps import open_finished
+from support import SPHINX, wait_until
+from terminal_screen import Terminal
 
 GAME = ("play", "--seed", "3", "--out", "game", "--movetime", "60000")
-NOTHING_SEEN = (None,) * 6
+UP, DOWN = "\x1b[A", "\x1b[B"
+# It says when it is asked, and answers only once it is let.
+PATIENT_BOT = """
+import pathlib, time
+from sphinx_cli.kit import run
+
+def choose(view):
+    pathlib.Path("asked").touch()
+    while not pathlib.Path("go").exists():
+        time.sleep(0.02)
+    return view.legal[0]
+
+run(choose)
+"""
 
 
-def truth():
-    """The saved game: its state, and all its events."""
-    saved = read_saved(Path("game"))
-    steps = list(replay_turns(RunFolder(Path("game")).run, 1, saved.turns, saved.forfeits))
-    return steps[-1].state, [event for step in steps for event in step.events]
+def played(folder="game"):
+    return actions_of(read_saved(Path(folder)).turns)
 
 
-def assert_shows_only_what_was_seen(terminal, seat):
-    state, events = truth()
-    known = state.known[seat - 1]
-    assert terminal.sphinxes == known
-    for guard, letter in re.findall(r"g([123])([A-Z?])", "".join(line[:PANEL] for line in terminal.lines)):
-        assert letter == (known[int(guard) - 1] or "?")[0].upper()
-    looks = {(event[3], event[2]) for event in events if event[0] == "seen" and event[1] == seat}
-    assert set(re.findall(r"(?:saw|see) (\w+) under (\w\w)", terminal.panel)) <= looks
+def patient_bot():
+    Path("patient.py").write_text(PATIENT_BOT, encoding="utf-8")
+    return f"{shlex.quote(sys.executable)} patient.py"
 
 
-def follow_hint(terminal):
-    if "Press Enter>" not in terminal.text:
-        terminal.type("hint")
-    advice = re.search(r"\(type (\d)", terminal.panel)
-    terminal.type(advice[1] if advice else "1")
-
-
-@pytest.mark.parametrize(("rivals", "seat"), [((), 1), (("greedy", "random", "greedy"), 3)])
-def test_a_whole_game_fits_80_by_24_and_shows_no_unseen_colour(rivals, seat):
-    most_known = 0
-    with Terminal(*GAME, *rivals, "--seat", seat) as terminal:
-        while terminal.running:
-            lines = terminal.lines
-            assert lines[0].startswith("╭───") and lines[18].startswith("╰───")
-            assert lines[23].rstrip().endswith(">")
-            assert_shows_only_what_was_seen(terminal, seat)
-            most_known = max(most_known, 6 - terminal.sphinxes.count(None))
-            follow_hint(terminal)
+def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on():
+    with Terminal("play") as terminal:
+        terminal.wait("Guided game")
+        terminal.press("\r", "walk to 10")
+        for lesson in (
+            *(
+                "Look under g1",
+                "return to the mummy hand",
+                "Now look",
+                "Keep the two guards",
+                "takes you through",
+            ),
+            *("decline this card", "One guard is left", "stole orange!", "Two can play", "You need orange"),
+            *("You hold all three", "Which card for g1", "Which card for g2", "Which card for g3"),
+        ):
+            assert terminal.lines[0].startswith("╭───") and terminal.lines[18].startswith("╰───")
+            assert terminal.sphinxes[3:] == (None,) * 3
+            terminal.press("\r", lesson)
+        terminal.press("\r", "Your chance to win")
+        assert terminal.shows("You won!") and None not in terminal.sphinxes
+        terminal.type("replay", "Step 0 of")
+        terminal.press("q", "What next?")
+        terminal.type("next", "level-1")
+        terminal.wait("Enter play")
+        terminal.type("quit")
         assert terminal.exit_code() == 0
-    (record,) = logged_games("game")
-    final = list(replay_turns(RunFolder(Path("game")).run, 1, record["turns"], []))[-1].state
-    assert most_known > 0
-    assert final.winner is not None
-    assert terminal.sphinxes == final.sphinxes
-    assert "sphinx replay game 1" in terminal.text
-    assert not Path("game/saved.json").exists()
-    sphinx("verify", "game")
+    first, second = sorted(Path("runs").iterdir())
+    assert open_finished(RunFolder(first), 1).record["help"] == ["guide"]
+    assert RunFolder(second).run.bots[1].options == {"level": "1"}
 
 
-def test_choices_show_their_consequence_and_mistakes_cost_nothing():
-    with Terminal(*GAME) as terminal:
-        assert "To win, learn their colours" in terminal.panel
-        assert "2) forward 5 to 5: take red, door to 36" in terminal.panel
-        assert "[R] (1) (2)" in terminal.lines[1]
-        before = Path("game/saved.json").read_bytes()
+def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
+    with Terminal(*GAME, env={"NO_COLOR": "1"}) as terminal:
+        terminal.wait("▶ to 32")
+        assert terminal.shows("To win, learn their colours") and terminal.shows("Dice [5] [4] [snakes]")
+        assert "→   →  +R   →" in terminal.lines[1] and " ○ " in terminal.lines[3] and "•11" in terminal.text
+        terminal.press(DOWN * 2, "Forced: +5 to 9")
         for typed, reply in [
             ("+6", "You have no 6 to use."),
             ("-4", "That would pass the start."),
-            ("9", "Type a number from 1 to 3"),
-            ("[bold]\x07", r"'[bold]\x07' is not a choice"),
+            ("9", "You have no 9 to use."),
+            ("[bold]", "'[bold]' is not a choice"),
             ("rulez", "Did you mean rules?"),
             ("save", "Saved in game"),
-        ]:
-            terminal.type(typed)
-            assert reply in terminal.panel
-        for command, words in [
             ("help", "swap g1 e3"),
             ("rules", "Doors work both ways"),
             ("log", "You rolled"),
         ]:
-            terminal.type(command)
-            assert words in terminal.text and terminal.lines[0].strip()
-        terminal.type("")
-        assert Path("game/saved.json").read_bytes() == before
-        terminal.type("+5")
-        assert "forward 5 to 5: took red, door to 36" in terminal.panel
+            terminal.type(typed, reply)
+        terminal.press("\r", "Enter play")
+        terminal.press("\t", "Hint: the best turns")
+        assert len(re.findall(r"\d+\.\d%", terminal.panel)) == 3
+        terminal.press("5", "> 5")
+        assert played() == [[]]
+        terminal.press("\r", "door to 36, +[R]")
+        terminal.type("4", "Look under which sphinx?")
+        assert played() == [["move:+5", "take:red", "move:+4"]]
+        terminal.press("\x7f", "Undone: forward 4.")
+        terminal.type("+4 g1 swap g2 e1", "Round 2, your turn")
+        assert terminal.sphinxes[0] == "blue" and "seen ▲" in terminal.lines[19]
+        terminal.resize(140, 45)
+        terminal.wait(lambda: terminal.shows("g1 gate") and terminal.shows("Enter play"))
+    modes = {mode for modes in re.findall(r"\x1b\[([0-9;]*)m", terminal.output) for mode in modes.split(";")}
+    assert modes <= {"0", "1", "2", "4", "7", "39", "49"}
+
+
+@pytest.mark.parametrize("flags", [[], ["--plain"]])
+def test_keys_pressed_during_a_bots_turn_play_nothing(flags):
+    with Terminal(*GAME, patient_bot(), *flags) as terminal:
+        terminal.wait("swap")
+        terminal.type("+5 -4 swap g1 e1", Path("asked").exists)
+        terminal.press(f"1\r{UP}\r+2\r")
+        if not flags:
+            terminal.press("\x1b")  # there is no echo to wait for, but a resize comes after the keys
+            terminal.resize(81, 24)
+            terminal.wait(lambda: terminal.lines[0].endswith("─"))
+        else:
+            terminal.wait("+2")
+        Path("go").touch()
+        terminal.wait("Round 2, your turn")
+        while not terminal.shows("Saved in game"):  # keys count again after a moment
+            terminal.type("\x15save")
+            terminal.wait_a_moment()
+        assert played()[2] == []
+        if flags:
+            terminal.type("sae\x1b[Dv", lambda: terminal.output.count("Saved in game") > 1)
 
 
 def test_the_hand_over_screen_keeps_looks_private():
-    seats, at_keyboard, hand_overs = {"Ann": 1, "Bob": 2}, None, 0
-    with Terminal(*GAME, "--person", "Ann", "--person", "Bob", "--max-rounds", 4) as terminal:
-        while terminal.running:
-            if passing := re.search(r"Pass the keyboard to (\w+)", terminal.panel):
-                assert terminal.sphinxes == NOTHING_SEEN
-                assert " saw " not in terminal.panel
-                terminal.type("log")
-                assert " saw " not in terminal.text
-                terminal.type("back")
-                at_keyboard, hand_overs = seats[passing[1]], hand_overs + 1
-            else:
-                assert_shows_only_what_was_seen(terminal, at_keyboard)
-                both_looked = all(any(known) for known in truth()[0].known)
-            terminal.type("1")
-    assert hand_overs == 8
-    assert both_looked
-
-
-def test_without_reminders_a_colour_shows_only_at_the_moment_of_the_look():
-    with Terminal(*GAME, "--no-reminders") as terminal:
-        for typed in ("+5", "+4", "g1"):
-            terminal.type(typed)
-        assert "You see blue under g1." in terminal.panel
-        for typed in ("", "hint", "log"):
-            terminal.type(typed)
+    with Terminal(*GAME, "--person", "Ann", "--person", "Bob") as terminal:
+        terminal.wait("Pass the keyboard to Ann")
+        terminal.type("", "Enter play")
+        terminal.type("+5 +4 g1", "You saw blue under g1.")
+        terminal.type("swap g2 e1", "Pass the keyboard to Bob")
+        for keys, words in [("", "I am Bob"), ("log\r", "looked under g1"), ("\r\r", "Enter play")]:
+            terminal.press(keys, words)
             assert "blue" not in terminal.text and "g1B" not in terminal.text
-        terminal.type("quit")
-    with Terminal("play", "--continue") as terminal:
-        terminal.type("")
-        assert terminal.sphinxes == NOTHING_SEEN
+        assert "seen ●" in terminal.lines[19]
 
 
 @pytest.mark.parametrize("way", ["Ctrl-C", "Ctrl-D", "closed terminal", "kill -9"])
-def test_no_way_of_leaving_loses_the_game(way, monkeypatch):
-    with Terminal(*GAME) as terminal:
-        for typed in ("+5", "+4", "g1", "swap g2 e1", "1"):
-            terminal.type(typed)
-        before = terminal.text
+def test_no_way_of_leaving_loses_the_game_even_while_a_bot_thinks(way, monkeypatch):
+    with Terminal(*GAME, patient_bot()) as terminal:
+        terminal.wait("Enter play")
+        terminal.type("+5 +4 g1 swap g2 e1", Path("asked").exists)
         bots = psutil.Process(terminal.child.pid).children(recursive=True)
         if way == "closed terminal":
             terminal.child.ptyproc.fileobj.close()
         elif way == "kill -9":
             terminal.child.kill(signal.SIGKILL)
         else:
-            assert not terminal.press("\x03" if way == "Ctrl-C" else "\x04")
-            assert "sphinx play --continue" in terminal.text
+            terminal.press("\x03" if way == "Ctrl-C" else "\x04")
             assert terminal.exit_code() == (130 if way == "Ctrl-C" else 0)
+            assert "sphinx play --continue" in terminal.output.rpartition("\x1b[?1049l")[2]
         wait_until(lambda: not terminal.child.isalive())
     assert bots
     wait_until(lambda: not any(map(is_running, bots)))
-    Path("elsewhere").mkdir()
-    monkeypatch.chdir("elsewhere")
-    with Terminal("play", "--continue") as terminal:
-        assert terminal.text == before
+    assert played() == [["move:+5", "take:red", "move:+4", "peek:g1", "swap:g2:e1"], []]
+    if way == "kill -9":
+        Path("go").touch()
+        Path("elsewhere").mkdir()
+        monkeypatch.chdir("elsewhere")
+        with Terminal("play") as terminal:
+            terminal.wait("Continue against patient")
+            terminal.press("\r", "Round 2, your turn")
 
 
 def is_running(process):
@@ -156,20 +178,21 @@ def is_running(process):
         return False
 
 
-def test_no_color_keeps_the_words_and_a_larger_terminal_gets_a_larger_board():
-    with Terminal(*GAME, env={"NO_COLOR": "1"}) as terminal:
-        assert "[R]" in terminal.text and "orange" not in terminal.text
-        terminal.resize(140, 45)
-        assert terminal.lines[36].startswith("╰───")
-        assert "orange" in terminal.text
-    assert set(re.findall(r"\x1b\[([0-9;]*)m", terminal.output)) == {"0", "1"}
+def test_ctrl_z_gives_the_shell_back_and_fg_the_game():
+    with Terminal("-i", command=["sh"], env={"PS1": "shell> "}) as terminal:
+        terminal.type(shlex.join([*SPHINX, *GAME]), "Enter play")
+        terminal.press("\x1a", "Stopped")
+        terminal.type("printf '\\033[2J'", lambda: not terminal.shows("Enter play"))
+        terminal.type("fg", "Enter play")
+        terminal.type("+5", "door to 36, +[R]")
+        terminal.type("quit", "The game is saved")
 
 
-@pytest.mark.parametrize(
-    ("flags", "settings"), [(["--plain"], {}), ([], {"env": {"TERM": "dumb"}}), ([], {"columns": 50})]
-)
-def test_linear_text_in_a_terminal(flags, settings):
-    with Terminal(*GAME, *flags, "--person", "Zoë", prompt=r"\)> ", **settings) as terminal:
-        terminal.type("2")
-    assert "Zoe: square 36, holding red." in terminal.output
+@pytest.mark.parametrize("settings", [{"env": {"LC_ALL": "C"}}, {"env": {"TERM": "dumb"}}, {"columns": 50}])
+def test_a_terminal_that_cannot_draw_gets_lines_of_whole_words(settings):
+    with Terminal(*GAME, "--person", "Zoë", **settings) as terminal:
+        terminal.wait("Your choice")
+        terminal.type("2", "Zoe: square 36, holding red.")
     assert terminal.output.isascii() and "\x1b" not in terminal.output
+    assert max(map(len, terminal.output.splitlines())) < settings.get("columns", 80)
+    assert "Three of them guard the treasure: g1, g2, g3. To win, learn" in " ".join(terminal.output.split())

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.replay import replay
+from sphinx_cli.ui.replay.steps import open_finished
 from support import sphinx
-from terminal_screen import Terminal
+from tools_needed import POSIX_ONLY
 
 TALKER = """
 import sys
@@ -36,7 +36,6 @@ def talk(view):
 sys.stdin = Tee()
 run(talk)
 """
-FRAME_END = r"q quit (\x1b\[0m)?\x1b\[J|goes back (\x1b\[0m)?\x1b\[J"
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +57,11 @@ def test_piped_it_prints_everything(game):
     assert re.search(r"talker went forward \d.* \(thought [\d.]+ m?s of 60.0 s; chance to win 63%\)", text)
     assert r"info string \x1b[2J[bold]psst" in text and "\x1b" not in text
     assert "talker saw" in text and "You saw" in text and "talker won." in text
+    assert "win 0.634" not in text and "declined." not in text
+    assert re.search(r"\? (Mistake|Blunder), -\d+%\. Better: ", text) and "\nYou: luck " in text
 
 
-def test_a_seat_sees_neither_a_rivals_looks_nor_its_info(game):
+def test_a_seat_sees_neither_an_opponents_looks_nor_its_info(game):
     text = sphinx("replay", game, 1, "--seat", 1).stdout
     assert "You saw" in text and "talker looked under" in text
     assert not re.search(r"talker.* saw |psst|chance to win|at the start", text)
@@ -75,38 +76,50 @@ def test_stderr_is_kept_with_the_game(game):
     assert "== seat 2, talker: stderr\nthinking aloud\n" in sphinx("replay", game, 1, "--stderr").stdout
 
 
-def test_stepping_forward_and_back_in_a_terminal(game):
-    folder = RunFolder(game)
-    steps = list(replay(folder.run, folder.game(1)))
-    rolls = [index for index, step in enumerate(steps) if step.kind == "roll"]
-    with Terminal("replay", game, 1, prompt=FRAME_END) as terminal:
-        first = terminal.text
-        assert terminal.sphinxes == steps[0].state.sphinxes
-        for key in ("\x1b[C", " ", "\x1b[D", "p", "p"):
-            terminal.press(key)
-        assert terminal.text == first
-        for key in ("\x1b[B", "j", "\n"):
-            terminal.press(key)
-        assert f"Step {rolls[1] + 1} of {len(steps) - 1}" in terminal.panel
-        assert "chance to win 63%" in terminal.panel and "[bold]psst" in terminal.panel
-        terminal.press("1")
-        for step in steps[rolls[1] + 1 :]:
-            assert terminal.sphinxes == step.state.known[0]
-            assert "psst" not in terminal.text and "talker saw" not in terminal.panel
-            terminal.press("n")
-        assert "talker won" in terminal.panel
-        terminal.press("?")
-        assert "one step back" in terminal.text
-        for key in ("q", "a", "\x1b[H"):
-            terminal.press(key)
-        assert terminal.text == first
-        assert not terminal.press("q")
+def test_alone_it_opens_the_latest_game_from_any_folder(game):
+    assert "no finished game yet" in sphinx("replay", expect=2).stderr
+    assert sphinx("replay", env={"XDG_STATE_HOME": str(game.parent)}).stdout.startswith("Game 1: seat 1 you")
+
+
+@POSIX_ONLY
+def test_stepping_and_going_to_mistakes_in_a_terminal(game):
+    from terminal_screen import Terminal
+
+    logged = open_finished(RunFolder(game), 1)
+    steps, last, (first_mistake, second_mistake, *_) = (
+        logged.steps,
+        len(logged.steps) - 1,
+        logged.marked(None),
+    )
+    reply = logged.turn_starts[1] + 1
+    with Terminal("replay", game, 1) as terminal:
+        terminal.wait(f"Step 0 of {last}")
+        assert terminal.sphinxes == steps[0].state.sphinxes and terminal.shows("to win for you")
+        terminal.press("\x1b[C  \x1b[Dp", "Step 1 of")
+        terminal.press("\x1b[Bn", f"Step {reply} of")
+        assert terminal.panel.count("63") == 1 and terminal.shows("[bold]psst")
+        terminal.press("1", "as seat 1 saw it")
+        assert terminal.sphinxes == steps[reply].state.known[0]
+        assert "psst" not in terminal.text and "to win" not in terminal.text
+        terminal.press("agmm", f"Step {second_mistake} of")
+        terminal.press("M", f"Step {first_mistake} of")
+        assert terminal.shows("Better: ") and terminal.shows("Tab shows the move played")
+        terminal.press("\t", "Tab shows the better move")
+        terminal.press("G", "talker won")
+        terminal.press("?", "one step back")
+        terminal.press("q", "talker won")
+        terminal.press("q")
         assert terminal.exit_code() == 0
 
 
 @pytest.mark.parametrize(
     ("args", "words"),
-    [([2], "has no game 2"), ([1, "--seat", 3], "has no seat 3"), ([1, "--protocol"], "needs --seat")],
+    [
+        ([2], "has no game 2"),
+        ([1, "--seat", 3], "has no seat 3"),
+        ([1, "--protocol"], "needs --seat"),
+        (["--step", 9999], "has the steps 0 to"),
+    ],
 )
 def test_bad_usage(game, args, words):
     assert words in sphinx("replay", game, *args, expect=2).stderr

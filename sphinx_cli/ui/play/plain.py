@@ -1,95 +1,124 @@
-"""The game as linear ASCII text, for pipes and screen readers."""
+"""The game as a dialogue in lines of ASCII text, for pipes and screen readers."""
 
+import shutil
 import sys
-import unicodedata
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from itertools import takewhile
+from operator import eq
 
 from sphinx_cli.game.pieces import SLOTS
-from sphinx_cli.narration.events import listed, subject
-from sphinx_cli.text import printable
-from sphinx_cli.ui.play.display import prompt_for, title_of
-from sphinx_cli.ui.play.help_pages import board_page, log_page
-from sphinx_cli.ui.widgets import terminal
-from sphinx_cli.ui.widgets.scene import Menu, Scene
+from sphinx_cli.narration.events import listed, sphinxes_in_words, subject
+from sphinx_cli.process import system
+from sphinx_cli.ui.play import coach
+from sphinx_cli.ui.play.dialogue import Dialogue, Question, Reply
+from sphinx_cli.ui.play.entries import Entry, entry_for
+from sphinx_cli.ui.play.help_pages import LINE_HELP, WELCOME
+from sphinx_cli.ui.play.live_game import LiveGame
+from sphinx_cli.ui.play.new_games import Request
+from sphinx_cli.ui.play.outlook import gate_warning, title_of
+from sphinx_cli.ui.play.review import Review
+from sphinx_cli.ui.play.typed import Mistake
+from sphinx_cli.ui.replay.steps import LoggedGame
+from sphinx_cli.ui.widgets.pages import board_page, log_page
+from sphinx_cli.ui.widgets.scene import Scene
+from sphinx_cli.ui.widgets.terminal import ask_line, say
+
+_GRAPH_SIZE = (72, 6)
 
 
-class Plain:
+class LineGame:
     """It says each thing once: the news as it comes, and a line of the position when that has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, game: LiveGame) -> None:
+        self._dialogue = Dialogue(game, LINE_HELP)
         self._told: dict[int | None, list[str]] = {}  # by viewer
         self._position: list[str] = []
-        self._asked: tuple[Scene, Menu] | None = None
+        self._asked: Question | None = None
 
-    def opened(self) -> AbstractContextManager[None]:
-        return nullcontext()
+    def play(self) -> None:
+        """Play until the game is over. Raises Quit, or EOFError at the end of input."""
+        dialogue, game, reply = self._dialogue, self._dialogue.game, Reply()
+        dialogue.start()
+        while not game.state.over:
+            if dialogue.question:
+                self._show(dialogue.question, reply)
+                reply = dialogue.submit(ask_line(_prompt(len(dialogue.question.menu.choices))))
+            else:
+                dialogue.bot_answered(game.ask_bot())
+                if sys.stdin.isatty():
+                    # What was typed during the bot's turn would answer a question that nobody has seen.
+                    system.discard_typed_input()
+        self._tell_news(dialogue.scenes.final())
 
-    def ask(self, scene: Scene, menu: Menu, message: str) -> str:
+    def _show(self, question: Question, reply: Reply) -> None:
+        scene, menu = question.scene, question.menu
+        is_new = question is not self._asked
+        self._asked = question
+        if question.hides and is_new:
+            self._position = []
+            if sys.stdout.isatty():
+                say(*[""] * shutil.get_terminal_size().lines)
+        if reply.page:
+            say(*reply.page.paragraphs, "")
         if scene.viewer is not None:
             self._tell_news(scene)
             position = _position(scene)
             say(*(line for line in position if line not in self._position))
             self._position = position
-        if message:
-            say(message)
-        if not message or self._asked != (scene, menu):
-            dice = scene.view.dice
-            say(menu.question or f"Dice to use: {listed(dice)}.")
+        replies = (
+            coach.hint_lines(reply.advice, scene, menu)
+            if reply.advice
+            else list(filter(None, [reply.message]))
+        )
+        say(*replies)
+        if is_new or not replies:
+            if question.lesson and question.kind == "choice":
+                say(f"Guide: {question.lesson.text} Type: {question.lesson.as_typed(scene.view)}")
+            say(menu.question or f"Dice to use: {listed(scene.view.dice)}.")
             say(*(f"  {number}) {choice.label}" for number, choice in enumerate(menu.choices, 1)))
             say(*filter(None, [menu.note]))
-        self._asked = scene, menu
-        say(prompt_for(menu), end="")
-        try:
-            typed = terminal.read_line()
-        except EOFError:
-            say("")
-            raise
-        # A terminal has echoed the line already.
-        say("" if sys.stdin.isatty() and sys.stdout.isatty() else printable(typed) + "\n")
-        return typed
-
-    def has_room_for_news(self, scene: Scene, menu: Menu) -> bool:
-        return True
-
-    def page(self, paragraphs: Sequence[str], from_the_end: bool = False) -> str:
-        say(*paragraphs, "")
-        return ""
-
-    def watch(self, scene: Scene, pause: float) -> None:
-        """The news is told whole, with the next question."""
-
-    def conceal(self) -> None:
-        self._position = []
-        if sys.stdout.isatty():
-            say(*[""] * terminal.size()[1])
-
-    def finish(self, scene: Scene, verdict: str) -> None:
-        self._tell_news(scene)
-        say("", verdict, f"The sphinxes: {sphinxes_in_words(scene.view.known)}.")
 
     def _tell_news(self, scene: Scene) -> None:
         if not self._told:
-            say(*filter(None, [scene.welcome]), *board_page(scene.view.board))
-            say("At any prompt: help, rules, hint, log, board, save, quit.", "")
-        lines = log_page(scene.news)
-        read = log_page(scene.news[: len(scene.news) - scene.unread])
+            is_new_game = scene.view.round == 1 and not self._dialogue.game.state.over
+            say(*([WELCOME] if is_new_game else []), *board_page(scene.view.board).paragraphs)
+            say("Type a choice's number, or use a die with +4 or -4. A whole turn fits in a line: +4 -3 +3.")
+            say("At any prompt: help, rules, hint, undo, tutor, log, board, save, quit.", "")
+        lines = list(log_page(scene.news).paragraphs)
+        read = list(log_page(scene.news[: len(scene.news) - scene.unread]).paragraphs)
+        # A line that has grown during a walk is told again.
         told = self._told.get(scene.viewer, read)
-        # The last line grows while a walk goes on, and is then told again.
-        same = len(told) if lines[: len(told)] == told else max(0, len(told) - 1)
+        same = len(list(takewhile(bool, map(eq, told, lines))))
         say(*lines[same:])
         self._told[scene.viewer] = lines
 
 
-def say(*lines: str, end: str = "\n") -> None:
-    letters = unicodedata.normalize("NFKD", "".join(line + end for line in lines))
-    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    sys.stdout.write(unaccented.encode("ascii", "backslashreplace").decode())
-    sys.stdout.flush()
+def line_review(review: Review) -> Request | None:
+    """Print the review of a finished game, and return what the person asks for next, if anything."""
+    say(review.verdict(), *review.standing())
+    if graph := review.graph(*_GRAPH_SIZE, ascii=True):
+        say(f"{review.graph_title()}:", *graph)
+    say(*review.luck_and_skill())
+    entries = review.entries()
+    while isinstance(chosen := _choose(entries).leads_to, LoggedGame):
+        say(*chosen.as_text(None), "")
+    return chosen
 
 
-def sphinxes_in_words(known: Sequence[str | None]) -> str:
-    return ", ".join(f"{slot} {colour}" for slot, colour in zip(SLOTS, known, strict=True) if colour)
+def _choose(entries: Sequence[Entry]) -> Entry:
+    for number, entry in enumerate(entries, 1):
+        say(f"  {number}) {entry.label}", *(f"     {line}" for line in entry.details))
+    while True:
+        try:
+            return entry_for(ask_line(_prompt(len(entries))), entries)
+        except Mistake as mistake:
+            say(str(mistake))
+        except EOFError:
+            return entries[-1]
+
+
+def _prompt(choices: int) -> str:
+    return f"Your choice (1-{choices})> " if choices > 1 else "Press Enter> "
 
 
 def _position(scene: Scene) -> list[str]:
@@ -102,4 +131,12 @@ def _position(scene: Scene) -> list[str]:
         lines.append(f"{subject(name)}: {place}.")
     if scene.reminders:
         lines.append(f"You have seen: {sphinxes_in_words(view.known) or 'no sphinx yet'}.")
+    if scene.known != view.known:
+        deduced = [colour if colour not in view.known else None for colour in scene.known]
+        lines.append(f"That leaves: {sphinxes_in_words(deduced)}.")
+    for seat, name in enumerate(scene.names, 1):
+        if slots := [slot for slot in SLOTS if seat in scene.seen_by(slot)]:
+            lines.append(f"Seen by {name}: {', '.join(slots)}.")
+    if warning := gate_warning(scene):
+        lines.append(f"Warning: {warning}")
     return lines

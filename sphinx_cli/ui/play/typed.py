@@ -1,29 +1,94 @@
-"""Reads what a person typed as a choice: its number, a short form or a protocol action."""
+"""Reads what a person typed: a choice's number, a short form, a protocol action, or several in one line."""
 
 import re
+from typing import Final, NamedTuple
+
+from attrs import evolve
 
 from sphinx_cli.game.actions import Action, parse_action
+from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import COLOURS, EDGES, GUARDS, SLOTS
+from sphinx_cli.game.view import view_of
 from sphinx_cli.text import printable, shorten
-from sphinx_cli.ui.play.menus import why_gate_is_shut
-from sphinx_cli.ui.widgets.scene import Choice, Menu, Scene
+from sphinx_cli.ui.play.menus import Choice, GameChoice, Menu, menu_for, why_gate_is_shut
+from sphinx_cli.ui.widgets.routes import ON_THE_WAY, QuestionKey, Route, question_key
+from sphinx_cli.ui.widgets.scene import Scene
 
-_MOVE = re.compile(r"(?:move |go )?(\+|-|f|forward|b|back|(?<=move )) ?([0-9]{1,3})")
-_COLOUR_OF_LETTER = {colour[0]: colour for colour in COLOURS}
-_FILLERS = ("with", "and", "under", "at", "the", "guard", "edge")
+_MOVE: Final = re.compile(r"(?:move |go )?(\+|-|f|forward|b|back|(?<=move )) ?([0-9]{1,3})")
+_COLOUR_OF_LETTER: Final = {colour[0]: colour for colour in COLOURS}
+_FILLERS: Final = ("with", "and", "then", "under", "at", "the", "guard", "edge")
+_PHRASE_WORDS: Final = 4  # as in `guess red blue green`
+# Words that belong together, so that the `leave` of `leave blue` does not answer for a red card.
+_PAIRS: Final = {
+    ("no", "look"),
+    ("steal", "nothing"),
+    *((verb, colour) for verb in ("take", "leave", "steal") for colour in COLOURS),
+}
 
 
 class Mistake(Exception):
     """What was typed is no choice. The message says why."""
 
 
-def understand(typed: str, menu: Menu, scene: Scene) -> Choice:
-    words = [word for word in re.split(r"[\s:,]+", typed.lower()) if word and word not in _FILLERS]
-    if words[:1] == ["bestmove"]:
-        del words[0]
-    text = " ".join(words)
+class TypedRoute(NamedTuple):
+    """Several actions from one line. The route fills in the usual answers between them."""
+
+    route: Route
+    answers: dict[QuestionKey, Action]  # those that were typed
+
+
+def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute:
+    """Return the choice or the route that a line stands for. Raises Mistake."""
+    words = _words(typed)
     for number, choice in enumerate(menu.choices, 1):
-        if text.rstrip(").") == str(number) or text in choice.words:
+        if " ".join(words).rstrip(").") == str(number):
+            return choice
+    if found := _choice(words, menu, scene):
+        return found
+    reason = _why_not(_action(words), scene)
+    if not reason and len(words) > 1 and scene.view.legal:
+        try:
+            return read_route(typed, scene)
+        except Mistake as mistake:
+            reason = str(mistake)
+    if words == ["b"] and scene.view.phase is Phase.GUESS:
+        raise Mistake("Here b means back, and no card is laid out yet. For the blue card, type blue.")
+    numbers = "1" if len(menu.choices) == 1 else f"a number from 1 to {len(menu.choices)}"
+    reason = reason or (typed.strip() and _not_a_choice(typed.strip()))
+    raise Mistake(f"{reason} Type {numbers}, or help.".lstrip())
+
+
+def read_route(typed: str, scene: Scene) -> TypedRoute:
+    """Return the route of a line such as `+4 -3 look g1 +3`. Raises Mistake if any part cannot be played."""
+    words, route = _words(typed), Route.at_start(scene.view, scene.known)
+    answers: dict[QuestionKey, Action] = {}
+    while words:
+        if not route.state.legal:
+            raise Mistake(f"Your turn is over before '{_shown(words[0])}'.")
+        here = _scene_after(route, scene)
+        if found := _first_action(words, here):
+            action, words = found
+            answers[question_key(route.state)] = action
+            route = route.then(action)
+        elif answers and route.state.phase in ON_THE_WAY:
+            route = route.then_usual_answer()
+        else:
+            reasons = (_why_not(_action(words[:length]), here) for length in (1, 2))
+            reason = next(filter(None, reasons), "") or _not_a_choice(words[0] if answers else typed.strip())
+            raise Mistake(f"From square {route.square}: {reason}" if answers else reason)
+    return TypedRoute(route, answers)
+
+
+def _words(typed: str) -> list[str]:
+    spaced = re.sub(r"(?<=[0-9])(?=[+-][0-9])", " ", typed.lower())
+    words = [word for word in re.split(r"[\s:,;]+", spaced) if word and word not in _FILLERS]
+    return words[1:] if words[:1] == ["bestmove"] else words
+
+
+def _choice(words: list[str], menu: Menu, scene: Scene) -> GameChoice | None:
+    """Return the choice that the words name. Numbers name none."""
+    for choice in menu.choices:
+        if " ".join(words) in choice.words:
             return choice
     legal = scene.view.legal
     if (action := _action(words)) in legal:
@@ -31,18 +96,31 @@ def understand(typed: str, menu: Menu, scene: Scene) -> Choice:
     if words[:1] == ["swap"] and len(words) == 2:
         for choice in menu.choices:
             if "swap" in choice.words and isinstance(choice.leads_to, Menu):
-                return understand(words[1], choice.leads_to, scene)
+                return _choice(words[1:], choice.leads_to, scene)
         if words[1] in SLOTS and any(action.startswith("swap") for action in legal):
-            return understand(words[1], menu, scene)
-    numbers = "1" if len(menu.choices) == 1 else f"a number from 1 to {len(menu.choices)}"
-    reason = _why_not(action, scene)
-    if not reason and typed.strip():
-        reason = f"'{shorten(printable(typed.strip()), 20)}' is not a choice here."
-    raise Mistake(f"{reason} Type {numbers}, or help.".lstrip())
+            return _choice(words[1:], menu, scene)
+    return None
+
+
+def _first_action(words: list[str], scene: Scene) -> tuple[Action, list[str]] | None:
+    """Return the legal action that the words begin with, and the words after it."""
+    menu = menu_for(scene)
+    for length in range(min(_PHRASE_WORDS, len(words)), 0, -1):
+        choice, rest = _choice(words[:length], menu, scene), words[length:]
+        is_cut = bool(rest) and (words[length - 1], rest[0]) in _PAIRS
+        if choice and isinstance(choice.leads_to, str) and not is_cut:
+            return choice.leads_to, rest
+    return None
+
+
+def _scene_after(route: Route, scene: Scene) -> Scene:
+    """Return the scene of the route's next question. It knows no colour, as the route's are made up."""
+    view = evolve(view_of(route.state, route.seat), known=(None,) * len(SLOTS))
+    return evolve(scene, view=view)
 
 
 def _action(words: list[str]) -> Action:
-    """The protocol action that the words would be, legal or not."""
+    """Return the protocol action that the words would be, legal or not."""
     if move := _MOVE.fullmatch(" ".join(words)):
         return f"move:{'-' if move[1] in ('-', 'b', 'back') else '+'}{int(move[2])}"
     verb = words[0] if words and words[0] in ("swap", "peek", "look", "take", "steal", "guess") else ""
@@ -57,13 +135,22 @@ def _action(words: list[str]) -> Action:
     return ":".join(filter(None, ["peek" if verb == "look" else verb, *rest])) if rest else ""
 
 
+def _not_a_choice(typed: str) -> str:
+    return f"'{_shown(typed)}' is not a choice here."
+
+
+def _shown(typed: str) -> str:
+    return shorten(printable(typed), 20)
+
+
 def _why_not(action: Action, scene: Scene) -> str:
     view = scene.view
     verb, _, colour = action.partition(":")
     if verb in ("take", "steal") and colour in view.hand:
         return f"You hold {colour} already: an obvious card is taken for you."
-    uses_a_die = view.to is None and view.square != view.board.gate
-    if not uses_a_die or not re.fullmatch(r"(move:[+-]|enter:)[0-9]{1,3}", action):
+    if not view.legal or view.phase is not Phase.MOVE:
+        return ""
+    if not re.fullmatch(r"(move:[+-]|enter:)[0-9]{1,3}", action):
         return ""
     steps = parse_action(action).steps
     landing = view.square + steps
@@ -76,4 +163,6 @@ def _why_not(action: Action, scene: Scene) -> str:
         return f"The gate is {view.board.gate - view.square} squares away."
     if landing < 0:
         return "That would pass the start."
-    return f"You cannot stop on {landing}, where {scene.names[view.at.index(landing)]} stands."
+    if landing in view.at:
+        return f"You cannot stop on {landing}, where {scene.names[view.at.index(landing)]} stands."
+    return ""

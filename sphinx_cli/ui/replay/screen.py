@@ -1,32 +1,35 @@
-"""Steps through a logged game on the drawn board, a key at a time."""
+"""Steps through a logged game on the full screen, a key at a time."""
 
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import Final
 
-from attrs import evolve
 from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
 
-from sphinx_cli.narration.events import passages
-from sphinx_cli.ui.play.help_pages import board_page
-from sphinx_cli.ui.play.screen import sheets_of, with_prompt
-from sphinx_cli.ui.replay.steps import LoggedGame
-from sphinx_cli.ui.widgets import terminal, theme
-from sphinx_cli.ui.widgets.frame import Frame
-from sphinx_cli.ui.widgets.scene import Scene
+from sphinx_cli.narration.analysis import JUDGE_CAUTION, graph_lines
+from sphinx_cli.ui.replay.steps import LoggedGame, verdict_on
+from sphinx_cli.ui.widgets import panels, theme
+from sphinx_cli.ui.widgets.board_screen import ENTER_KEYS, BoardScreen, Lines
+from sphinx_cli.ui.widgets.pages import Page, board_page
 
 _KEYS: Final = {
     key: command
     for command, keys in {
-        "next": ("\x1b[C", "\x1bOC", " ", "\n", "\r", "l", "n"),
-        "previous": ("\x1b[D", "\x1bOD", "\x7f", "\b", "h", "p", "b"),
-        "next turn": ("\x1b[B", "\x1bOB", "\x1b[6~", "j"),
-        "previous turn": ("\x1b[A", "\x1bOA", "\x1b[5~", "k"),
-        "start": ("\x1b[H", "\x1bOH", "\x1b[1~", "\x1b[7~", "g"),
-        "end": ("\x1b[F", "\x1bOF", "\x1b[4~", "\x1b[8~", "G"),
+        "next": ("right", "space", *ENTER_KEYS, "l", "n"),
+        "previous": ("left", "backspace", "h", "p", "b"),
+        "next turn": ("down", "pagedown", "j"),
+        "previous turn": ("up", "pageup", "k"),
+        "start": ("home", "g"),
+        "end": ("end", "G"),
+        "next mistake": ("m",),
+        "previous mistake": ("M",),
+        "better move": ("tab",),
         "everything": ("a", "0"),
         "details": ("i",),
         "help": ("?",),
-        "quit": ("q", "Q", "\x1b", "\x04", ""),
+        "quit": ("q", "Q", "escape"),
     }.items()
     for key in keys
 }
@@ -35,94 +38,159 @@ _HELP: Final = (
     "  Left, Backspace, p       one step back",
     "  Down, j / Up, k          to the next turn / the turn before",
     "  Home, g / End, G         to the start / the end",
+    "  m / M                    to the next mistake / the one before",
+    "  Tab                      at a mistake: the better move, or the one played",
     "  1 to 4                   as that seat saw it",
     "  a                        with everything shown",
     "  i                        all of this step's info, or of a forfeit's explanation",
     "  q                        quit",
     "",
+    JUDGE_CAUTION,
+    "",
 )
-_DETAIL_ROWS: Final = 6
-_TURNS_TOLD: Final = 24  # more than a screen has room for
+_COMMANDS: Final = {"m mistake": "m", "a all": "a", "? help": "?", "q quit": "q"}
+_DETAIL_ROWS: Final = 4
+_GRAPH_FROM_ROWS: Final = 24  # a lower screen has no room for the graph
 
 
-class ReplayScreen:
-    def __init__(self, game: LoggedGame, viewer: int | None) -> None:
+class ReplayScreen(BoardScreen):
+    """A logged game, with its analysis. With `can_go_back`, q returns to the screen before."""
+
+    def __init__(self, game: LoggedGame, viewer: int | None, step: int, can_go_back: bool = False) -> None:
+        super().__init__()
         self._game = game
         self._viewer = viewer
-        self._index = 0
-        self._turn_starts = [index for index, step in enumerate(game.steps) if step.kind == "roll"]
-        self._canvas = terminal.Canvas()
+        self._index = step
+        self._can_go_back = can_go_back
+        self._shows_better = step in game.marked(viewer)
+        self._message = ""
 
-    def run(self) -> None:
-        last = len(self._game.steps) - 1
-        with self._canvas.opened(), terminal.single_keys():
-            while True:
-                self._canvas.paint(self._compose)
-                key = terminal.read_key()
-                index = self._index
-                match _KEYS.get(key):
-                    case "next":
-                        self._index = min(last, index + 1)
-                    case "previous":
-                        self._index = max(0, index - 1)
-                    case "next turn":
-                        self._index = min(
-                            (start for start in self._turn_starts if start > index), default=last
-                        )
-                    case "previous turn":
-                        self._index = max((start for start in self._turn_starts if start < index), default=0)
-                    case "start":
-                        self._index = 0
-                    case "end":
-                        self._index = last
-                    case "everything":
-                        self._viewer = None
-                    case "details":
-                        self._page(
-                            self._game.details(self._game.steps[index], self._viewer) or ["No info here."]
-                        )
-                    case "help":
-                        self._page([*_HELP, *board_page(self._game.run.board)])
-                    case "quit":
-                        return
-                    case _ if key in map(str, range(1, len(self._game.names) + 1)):
-                        self._viewer = int(key)
+    def compose_panel(self) -> ComposeResult:
+        """Yield the players, the graph, the log and the step."""
+        for part in ("players", "graph"):
+            with Vertical(id=f"{part}-box", classes="box"):
+                yield Lines(part)
+        yield Lines("news", "box fill")
+        with Vertical(id="step-box", classes="box"):
+            yield Lines("step")
+        yield Lines("prompt")
 
-    def _page(self, paragraphs: list[str]) -> None:
-        for sheet in sheets_of(paragraphs):
-            self._canvas.paint(
-                partial(with_prompt, sheet, Text("Any key goes on, q goes back ", theme.STRONG))
+    def press(self, event: events.Key) -> None:
+        """Act on a key, and redraw."""
+        game, index, last = self._game, self._index, len(self._game.steps) - 1
+        key = (event.character or "").strip() if event.is_printable else ""
+        key = key or event.key
+        showed_better, self._shows_better, self._message = self._shows_better, False, ""
+        match _KEYS.get(key):
+            case "next":
+                self._index = min(last, index + 1)
+            case "previous":
+                self._index = max(0, index - 1)
+            case "next turn":
+                self._index = min((start for start in game.turn_starts if start > index), default=last)
+            case "previous turn":
+                self._index = max((start for start in game.turn_starts if start < index), default=0)
+            case "start":
+                self._index = 0
+            case "end":
+                self._index = last
+            case "next mistake":
+                self._go_to_mistake((step for step in game.marked(self._viewer) if step > index), "later")
+            case "previous mistake":
+                earlier = (step for step in reversed(game.marked(self._viewer)) if step < index)
+                self._go_to_mistake(earlier, "earlier")
+            case "better move":
+                self._shows_better = not showed_better
+            case "everything":
+                self._viewer = None
+            case "details":
+                self.open_page(
+                    Page("Info", game.details(game.steps[index], self._viewer) or ["No info here."])
+                )
+            case "help":
+                self.open_page(Page("Help", [*_HELP, *board_page(game.run.board).paragraphs]))
+            case "quit" if self._can_go_back:
+                self.app.pop_screen()
+            case "quit":
+                self.app.exit()
+            case _ if key in map(str, range(1, len(game.names) + 1)):
+                self._viewer = int(key)
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Show the step, or at a mistake the position before it with the better move."""
+        game, viewer, index = self._game, self._viewer, self._index
+        decision = game.marked(viewer).get(index)
+        better = game.better_route(decision) if decision and self._shows_better else None
+        scene = game.scene(index - 1 if better else index, viewer)
+        self.show_board(scene, better.overlay() if better else panels.trail_of(scene), _COMMANDS)
+        seen_by = f"as seat {viewer} saw it" if viewer else "all shown"
+        self.title_box(
+            "players-box",
+            Text(f"Game {game.record['game']}, round {max(1, game.steps[index].round)}, {seen_by}"),
+        )
+        self.lines("players").show(panels.player_lines(scene, self.text_width))
+        self._show_graph()
+        self.lines("news").show(lambda width, height: panels.news_lines(scene, width, height, self.is_roomy))
+        dice = Text(" ").join(map(theme.die, scene.view.dice))
+        self.title_box(
+            "step-box", Text.assemble(f"Step {index} of {len(game.steps) - 1}", " " if dice else "", dice)
+        )
+        self.lines("step").show(self._step_lines())
+        keys = f"←→ step  ↑↓ turn  1-{len(game.names)} a seat's view"
+        if decision:
+            keys = f"Tab shows the {'move played' if better else 'better move'}"
+        self.lines("prompt").show(
+            [Text(self._message, theme.MESSAGE) if self._message else Text(keys, theme.FAINT)]
+        )
+
+    def _go_to_mistake(self, steps: Iterable[int], where: str) -> None:
+        if (step := next(iter(steps), None)) is None:
+            self._message = f"No {where} mistake." if self._game.analysis else "This board has no analysis."
+        else:
+            self._index, self._shows_better = step, True
+
+    def _show_graph(self) -> None:
+        """The graph rests on what all seats have seen, so a seat's own view has none."""
+        analysis = self._game.analysis
+        is_shown = bool(analysis) and self._viewer is None and self.panel_height >= _GRAPH_FROM_ROWS
+        self.query_one("#graph-box").display = is_shown
+        if analysis and is_shown:
+            now = [point for point in analysis.graph if point.step <= self._index] or analysis.graph[:1]
+            rows = 5 if self.is_roomy else 3
+            lines = graph_text(
+                graph_lines(analysis, 1, self.text_width, rows), len(now) / len(analysis.graph)
             )
-            if _KEYS.get(terminal.read_key()) == "quit":
-                return
+            self.title_box("graph-box", Text(f"{now[-1].chances[0]:.0%} to win for {self._game.names[0]}"))
+            self.lines("graph").show(lines)
 
-    def _compose(self, columns: int, rows: int) -> list[Text]:
-        game, viewer, step = self._game, self._viewer, self._game.steps[self._index]
-        frame = Frame(self._scene(), columns, rows - 1)
-        foot = [frame.rule(f"Step {self._index} of {len(game.steps) - 1}")]
-        foot += frame.wrap(theme.prose(game.sentence(step, viewer) or "The game begins.", theme.STRONG))
-        foot += frame.wrap(Text("; ".join(filter(None, (game.thinking(step, viewer), frame.dice().lower())))))
+    def _step_lines(self) -> list[Text]:
+        game, viewer, index, width = self._game, self._viewer, self._index, self.text_width
+        step = game.steps[index]
+        lines = panels.paragraph_lines(
+            [game.sentence(index, viewer) or "The game begins."], width, theme.STRONG
+        )
+        lines += panels.paragraph_lines([game.thinking(step, viewer), game.luck_at(index, viewer)], width)
+        if decision := game.marked(viewer).get(index):
+            lines += panels.paragraph_lines([verdict_on(decision)], width, theme.WARNING)
+            lines += panels.paragraph_lines(game.comparison(decision)[-1:], width)
+        if index in (0, len(game.steps) - 1):
+            lines += panels.paragraph_lines(game.totals(viewer), width)
         details = [
             line
             for detail in game.details(step, viewer)[: _DETAIL_ROWS + 1]
-            for line in frame.wrap(Text(detail[: columns * _DETAIL_ROWS]), indent=2)
+            for line in panels.wrapped(Text(detail[: width * (_DETAIL_ROWS + 1)]), width, indent=2)
         ]
         if len(details) > _DETAIL_ROWS:
             details[_DETAIL_ROWS - 1 :] = [Text("… i shows it all", theme.FAINT)]
-        seen_by = f"as seat {viewer} saw it" if viewer else "all shown"
-        title = f"Game {game.record['game']}, round {max(1, step.round)}, {seen_by}"
-        keys = f"← → step   ↑ ↓ turn   1-{len(game.names)} a seat's view   a all   ? help   q quit "
-        return [*frame.lines(title, [*foot, *details]), Text(keys, theme.FAINT)]
+        return lines + details
 
-    def _scene(self) -> Scene:
-        game, viewer, step = self._game, self._viewer, self._game.steps[self._index]
-        begun = [start for start in self._turn_starts if start <= self._index]
-        first = begun[-_TURNS_TOLD] if len(begun) > _TURNS_TOLD else 0
-        events = [
-            event for told in game.steps[first : self._index + 1] for event in game.events(told, viewer)
-        ]
-        view = evolve(game.view(step, viewer), turn=step.seat or step.state.seat)
-        news = passages(events, game.names)
-        return Scene(
-            view=view, names=game.names, viewer=viewer or view.turn, news=news, unread=min(1, len(news))
-        )
+
+def graph_text(lines: Sequence[str], share: float = 1) -> list[Text]:
+    """Return the lines of `graph_lines` in colour. Only this share of the bars, from the left, stands out."""
+    texts = [Text(line, theme.FAINT) for line in lines]
+    start = lines[0].index("|") + 1 if lines else 0
+    bars = max(map(len, lines[:-1]), default=0) - start
+    for text in texts[:-1]:
+        text.stylize(theme.GRAPH, start, start + round(bars * share))
+    return texts

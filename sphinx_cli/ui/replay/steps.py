@@ -1,51 +1,130 @@
-"""A logged game as one seat saw it, or with everything shown: moment by moment, in words."""
+"""A logged game as one seat saw it, or with everything shown: step by step, with its analysis."""
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Final
 
 from attrs import evolve
 
-from sphinx_cli.game.events import Event
+from sphinx_cli.analysis.model import MARK_SYMBOLS, Decision, GameAnalysis
+from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.game.events import Event, visible_to
 from sphinx_cli.game.view import View, view_of
-from sphinx_cli.narration.events import chance_to_win, duration, step_sentence
+from sphinx_cli.narration.events import (
+    chance_to_win,
+    duration,
+    info_without_chance,
+    offer_in_words,
+    passages,
+    sphinxes_in_words,
+    step_sentence,
+    subject,
+)
+from sphinx_cli.records.codec import Damaged
+from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.replay import Step, replay
-from sphinx_cli.records.run import Run
+from sphinx_cli.records.saved_game import SAVED_FILE
+from sphinx_cli.records.verify import verify_game
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.text import printable, printable_lines
-from sphinx_cli.ui.play.plain import sphinxes_in_words
+from sphinx_cli.ui.widgets.route_words import gains_in_words, route_as_typed
+from sphinx_cli.ui.widgets.routes import Route, route_of
+from sphinx_cli.ui.widgets.scene import Scene
 
-_REMARK_TITLES = {"stderr": "stderr", "between": "output before the game", "note": "note"}
+_REMARK_TITLES: Final = {"stderr": "stderr", "between": "output before the game", "note": "note"}
+_TURNS_TOLD: Final = 24  # more than a screen has room for
 
 
 class LoggedGame:
     """Wherever there is a `viewer`, None sees everything. Raises Damaged if the game breaks the rules."""
 
-    def __init__(self, run: Run, record: GameRecord) -> None:
-        self.run = run
+    def __init__(self, folder: RunFolder, record: GameRecord) -> None:
+        self.run = folder.run
         self.record = record
-        self.steps = list(replay(run, record))
+        self.names = [printable(name) for name in record["seats"]]
+        self.steps = list(replay(self.run, record))
+        self.turn_starts = [index for index, step in enumerate(self.steps) if step.kind == "roll"]
+        self.why_no_analysis = ""
+        self._folder = folder
 
     @cached_property
-    def names(self) -> list[str]:
-        return [printable(name) for name in self.record["seats"]]
+    def analysis(self) -> GameAnalysis | None:
+        """The game's analysis; None if its board is too large, and `why_no_analysis` then says so."""
+        from sphinx_cli.analysis.cache import game_analysis
+
+        try:
+            return game_analysis(self._folder, self.record)
+        except InputError as error:
+            self.why_no_analysis = f"There is no analysis: {error}"
+            return None
+
+    def marked(self, viewer: int | None) -> dict[int, Decision]:
+        """Return the marked decisions by step. A seat gets only its own, as the others' tell secrets."""
+        return (
+            {decision.step: decision for decision in self.analysis.mistakes(viewer)} if self.analysis else {}
+        )
+
+    def totals(self, viewer: int | None) -> list[str]:
+        """Return a line for each seat, or for the viewer alone, with its luck and what its choices cost."""
+        if not (analysis := self.analysis):
+            return [self.why_no_analysis]
+        return [
+            f"{subject(name)}: luck {analysis.luck(seat):+z.0%}, choices {-analysis.loss(seat):+z.0%}."
+            for seat, name in enumerate(self.names, 1)
+            if viewer in (None, seat)
+        ]
+
+    def luck_at(self, index: int, viewer: int | None) -> str:
+        """Return what a step's roll or look was worth to its seat. It tells secrets, so no seat gets it."""
+        events = self.analysis.chance_events if self.analysis and viewer is None else ()
+        return "".join(
+            f"The luck of this {event.kind}: {event.luck[event.seat - 1]:+z.0%}."
+            for event in events
+            if event.step == index
+        )
+
+    def better_route(self, decision: Decision) -> Route:
+        """Return the best way to finish the turn from the position of a decision."""
+        return route_of(self._view_before(decision), decision.best.actions)
+
+    def comparison(self, decision: Decision) -> list[str]:
+        """Return a line on what was played, and one on the better turn."""
+        view = self._view_before(decision)
+        played, better = route_of(view, [decision.action]), self.better_route(decision)
+        gains = gains_in_words(better, Scene(view=view, names=self.names, viewer=decision.seat))
+        return [
+            f"Played: {route_as_typed(played)} ({decision.chance:.0%} to win).",
+            f"Better: {route_as_typed(better)} ({decision.best.chance:.0%}): {gains}.",
+        ]
 
     def view(self, step: Step, viewer: int | None) -> View:
-        """The position after `step`, with that step's events."""
-        view = view_of(step.state, viewer or 1, step.events)
-        return view if viewer else evolve(view, known=step.state.sphinxes, events=tuple(step.events))
+        """Return the position after `step`."""
+        view = view_of(step.state, viewer or 1)
+        return view if viewer else evolve(view, known=step.state.sphinxes)
 
-    def events(self, step: Step, viewer: int | None) -> tuple[Event, ...]:
-        return self.view(step, viewer).events
+    def scene(self, index: int, viewer: int | None) -> Scene:
+        """Return the position after the step of this index, with the last turns before it."""
+        step, begun = self.steps[index], [start for start in self.turn_starts if start <= index]
+        first = begun[-_TURNS_TOLD] if len(begun) > _TURNS_TOLD else 0
+        events = tuple(event for told in self.steps[first : index + 1] for event in _events(told, viewer))
+        view = evolve(self.view(step, viewer), turn=step.seat or step.state.seat, events=events)
+        news = passages(events, self.names)
+        return Scene(view=view, names=self.names, viewer=viewer, news=news, unread=min(1, len(news)))
 
-    def sentence(self, step: Step, viewer: int | None) -> str:
-        return step_sentence(self.events(step, viewer), self.names)
+    def sentence(self, index: int, viewer: int | None) -> str:
+        """Return what happened in the step of this index."""
+        offer = offer_in_words(self.steps[index - 1].state.legal)
+        return step_sentence(_events(self.steps[index], viewer), self.names, offer)
 
     def thinking(self, step: Step, viewer: int | None) -> str:
+        """Return how long a step was thought about, and the chance to win that the bot gave for it."""
         if step.think_us is None:
             return "no choice" if step.kind == "play" else ""
         if step.think_us == 0 and self.run.entrant(self.record["seats"][step.seat - 1]).kind == "person":
             return "obvious, so not asked"
+        if step.think_us == 1 and self.run.entrant(self.record["seats"][step.seat - 1]).kind == "person":
+            return "as planned"
         words = f"thought {duration(step.think_us)}"
         if step.clock_ms is not None:
             words += f" of {duration(step.clock_ms * 1000)}"
@@ -54,7 +133,7 @@ class LoggedGame:
         return words
 
     def details(self, step: Step, viewer: int | None) -> list[str]:
-        """Why seats forfeited, and `info` lines. What a rival wrote is left out: it may tell a secret."""
+        """Return why seats forfeited, and `info` lines. A seat gets none of its opponents'."""
         out = {event[1] for event in step.events if event[0] == "out"}
         lines = []
         for forfeit in self.record["forfeits"]:
@@ -62,32 +141,38 @@ class LoggedGame:
                 why = explain(forfeit["message"], forfeit["line"], forfeit["legal"], forfeit["stderr"])
                 lines += why.splitlines()
         if viewer in (None, step.seat):
-            lines += [f"info {printable(text)}" for text in step.info]
+            lines += [f"info {printable(text)}" for text in info_without_chance(step.info)]
         return lines
 
     def as_text(self, viewer: int | None) -> Iterator[str]:
+        """Yield the whole game in lines."""
         seats = ", ".join(f"seat {seat} {name}" for seat, name in enumerate(self.names, 1))
         yield f"Game {self.record['game']}: {seats}."
         if viewer:
             yield f"As seat {viewer}, {self.names[viewer - 1]}, saw it."
         else:
             yield f"The sphinxes at the start: {sphinxes_in_words(self.steps[0].state.sphinxes)}."
-        round_ = 0
-        for step in self.steps:
+        if kinds := self.record.get("help"):
+            yield f"Played with help: {printable(', '.join(kinds))}."
+        round_, marked = 0, self.marked(viewer)
+        for index, step in enumerate(self.steps):
             if step.round != round_:
                 round_ = step.round
                 yield from ("", f"Round {round_}")
             indent = "    " if step.kind in ("play", "out") else "  "
-            if sentence := self.sentence(step, viewer):
+            if sentence := self.sentence(index, viewer):
                 thinking = self.thinking(step, viewer)
                 yield f"{indent}{sentence}{thinking and f' ({thinking})'}"
             yield from (f"{indent}  {line}" for line in self.details(step, viewer))
+            if index in marked:
+                yield f"{indent}  {verdict_on(marked[index])} {self.comparison(marked[index])[-1]}"
         known = sphinxes_in_words(self.view(self.steps[-1], viewer).known)
         yield ""
         yield f"{'Seen' if viewer else 'The sphinxes'} at the end: {known or 'no sphinx'}."
+        yield from self.totals(viewer)
 
     def stderr_text(self, only_seat: int | None) -> Iterator[str]:
-        """What was kept of the bots' own output, and why they forfeited."""
+        """Yield what was kept of the bots' own output, and why they forfeited."""
         for seat, name in enumerate(self.names, 1):
             if only_seat not in (None, seat):
                 continue
@@ -103,3 +188,32 @@ class LoggedGame:
             for title, text in sections or [("nothing was written to stderr", "")]:
                 yield f"== seat {seat}, {name}: {title}"
                 yield from printable_lines(text).splitlines()
+
+    def _view_before(self, decision: Decision) -> View:
+        return view_of(self.steps[decision.step - 1].state, decision.seat)
+
+
+def verdict_on(decision: Decision) -> str:
+    """Return a marked decision's mark and loss, such as `?? Blunder, -12%.`"""
+    mark = decision.mark or "doubtful"
+    return f"{MARK_SYMBOLS[mark]} {mark.capitalize()}, {-decision.loss:.0%}."
+
+
+def open_finished(folder: RunFolder, number: int) -> LoggedGame:
+    """Return a logged game. Raises SphinxError if it is not over, or if `sphinx verify` would reject it."""
+    path = folder.path
+    if (path / SAVED_FILE).exists() and not any(folder.lines()):
+        raise InputError(f"The game in {path} is not over. Finish it with `sphinx play --continue {path}`.")
+    record = folder.game(number)
+    try:
+        verify_game(folder.run, record)
+    except Damaged as damage:
+        raise SphinxError(
+            f"{path}: game {number} is damaged: {damage}. Restore the log from a copy; "
+            "`sphinx verify` checks all its games."
+        ) from None
+    return LoggedGame(folder, record)
+
+
+def _events(step: Step, viewer: int | None) -> list[Event]:
+    return [event for event in step.events if viewer is None or visible_to(viewer, event)]

@@ -1,55 +1,59 @@
 """What a display is given to show. It holds no secret, so no display can give one away."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
-from sphinx_cli.game.actions import Action
-from sphinx_cli.game.pieces import SLOTS
+from sphinx_cli.game.pieces import COLOURS, SLOTS, Known
 from sphinx_cli.game.view import View
 from sphinx_cli.narration.events import Passage
 
 
 @frozen(kw_only=True)
 class Scene:
+    """A position and the game so far, for one viewer."""
+
     view: View
-    names: Sequence[str]  # safe to print
+    names: Sequence[str]  # by seat - 1; safe to print
     viewer: int | None  # None when it is for everybody's eyes
-    news: Sequence[Passage] = ()
+    news: Sequence[Passage] = ()  # their indexes point into `view.events`
     unread: int = 0  # how many passages at the end of `news` are new to the viewer
     reminders: bool = True
-    welcome: str = ""
-    to_do: str = ""
+
+    @property
+    def known(self) -> Known:
+        """The colours that the viewer knows: those seen, and the sixth once five are."""
+        seen = self.view.known
+        unseen = [colour for colour in COLOURS if colour not in seen]
+        return tuple(colour or unseen[0] for colour in seen) if len(unseen) == 1 else seen
+
+    def seen_by(self, slot: str) -> list[int]:
+        """Return the viewer's opponents that have seen the sphinx that is now in `slot`."""
+        view, index = self.view, SLOTS.index(slot)
+        return [
+            seat
+            for seat, looked in enumerate(view.looked, 1)
+            if looked[index] and seat != self.viewer and view.at[seat - 1] is not None
+        ]
 
 
-@frozen
-class Choice:
-    """It leads to an action, or to a further menu. With neither, it goes back or carries on."""
+@frozen(kw_only=True)
+class Overlay:
+    """What is drawn over the board: a way that a pawn would go or has gone, and where else it could end."""
 
-    label: str
-    leads_to: "Action | Menu | None" = None
-    words: tuple[str, ...] = ()  # what may be typed instead of its number
-    landing: int | None = None
-
-
-@frozen
-class Menu:
-    question: str
-    choices: Sequence[Choice] = ()
-    note: str = ""
-
-    def path_to(self, action: Action) -> list[int]:
-        """The numbers to type, one after another, for `action`; none if it is not on offer."""
-        for number, choice in enumerate(self.choices, 1):
-            if choice.leads_to == action:
-                return [number]
-            if isinstance(choice.leads_to, Menu) and (rest := choice.leads_to.path_to(action)):
-                return [number, *rest]
-        return []
+    seat: int = 1  # whose way it is
+    path: Mapping[int, int] = Factory(dict)  # by square entered: the square that the pawn came from
+    stops: frozenset[int] = frozenset()  # where a die's move ends
+    doors: frozenset[int] = frozenset()  # the squares on both sides of each door that turns
+    ends: Mapping[int, int] = Factory(dict)  # by square: the seat whose pawn would stand there afterwards
+    gained: frozenset[int] = frozenset()  # squares whose card is taken
+    lost: frozenset[int] = frozenset()  # squares where a card is lost
+    reachable: frozenset[int] = frozenset()  # where the dice can take the pawn
+    slots: frozenset[str] = frozenset()  # the sphinxes that are swapped or looked at
 
 
 def without_looks(view: View) -> View:
-    """The view of a seat that has forgotten all it saw under the sphinxes."""
+    """Return the view of a seat that has forgotten all that it saw under the sphinxes."""
     looked = list(view.looked)
     looked[view.seat - 1] = (False,) * len(SLOTS)
     return evolve(

@@ -1,152 +1,91 @@
-"""The terminal itself: whether it can show a board, painting it, and reading from it."""
+"""Whether the terminal can show the full screen, and text in lines for when it cannot."""
 
 import os
-import select
 import shutil
-import signal
 import sys
-import termios
-import tty
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from types import FrameType
+import textwrap
+import unicodedata
+from contextlib import suppress
+from importlib import import_module
 from typing import Final
 
-from rich.console import Console
-from rich.text import Text
+from sphinx_cli.text import printable
 
-from sphinx_cli.ui.widgets.frame import MIN_COLUMNS, MIN_ROWS
-
-_ENTER_FULL_SCREEN: Final = "\x1b[?1049h"
-_LEAVE_FULL_SCREEN: Final = "\x1b[?1049l"
-_HOME: Final = "\x1b[H"
-_CLEAR_LINE: Final = "\x1b[2K"
-_CLEAR_BELOW: Final = "\x1b[J"
-_STDIN: Final = 0
-_LINE_BYTES: Final = 4096
+MIN_COLUMNS: Final = 72
+MIN_ROWS: Final = 18
+_LINE_BYTES: Final = 4096  # what is kept of a line that is read from a pipe
 
 
 def can_draw() -> bool:
-    columns, rows = size()
-    return (
-        os.isatty(_STDIN)
-        and sys.stdout.isatty()
-        and os.environ.get("TERM") not in ("dumb", "unknown")
-        and sys.stdout.encoding.lower().startswith("utf")
-        and columns >= MIN_COLUMNS
-        and rows >= MIN_ROWS
-    )
+    """Return whether the standard streams are a terminal that is fit for the full screen."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty() and shows_unicode()):
+        return False
+    columns, rows = os.get_terminal_size(sys.stdout.fileno())
+    # A terminal that does not know its size says 0, and is then taken for 80 by 24.
+    is_large = (columns or MIN_COLUMNS) >= MIN_COLUMNS and (rows or MIN_ROWS) >= MIN_ROWS
+    return is_large and os.environ.get("TERM") not in ("dumb", "unknown")
 
 
-def size() -> tuple[int, int]:
-    """Columns and rows. The terminal is asked first, since COLUMNS and LINES do not follow a resize."""
-    with suppress(OSError, ValueError):
-        columns, rows = os.get_terminal_size(sys.stdout.fileno())
-        if columns and rows:
-            return columns, rows
-    columns, rows = shutil.get_terminal_size()
-    return columns, rows
+def shows_unicode() -> bool:
+    """Return whether output may be more than ASCII. Python writes UTF-8 even under `LC_ALL=C`."""
+    return sys.stdout.encoding.lower().startswith("utf") and os.environ.get("LC_ALL") not in ("C", "POSIX")
 
 
-class Canvas:
-    """The alternate screen, which leaves nothing in the scrollback for the next player to find."""
-
-    def __init__(self) -> None:
-        self._console = Console(force_terminal=True, highlight=False, markup=False, emoji=False)
-        self._compose: Callable[[int, int], Sequence[Text]] | None = None
-        self._painting = False
-
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        on_resize = signal.signal(signal.SIGWINCH, self._repaint)
-        on_resume = signal.signal(signal.SIGCONT, self._repaint)
-        try:
-            _write(_ENTER_FULL_SCREEN)
-            yield
-        finally:
-            signal.signal(signal.SIGWINCH, on_resize)
-            signal.signal(signal.SIGCONT, on_resume)
-            with suppress(OSError):  # the terminal may be gone
-                _write(_HOME + _CLEAR_BELOW + _LEAVE_FULL_SCREEN)
-
-    def paint(self, compose: Callable[[int, int], Sequence[Text]]) -> None:
-        """`compose` makes the lines for a size, and is called again when that changes."""
-        self._compose, self._painting = compose, True
-        try:
-            columns, rows = size()
-            lines = self._rendered(compose(columns, rows)[-rows:], columns)
-            _write(_HOME + "\n".join(_CLEAR_LINE + line for line in lines) + _CLEAR_BELOW)
-        finally:
-            self._painting = False
-
-    def print(self, lines: Sequence[Text]) -> None:
-        _write("".join(line + "\n" for line in self._rendered(lines, size()[0])))
-
-    def _rendered(self, lines: Sequence[Text], columns: int) -> list[str]:
-        self._console.width = columns
-        with self._console.capture() as capture:
-            self._console.print(Text("\n").join(lines), no_wrap=True, overflow="crop")
-        return capture.get().split("\n")[: len(lines)]
-
-    def _repaint(self, *_signal: object) -> None:
-        if self._compose and not self._painting:
-            self.paint(self._compose)
-
-
-def read_line() -> str:
-    """Raises EOFError at the end of input. Reads a byte at a time, so that `wait` sees what is left."""
-    line = bytearray()
-    while (byte := _read_byte()) != b"\n":
-        if not byte:
-            if line:
-                break
-            raise EOFError
-        if len(line) < _LINE_BYTES:
-            line += byte
-    return line.decode(errors="replace").strip().removeprefix("\ufeff")
-
-
-def wait(seconds: float) -> bool:
-    """Sleep, unless or until something is typed. True if it was."""
-    return bool(select.select([_STDIN], [], [], seconds)[0])
-
-
-@contextmanager
-def single_keys() -> Iterator[None]:
-    before, on_resume = termios.tcgetattr(_STDIN), signal.getsignal(signal.SIGCONT)
-
-    def resume(number: int, frame: FrameType | None) -> None:
-        tty.setcbreak(_STDIN, termios.TCSANOW)  # the shell has undone it, after Ctrl-Z
-        if callable(on_resume):
-            on_resume(number, frame)
-
-    try:
-        signal.signal(signal.SIGCONT, resume)
-        tty.setcbreak(_STDIN, termios.TCSANOW)
-        yield
-    finally:
-        signal.signal(signal.SIGCONT, on_resume)
-        with suppress(termios.error):
-            termios.tcsetattr(_STDIN, termios.TCSANOW, before)
-
-
-def read_key() -> str:
-    """One character, or a whole escape sequence. Empty at the end of input."""
-    key = _read_byte()
-    if key == b"\x1b" and wait(0.05):
-        key += _read_byte()
-        while key[1:2] in (b"[", b"O") and (len(key) == 2 or key[-1] < ord("@")) and (byte := _read_byte()):
-            key += byte
-    return key.decode(errors="replace")
-
-
-def _read_byte() -> bytes:
-    try:
-        return os.read(_STDIN, 1)
-    except OSError:  # the terminal was closed, or there never was any input
-        return b""
-
-
-def _write(text: str) -> None:
-    sys.stdout.write(text)
+def say(*lines: str) -> None:
+    """Print lines in ASCII. On a terminal they are wrapped between words."""
+    width = max(20, shutil.get_terminal_size().columns - 1) if sys.stdout.isatty() else None
+    for text in lines:
+        for line in _in_ascii(text).split("\n"):
+            print(_filled(line, width) if width else line)
     sys.stdout.flush()
+
+
+def ask_line(prompt: str) -> str:
+    """Print a prompt, and return the next line of input. Raises EOFError at the end of input."""
+    try:
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            typed, echo = _edited_line(prompt), ""
+        else:
+            print(prompt, end="", flush=True)
+            typed = _piped_line()
+            echo = printable(typed) + "\n"
+    except EOFError:
+        say("")
+        raise
+    say(echo)
+    return typed
+
+
+def _edited_line(prompt: str) -> str:
+    # Once it is imported, the arrow keys edit the line. Windows has no such module, and needs none.
+    with suppress(ImportError):
+        import_module("readline")
+    try:
+        return input(prompt).strip()
+    except UnicodeDecodeError:
+        return "\ufffd"
+    except OSError:  # the terminal was closed
+        raise EOFError from None
+
+
+def _piped_line() -> str:
+    line = rest = sys.stdin.buffer.readline(_LINE_BYTES)
+    if not line:
+        raise EOFError
+    while rest and not rest.endswith(b"\n"):
+        rest = sys.stdin.buffer.readline(_LINE_BYTES)
+    return line.decode("utf-8-sig", errors="replace").strip()
+
+
+def _in_ascii(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text)
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented.encode("ascii", "backslashreplace").decode()
+
+
+def _filled(line: str, width: int) -> str:
+    # Paths and commands stay whole, so that they can be copied.
+    indent = " " * 5 if line.startswith(" ") else ""
+    return textwrap.fill(
+        line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )

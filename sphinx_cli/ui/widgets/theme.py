@@ -5,13 +5,16 @@ from typing import Final
 
 from rich.text import Text
 
-from sphinx_cli.game.pieces import COLOURS
+from sphinx_cli.game.pieces import COLOURS, SNAKES, Face
 
 PAWNS: Final = "●▲■◆"
+GHOSTS: Final = "○△□◇"  # where a pawn would stand
 MUMMY: Final = "Ψ"
 TREASURE: Final = "★"
 DOOR_UP_DOWN: Final = "↕"
 DOOR_SIDEWAYS: Final = "↔"
+REACHABLE_SIGN: Final = "•"
+CURSOR: Final = "▶"
 
 # Whatever has a hue has its own background too, so that it reads on a dark terminal and on a light one.
 CARD: Final = {
@@ -27,30 +30,63 @@ DOOR: Final = "bold"
 FAINT: Final = "color(244)"
 STRONG: Final = "bold"
 GOLD: Final = "bold color(172)"
-LANDING: Final = "bold color(123) on color(23)"
-OPEN_DOOR: Final = "bold cyan"
+PATH: Final = "color(195) on color(24)"
+OPPONENT_PATH: Final = "color(231) on color(240)"
+REACHABLE: Final = "bold color(38)"
+OPEN_DOOR: Final = "bold reverse color(38)"
 OWN_PAWN: Final = "color(16) on color(51)"
-RIVAL_PAWN: Final = "color(16) on color(252)"
-MESSAGE: Final = "bold cyan"
+OPPONENT_PAWN: Final = "color(16) on color(252)"
+DIE: Final = "bold color(16) on color(230)"
+MOVE: Final = "bold color(38)"
+MESSAGE: Final = "bold color(38)"
+WARNING: Final = "bold color(203)"
+GUIDE: Final = "color(172)"
+GRAPH: Final = "color(38)"
 
 _COLOUR_WORD: Final = re.compile(rf"\b({'|'.join(COLOURS)})\b")
+_MOVE_WORD: Final = re.compile(r"(?<!\S)[+-][0-9]+(?![0-9%])")
+_PIPS: Final = {
+    1: ("     ", "  ●  ", "     "),
+    2: ("●    ", "     ", "    ●"),
+    3: ("●    ", "  ●  ", "    ●"),
+    4: ("●   ●", "     ", "●   ●"),
+    5: ("●   ●", "  ●  ", "●   ●"),
+    6: ("●   ●", "●   ●", "●   ●"),
+}
 
 
 def letter(colour: str) -> str:
+    """Return the letter that stands for a colour."""
     return colour[0].upper()
 
 
-def card(colour: str) -> Text:
-    return Text.assemble((f"[{letter(colour)}]", CARD[colour]))
+def card(colour: str, sign: str = "") -> Text:
+    """Return a card, such as `[R]`, after a sign that says whether it is won or lost."""
+    return Text.assemble((sign, STRONG), (f"[{letter(colour)}]", CARD[colour]))
+
+
+def die(face: Face) -> Text:
+    """Return a die in one row."""
+    return Text.assemble((f"[{face}]", DIE))
+
+
+def large_die(face: Face) -> list[Text]:
+    """Return a die in three rows, with pips if it has from one to six."""
+    other = ("~ ~ ~", "snake", "~ ~ ~") if face == SNAKES else ("", str(face), "")
+    rows = _PIPS.get(face, other) if isinstance(face, int) else other
+    return [Text.assemble((row.center(7), DIE)) for row in rows]
 
 
 def pawn_style(seat: int, viewer: int | None) -> str:
-    return OWN_PAWN if seat == viewer else RIVAL_PAWN
+    """Return the style of a seat's pawn: the viewer's own stands out."""
+    return OWN_PAWN if seat == viewer else OPPONENT_PAWN
 
 
 def prose(words: str, style: str = "") -> Text:
-    """Words, never read as markup, with each colour's name in that colour."""
-    text = Text(words, style)
+    """Return words that are never read as markup, with each colour's name in that colour."""
+    text = Text.assemble((words, style))
+    for found in _MOVE_WORD.finditer(words):
+        text.stylize(MOVE, *found.span())
     for found in _COLOUR_WORD.finditer(words):
         text.stylize(CARD[found[0]], *found.span())
     return text

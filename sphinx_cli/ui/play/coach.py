@@ -1,0 +1,71 @@
+"""Hints and the tutor's warnings. Both come from the analysis, which is given a view and nothing more."""
+
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from sphinx_cli.game.actions import Action
+from sphinx_cli.game.view import View, state_of, view_of
+from sphinx_cli.ui.play.menus import Menu
+from sphinx_cli.ui.widgets.route_words import action_in_words, gains_in_words, route_as_typed
+from sphinx_cli.ui.widgets.routes import Route, route_of
+from sphinx_cli.ui.widgets.scene import Scene
+
+HINTED_TURNS: Final = 3
+BLIND_HINT: Final = "Reminders are off, so the hint knows none of the colours that you saw."
+
+
+class Advice(NamedTuple):
+    """A good way to finish the turn, and the chance to win with it."""
+
+    route: Route
+    chance: float
+
+
+def best_turns(scene: Scene) -> list[Advice]:
+    """Return the best few ways to finish the turn, the best first. Raises InputError on too large a board.
+
+    Without reminders the scene holds no colour, so a hint can give none away.
+    """
+    from sphinx_cli.analysis.evaluation import best_lines
+
+    lines = best_lines(scene.view, HINTED_TURNS)
+    return [Advice(route_of(scene.view, line.actions), line.chance) for line in lines]
+
+
+def advice_in_words(advice: Advice, scene: Scene) -> str:
+    """Return what a hinted turn gains, and that it goes on after a look if it does."""
+    route = advice.route
+    gains = gains_in_words(route, scene)
+    return f"{gains}; then choose again" if route.state.legal and route.state.dice and route.looks else gains
+
+
+def hint_lines(advice: Sequence[Advice], scene: Scene, menu: Menu) -> list[str]:
+    """Return a hint for the line dialogue."""
+    first = advice[0].route.actions[0]
+    if first.startswith("enter"):  # only the first of these is in the menu
+        first = Route.at_start(scene.view).moves[-1]
+    path = menu.path_to(first)
+    how = f" (type {', then '.join(map(str, path))})" if path else ""
+    return [
+        f"Hint from master: {action_in_words(first)}{how}. The best turns, as you can type them:",
+        *(
+            f"  {turn.chance:.1%} to win with {route_as_typed(turn.route)}: {advice_in_words(turn, scene)}"
+            for turn in advice
+        ),
+        *([] if scene.reminders else [BLIND_HINT]),
+    ]
+
+
+def tutor_warning(view: View, actions: Sequence[Action]) -> str:
+    """Return a warning if playing `actions` is a mistake or worse. Only the last may be a look."""
+    from sphinx_cli.analysis.evaluation import best_line, best_lines
+    from sphinx_cli.analysis.model import mark_of
+
+    state = state_of(view, view.arrangements()[0])
+    for action in actions[:-1]:
+        state.apply(action)
+    last_view = view_of(state, view.seat, [*view.events, *state.events])
+    best, chosen = best_lines(view, 1)[0].chance, best_line(last_view, actions[-1]).chance
+    if (mark := mark_of(best - chosen)) in (None, "doubtful"):
+        return ""
+    return f"Tutor: that is a {mark}. It leaves you {chosen:.0%} to win, and the best turn gives {best:.0%}."

@@ -1,0 +1,43 @@
+"""The lines of the two menus between games: the list of games, and the review."""
+
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+from typing import TypeAlias
+
+from attrs import Factory, frozen
+
+from sphinx_cli.text import printable, shorten
+from sphinx_cli.ui.play.new_games import Request
+from sphinx_cli.ui.play.typed import Mistake
+from sphinx_cli.ui.replay.steps import LoggedGame
+from sphinx_cli.ui.widgets.scene import Overlay, Scene
+
+# Where an entry leads: to a request, to the replay of a game, or with None out of the program.
+Destination: TypeAlias = Request | LoggedGame | None
+
+
+@frozen(kw_only=True)
+class Entry:
+    """One line of a menu, and what the board shows while it is selected."""
+
+    label: str
+    leads_to: Destination
+    words: tuple[str, ...] = ()  # what may be typed instead of its number
+    details: Sequence[str] = ()
+    scene: Callable[[], Scene] | None = None  # a function, since it may have to read a game
+    overlay: Overlay = Factory(Overlay)
+
+
+QUIT = Entry(label="Quit", leads_to=None, words=("quit", "q", "exit"))
+
+
+def entry_for(typed: str, entries: Sequence[Entry], numbered: bool = True) -> Entry:
+    """Return the entry that a typed word, or with `numbered` its number, names. Raises Mistake."""
+    line = " ".join(typed.lower().split())
+    for number, entry in enumerate(entries, 1):
+        if (numbered and line.rstrip(").") == str(number)) or line in entry.words:
+            return entry
+    if close := get_close_matches(line, [word for entry in entries for word in entry.words], n=1, cutoff=0.7):
+        raise Mistake(f"Did you mean {close[0]}?")
+    reason = f"'{shorten(printable(line), 20)}' is not a choice here. " if line else ""
+    raise Mistake(f"{reason}Type a number from 1 to {len(entries)}, or quit." if numbered else reason)

@@ -1,0 +1,286 @@
+"""The game on the full screen."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
+from typing import Final
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from sphinx_cli.errors import SphinxError
+from sphinx_cli.game.phase import Phase
+from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.game import Play
+from sphinx_cli.referee.seat import Fault
+from sphinx_cli.ui.play import picker
+from sphinx_cli.ui.play.coach import BLIND_HINT
+from sphinx_cli.ui.play.dialogue import Dialogue, Question, Quit, Reply
+from sphinx_cli.ui.play.help_pages import SCREEN_HELP, WELCOME
+from sphinx_cli.ui.play.live_game import LiveGame
+from sphinx_cli.ui.play.menu_screens import ReviewScreen
+from sphinx_cli.ui.play.outlook import gate_warning, is_urgent, title_of, to_do
+from sphinx_cli.ui.play.review import Review
+from sphinx_cli.ui.replay.steps import LoggedGame
+from sphinx_cli.ui.widgets import panels, theme
+from sphinx_cli.ui.widgets.board_screen import Lines
+from sphinx_cli.ui.widgets.menu_screen import ChoiceList, MenuScreen, Selection
+from sphinx_cli.ui.widgets.routes import Route
+from sphinx_cli.ui.widgets.scene import Scene
+
+_COMMANDS: Final = {"Tab hint": "tab", "⌫ undo": "backspace", "? help": "?", "^D quit": "ctrl+d"}
+_PAUSE_SECONDS: Final = 0.45  # after each of a bot's walks
+_DEAF_SECONDS: Final = 0.3  # at the start of a turn, if keys were pressed before it
+_DETAIL_ROWS: Final = 5
+_ROWS_FOR_A_RULE: Final = 15  # besides three per player
+_LOG_ROWS: Final = (2, 8)  # the fewest to keep for the log, on a small screen and on a roomy one
+
+
+class GameScreen(MenuScreen[picker.Pick]):
+    """It shows the dialogue's question, and plays the bots' turns between questions."""
+
+    def __init__(self, game: LiveGame) -> None:
+        """Starts the bots. Raises Fault if one of a resumed game no longer starts."""
+        super().__init__()
+        self._game = game
+        self._dialogue = Dialogue(game, SCREEN_HELP)
+        self._dialogue.start()
+        self._question: Question | None = None  # None while bots play
+        self._shows_hint = False
+        self._pause = _PAUSE_SECONDS
+        self._listens_from = 0.0
+        self._was_pressed_early = False
+
+    def compose_panel(self) -> ComposeResult:
+        """Yield the players, the log and the question."""
+        with Vertical(id="players-box", classes="box"):
+            yield Lines("players")
+        yield Lines("news", "box fill")
+        with Vertical(id="question-box", classes="box"):
+            yield Lines("heading")
+            yield ChoiceList()
+            yield Lines("details")
+        yield Lines("prompt")
+
+    def on_mount(self) -> None:
+        """Take up the first question, or let the bots begin."""
+        self._take_up(Reply())
+
+    def press(self, event: events.Key) -> None:
+        """Act on a key, unless it was pressed before the question could be seen."""
+        if event.key == "ctrl+d":
+            self.app.exit()
+        elif not self._question or event.time < self._listens_from:
+            self._was_pressed_early = True
+        elif event.key == "tab":
+            self._submit("hint")
+        elif not self.typed and event.key == "backspace":
+            self._submit("undo")
+        elif not self.typed and event.character == "?":
+            self._submit("help")
+        elif not self.typed and event.key == "escape" and not self._shows_hint:
+            self._dialogue.go_back()
+            self._take_up(Reply())
+        else:
+            super().press(event)
+
+    def set_typed(self, text: str) -> None:
+        """Replace the typed line, and narrow the routes down to those that begin with it."""
+        super().set_typed(text)
+        if question := self._question:
+            # `1` is an answer at every prompt: where it is no move, it selects the first route.
+            if text == "1" and picker.asks_for_dice(question) and "move:+1" not in question.scene.view.legal:
+                self.typed = ""
+                self.selection.select(0)
+            elif picker.asks_for_dice(question) or self._shows_hint:
+                self.selection, self._shows_hint = picker.selection_for(question, self.typed), False
+
+    def confirm(self) -> None:
+        """Play the selected item, or submit the typed line."""
+        question, item, dialogue = self._question, self.selection.item, self._dialogue
+        if not question:
+            return
+        is_narrowed = bool(self.selection.rows) and isinstance(self.selection.rows[0][0].target, str)
+        if (self.typed and not is_narrowed) or not item:
+            is_dice = picker.asks_for_dice(question)
+            self._submit(picker.with_signs(self.typed, question.scene) if is_dice else self.typed)
+        elif isinstance(target := item.target, str):
+            self._submit(target)
+        elif isinstance(target, Route):
+            self._act(lambda: dialogue.follow(target))
+        else:
+            self._act(lambda: dialogue.choose(target))
+
+    def click_square(self, square: int) -> None:
+        """Select the routes that end on a square, or play the selected one if it does."""
+        for row, items in enumerate(self.selection.rows):
+            ends = items[0].overlay.ends
+            if items[0].overlay.reachable and ends.get(square) == items[0].overlay.seat:
+                self.click_row(row)
+                return
+
+    def redraw(self) -> None:
+        """Show the question and its selected item, or else the bot that is playing."""
+        question, item = self._question, self.selection.item
+        scene = question.scene if question else self._dialogue.scenes.for_everybody()
+        self.show_board(scene, item.overlay if item else panels.trail_of(scene), _COMMANDS)
+        width = self.text_width
+        players = panels.player_lines(scene, width)
+        if warning := gate_warning(scene) if question else "":
+            players += panels.wrapped(
+                Text(f"! {warning}", theme.WARNING if is_urgent(scene) else ""), width, indent=2
+            )
+        self.title_box("players-box", Text(title_of(scene) + " · tutor on" * self._game.settings.tutor))
+        self.lines("players").show(players)
+        welcome = WELCOME if scene.view.round == 1 and not (question and question.lesson) else ""
+        self.title_box("news", theme.prose(to_do(scene)))
+        self.lines("news").show(
+            lambda width, height: panels.news_lines(scene, width, height, self.is_roomy, welcome)
+        )
+        self.title_box("question-box", self._dice(scene))
+        self.lines("heading").show(heading := self._heading(scene))
+        self.show_menu(self._details(), len(players) + len(heading), self._rows_for_log(scene, welcome))
+        self.show_prompt(self._keys())
+
+    def _rows_for_log(self, scene: Scene, welcome: str) -> int:
+        """Return the rows that the log needs for what is new to the viewer."""
+        is_first_question = self._question and picker.asks_for_dice(self._question)
+        greeting = panels.wrapped(Text(welcome if is_first_question else ""), self.text_width)
+        return max(_LOG_ROWS[self.is_roomy], panels.rows_of_unread(scene, self.text_width) + len(greeting))
+
+    def _dice(self, scene: Scene) -> Text:
+        view = scene.view
+        dice = Text(" ").join(map(theme.die, view.dice))
+        if self._shows_hint:
+            return Text("Hint: the best turns, and your chance")
+        if view.to is None:
+            return (
+                Text("Dice")
+                if self._shows_large_dice(scene)
+                else Text.assemble("Dice " if dice else "", dice)
+            )
+        goal = "the gate" if view.to == view.board.gate else view.to
+        return Text.assemble(f"Walking to {goal}", ", then " if dice else "", dice)
+
+    def _shows_large_dice(self, scene: Scene) -> bool:
+        is_for_dice = not self._question or picker.asks_for_dice(self._question)
+        return self.is_roomy and is_for_dice and bool(scene.view.dice)
+
+    def _heading(self, scene: Scene) -> list[Text]:
+        question, width = self._question, self.text_width
+        lines = [*panels.large_dice(scene.view.dice), Text()] if self._shows_large_dice(scene) else []
+        if not question:
+            doing = (
+                "" if scene.view.phase is Phase.OVER else f"{scene.names[scene.view.turn - 1]} is playing…"
+            )
+            return lines + panels.paragraph_lines([doing], width, theme.FAINT)
+        lines += panels.paragraph_lines([question.seen], width, theme.MESSAGE)
+        if question.lesson and question.kind == "choice":
+            lines += panels.paragraph_lines([question.lesson.text], width, theme.GUIDE)
+        style = theme.WARNING if question.kind == "confirmation" else theme.STRONG
+        return lines + panels.paragraph_lines([picker.heading_of(question)], width, style)
+
+    def _details(self) -> list[Text]:
+        """Return the reply, or what the selected item does, in as many rows as any item needs."""
+        if not self._question:
+            return []
+
+        def lines_of(details: list[str]) -> list[Text]:
+            return [
+                line for text in details for line in panels.wrapped(theme.prose(text), self.text_width, 3)
+            ]
+
+        item, note = self.selection.item, self._question.menu.note
+        lines = lines_of(list(item.details) if item else [])
+        rows = max((len(lines_of(list(items[0].details))) for items in self.selection.rows), default=0)
+        if self.message:
+            lines = panels.paragraph_lines([self.message], self.text_width, theme.MESSAGE)
+        elif len(lines + (notes := panels.paragraph_lines([note], self.text_width, theme.FAINT))) <= max(
+            rows, len(notes)
+        ):
+            lines += notes
+        has_room = self.panel_height - 3 * len(self._game.names) >= _ROWS_FOR_A_RULE
+        lines += [Text()] * (min(rows, _DETAIL_ROWS) - len(lines))
+        return [Text("╌" * self.text_width, theme.FAINT), *lines] if lines and has_room else lines
+
+    def _keys(self) -> str:
+        if not self._question:
+            return ""
+        if self._question.kind == "pause":
+            return "Press Enter"
+        if self._shows_hint:
+            return "↑↓ preview  Enter play  Esc back"
+        if picker.asks_for_dice(self._question):
+            return "↑↓ square  ←→ route  Enter play"
+        return "↑↓ or a digit, then Enter"
+
+    def _submit(self, line: str) -> None:
+        self._act(lambda: self._dialogue.submit(line))
+
+    def _act(self, action: Callable[[], Reply]) -> None:
+        try:
+            self._take_up(action())
+        except Quit:
+            self.app.exit()
+        except SphinxError as error:  # such as a full disk
+            self.app.exit(error)
+
+    def _take_up(self, reply: Reply) -> None:
+        """Show the dialogue's reply and its next question, or let the bots play."""
+        question = self._dialogue.question
+        if question is not self._question or self.typed or self._shows_hint:
+            self.selection = picker.selection_for(question) if question else Selection()
+        if self._question and not question and picker.asks_for_dice(self._question):
+            # Bots move no more slowly than the person does, so that the hasty are never kept waiting.
+            self._pause = min(_PAUSE_SECONDS, (time.monotonic() - self._listens_from) / 2)
+        self._question, self.typed, self.message = question, "", reply.message
+        self._shows_hint = bool(reply.advice)
+        if question and reply.advice:
+            self.selection = picker.selection_of_advice(reply.advice, question)
+            self.message = "" if question.scene.reminders else BLIND_HINT
+        if reply.page:
+            self.open_page(reply.page)
+        if not question:
+            self.run_worker(self._play_bots())
+        self.redraw()
+
+    async def _play_bots(self) -> None:
+        game, dialogue = self._game, self._dialogue
+        self._was_pressed_early = False
+        try:
+            shown = None
+            while game.waits_for_bot and not dialogue.question:
+                is_watched = any(seat in game.people for seat in game.state.playing)
+                if is_watched and game.state.to is None and shown != game.state.at:
+                    shown = list(game.state.at)
+                    self.redraw()
+                    await asyncio.sleep(self._pause)
+                dialogue.bot_answered(await asyncio.wrap_future(_in_background(game.ask_bot)))
+        except SphinxError as error:
+            self.app.exit(error)
+            return
+        if game.record:
+            review = Review(LoggedGame(RunFolder(game.folder), game.record), game.settings)
+            self.app.switch_screen(ReviewScreen(review))
+            return
+        self._listens_from = time.monotonic() + _DEAF_SECONDS * self._was_pressed_early
+        self._take_up(Reply())
+
+
+def _in_background(ask: Callable[[], Play | Fault]) -> "Future[Play | Fault]":
+    """Wait for a bot in a daemon thread: the threads of a pool would keep Ctrl-C waiting for a slow bot."""
+    future: Future[Play | Fault] = Future()
+    future.set_running_or_notify_cancel()
+
+    def wait() -> None:
+        try:
+            future.set_result(ask())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=wait, daemon=True).start()
+    return future

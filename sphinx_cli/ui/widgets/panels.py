@@ -1,0 +1,201 @@
+"""The texts beside and under the board: the sphinxes, the players, the dice and the log."""
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from sphinx_cli.game.actions import parse_action
+from sphinx_cli.game.events import Event
+from sphinx_cli.game.pieces import EDGES, GUARDS, SLOTS, Dice
+from sphinx_cli.narration.events import Passage
+from sphinx_cli.ui.widgets import theme
+from sphinx_cli.ui.widgets.scene import Overlay, Scene
+
+_NAME_CELLS: Final = 12
+_WIDE: Final = 60  # from this width on, cards are named in words
+_ROWS_PER_FULL_TURN: Final = 6  # a log with fewer per player tells each turn in brief
+# `Text.wrap` wants a console, but only to measure with.
+_MEASURER: Final = Console(color_system=None)
+
+
+def sphinx_lines(scene: Scene, overlay: Overlay, width: int) -> list[Text]:
+    """Return the six sphinxes in three rows, each with its colour if known and the opponents who saw it."""
+
+    def cell(slot: str) -> Text:
+        colour, seats = scene.known[SLOTS.index(slot)], scene.seen_by(slot)
+        seen = "".join(theme.PAWNS[seat - 1] for seat in seats)
+        text = Text.assemble((slot, theme.GOLD + " reverse" * (slot in overlay.slots)), " ")
+        text.append(theme.prose(f"{colour or '?':<7}"))
+        if seats:
+            text.append(
+                "seen by " if width >= _WIDE - 10 else "seen " * (len(seats) < 4), theme.FAINT
+            ).append(seen)
+        text.truncate(width // 2, pad=True)
+        return text
+
+    return [Text.assemble(cell(guard), " ", cell(edge)) for guard, edge in zip(GUARDS, EDGES, strict=True)]
+
+
+def legend(is_whole: bool) -> Text:
+    """Return what the board's signs mean, or that only a part of it is drawn."""
+    if not is_whole:
+        return Text("Only a part of the board fits.", theme.FAINT)
+    doors = (theme.DOOR_UP_DOWN + theme.DOOR_SIDEWAYS, theme.DOOR)
+    mummy, reachable = (theme.MUMMY, theme.GOLD), (theme.REACHABLE_SIGN, theme.REACHABLE)
+    parts = (theme.card("red"), " card ", mummy, " look ", doors, " door ", reachable, " in reach")
+    return Text.assemble(*parts, style=theme.FAINT)
+
+
+def player_lines(scene: Scene, width: int) -> list[Text]:
+    """Return a line for each player, with their pawn, square and cards."""
+    in_words = width >= _WIDE
+    name_cells = min(max(map(cell_len, scene.names)), max(_NAME_CELLS, width - (48 if in_words else 29)))
+    lines = []
+    for seat, (square, hand) in enumerate(zip(scene.view.at, scene.view.hands, strict=True), 1):
+        name = Text(scene.names[seat - 1], theme.STRONG if seat == scene.view.turn else "")
+        name.truncate(name_cells, overflow="ellipsis", pad=True)
+        if not hand:
+            cards = Text("out" if square is None else "no cards", theme.FAINT)
+        else:
+            cards = theme.prose(" ".join(hand)) if in_words else Text().join(map(theme.card, hand))
+        pawn = (f" {theme.PAWNS[seat - 1]} ", theme.pawn_style(seat, scene.viewer))
+        line = Text.assemble(pawn, " ", name, " " if square is None else f" on {square:<3}", cards)
+        line.truncate(width, overflow="ellipsis")
+        lines.append(line)
+    return lines
+
+
+def large_dice(dice: Dice) -> list[Text]:
+    """Return the dice side by side, in three rows."""
+    return [Text("  ").join(row) for row in zip(*map(theme.large_die, dice), strict=True)]
+
+
+def news_lines(scene: Scene, width: int, height: int, may_be_long: bool, welcome: str = "") -> list[Text]:
+    """Return the last turns, as many as fit. Those that the viewer has read are faint."""
+    in_full = may_be_long and height >= _ROWS_PER_FULL_TURN * (len(scene.names) - 1)
+    first_unread = len(scene.news) - scene.unread
+    lines: list[Text] = []
+    for index in reversed(range(len(scene.news))):
+        passage = scene.news[index]
+        told = _in_full(passage, width) if in_full else _in_brief(scene, passage, width)
+        if index < first_unread:
+            told = [Text(line.plain, theme.FAINT) for line in told]
+        if len(told) + len(lines) > height:
+            if index < first_unread or height < 1 or (passage.seat == scene.viewer and lines):
+                return lines
+            kept = (told + lines)[len(told) + len(lines) - height + 1 :]
+            return [Text("… type log for all that happened", theme.FAINT), *kept]
+        lines[:0] = told
+    greeting = wrapped(Text(welcome), width)
+    return [*greeting, *lines] if len(greeting) + len(lines) <= height else lines
+
+
+def rows_of_unread(scene: Scene, width: int) -> int:
+    """Return how many rows the opponents' turns need, in brief, that the viewer has not read."""
+    unread = scene.news[len(scene.news) - scene.unread :]
+    return sum(len(_in_brief(scene, passage, width)) for passage in unread if passage.seat != scene.viewer)
+
+
+def trail_of(scene: Scene) -> Overlay:
+    """Return the way that the pawn went in the scene's last turn, as far as its walks are finished."""
+    if not scene.news:
+        return Overlay()
+    path: dict[int, int] = {}
+    stops, doors, steps = set(), set[int](), 0
+    for event in scene.view.events[scene.news[-1].first_event :]:
+        match event:
+            case ("play", _, action) if action.startswith(("move", "enter")):
+                steps = parse_action(action).steps if action.startswith("move") else 0
+            case ("stop", _, square) if steps:
+                step = 1 if steps > 0 else -1
+                path |= {entered: entered - step for entered in range(square, square - steps, -step)}
+                stops.add(square)
+            case ("door", _, origin, to):
+                doors |= {origin, to}
+    return Overlay(seat=scene.news[-1].seat or 1, path=path, stops=frozenset(stops), doors=frozenset(doors))
+
+
+def wrapped(text: Text, width: int, indent: int = 0) -> list[Text]:
+    """Return lines of at most `width` cells, all but the first indented."""
+    if not text or text.cell_len <= width:
+        return [text] if text else []
+    first = len(text.wrap(_MEASURER, width)[0].plain.rstrip()) or 1
+    rest = text.plain[first:]
+    head, _, tail = text.divide([first, first + len(rest) - len(rest.lstrip())])
+    lines = [
+        Text.assemble(" " * indent, line) for line in tail.wrap(_MEASURER, max(1, width - indent)) if line
+    ]
+    for line in lines:
+        line.rstrip()
+    return [head, *lines]
+
+
+def paragraph_lines(paragraphs: Iterable[str], width: int, style: str = "") -> list[Text]:
+    """Return paragraphs as wrapped lines, with each colour's name in that colour."""
+    return [line for paragraph in paragraphs for line in wrapped(theme.prose(paragraph, style), width)]
+
+
+def _pawn_of(passage: Passage) -> str:
+    return f"{theme.PAWNS[passage.seat - 1]} " if passage.seat else ""
+
+
+def _in_full(passage: Passage, width: int) -> list[Text]:
+    lines = wrapped(Text(_pawn_of(passage) + passage.heading, theme.STRONG), width, indent=2)
+    return lines + [
+        part for line in passage.lines for part in wrapped(theme.prose(f"  {line}"), width, indent=4)
+    ]
+
+
+def _in_brief(scene: Scene, passage: Passage, width: int) -> list[Text]:
+    """Return a turn by what came of it, such as `greedy: to 10, +[R], saw g1, swapped g2↔e1`."""
+    events = scene.view.events[passage.first_event : passage.last_event + 1]
+    if events[0][0] != "roll" or not passage.seat:
+        return _in_full(passage, width)
+    if len(events) == 1:
+        return [] if scene.view.legal else _in_full(passage, width)  # the dice are shown with the choices
+    name = Text(scene.names[passage.seat - 1], theme.STRONG)
+    name.truncate(_NAME_CELLS, overflow="ellipsis")
+    phrases = Text(", ").join(_outcomes(events, scene.names))
+    return wrapped(Text.assemble(_pawn_of(passage), name, ": ", phrases or "walking"), width, indent=2)
+
+
+def _outcomes(events: Sequence[Event], names: Sequence[str]) -> list[Text]:
+    mover, place = events[0][1], ""
+    changes: dict[str, str] = {}  # by colour: + or -
+    deeds: list[str] = []
+
+    def change(colour: str, sign: str) -> None:
+        if changes.pop(colour, None) is None:
+            changes[colour] = sign
+
+    for event in events:
+        match event:
+            case ("stop", _, square):
+                place = f"to {square}"
+            case ("door", seat, _, to) if seat == mover:
+                place = f"door to {to}"
+            case ("door", seat, _, to):
+                deeds.append(f"sent {names[seat - 1]} to {to}")
+            case ("stole", _, victim, colour):
+                deeds.append(f"stole {colour} from {names[victim - 1]}")
+            case ("return", _, colour):
+                change(colour, "-")
+            case ("seen", _, slot, colour) if deeds[-1:] == [f"saw {slot}"]:
+                deeds[-1] += f" {colour}"
+            case ("wrong", _):
+                place = "guessed wrong, back to the start"
+                changes.clear()
+            case ("play", _, action):
+                kind, *words = action.split(":")
+                if kind == "take":
+                    change(words[0], "+")
+                elif kind in _DEEDS:
+                    deeds.append(_DEEDS[kind].format(*words))
+    cards = Text(" ").join(theme.card(colour, sign) for colour, sign in changes.items())
+    return [text for text in (Text(place), cards, *map(theme.prose, deeds)) if text]
+
+
+_DEEDS: Final = {"peek": "saw {}", "swap": "swapped {}↔{}", "guess": "laid {} {} {}", "pass": "passed"}

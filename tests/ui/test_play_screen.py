@@ -1,0 +1,109 @@
+"""The full screen, driven by Textual's pilot: its layout, its keys and the mouse."""
+
+import asyncio
+
+import pytest
+
+from human_games import actions_of, live_game, new_game, position
+from sphinx_cli.files.board_file import Layout, classic_board
+from sphinx_cli.game.board import spiral
+from sphinx_cli.game.pieces import COLOURS
+from sphinx_cli.ui.play.game_screen import GameScreen
+from sphinx_cli.ui.widgets.app import SphinxApp
+from sphinx_cli.ui.widgets.board_art import BoardDrawing, BoardLayout
+from sphinx_cli.ui.widgets.board_screen import Lines
+from sphinx_cli.ui.widgets.menu_screen import ChoiceList
+from sphinx_cli.ui.widgets.scene import Overlay
+
+
+def drive(request, script, size=(80, 24)):
+    """Run `script(pilot, game)` on the screen of a game."""
+
+    async def main():
+        with live_game(request) as game:
+            async with SphinxApp(GameScreen(game)).run_test(size=size) as pilot:
+                await settle(pilot)
+                await script(pilot, game)
+
+    asyncio.run(main())
+
+
+async def settle(pilot):
+    await pilot.pause()
+    await pilot.app.workers.wait_for_complete()
+    await pilot.pause()
+
+
+def text_of(pilot, widget_id):
+    widget = pilot.app.screen.query_one(f"#{widget_id}", Lines)
+    return [widget.render_line(y).text for y in range(widget.size.height)]
+
+
+def square_layout(size):
+    cards = {colour: [square] for square, colour in enumerate(COLOURS, 1)}
+    return Layout(size=size, special_die=[1, 99, "snakes"], mummies=[8], cards=cards)
+
+
+def test_the_drawn_walls_and_doors_are_those_of_the_board():
+    board = classic_board()
+    drawing = BoardDrawing(position([7, 0], ["", ""], (1, 1, 1)), Overlay(), BoardLayout(3, 1, 9, 9))
+    lines = [line.plain for line in drawing.lines()]
+    cells = spiral(board.size)
+    for one, (row, column) in enumerate(cells):
+        assert drawing.square_at(4 * column + 2, 2 * row + 1) == one
+        for neighbour, between in [
+            ((row, column + 1), lines[2 * row + 1][4 * column + 4]),
+            ((row + 1, column), lines[2 * row + 2][4 * column + 2]),
+        ]:
+            other = cells.index(neighbour) if neighbour in cells else -9
+            is_door = (min(one, other), max(one, other)) in board.doors
+            assert between in ("↕↔" if is_door else " " if abs(one - other) == 1 else "│─")
+
+
+def test_the_mouse_selects_a_square_or_a_line_and_a_second_click_plays():
+    async def script(pilot, game):
+        await pilot.click(ChoiceList, offset=(5, 2))
+        assert text_of(pilot, "board")[3].endswith(" ○ │")
+        assert "Forced: +5 to 9" in " ".join(text_of(pilot, "details"))
+        for expected in ([], ["move:+5", "take:red", "move:-4", "take:yellow"]):
+            await pilot.click("#board", offset=(6, 3))
+            assert actions_of(game.turns) == [expected]
+        await pilot.click("#commands", offset=(12, 0))
+        assert actions_of(game.turns) == [["move:+5", "take:red"]]
+
+    drive(new_game(), script)
+
+
+def test_arrows_choose_which_cards_to_leave_and_the_board_shows_it():
+    async def script(pilot, game):
+        assert "+R" in text_of(pilot, "board")[1] and "+Y" in text_of(pilot, "board")[3]
+        await pilot.press("left")
+        assert "+" not in "".join(text_of(pilot, "board"))
+        await pilot.press("enter")
+        assert actions_of(game.turns) == [["move:+5", "skip", "move:-4", "skip"]]
+
+    drive(new_game(), script)
+
+
+@pytest.mark.parametrize(("board_size", "rounds"), [(4, 1), (9, 2), (31, 1)])
+def test_any_board_fits_any_terminal_with_the_choices_and_the_news_in_sight(board_size, rounds):
+    async def script(pilot, game):
+        while game.state.round < rounds:
+            await pilot.press("enter")
+            await settle(pilot)
+        for size in [(80, 24), (72, 18), (200, 60), (20, 5), (120, 36)]:
+            await pilot.resize_terminal(*size)
+            await pilot.pause()
+            screen = pilot.app.screen
+            if size == (20, 5):
+                continue
+            for part in ("#board", "#commands", "#players", "ChoiceList", "#details", "#prompt"):
+                region = screen.query_one(part).region
+                assert screen.region.contains_region(region), (size, part)
+            assert screen.query_one(ChoiceList).size.height > 0
+            assert set("◆◇") & set("".join(text_of(pilot, "board")))
+            if board_size == 9 and size != (72, 18):
+                assert {line[0] for line in text_of(pilot, "news")} >= set("●▲■")
+
+    layout = None if board_size == 9 else square_layout(board_size)
+    drive(new_game("8", ["[red]界界"], ["greedy"] * 3, [4], layout=layout), script)
