@@ -114,7 +114,8 @@ def test_in_a_guess_b_means_back_whatever_the_hand_holds(hand):
 
 
 @pytest.mark.parametrize(
-    ("square", "hand"), [(70, "red orange blue"), (62, "red orange"), (59, "red blue"), (3, "red orange blue")]
+    ("square", "hand"),
+    [(70, "red orange blue"), (62, "red orange"), (59, "red blue"), (3, "red orange blue")],
 )
 def test_the_warning_counts_the_rolls_with_which_an_opponent_reaches_the_gate(square, hand):
     scene = position([1, square], ["green", hand], (1, 1, 1))
