@@ -1,0 +1,1 @@
+"""Turns what students hand in, and learning platforms' downloads, into bot folders."""

@@ -1,0 +1,358 @@
+"""From what is handed in to bot folders: whose each is, what is repaired, and what is refused."""
+
+import gzip
+import os
+import struct
+import tarfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from archives import files_in, tar_link, tarred, under, write, zipped
+from sphinx_cli import limits
+from sphinx_cli.entrants.intake.receiving import Intake
+from sphinx_cli.entrants.intake.splitting import Context
+from sphinx_cli.errors import InputError
+from tools_needed import POSIX_ONLY
+
+SOURCE = "print('sphinxok')\n"
+BOT = {"bot.toml": 'name = "mybot"\nrun = "python3 bot.py"\n', "bot.py": SOURCE}
+BOT_FILES = {name: text.encode() for name, text in BOT.items()}
+
+
+def receive(path, known=(), one_of_many=False, name="", skipped=None):
+    staging = Path("staging")
+    staging.mkdir(exist_ok=True)
+    skip = (skipped if skipped is not None else []).append
+    context = Context(is_entrant=lambda text: text in known, one_of_many=one_of_many, skipped=skip)
+    return list(Intake(staging, staging, context).receive(Path(path), name))
+
+
+def receive_one(files, name="ada.zip"):
+    write({name: files if isinstance(files, bytes) else zipped(files)})
+    [received] = receive(name)
+    assert received.name == "ada"
+    return received
+
+
+PLATFORMS = {
+    "moodle": {
+        "Novák Jan_123456_assignsubmission_file/bot.zip": zipped(BOT),
+        "Novák Jan_123456_assignsubmission_onlinetext/onlinetext.html": "Hello",
+        **under("O'Neil, Li_Mei_77_assignsubmission_file_", BOT),
+    },
+    "moodle without folders": {
+        "Novák Jan_123456_assignsubmission_file_bot.tar.gz": tarred(BOT),
+        **{f"O'Neil, Li_Mei_77_assignsubmission_file_{name}": text for name, text in BOT.items()},
+    },
+    "canvas": {
+        "novakjan_123456_7890123_my_bot-2.zip": zipped(BOT),
+        "oneilli_LATE_77_7890124_bot-1.toml": BOT["bot.toml"],
+        "oneilli_LATE_77_7890125_bot-1.py": SOURCE,
+    },
+    "blackboard": {
+        "Bot_Contest_j_novak_attempt_2026-01-05-09-00-00_bot.zip": b"an earlier attempt",
+        "Bot_Contest_j_novak_attempt_2026-01-05-23-30-00_bot.zip": zipped(BOT),
+        "Bot_Contest_j_novak_attempt_2026-01-05-23-30-00.txt": "Name: Jan Novák",
+        "Bot_Contest_oneil_attempt_2026-01-04-10-00-00_final.zip": zipped(BOT),
+    },
+    "brightspace": {
+        "123456-42 - Jan Novák - Feb 1, 2026 905 AM/bot.zip": zipped(BOT),
+        "123456-42 - Jan Novák - Jan 5, 2026 1130 PM/bot.zip": b"an earlier attempt",
+        "77-42 - Li O'Neil-Wu - Jan 5, 2026 1130 PM - bot.zip": zipped(BOT),
+        "index.html": "",
+    },
+    "github classroom": {
+        **under("sphinx-bot-submissions/sphinx-bot-jnovak", BOT | {".git/config": ""}),
+        **under("sphinx-bot-submissions/sphinx-bot-li-oneil", BOT),
+    },
+    "sakai": {
+        "Contest/Novák, Jan(jn1)/Submission attachment(s)/bot.zip": zipped(BOT),
+        "Contest/Novák, Jan(jn1)/timestamp.txt": "",
+        "Contest/O'Neil, Li(lo2)/Submission attachment(s)/bot.zip": zipped(BOT),
+        "Contest/grades.csv": "",
+    },
+}
+STUDENTS = {
+    "moodle": {"Novák Jan": "123456", "O'Neil, Li_Mei": "77"},
+    "moodle without folders": {"Novák Jan": "123456", "O'Neil, Li_Mei": "77"},
+    "canvas": {"novakjan": "123456", "oneilli": "77"},
+    "blackboard": {"j_novak": "j_novak", "oneil": "oneil"},
+    "brightspace": {"Jan Novák": "123456", "Li O'Neil-Wu": "77"},
+    "github classroom": {"jnovak": "", "li-oneil": ""},
+    "sakai": {"Novák, Jan(jn1)": "", "O'Neil, Li(lo2)": ""},
+}
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("form", ["zip", "tar", "folder", "wrapped"])
+def test_a_platforms_download_gives_one_bot_per_student(platform, form):
+    files = PLATFORMS[platform]
+    if form == "folder":
+        path = write(files, "CS101")
+    else:
+        path = f"CS101.{'tgz' if form == 'tar' else 'zip'}"
+        write(
+            {
+                path: tarred(files)
+                if form == "tar"
+                else zipped(under("x", files) if form == "wrapped" else files)
+            }
+        )
+    received = receive(path)
+    assert {entry.name: entry.platform_id for entry in received} == STUDENTS[platform]
+    assert [files_in(entry.folder) for entry in received] == [BOT_FILES] * 2
+
+
+def test_one_students_part_of_a_download_and_a_folder_that_holds_the_download():
+    write(PLATFORMS["moodle"], "download")
+    write({"inbox/CS101.zip": zipped(PLATFORMS["canvas"])})
+    for path in ("", "/bot.zip"):
+        [received] = receive(f"download/Novák Jan_123456_assignsubmission_file{path}")
+        assert (received.name, received.platform_id) == ("Novák Jan", "123456")
+    assert [entry.name for entry in receive("inbox")] == ["novakjan", "oneilli"]
+
+
+def test_names_from_a_mac_come_out_as_typed():
+    name = "Nova\u0301k_1_assignsubmission_file/bot.py"
+    data = zipped({name: SOURCE}).replace(struct.pack("<HH", 0x800, 8), struct.pack("<HH", 0, 8))
+    write({"download.zip": data})
+    assert [entry.name for entry in receive("download.zip")] == ["Novák"]
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "names"),
+    [
+        (under("ada", BOT), "ada", ["ada"]),
+        (under("ada/mybot", BOT), "ada", ["ada"]),
+        (under("ada/Sphinx Project v2", BOT), "ada", ["ada"]),
+        (under("ada/x/y", BOT), "ada", ["ada"]),
+        (under("ada/ada-racer", BOT), "ada", ["ada"]),
+        ({"ada/bot.zip": zipped(BOT)}, "ada", ["ada"]),
+        ({"ada.zip": zipped(under("racer", BOT))}, "ada.zip", ["ada"]),
+        ({"ada.lovelace.tar.gz": tarred(BOT)}, "ada.lovelace.tar.gz", ["ada.lovelace"]),
+        ({"ada/bot.py": SOURCE, "ada/routes.py": "", "ada/README.md": ""}, "ada", ["ada"]),
+        ({"ada.py": SOURCE}, "ada.py", ["ada"]),
+        ({"ada/racer.py": SOURCE}, "ada", ["ada"]),
+        ({"week2/ada/racer.py": SOURCE}, "week2", ["ada"]),
+        ({"week2/ada.py": SOURCE}, "week2", ["ada"]),
+        (under("week2/ada/old", BOT) | under("week2/ada/new", BOT), "week2", ["ada"]),
+        (under("again/ada", BOT), "again", ["ada"]),
+        (under("ada", BOT), "ada/bot.toml", ["ada"]),
+        (under("late/ada", BOT), "late", ["ada"]),
+        ({"late/ada.zip": zipped(BOT)}, "late", ["ada"]),
+        ({"week2.zip": zipped(under("ada", BOT))}, "week2.zip", ["ada"]),
+        ({"x/ada.py": SOURCE, "x/bob.zip": zipped(BOT), **under("x/cy", BOT)}, "x", ["ada", "bob", "cy"]),
+        (under("x/bot1", BOT) | under("x/bot2", BOT) | under("x/bot3", BOT), "x", ["bot1", "bot2", "bot3"]),
+        (under("x/a", BOT) | under("x/b", BOT), "x", ["a", "b"]),
+        (under("x/ada", BOT) | {"x/bob/essay.pdf": "%PDF"}, "x", ["ada", "bob"]),
+        ({"x.zip": zipped(under("ada", BOT) | under("bob", BOT))}, "x.zip", ["ada", "bob"]),
+        ({"ada.zip": zipped(under("v1", BOT) | under("v2", BOT))}, "ada.zip", ["ada"]),
+    ],
+)
+def test_a_path_is_one_submission_or_many(files, path, names):
+    write(files)
+    assert sorted(entry.name for entry in receive(path)) == names
+
+
+def test_what_a_student_puts_inside_never_becomes_another_entrant():
+    inner = under("ada", BOT) | under("Bob_2_assignsubmission_file", BOT)
+    write(
+        {"download/Eve_1_assignsubmission_file/bot.zip": zipped(inner), "eve.zip": zipped(under("ada", BOT))}
+    )
+    [received] = receive("download", known=["ada"])
+    assert received.name == "Eve"
+    assert "several bots" in received.problem
+    assert [entry.name for entry in receive("eve.zip", known=["ada"])] == ["eve"]
+    write(under("eve/ada", BOT))
+    assert [entry.name for entry in receive("eve", known=["ada"], one_of_many=True)] == ["eve"]
+    assert [entry.name for entry in receive("eve", name="Eve Adams")] == ["Eve Adams"]
+
+
+def test_loose_files_in_a_download_are_entered_or_named():
+    files = {"ada.zip": zipped(BOT), "ada.pdf": "", "bob.docx": "", "README.txt": "", ".DS_Store": ""}
+    skipped = []
+    received = receive(write(files, "entries"), skipped=skipped)
+    assert {entry.name: bool(entry.folder) for entry in received} == {"ada": True, "bob": False}
+    assert sorted(skipped) == ["README.txt", "ada.pdf"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        under("Desktop/hw 3/mybot", BOT) | {"__MACOSX/Desktop/._bot.toml": "", "Desktop/.DS_Store": ""},
+        BOT | {".git/HEAD": "", "venv/lib/x.py": "", "__pycache__/bot.pyc": "", "._bot.py": ""},
+        {f"mybot\\{name}": text for name, text in BOT.items()},
+        {"./bot.toml.txt": BOT["bot.toml"], "./bot.py": SOURCE},
+        {"Bot.TOML": BOT["bot.toml"], "Bot.py": SOURCE},
+        {"bot (1).toml": BOT["bot.toml"], "bot (2).py": SOURCE},
+        {"bot.toml": BOT["bot.toml"], "bot.py.txt": SOURCE},
+        {"report.pdf": "", "code/final.tar.xz": tarred({"inner.zip": zipped(BOT)}, "xz")},
+        tarred(BOT, "bz2"),
+        tarred(BOT, ""),
+    ],
+)
+def test_a_messy_submission_gives_the_same_files_as_a_clean_one(files):
+    assert files_in(receive_one(files).folder) == BOT_FILES
+
+
+def test_a_bots_own_archives_and_sparring_partners_stay_as_they_are():
+    files = BOT | {"book.zip": zipped({"a": "1"})} | under("old", BOT)
+    assert set(files_in(receive_one(files).folder)) == set(files)
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        ({"src/My Bot.py": SOURCE, "notes.txt": ""}, {"run": ["./bot.py"]}),
+        ({"main.py": SOURCE, "routes.py": ""}, {"run": ["./main.py"]}),
+        ({"ada.mjs": ""}, {"run": ["./bot.mjs"]}),
+        ({"ada": b"\x7fELF"}, {"run": ["./bot"]}),
+        (
+            {"-x.c": "", "x.exe": "MZ"},
+            {"build": ["cc", "-O2", "-o", "bot", "bot.c", "-lm"], "run": ["./bot"]},
+        ),
+        (
+            {"Racer-1.java": "package uni.hw;\npublic class Racer {}"},
+            {
+                "build": ["javac", "-encoding", "UTF-8", "-d", ".", "./Racer.java"],
+                "run": ["java", "-XX:+UseSerialGC", "-cp", ".", "uni.hw.Racer"],
+            },
+        ),
+    ],
+)
+def test_a_lone_program_gets_a_bot_file(files, commands):
+    received = receive_one(files)
+    assert tomllib.loads((received.folder / "bot.toml").read_text()) == commands
+    assert (received.folder / commands.get("build", commands["run"])[-1].replace("-lm", "bot.c")).is_file()
+    assert "has no bot.toml" in received.notes[0]
+
+
+@POSIX_ONLY
+def test_lost_run_bits_come_back():
+    folder = receive_one(
+        {"bot.toml": 'run = "./go"', "go": "#!/bin/sh\n", "bin/x": b"\x7fELF", "data": "1"}
+    ).folder
+    assert [name for name in files_in(folder) if os.access(folder / name, os.X_OK)] == ["bin/x", "go"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_requirements_are_never_ignored_in_silence(encoding):
+    text = "# libraries\r\nnumpy>=1\r\nno-such-library==2.0\r\n-r more.txt\r\n"
+    [note] = receive_one(BOT | {"requirements.txt": text.encode(encoding)}).notes
+    assert "requirements.txt" in note
+    assert "lacks no-such-library." in note
+
+
+def lying_zip(stated_size):
+    data = zipped(BOT | {"data": bytes(1000)})
+    return data.replace(struct.pack("<I", 1000), struct.pack("<I", stated_size))
+
+
+def tar_header(kind, size):
+    info = tarfile.TarInfo("data")
+    info.type, info.size = kind, size
+    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT))
+
+
+def nested(depth):
+    return zipped({"bot.zip": nested(depth - 1)} if depth > 1 else BOT)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "empty file"),
+        (zipped({}), "It is empty"),
+        (zipped(BOT)[:-30], "damaged or cut short"),
+        (tarred(BOT)[:60], "damaged or cut short"),
+        (b"<html>Please log in</html>", "not a zip or tar file"),
+        (b"Rar!\x1a\x07\x00", "RAR archive"),
+        (zipped(BOT, zipfile.ZIP_BZIP2), "compression method"),
+        (zipped(BOT).replace(struct.pack("<HH", 0, 8), struct.pack("<HH", 1, 8)), "password"),
+        ({"essay.pdf": ""}, "It holds only essay.pdf"),
+        ({"bot.ipynb": ""}, "notebook"),
+        ({"a.c": "", "b.c": ""}, "not clear how to start it from a.c, b.c"),
+        ({"bot.toml": "run = python3 bot.py"}, "bot.toml"),
+        (BOT | {"bot.py/x": ""}, "bot.py/x cannot be unpacked"),
+        (BOT | {"x" * 300: ""}, "cannot be unpacked"),
+        (BOT | {"d/" * 50 + "x": ""}, "nested deeper"),
+        (nested(limits.ARCHIVE_NESTING + 1), "archives inside archives"),
+        (BOT | dict.fromkeys(map(str, range(limits.SUBMISSION_FILES)), ""), "10,000 files"),
+        # These state more than they hold, so they can only be refused before they are unpacked.
+        (lying_zip(limits.SUBMISSION_BYTES + 1), "256 MiB"),
+        (tar_header(tarfile.REGTYPE, 1 << 40), "larger than the limit"),
+        (tar_header(tarfile.GNUTYPE_LONGNAME, 1 << 32), "header that is too long"),
+        (lying_zip(10), "data cannot be unpacked"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_used_is_explained_and_leaves_nothing_behind(content, words):
+    received = receive_one(content)
+    assert received.folder is None
+    assert words in received.problem
+    assert "staging" not in received.problem
+    assert not any(Path("staging").iterdir())
+
+
+def test_archives_may_be_nested_up_to_the_limit():
+    assert files_in(receive_one(nested(limits.ARCHIVE_NESTING)).folder) == BOT_FILES
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+@pytest.mark.parametrize(
+    "path", ["../../../out", "a/../../../../out", "..\\..\\..\\out", "C:out", "{here}/out"]
+)
+def test_an_archive_cannot_write_outside_its_folder(pack, path):
+    bad = pack(BOT | {path.format(here=Path.cwd()): "x"})
+    write({"entries/ada.zip": bad, "entries/bob.zip": zipped(BOT)})
+    ada, bob = receive("entries")
+    assert "leads outside" in ada.problem
+    assert files_in(bob.folder) == BOT_FILES
+    assert not list(Path().rglob("*out"))
+
+
+@POSIX_ONLY
+def test_links_never_lead_outside():
+    private = write({"secret": "private"}, "outside").absolute()
+    links = {
+        "stolen": tar_link(private / "secret"),
+        "hard": tar_link(private / "secret", tarfile.LNKTYPE),
+        "pipe": tar_link("", tarfile.FIFOTYPE),
+        "door": tar_link(private),
+        "door/secret": "overwritten",
+        "lib/alias.py": tar_link("../bot.py"),
+        "lib/twin.py": tar_link("bot.py", tarfile.LNKTYPE),
+    }
+    received = receive_one(tarred(BOT | links))
+    copies = {"door/secret": b"overwritten", "lib/alias.py": SOURCE.encode(), "lib/twin.py": SOURCE.encode()}
+    assert files_in(received.folder) == BOT_FILES | copies
+    assert "Left out ada.zip/stolen, ada.zip/hard, ada.zip/pipe and more" in received.notes[0]
+    assert files_in(private) == {"secret": b"private"}
+
+    (write(BOT, "bob") / "stolen").symlink_to(private / "secret")
+    os.mkfifo("bob/pipe")
+    assert files_in(receive("bob")[0].folder) == BOT_FILES
+
+
+def test_a_download_of_too_many_submissions_is_refused_before_any_is_unpacked():
+    write(
+        {"all.zip": zipped({f"s{n}_1_assignsubmission_file/bot.py": "" for n in range(limits.ENTRANTS + 1)})}
+    )
+    with pytest.raises(InputError, match="1,001 submissions"):
+        receive("all.zip")
+    assert not any(Path("staging").iterdir())
+
+
+@settings(max_examples=60)
+@given(st.sampled_from([zipped(BOT), tarred(BOT, ""), nested(2)]), st.data())
+def test_a_damaged_archive_gives_a_bot_or_an_explanation(archive, data):
+    damaged = bytearray(archive)
+    for _ in range(data.draw(st.integers(1, 4))):
+        damaged[data.draw(st.integers(0, min(len(archive), 2048) - 1))] = data.draw(st.integers(0, 255))
+    write({"ada.zip": bytes(damaged)})
+    assert all(bool(entry.folder) != bool(entry.problem) for entry in receive("ada.zip"))
