@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sphinx_cli.league.folder import League, is_league
+from sphinx_cli.league.folder import League, LeagueRun, is_league
 from sphinx_cli.league.record import PUBLIC_PROBLEMS, Member
 from sphinx_cli.stats.contest import Contest, Entry, Stage, Version
 
@@ -14,15 +14,11 @@ def open_contest(path: Path) -> Contest:
     return contest_of(League(path))
 
 
-def contest_of(league: League) -> Contest:
-    """Return what is rated of a league. Of several finals only the last counts."""
+def contest_of(league: League, with_final: bool = True) -> Contest:
+    """Return what is rated of a league. Of several finals only the last counts, and only `with_final`."""
     record, secret = league.record, league.known_secret()
-    last_final = max((run.number for run in league.runs if run.final), default=None)
-    stages = [
-        Stage(run.folder, {name: (name, number) for name, number in run.entry.versions.items()}, run.final)
-        for run in league.runs
-        if not run.final or run.number == last_final
-    ]
+    last_final = max((run.number for run in league.runs if run.final and with_final), default=None)
+    stages = [_stage(run) for run in league.runs if not run.final or run.number == last_final]
     return Contest(
         stages=stages,
         entries=[_entry(member) for member in record.entrants],
@@ -32,6 +28,11 @@ def contest_of(league: League) -> Contest:
         secrets=[secret] if secret and not record.closed else [],
         facts={"Commitment": record.commitment} | ({"Secret": record.secret} if record.secret else {}),
     )
+
+
+def _stage(run: LeagueRun) -> Stage:
+    versions = {name: (name, number) for name, number in run.entry.versions.items()}
+    return Stage(run.folder, versions, run.final, run.number)
 
 
 def _entry(member: Member) -> Entry:

@@ -22,6 +22,7 @@ SECRET_FILE = "secret.txt"
 COMMITMENT_FILE = "commitment.txt"
 ENTRIES_FOLDER = "entries"
 RUNS_FOLDER = "runs"
+GRADES_FILE = "grades.csv"  # beside the entrants' folders in the feedback
 
 _GAME_NAME = re.compile(r"\s*(?:([0-9]{1,9}):)?([0-9]{1,12})\s*")
 
@@ -85,6 +86,10 @@ class League:
         """All runs in order, finals too."""
         return [self.open_run(entry) for entry in self.record.runs]
 
+    def forget_runs(self) -> None:
+        """Make `runs` read the folders again, after the record has changed."""
+        self.__dict__.pop("runs", None)
+
     def open_run(self, entry: RunEntry) -> LeagueRun:
         """Return one run. Raise InputError if its folder is missing or damaged."""
         path = self.run_path(entry.number)
@@ -111,6 +116,10 @@ class League:
     def output_path(self, member: Member, number: int, step: str) -> Path:
         """Return the file that holds what the `build` or the `check` of a version printed."""
         return self.path / ENTRIES_FOLDER / member.folder / f"{number}-{step}.txt"
+
+    def digests_path(self, member: Member, number: int) -> Path:
+        """Return the file with the digests that a version's files had after its check."""
+        return self.path / ENTRIES_FOLDER / member.folder / f"{number}-files.json"
 
     def secret(self) -> str:
         """Return the secret. Raise InputError if it is lost, or is not the one that was committed to."""
@@ -141,7 +150,7 @@ class League:
         raise InputError(printable(f"No entrant of {self.path} is named '{text}'. {advice}"))
 
     def find_game(self, text: str) -> tuple[LeagueRun, int]:
-        """Return the run and the number in it of `RUN:GAME`, or of a number that counts on through the runs."""
+        """Return the run and the game of `RUN:GAME`, or of a number that counts on through the runs."""
         run_number, game = _parse_game(text)
         if not self.runs:
             raise InputError(f"{self.path} has no games yet. `sphinx league play` plays some.")
@@ -173,7 +182,7 @@ def _parse_game(text: str) -> tuple[int | None, int]:
     found = _GAME_NAME.fullmatch(text)
     if not found or not int(found[2]):
         raise InputError(
-            f"'{printable(text)}' is not a game. Give its number, from 1, or in a league RUN:GAME, such as 2:17."
+            f"'{printable(text)}' is not a game. Give its number, or in a league RUN:GAME, such as 2:17."
         )
     return int(found[1]) if found[1] else None, int(found[2])
 

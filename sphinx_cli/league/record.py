@@ -34,7 +34,7 @@ class Version:
     number: int  # from 1, for each entrant
     added: str = field(factory=now)
     source: str = ""  # the submission's file or folder name, without a local path
-    digest: str = ""  # of all its files and options: an equal one is no new version
+    digest: str = ""  # of all its files: a resubmission with an equal one is no new version
     code_digest: str = ""  # the same without the name in bot.toml, to find identical entries
     builtin: str | None = None  # a built-in bot that the organiser entered; it has no files
     failed_step: FailedStep | None = None  # None if it works

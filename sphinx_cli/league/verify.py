@@ -1,4 +1,4 @@
-"""Checks a league: the secret against the commitment, and each run against the secret and the league's list."""
+"""Checks a league: the secret against the commitment, and each run against both and the record."""
 
 from collections.abc import Iterator
 

@@ -1,0 +1,134 @@
+"""The league's copy of each version: its digests, its check, and the bot that a run starts from it."""
+
+import re
+from collections.abc import Iterator
+from hashlib import file_digest, sha256
+from pathlib import Path
+
+import orjson
+from attrs import evolve
+
+from sphinx_cli.check.conversation import Failure
+from sphinx_cli.check.report import check_bot
+from sphinx_cli.entrants.bot_files import is_code
+from sphinx_cli.entrants.fingerprint import changed_files, fingerprint
+from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
+from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
+from sphinx_cli.league.folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
+from sphinx_cli.league.privacy import Scrubber
+from sphinx_cli.league.record import FailedStep, Member, Version
+from sphinx_cli.records.run import Entrant
+from sphinx_cli.records.writer import replace_file
+from sphinx_cli.text import printable, shorten
+
+_HIDDEN_MODULES = re.compile(r"(sphinx_cli[./]|cannot import name ')(opponents|analysis|envs|players)\b")
+
+
+def with_digests(version: Version, folder: Path | None) -> Version:
+    """Return the version with digests of the files in `folder`. Times and run bits do not count."""
+    if folder is None:
+        return evolve(version, digest=_digest(version.builtin))
+    files = {}
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("rb") as file:
+            files[ascii(path.relative_to(folder).as_posix())] = file_digest(file, "sha256").hexdigest()
+    bot = read_bot_file(folder / BOT_FILE)
+    code = {name: digest for name, digest in files.items() if name != ascii(BOT_FILE)}
+    return evolve(
+        version,
+        digest=_digest(files),
+        code_digest=_digest([code, bot.build, bot.run, bot.options, bot.env]),
+    )
+
+
+def bot_of(league: League, member: Member, version: Version) -> Entrant:
+    """Return the bot that plays a working version. Raise BrokenBot if it is no longer what was checked."""
+    advice = "`sphinx league add` restores it from the submission, or enters a new version."
+    try:
+        files = dict(orjson.loads(league.digests_path(member, version.number).read_bytes()))
+        bot = _resolved(league, member, version)
+    except (OSError, ValueError, TypeError, BrokenBot):
+        raise BrokenBot(member.name, f"The league's copy of it is missing or damaged. {advice}") from None
+    # An unconfined bot may write notes in its folder.
+    changed = changed_files(evolve(bot, files=files))
+    if changed := [name for name in changed if league.record.settings.sandbox or is_code(bot, name)]:
+        raise BrokenBot(
+            member.name, f"{printable(changed[0])} has changed in the league's copy of it. {advice}"
+        )
+    return bot
+
+
+def _resolved(league: League, member: Member, version: Version) -> Entrant:
+    folder = league.version_path(member, version.number).absolute()
+    request = BotRequest(
+        what=version.builtin or str(folder),
+        base=folder.parent,
+        name=member.name,
+        options=version.options,
+        env=version.env,
+        readable=version.readable,
+    )
+    bots, broken = resolve_field([request])
+    if broken:
+        raise broken[0]
+    return evolve(bots[0], name=member.name)
+
+
+def checked(league: League, member: Member, version: Version) -> Version:
+    """Build and check a version under the league's limits, and keep the output. Return it with the result."""
+    scrub, settings = scrubber_for(league, member, version), league.record.settings
+
+    def failed(step: FailedStep, problem: str) -> Version:
+        return evolve(version, failed_step=step, problem=scrub(problem))
+
+    try:
+        bot = _resolved(league, member, version)
+        report = check_bot(bot, settings, hidden=private_paths(league))
+        files = fingerprint(bot, confined=settings.sandbox)
+    except BrokenBot as broken:
+        return failed("check", broken.why)
+    for step, text in (("build", report.build_output), ("check", report.text())):
+        path = league.output_path(member, version.number, step)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, scrub(text).encode())
+    replace_file(league.digests_path(member, version.number), orjson.dumps(files))
+    if report.broken:
+        return failed("build" if bot.build else "check", report.broken)
+    # Other faults cost a bot some games at worst, which is the entrant's own risk.
+    needed = f"{settings.players} seats"
+    for verdict in report.failed:
+        if verdict.failure and (verdict.vital or verdict.name == needed):
+            lines = _failure_lines(verdict.name, verdict.failure, settings.fair_play)
+            return failed("check", "\n".join(lines))
+    faults = ", ".join(f"'{verdict.name}'" for verdict in report.failed)
+    notes = [f"It plays, but may forfeit: `sphinx check` finds faults in {faults}."] if faults else []
+    return evolve(version, notes=(*version.notes, *notes))
+
+
+def _failure_lines(item: str, failure: Failure, fair_play: bool) -> Iterator[str]:
+    """Yield the gist of a failed check. The whole of it is kept for the feedback."""
+    yield f"It fails the check '{item}'. {failure.message}"
+    if fair_play and _HIDDEN_MODULES.search(failure.stderr):
+        yield "In this league, an entry may not use the built-in opponents, `analysis` or `envs`."
+    elif last_line := "".join(failure.stderr.strip().splitlines()[-1:]):
+        yield f"Its last line on stderr: {shorten(last_line, 300)}"
+    else:
+        yield from filter(None, [failure.hint, failure.fix])
+
+
+def private_paths(league: League) -> tuple[str, ...]:
+    """Return what a confined bot must not see, even if it lies inside a folder that the sandbox shows."""
+    root = league.path.absolute()
+    paths = [root, root / SECRET_FILE, root / LEAGUE_FILE, root / RUNS_FOLDER]
+    paths += sorted((root / ENTRIES_FOLDER).glob("*"))
+    return (*league.record.hidden, *map(str, paths))
+
+
+def scrubber_for(league: League, member: Member, *versions: Version) -> Scrubber:
+    """Return the function that makes text about these versions fit to send to their entrant."""
+    own = [league.version_path(member, version.number) for version in versions]
+    return Scrubber(own, [league.path, *map(Path, league.record.hidden)])
+
+
+def _digest(value: object) -> str:
+    return sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]

@@ -1,0 +1,150 @@
+"""Gathers from the logs what each entrant is told: its forfeits, its stderr and its worst decisions."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+from sphinx_cli import limits
+from sphinx_cli.analysis.cache import game_analyses
+from sphinx_cli.analysis.summary import BotSummary, Summary
+from sphinx_cli.league.folder import League, LeagueRun
+from sphinx_cli.league.record import Member
+from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
+from sphinx_cli.records.game import Forfeit, Outcome, Remark
+
+STDERR_CHARS = 64 * limits.KIB  # kept per entrant
+
+_MOST_CAUSES = 20  # per entrant; further forfeits are grouped by their reason alone
+_GAMES_LISTED = 10  # per cause
+_WORST_DECISIONS = 5
+_HAS_REMARKS = b'"remarks"'
+
+
+class GameInRun(NamedTuple):
+    """A game of the league."""
+
+    run: LeagueRun
+    game: int
+
+    @property
+    def label(self) -> str:
+        """What commands call it, such as `2:17`."""
+        return self.run.label(self.game)
+
+
+@define
+class Cause:
+    """Forfeits that look alike."""
+
+    example: Forfeit  # the first of them
+    count: int = 0
+    games: list[GameInRun] = Factory(list)  # the first few
+
+
+@define
+class Dossier:
+    """What the logs say of one entrant's working version."""
+
+    member: Member
+    recent_games: deque[GameInRun]
+    causes: dict[tuple[str, ...], Cause] = Factory(dict)
+    stderr: dict[str, str] = Factory(dict)  # each different text, with the first game that it came in
+    stderr_chars: int = 0
+    decisions: BotSummary | None = None
+
+    def add_forfeit(self, forfeit: Forfeit, game: GameInRun) -> None:
+        """Count a forfeit under its cause."""
+        last_words = (
+            "".join(forfeit["stderr"].strip().splitlines()[-1:]) if forfeit["reason"] == "crash" else ""
+        )
+        # Numbers and quoted actions differ from game to game, while the fault is the same.
+        key: tuple[str, ...] = (
+            forfeit["reason"],
+            re.sub(r"\d+|`[^`]*`|'[^']*'", "", f"{forfeit['message']} {last_words}"),
+        )
+        if key not in self.causes and len(self.causes) >= _MOST_CAUSES:
+            key = key[:1]
+        cause = self.causes.setdefault(key, Cause(forfeit))
+        cause.count += 1
+        if len(cause.games) < _GAMES_LISTED:
+            cause.games.append(game)
+
+    def add_stderr(self, text: str, game: GameInRun) -> None:
+        """Keep what the bot wrote to stderr in a game, until the cap is reached."""
+        if text.strip() and text not in self.stderr and self.stderr_chars < STDERR_CHARS:
+            self.stderr[text] = game.label
+            self.stderr_chars += len(text)
+
+
+def read_dossiers(league: League, games_to_analyse: int) -> dict[str, Dossier]:
+    """Return a dossier for every entrant, by name, without `decisions`. Each log is read once."""
+    dossiers = {
+        member.name: Dossier(member, deque(maxlen=games_to_analyse)) for member in league.record.entrants
+    }
+    for run in league.runs:
+        own = {name: dossiers[name] for name in _working_in(run, dossiers)}
+        for line in run.folder.lines():
+            try:
+                outcome = decode_outcome(line.data, run.folder.run)
+                remarks = decode_game(line.data).get("remarks", []) if _HAS_REMARKS in line.data else []
+            except Damaged as damage:
+                raise run.folder.damage_error(line, damage) from None
+            _add_game(run, outcome, remarks, own)
+    return dossiers
+
+
+def analyse_recent_games(
+    league: League,
+    dossiers: dict[str, Dossier],
+    concurrency: int | None,
+    progress: Callable[[int, int], None],
+) -> None:
+    """Fill in each dossier's `decisions`. Raise InputError if the board is too large to analyse."""
+    wanted: dict[int, set[int]] = {}
+    for dossier in dossiers.values():
+        for run, game in dossier.recent_games:
+            wanted.setdefault(run.number, set()).add(game)
+    summary, total = Summary(_WORST_DECISIONS), sum(map(len, wanted.values()))
+    for run in league.runs:
+        if games := wanted.get(run.number):
+            working, before = _working_in(run, dossiers), summary.games
+
+            def run_progress(done: int, _total: int, before: int = before) -> None:
+                progress(before + done, total)
+
+            for analysis in game_analyses(
+                run.folder, games=games, concurrency=concurrency, progress=run_progress
+            ):
+                names = [name if name in working else None for name in analysis.seats]
+                summary.add(analysis, run.folder.path, names)
+    for bot in summary.bots():
+        dossiers[bot.name].decisions = bot
+
+
+def _working_in(run: LeagueRun, dossiers: dict[str, Dossier]) -> set[str]:
+    """Return the bots of the run that have not been replaced since, disqualified ones too."""
+    working = {name: dossier.member.working for name, dossier in dossiers.items()}
+    return {
+        name
+        for name, version in working.items()
+        if version and run.entry.versions.get(name) == version.number
+    }
+
+
+def _add_game(run: LeagueRun, outcome: Outcome, remarks: list[Remark], dossiers: dict[str, Dossier]) -> None:
+    game = GameInRun(run, outcome.game)
+    for seat, name in enumerate(outcome.seats, 1):
+        if name in dossiers and (run.counts(outcome.seats) or name in run.disqualified):
+            dossier = dossiers[name]
+            for forfeit in outcome.forfeits:
+                if forfeit["seat"] == seat:
+                    dossier.add_forfeit(forfeit, game)
+            for remark in remarks:
+                if remark["seat"] == seat and remark["kind"] == "stderr":
+                    dossier.add_stderr(remark["text"], game)
+            # A game that was cut short has few decisions to learn from.
+            if not outcome.forfeits or len(dossier.recent_games) < (dossier.recent_games.maxlen or 0):
+                dossier.recent_games.append(game)
