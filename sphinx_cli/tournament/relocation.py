@@ -40,7 +40,7 @@ class _Moves:
         pairs = list(zip(last.parents, here.parents, strict=False))
         if first.name == RUNS_FOLDER.name:
             pairs.append((first.parent, Path.cwd()))
-        self._pairs = [(_path_under(old), old, new) for old, new in pairs if old != new and old.name]
+        self._pairs = [(_path_under(old), old, new) for old, new in pairs if old != new and old != old.parent]
 
     def of_bot(self, bot: Entrant) -> Entrant:
         return evolve(
@@ -58,20 +58,21 @@ class _Moves:
         """Return `text` with each absolute path in it that has gone replaced by its new place."""
         for pattern, old, new in self._pairs:
             for found in reversed(list(pattern.finditer(text))):
-                if _has_moved(Path(found[0]), old, new):
-                    text = text[: found.start()] + new.as_posix() + text[found.end(1) :]
+                # A path from Windows may now be on a system that knows only forward slashes.
+                rest = found["rest"].replace("\\", "/") if old.as_posix()[1:2] == ":" else found["rest"]
+                if _has_moved(Path(rest.lstrip("/\\")), old, new):
+                    text = text[: found.start()] + new.as_posix() + rest + text[found.end() :]
         return text
 
 
 def _path_under(folder: Path) -> re.Pattern[str]:
     """Return a pattern for a path in `folder`, alone or within a word such as `--weights=PATH`."""
     start = re.escape(folder.as_posix()).replace("/", r"[/\\]")
-    return re.compile(rf"(?<![^=:;,\s])({start})(?:[/\\][^:;]*|(?![^:;\s]))")
+    return re.compile(rf"(?<![^=:;,\s]){start}(?P<rest>[/\\][^:;]*|(?![^:;\s]))")
 
 
-def _has_moved(path: Path, old: Path, new: Path) -> bool:
-    """Return whether the outermost missing part of a path under `old` exists under `new`."""
-    inner = path.relative_to(old)
+def _has_moved(inner: Path, old: Path, new: Path) -> bool:
+    """Return whether the outermost part of `old / inner` that is missing exists under `new`."""
     missing = next(
         (part for part in (*reversed(inner.parents), inner) if not os.path.lexists(old / part)), None
     )

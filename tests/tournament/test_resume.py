@@ -208,6 +208,17 @@ def test_only_paths_that_have_moved_are_changed(tmp_path):
     assert moved.hidden[-1] == f"{root}/b/project/runs/1"
 
 
+def test_a_project_that_came_from_windows_is_found(tmp_path):
+    Path("ada").mkdir()
+    run = RunFolder(SAMPLES / "format-1/run").run
+    bot = evolve(
+        run.bots[0], command=(r"Q:\Python\python.exe", r"Q:\me\cup\ada\bot.py"), folder="Q:/me/cup/ada"
+    )
+    (found,) = relocated(evolve(run, bots=(bot,), hidden=("Q:/me/cup/run",)), Path("run")).bots
+    assert found.folder == (tmp_path / "ada").resolve().as_posix()
+    assert found.command == (bot.command[0], f"{found.folder}/bot.py")
+
+
 def test_an_unfinished_run_of_the_first_release_resumes_to_the_games_that_it_would_have_played():
     shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
     description = Path("run/run.json").read_bytes()

@@ -11,6 +11,7 @@ from sphinx_cli.tournament.schedules.shifts import Table, evenly_ordered, shifts
 _SMALL_FIELD = 8
 # So there a visit to a table grows, up to this share of the games that a bot has already played.
 _VISIT_SHARE = 0.05
+_TABLES_KEPT = 1000  # the order of more tables than this is worked out anew for each visit
 _GOLDEN_SECTION = 0.618034
 
 
@@ -25,15 +26,21 @@ def play_order(schedule: Schedule) -> Iterator[int]:
         return
     players, first = schedule.players, schedule.groups[0]
     bots = len(first.always) + len(first.others)
+    kept = list(_table_order(schedule)) if schedule.tables <= _TABLES_KEPT else None
     start = 0
     while start < schedule.games_per_table:
         games_per_bot = start * schedule.tables * players / bots
         blocks = int(games_per_bot * _VISIT_SHARE / players) if bots > _SMALL_FIELD else 1
         end = min(start + max(1, blocks) * players, schedule.games_per_table)
-        for _share, table in merge(*map(_tables_by_share, schedule.groups)):
+        for table in kept or _table_order(schedule):
             for place in range(start, end):
                 yield schedule.game_at(table, place)
         start = end
+
+
+def _table_order(schedule: RoundRobin) -> Iterator[int]:
+    """Yield each table's number once. The groups of a gauntlet advance together."""
+    return (table for _share, table in merge(*map(_tables_by_share, schedule.groups)))
 
 
 def _tables_by_share(group: TableGroup) -> Iterator[tuple[float, int]]:
