@@ -7,9 +7,13 @@ import click
 
 from sphinx_cli.cli.results import details_option, print_results
 from sphinx_cli.cli.run_options import machine_options, stop_option
+from sphinx_cli.errors import InputError
+from sphinx_cli.league.folder import is_league
+from sphinx_cli.league.play import resume_league
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.tournament.config import config_of_flags
 from sphinx_cli.tournament.session import PlayOptions, resume_run
+from sphinx_cli.tournament.tuning.folder import is_tuning
 from sphinx_cli.ui.console.progress import RunProgress
 
 
@@ -25,7 +29,7 @@ from sphinx_cli.ui.console.progress import RunProgress
 @machine_options
 @details_option
 def command(folder: Path, accept_changes: bool, as_json: bool, details: bool, **flags: Any) -> None:
-    """Finish an interrupted run, or extend a finished one. Games that are in its log are not played again."""
+    """Finish an interrupted run, league or tuning, or extend a run. Logged games are not played again."""
     given = config_of_flags(**flags)
     options = PlayOptions(
         concurrency=given.concurrency,
@@ -34,7 +38,20 @@ def command(folder: Path, accept_changes: bool, as_json: bool, details: bool, **
         skip_broken=bool(given.skip_broken),
         stop_on_forfeits=bool(given.stop_on_forfeits),
     )
+    if (is_league(folder) or is_tuning(folder)) and (given.games or given.games_per_bot):
+        raise InputError(
+            "Only a tournament or a match is extended here. For a league, use `sphinx league play`."
+        )
+    if is_tuning(folder):
+        from sphinx_cli.cli.tune import resume_tuning
+
+        resume_tuning(folder, options, as_json)
+        return
+    luck_adjusted = None  # a league has its own setting
     with RunProgress() as progress:
-        resume_run(folder, options, progress, given.games, given.games_per_bot)
-    luck_adjusted = RunFolder(folder).run.settings.luck_adjusted
+        if is_league(folder):
+            resume_league(folder, options, progress)
+        else:
+            resume_run(folder, options, progress, given.games, given.games_per_bot)
+            luck_adjusted = RunFolder(folder).run.settings.luck_adjusted
     print_results([folder], "json" if as_json else "table", details=details, luck_adjusted=luck_adjusted)
