@@ -1,26 +1,22 @@
 """The pages of a report in headless Chromium, opened from disk and from a web server."""
 
 import json
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from logged_runs import Player, Quitter, log_run
-from sphinx_cli.files.board_file import Layout
+from logged_runs import MARKUP, Player, Quitter, log_run, write_results
+from sphinx_cli.analysis.cache import game_analysis
 from sphinx_cli.game.board import spiral
-from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.replay import replay
+from sphinx_cli.report.site import ReportOptions, write_report
+from sphinx_cli.stats.contest import contest_of_runs
 from support import logged_games, sphinx
 from tools_needed import require_tool
 
-MARKUP = "</script><img src=x onerror=alert(1)>"
-SMALL = Layout(
-    size=4, special_die=[1, "snakes"], mummies=[7], cards={c: [n] for n, c in enumerate(COLOURS, 1)}
-)
+LONG_NAMES = ["student-bot-v1", "student-bot-v2", "AVeryLongNameWithNoPlaceToBreakIt" * 2]
 OFFLINE = [
     "--disable-quic",
     "--disable-background-networking",
@@ -37,36 +33,28 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *OFFLINE])
 
 
-@pytest.fixture(scope="module")
-def run(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pages")
-    seats = {
-        "ann": Player(info=["depth 2 win 0.634", f"string {MARKUP}"]),
-        "bob": Player(),
-        MARKUP: Quitter("illegal", MARKUP, MARKUP),
-    }
-    log_run(folder / "run", seats, games=20, entrants={MARKUP: {"id_name": MARKUP}})
-    log_run(folder / "small", dict.fromkeys(["ann", "bob", "cy", "di"], Player()), players=4, layout=SMALL)
-    sphinx("report", "run", "small", "--replays", "0", "--game", "1,2,21,2:1", cwd=folder)
-    return folder / "run"
-
-
 @pytest.fixture
 def visit(browser, run):
     """Opens a page of the report. Afterwards: no script failed, and nothing else was loaded or run."""
-    page, problems, site = browser.new_page(), [], (run / "report").as_uri()
+    page, problems = browser.new_page(), []
     page.on("pageerror", problems.append)
     page.on("dialog", problems.append)
     page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
-    page.on("request", lambda request: request.url.startswith(site) or problems.append(request.url))
+    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
 
-    def go(address):
-        page.goto(f"{site}/{address}")
+    def go(address, site=run / "report"):
+        page.goto(f"{site.resolve().as_uri()}/{address}")
         return page
 
     yield go
     page.close()
     assert not problems
+
+
+def write(*runs, **options):
+    """Writes the report of these runs into `site`."""
+    write_report(contest_of_runs([Path(run) for run in runs]), Path("site"), ReportOptions(**options))
+    return Path("site")
 
 
 def steps_of(run, game):
@@ -88,6 +76,11 @@ def test_the_plot_and_the_table_show_the_standings(visit, run):
     bots = json.loads(sphinx("standings", run, run.parent / "small", "--json").stdout)["standings"]
     page = visit("index.html")
     assert page.locator("#standings tbody th a").all_text_contents() == [bot["name"] for bot in bots]
+    expect(page.locator(".verdict")).to_contain_text(f"{bots[0]['name']} won")
+    unsure = [bot["lead_low"] <= 0 for bot in bots[:-1]]
+    assert [
+        "could be luck" in cell for cell in page.locator("#standings .lead").all_text_contents()
+    ] == unsure
     bars = page.locator("#plot .bar").evaluate_all(
         "bars => bars.map(bar => bar.getBBox()).map(b => [b.x, b.width])"
     )
@@ -101,20 +94,19 @@ def test_a_bots_words_stay_text_from_the_table_to_its_forfeit(visit):
     page = visit("index.html")
     page.locator("#standings").get_by_text(MARKUP).click()
     expect(page.locator("h1")).to_have_text(MARKUP)
-    expect(page.locator(".incidents code").first).to_have_text(MARKUP)
+    assert page.locator(".incidents code").all_text_contents()[:2] == ["bestmove", MARKUP]
     assert page.locator("img").count() == 0
-    page.get_by_role("link", name="Replay", exact=True).click()
+    page.get_by_role("link", name="Replay", exact=True).first.click()
     expect(page.locator("#replay")).to_be_visible()
-    page.keyboard.press("End")
     expect(page.locator("#sentence")).to_contain_text(f"{MARKUP} chose an illegal action")
-    expect(page.locator("#details")).to_contain_text(MARKUP)
+    expect(page.locator("#details code")).to_have_text(["bestmove", MARKUP, MARKUP])
     assert page.locator("img").count() == 0
 
 
 def test_games_are_filtered_and_paged(visit, run):
     page = visit("games.html")
     count = page.locator("#count")
-    expect(page.locator("#included")).to_contain_text("4 of 64 games")
+    expect(page.locator("#included")).to_contain_text("5 of 64 games")
     page.click("#later")
     expect(count).to_have_text("51 to 64 of 64")
     for field, label in {"bot": "bob", "rival": "ann", "result": "lost", "seat": "2"}.items():
@@ -181,21 +173,111 @@ def test_keys_buttons_and_play(visit, run):
     expect(page.locator("#missing")).to_be_visible()
 
 
+def test_the_keys_work_after_choosing_a_speed(visit):
+    page = visit("replay.html#game=2")
+    page.select_option("#speed", label="slow")
+    page.focus("#speed")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#when")).to_contain_text("step 1 of")
+    expect(page.locator("#speed")).to_have_value("1800")
+
+
+def test_back_returns_to_the_same_page_of_games(visit):
+    page = visit("games.html")
+    page.click("#later")
+    page.locator("a.replay").first.click()
+    expect(page.locator("#sentence")).to_contain_text("forfeited")
+    page.keyboard.press("Home")
+    page.reload()
+    expect(page.locator("#when")).to_contain_text("step 0 of")
+    page.go_back()
+    expect(page.locator("#count")).to_have_text("51 to 64 of 64")
+
+
+def test_an_address_shows_the_same_games_after_the_ranks_have_changed(visit):
+    log_run("one", {"ann": Player(), "bob": Quitter(), "cy": Quitter()}, games=2)
+    log_run("two", {"abe": Quitter(), "ann": Quitter(), "bob": Player()}, only=range(1, 5))
+    page = visit("games.html", write("one"))
+    page.select_option("[name=bot]", label="cy")
+    page.select_option("[name=rival]", label="ann")
+    address = page.url
+    write("one", "two")
+    page.reload()
+    assert page.url == address
+    expect(page.locator("#games td:first-child")).to_have_text(["1:3", "1:4"])
+    write("two")
+    page.reload()
+    expect(page.locator("#count")).to_have_text("No game matches")
+
+
+def test_a_loss_to_a_third_bot_is_explained_and_can_be_left_out(visit):
+    write_results("run", [("abc", winner) for winner in "abcc"])
+    page = visit("games.html", write("run", replays=0))
+    for field, label in {"bot": "a", "rival": "b", "result": "lost"}.items():
+        page.select_option(f"[name={field}]", label=label)
+    expect(page.locator("#third")).to_be_visible()
+    expect(page.locator(".winner a")).to_have_text(["b", "c", "c"])
+    page.select_option("[name=result]", label="lost to that opponent")
+    expect(page.locator(".winner a")).to_have_text(["b"])
+
+
+def test_a_steps_box_shows_all_its_lines_or_says_how_many_it_has(visit):
+    lines = [f"string line {number}" for number in range(25)]
+    run = log_run("run", {"ann": Player(info=lines), "bob": Player()}, only=[1])
+    step = next(index for index, step in enumerate(steps_of(run, 1)) if step.info)
+    page = visit(f"replay.html#game=1&step={step}", write("run"))
+    expect(page.locator("#details")).to_contain_text("Its last 20 of 25 lines")
+    assert page.locator(".now").evaluate("box => box.scrollHeight <= box.clientHeight")
+
+
+def test_an_analysed_replay_has_the_graph_and_the_marks_but_not_in_another_seats_view(visit):
+    folder = RunFolder(log_run("run", {"ann": Player(0.3), "bob": Player()}, only=[1], seed="1"))
+    page = visit("replay.html#game=1", write("run", analyse=True))
+    mistakes = game_analysis(folder, folder.game(1)).mistakes()
+    expect(page.locator("#graph .mark")).to_have_count(len(mistakes))
+    expect(page.locator("#graph .curve")).to_have_count(2)
+    page.keyboard.press("m")
+    expect(page.locator("#when")).to_contain_text(f"step {mistakes[0].step} of")
+    expect(page.locator("#details")).to_contain_text(f"better: {' '.join(mistakes[0].best.actions)}")
+    page.keyboard.press(str(3 - mistakes[0].seat))
+    assert "better" not in page.inner_text(".side")
+    expect(page.locator("#chances")).to_be_hidden()
+
+
+# Whether the text of every node ends inside its cell and inside the visible part of its card.
+IN_VIEW = """nodes => nodes.length > 0 && nodes.every(node => {
+    const text = document.createRange();
+    text.selectNodeContents(node);
+    const right = text.getBoundingClientRect().right;
+    return right <= Math.min(...[node.closest('td, th, div'), node.closest('.card')]
+        .map(box => box.getBoundingClientRect().right + 1));
+})"""
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_a_phone_shows_whole_names_the_lead_and_the_winner(visit, width):
+    log_run("run", dict.fromkeys(LONG_NAMES[:2], Player()) | {LONG_NAMES[2]: Quitter()}, games=2)
+    page = visit("index.html", write("run"))
+    page.set_viewport_size({"width": width, "height": 640})
+    assert page.locator("#plot a, #standings th a, #standings .lead").evaluate_all(IN_VIEW)
+    assert "student-bot-v" in page.inner_text(".verdict")
+    page = visit("games.html", Path("site"))
+    assert page.locator("#games .seat a, #games .tag").evaluate_all(IN_VIEW)
+    assert page.locator("a.replay").first.bounding_box()["height"] >= 44
+
+
 def test_no_page_is_wider_than_a_phone(visit, run):
     bot = next((run / "report/bots").glob("script*")).name
     for address in ("index.html", "games.html", f"bots/{bot}", "replay.html#run=2&game=1&step=9"):
         page = visit(address)
-        page.set_viewport_size({"width": 340, "height": 640})
+        page.set_viewport_size({"width": 320, "height": 640})
         expect(page.locator(".card:visible").first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") == 340, address
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, address
 
 
-def test_the_pages_work_from_a_folder_of_a_web_host(browser, run):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=run)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        with browser.new_page() as page:
-            page.goto(f"http://127.0.0.1:{server.server_port}/report/")
-            page.get_by_role("link", name="Replays", exact=True).click()
-            page.locator("a.replay").first.click()
-            expect(page.locator(".pawn")).to_have_count(2)
-        server.shutdown()
+def test_the_pages_work_from_a_folder_of_a_web_host(browser, web_host):
+    with browser.new_page() as page:
+        page.goto(f"{web_host}/")
+        page.get_by_role("link", name="Replays", exact=True).click()
+        page.locator("a.replay").first.click()
+        expect(page.locator(".pawn")).to_have_count(2)

@@ -17,6 +17,7 @@ from sphinx_cli.referee.table import Table
 from support import ROOT
 
 CLASSIC = Layout(**loads((ROOT / "sphinx_cli/files/classic.toml").read_text()))
+MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
 class Player:

@@ -1,0 +1,80 @@
+"""The pages in headless Firefox, where local files, history and form controls behave unlike Chromium's."""
+
+import pytest
+from marionette_driver import By
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
+
+from support import wait_until
+from tools_needed import require_tool
+
+OFFLINE = {
+    "network.dns.disabled": True,  # no name is looked up; the tests' own server is reached by its address
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.region.update.enabled": False,
+    "dom.push.connection.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+}
+# The driver's profile lets a local file read others. A reader's Firefox does not.
+AS_INSTALLED = {"security.fileuri.strict_origin_policy": True}
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    log = tmp_path_factory.mktemp("firefox") / "gecko.log"
+    program = require_tool("firefox-esr")
+    driver = Marionette(bin=program, port=0, headless=True, prefs=OFFLINE | AS_INSTALLED, gecko_log=str(log))
+    try:
+        driver.start_session()
+        driver.timeout.implicit = 30
+        yield driver
+    finally:
+        driver.cleanup()
+
+
+def find(firefox, selector):
+    return firefox.find_element(By.CSS_SELECTOR, selector)
+
+
+def expect_text(firefox, selector, text):
+    script = "return document.querySelector(arguments[0])?.textContent ?? ''"
+    wait_until(lambda: text in firefox.execute_script(script, [selector]))
+
+
+def press(firefox, key):
+    firefox.actions.sequence("key", "keyboard").key_down(key).key_up(key).perform()
+
+
+@pytest.mark.parametrize("source", ["disk", "web host"])
+def test_from_the_front_page_to_a_forfeit_and_back_to_the_same_page_of_games(firefox, run, web_host, source):
+    firefox.navigate(f"{(run / 'report').as_uri() if source == 'disk' else web_host}/index.html")
+    assert "luck" in find(firefox, ".verdict").text
+    assert find(firefox, ".verdict").value_of_css_property("font-weight") == "600"
+    find(firefox, "nav a[href='games.html']").click()
+    find(firefox, "[name=order] option[value=long]").click()
+    find(firefox, "#later").click()
+    expect_text(firefox, "#count", "51 to 64 of 64")
+    find(firefox, "a.replay").click()
+    expect_text(firefox, "#sentence", "chose an illegal action")
+    for return_to_list in (firefox.go_back, firefox.refresh):
+        return_to_list()
+        expect_text(firefox, "#count", "51 to 64 of 64")
+        assert find(firefox, "[name=order]").get_property("value") == "long"
+        assert (find(firefox, "#earlier").is_enabled(), find(firefox, "#later").is_enabled()) == (True, False)
+
+
+def test_the_keys_step_and_leave_the_chosen_speed_alone(firefox, run):
+    firefox.navigate(f"{(run / 'report').as_uri()}/replay.html#game=2")
+    expect_text(firefox, "#when", "step 0 of")
+    for key, step in [(Keys.ARROW_RIGHT, 1), (Keys.ARROW_RIGHT, 2), (Keys.HOME, 0)]:
+        find(firefox, "#speed option[value='900']").click()
+        firefox.execute_script("document.getElementById('speed').focus()")
+        press(firefox, key)
+        expect_text(firefox, "#when", f"step {step} of")
+        assert find(firefox, "#speed").get_property("value") == "900"
+    firefox.navigate(f"{(run / 'report').as_uri()}/replay.html#game=3")
+    wait_until(lambda: firefox.execute_script("return document.getElementById('missing')?.hidden === false"))
