@@ -17,10 +17,12 @@ from sphinx_cli.stats.tally import Floats
 
 
 def saving(pairs: Floats) -> float:
+    """Return the share of games saved, from the first bot's points: shape (pairs, 2)."""
     return float(1 - pairs.sum(axis=1).var() / pairs.var(axis=0).sum())
 
 
 def row(folder: RunFolder) -> str:
+    """Return a match's row of the table, with a bootstrap interval."""
     run = folder.run
     if not (run.settings.duplicate and len(run.names) == 2 and folder.finished_games()):
         sys.exit(f"{folder.path} is not a finished match of two bots on duplicate deals.")

@@ -1,10 +1,9 @@
 """How often the 95 % intervals cover known strengths: the table in docs/ratings.md.
 
-python tools/simulate_ratings.py [TRIALS]
+python tools/simulate_ratings.py [INTERVALS]
 """
 
 import sys
-from itertools import product
 from math import exp, log
 from typing import NamedTuple
 
@@ -16,16 +15,15 @@ from sphinx_cli.stats.ratings import Ratings
 FIVE = (0, 60, 100, 180, 300)
 FIELDS = (
     Field((0, 50), 2, 40),
-    Field((0, 50), 2, 400),
+    Field((0, 50), 2, 400, duplicate=True),
     Field((0, 400), 2, 200),
     Field((0, 800), 2, 200),
     Field((0, 50), 2, 200, draws=0.8),
-    Field(FIVE, 2, 40, draws=0.2, forfeits=0.1),
+    Field(FIVE, 2, 40, duplicate=True, draws=0.2, forfeits=0.1),
     Field(FIVE, 2, 100, gauntlet=True),
-    Field((0, 1500, 1600, 1700), 2, 60),
     Field(tuple(range(0, 600, 20)), 2, 2),
     Field(FIVE, 3, 36, draws=0.2, forfeits=0.1),
-    Field(FIVE, 4, 72),
+    Field(FIVE, 4, 72, duplicate=True),
 )
 
 
@@ -58,18 +56,17 @@ def coverage(field: Field, trials: int) -> Coverage:
 
 def main() -> None:
     """Print the table."""
-    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
-    print("| Seats | Bots | Elo spread | Games | Also | Fresh | Duplicate | Fresh, less luck | Both |")
-    print("|---" * 9 + "|")
+    intervals = int(sys.argv[1]) if len(sys.argv) > 1 else 3000
+    print("| Seats | Bots | Elo spread | Games | Also | Raw | Luck-adjusted |\n" + "|---" * 7 + "|")
     for field in FIELDS:
         shares = {"draws": field.draws, "forfeits": field.forfeits}
-        also = ["gauntlet"] * field.gauntlet + [
-            f"{share:.0%} {what}" for what, share in shares.items() if share
-        ]
-        cells = [field.players, len(field.elos), max(field.elos), len(seating(field)), ", ".join(also)]
-        for adjusted, duplicate in product((False, True), repeat=2):
-            found = coverage(field._replace(duplicate=duplicate, luck_adjusted=adjusted), trials)
-            cells.append(f"{100 * found.ratings:.1f}, {100 * found.leads:.1f}")
+        also = ["duplicate"] * field.duplicate + ["gauntlet"] * field.gauntlet
+        also += [f"{share:.0%} {what}" for what, share in shares.items() if share]
+        games = seating(field).size // field.players
+        cells = [field.players, len(field.elos), max(field.elos), games, ", ".join(also)]
+        for adjusted in (False, True):
+            found = coverage(field._replace(luck_adjusted=adjusted), intervals // len(field.elos))
+            cells.append(f"{found.ratings:.1%}, {found.leads:.1%}")
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 

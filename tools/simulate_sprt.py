@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+from attrs import frozen
 from numpy.random import Generator
 from simulated_games import Field, play
 
@@ -26,7 +27,8 @@ PAIRS_PER_DRAW = 64
 PairSource: TypeAlias = Callable[[float, Generator], Floats]
 
 
-class RawPairs(NamedTuple):
+@frozen
+class RawPairs:
     """Pairs without luck."""
 
     level: float  # the share of pairs that end 1-1
@@ -62,7 +64,8 @@ def from_pool(pool: Floats, elo: float, rng: Generator) -> Floats:
     """Return random pairs of a pool, whose luck is shifted so that the first bot leads by exactly `elo`."""
     half_points, luck = pool.mean(axis=0)
     shift = half_points / 2 - luck - 2 * expected_score(elo)
-    return rng.choice(pool, PAIRS_PER_DRAW) + np.array([0, shift])
+    pairs: Floats = rng.choice(pool, PAIRS_PER_DRAW) + np.array([0, shift])
+    return pairs
 
 
 def simulate(sprt: Sprt, pairs: PairSource, elo: float, trials: int, adjusted: bool) -> tuple[float, float]:

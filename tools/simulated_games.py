@@ -19,7 +19,7 @@ from sphinx_cli.stats.tally import Deals, Flags, Floats, Indexes
 
 SEAT_ELO = {2: (70, 0), 3: (90, 40, 0), 4: (110, 70, 30, 0)}  # seat 1 of 2 wins 60 % between equals
 DEAL_DECIDES = 0.6  # the share of games whose times are the deal's, and so the same in every rotation
-JUDGE_NOISE = 0.3  # with this noise and sharpness, an even two-seat game keeps about a fifth of its variance
+JUDGE_NOISE = 0.3  # with this noise and sharpness, an even two-seat game keeps about 30 % of its variance
 JUDGE_SHARPNESS = 4
 
 
@@ -88,4 +88,5 @@ def _points(expected: Floats, times: Floats, draws: float, rng: Generator) -> Fl
     from_draws = draws * np.where(playing, expected, 1).min(axis=2, keepdims=True)
     finishes = np.where(playing, times / (expected - from_draws).clip(1e-300), np.inf)
     won = playing & (finishes == finishes.min(axis=2, keepdims=True))
-    return np.where(rng.random(seats.shape) < from_draws * seats, playing / seats.clip(1), won)
+    points: Floats = np.where(rng.random(seats.shape) < from_draws * seats, playing / seats.clip(1), won)
+    return points

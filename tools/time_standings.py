@@ -3,7 +3,8 @@
     python tools/time_standings.py
 
 A real run of this size would take hours, so only the games that the report replays are played, by `greedy`.
-The others reuse one game's turns under a made-up winner, which is all that standings read.
+The others reuse one game's turns under a made-up winner and luck, which is all that standings read.
+It needs Linux or macOS.
 """
 
 import os
@@ -13,41 +14,52 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from attrs import evolve
-
+from sphinx_cli.files.board_file import Layout
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import view_of
-from sphinx_cli.opponents.greedy import choose
+from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.records.codec import encode_game
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.game import GameRecord, Play, Remark
-from sphinx_cli.records.run import Entrant, Run
+from sphinx_cli.records.game import Play, Remark
+from sphinx_cli.records.run import Entrant, Run, Settings
+from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.referee.table import Table
 
 SPHINX = (sys.executable, "-m", "sphinx_cli")
 REPLAYS = 200
-# Bots, seats, games at each table.
-FIELDS = ((5, 2, 1000), (5, 2, 10_000), (30, 2, 24), (30, 2, 230), (30, 4, 4), (317, 2, 2))
+FIELDS = ((5, 2, 10_000), (5, 2, 100_000), (200, 2, 100_000), (200, 4, 100_000))  # bots, seats, games
 
 
 class Greedy:
+    """A seat at which `greedy` plays, without a process."""
+
     def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
-        pass
+        """Do nothing."""
 
     def ask(self, state: State) -> Play:
-        return choose(view_of(state, state.seat, state.events)), 100, None
+        """Return greedy's choice."""
+        return builtin_choose("greedy")(view_of(state, state.seat, state.events)), 100, None
 
     def end(self, state: State) -> list[Remark]:
+        """Return no remarks."""
         return []
 
 
-def write_log(folder: Path, run: Run) -> None:
-    rng, players = Random(1), run.settings.players
+def write_log(folder: Path, layout: Layout, bots: int, players: int, games: int) -> None:
+    """Write a finished run with random pairings."""
+    rng = Random(1)
+    run = Run(
+        kind="tournament",
+        seed="1",
+        settings=Settings(players=players),
+        layout=layout,
+        bots=tuple(Entrant(name=f"bot-{number}", kind="command") for number in range(bots)),
+        pairings=Pairings(rng.sample(range(bots), players) for _ in range(games)),
+    )
     folder.mkdir()
     with RunWriter(folder, run) as writer:
-        record: GameRecord
-        for game in range(1, run.schedule.games + 1):
+        for game in range(1, games + 1):
             fixture = run.schedule.fixture(game)
             if game <= REPLAYS:
                 record = Table(run, fixture, [Greedy()] * players).play()
@@ -56,11 +68,16 @@ def write_log(folder: Path, run: Run) -> None:
                 record["game"], record["deal"], record["seats"] = fixture
                 record["result"]["winner"] = winner
                 record["result"]["points"] = [float(seat == winner) for seat in range(1, players + 1)]
+            share = rng.random()
+            luck = [round(share * (points - 1 / players), 6) for points in record["result"]["points"]]
+            record["luck"] = {"version": 1, "points": luck}
+            record["turns"] = record.pop("turns")  # type: ignore[misc]  # the turns come last in a record
             writer.append(encode_game(record))
-        writer.finish(run.schedule.games)
+        writer.finish(games)
 
 
 def cost(*arguments: object) -> str:
+    """Run a command, and return its CPU time and peak memory."""
     quiet = subprocess.DEVNULL
     child = subprocess.Popen([*SPHINX, *map(str, arguments)], stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(child.pid, 0)
@@ -71,22 +88,21 @@ def cost(*arguments: object) -> str:
 
 
 def main() -> None:
-    print("| Bots | Seats | Games | `standings` | `report` | Size of the pages |\n" + "|---" * 6 + "|")
+    """Print the table."""
+    print("| Bots | Seats | Games | `standings` | Luck-adjusted | `report` | Size of the pages |")
+    print("|---" * 7 + "|")
     for bots, players, games in FIELDS:
         with tempfile.TemporaryDirectory() as scratch:
             sample, folder = Path(scratch, "sample"), Path(scratch, "run")
-            cost("match", "greedy", "greedy", "--games", 2, "--seed", 1, "--no-clock", "--out", sample)
-            run = RunFolder(sample).run
-            run = evolve(
-                run,
-                settings=evolve(run.settings, players=players, games=games),
-                bots=tuple(Entrant(name=f"bot-{number}", kind="command") for number in range(bots)),
-            )
-            write_log(folder, run)
-            standings = cost("standings", folder)
-            report = cost("report", folder, "--replays", 0, "--game", f"1-{REPLAYS}")
+            cost("match", "greedy", "greedy", "--games", 2, "--no-clock", "--out", sample)
+            write_log(folder, RunFolder(sample).run.layout, bots, players, games)
+            costs = [
+                cost("standings", folder),
+                cost("standings", folder, "--luck-adjusted"),
+                cost("report", folder, "--replays", 0, "--game", f"1-{REPLAYS}"),
+            ]
             size = sum(file.stat().st_size for file in (folder / "report").rglob("*")) / 1e6
-            print(f"| {bots} | {players} | {run.schedule.games:,} | {standings} | {report} | {size:.0f} MB |")
+            print(f"| {bots} | {players} | {games:,} | {' | '.join(costs)} | {size:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":

@@ -141,6 +141,7 @@ class _Site:
                 ],
                 "board": board_drawing(folder.run.board),
                 "frames": frames,
+                "help": [self._censor(kind) for kind in record.get("help", ())],
             }
             target.write(replay_file(key), _script("showReplay", replay))
 

@@ -1,9 +1,10 @@
 """Sets up the templates of the pages, with the filters and constants that they use."""
 
+import html
 import re
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from sphinx_cli import __version__
 from sphinx_cli.game.events import FORFEIT_REASONS
@@ -40,4 +41,4 @@ def templates(censor: Censor, **values: object) -> jinja2.Environment:
 
 def with_code(message: str) -> Markup:
     """Return a message as HTML, with the parts between backticks set as code. dom.js does the same."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(message)))

@@ -19,12 +19,12 @@ def rank_by_rating(rows: Sequence[Standing], candidates: Sequence[int], totals: 
     """Return the candidates that have played, in the order of their ratings."""
     played = [bot for bot in candidates if rows[bot].results.games]
     ties: Ties = []
-    for bot in sorted(played, key=lambda bot: -rows[bot].rating.elo):
+    for bot in sorted(played, key=lambda bot: (-round(rows[bot].rating.elo, 3), bot)):
         if ties and _are_level(ties[-1][0], bot, rows, totals):
             ties[-1].append(bot)
         else:
             ties.append([bot])
-    return [sorted(tie) for tie in ties]
+    return ties
 
 
 def finalists_first(ties: Ties, finalists: Sequence[Standing], rows: Sequence[Standing]) -> Ties:

@@ -202,14 +202,15 @@ class _Pool:
 def _lead_rests_on_forfeits(
     ties: Ties, all_deals: Sequence[Deals], ratings: Ratings, rows: Sequence[Standing]
 ) -> bool:
-    """Return whether the winner's lead is beyond luck only with the games that the second forfeited."""
+    """Return whether, without the games that the second forfeited, the winner's lead is gone or unsure."""
     if len(ties) < 2 or len(ties[0]) > 1:
         return False
     first, second = ties[0][0], ties[1][0]
-    if not rows[second].forfeits or ratings.lead(first, [second]).low <= 0:
+    if not rows[second].forfeits:
         return False
     played_out = []
     for deals in all_deals:
         kept = ~((deals.bots == second) & deals.forfeited).any(axis=2, keepdims=True)
         played_out.append(deals._replace(points=deals.points * kept, luck=deals.luck * kept))
-    return Ratings(played_out, len(rows)).lead(first, [second]).low <= 0
+    without = Ratings(played_out, len(rows)).lead(first, [second])
+    return without.low <= 0 if ratings.lead(first, [second]).low > 0 else round(without.elo, 1) <= 0

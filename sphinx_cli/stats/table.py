@@ -99,9 +99,7 @@ class Standings:
     roster: Roster
     rated: list[Standing]  # by the roster's numbers, replaced versions included
     outside_mean: list[str]  # bots whose results are too one-sided to be part of the scale's zero
-    lead_rests_on_forfeits: (
-        bool  # whether the winner's lead is beyond luck only with the runner-up's forfeits
-    )
+    lead_rests_on_forfeits: bool  # whether the first bot's lead depends on the second's forfeits
     seats: list[SeatStanding]
     runs: list[RunCompletion]
     warnings: list[str]

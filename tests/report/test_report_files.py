@@ -9,9 +9,12 @@ from click.testing import CliRunner
 
 from logged_runs import Absentee, Player, Quitter, log_run
 from sphinx_cli import cli
+from sphinx_cli.analysis.cache import game_analysis
+from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.report import catalogue
 from sphinx_cli.report.privacy import Censor
-from sphinx_cli.stats.contest import contest_of_runs
+from sphinx_cli.report.site import ReportOptions, write_report
+from sphinx_cli.stats.contest import Contest, Entry, Stage, Version, contest_of_runs
 from support import sphinx
 
 QUITTERS = {"ann": Quitter(), "bob": Quitter()}
@@ -28,17 +31,26 @@ def replays(folder="run/report"):
 
 
 def everything(folder):
-    return "".join(path.read_text() for path in Path(folder).rglob("*") if path.is_file())
+    return "".join(path.read_text(encoding="utf-8") for path in Path(folder).rglob("*") if path.is_file())
+
+
+def text_of(page):
+    """The words of the first page that matches, without its markup."""
+    return " ".join(re.sub("<[^>]*>", " ", next(Path().glob(page)).read_text(encoding="utf-8")).split())
+
+
+def assert_links_lead_to_files(folder):
+    for page in Path(folder).rglob("*.html"):
+        for link in re.findall(r'(?:href|src)="([^"#]*)', page.read_text(encoding="utf-8")):
+            assert link == "data:," or (page.parent / link).is_file(), (page, link)
 
 
 def test_every_link_leads_to_a_file_of_the_report():
     log_run("run", {"Ann": Player(), "ann": Quitter(), "../..": Absentee(), "名前": Absentee()}, games=2)
-    assert sphinx("report", "run").stdout == "run/report/index.html\n"
+    assert sphinx("report", "run").stdout == f"{Path('run/report/index.html')}\n"
     pages = list(Path("run/report").rglob("*.html"))
     assert len({page.name.lower() for page in pages}) == 3 + 4
-    for page in pages:
-        for link in re.findall(r'(?:href|src)="([^"#]*)', page.read_text()):
-            assert link == "data:," or (page.parent / link).is_file(), (page, link)
+    assert_links_lead_to_files("run/report")
 
 
 def test_nothing_private_is_published(tmp_path):
@@ -91,7 +103,7 @@ def test_a_long_list_is_cut_and_says_so(monkeypatch):
     monkeypatch.setattr(catalogue, "LISTED_GAMES", 60)
     log_run("run", QUITTERS, games=100)
     report("run", "--replays", "0", "--game", "99")
-    assert "holds 61 of the 100 games" in Path("run/report/games.html").read_text()
+    assert "holds 61 of the 100 games" in Path("run/report/games.html").read_text(encoding="utf-8")
     assert replays() == {"1-99"}
 
 
@@ -127,9 +139,9 @@ def test_several_runs_and_one_with_no_games():
     log_run("empty", {"di": Quitter(), "ann": Quitter()}, only=[])
     report("run", "late", "empty", "--out", "site", "--title", "Spring <cup>")
     assert replays("site") == {"1-1", "1-2", "2-2"}
-    assert "<h1>Spring &lt;cup&gt;</h1>" in Path("site/index.html").read_text()
+    assert "<h1>Spring &lt;cup&gt;</h1>" in Path("site/index.html").read_text(encoding="utf-8")
     report("empty")
-    assert "No games have been played yet" in Path("empty/report/index.html").read_text()
+    assert "No games have been played yet" in Path("empty/report/index.html").read_text(encoding="utf-8")
 
 
 def test_writing_again_removes_only_what_a_report_wrote():
@@ -161,3 +173,74 @@ def test_a_game_that_breaks_the_rules_is_named():
     records[1]["turns"][0]["plays"] = [["move:+9", 1, None]]
     log.write_text("".join(json.dumps(record) + "\n" for record in records))
     assert "game 2 cannot be replayed" in report("run", expect=1).stderr
+
+
+def test_an_excluded_bot_leaves_no_trace_and_an_anchor_sets_the_scale():
+    log_run("run", {"ann": Player(), "bob": Player(), "cheat": Quitter()}, games=2, gauntlet=("cheat", "ann"))
+    report("run")
+    report("run", "--exclude", "cheat", "--anchor", "bob=1500")
+    assert "cheat" not in everything("run/report")
+    assert replays() == {"1-5", "1-6"}
+    assert "bob +1500 anchor" in text_of("run/report/index.html")
+    assert "excluded or disqualified" in report("run", "--exclude", "cheat", "--game", "1", expect=2).stderr
+
+
+def test_the_front_page_has_the_runs_notes_and_sets_commands_as_code():
+    log_run("run", QUITTERS, notes=("This board is too large for `master` <b>.",))
+    report("run")
+    assert "too large for <code>master</code> &lt;b&gt;." in everything("run/report")
+
+
+def test_only_analyses_that_exist_are_shown_unless_asked_for():
+    folder = RunFolder(log_run("run", {"ann": Player(0.3), "bob": Player()}, games=2))
+    report("run")
+    assert "Skill and luck" not in everything("run/report")
+    analysis = game_analysis(folder, folder.game(2))
+    report("run")
+    assert f"ann {analysis.loss(2):.3f} {analysis.luck(2):+.3f}" in text_of("run/report/index.html")
+    assert ['"chances"' in Path(f"run/report/replays/1-{n}.js").read_text() for n in (1, 2)] == [False, True]
+    report("run", "--analyse", "--luck-adjusted")
+    assert "2 games, luck-adjusted" in text_of("run/report/index.html")
+    assert "In 2 analysed games" in text_of("run/report/bots/ann-*")
+
+
+def test_a_leagues_pages_have_the_history_the_final_and_no_secret():
+    talker = Player(info=["string my plan"])
+    week = log_run(
+        "1", {"ann": talker, "bob": Quitter(message="It knows the-secret."), "cy": Quitter()}, games=2
+    )
+    final = log_run("3", {"ann": Quitter(), "bob": Player()}, games=2)
+    versions = [
+        Version(number=n, added=f"2026-03-0{n}", problem=p)
+        for n, p in enumerate([None, None, "No build."], 1)
+    ]
+    contest = Contest(
+        stages=[
+            Stage(RunFolder(week), {name: (name, 1) for name in ("ann", "bob", "cy")}, number=1),
+            Stage(RunFolder(final), {"ann": ("ann", 1), "bob": ("bob", 2)}, final=True, number=3),
+        ],
+        entries=[
+            Entry(name="ann", versions=tuple(versions[:1])),
+            Entry(name="bob", versions=tuple(versions)),
+            Entry(name="cy", versions=tuple(versions[:1]), disqualified="Copied."),
+            Entry(name="di", versions=tuple(versions[:1])),
+        ],
+        path=Path("league"),
+        secrets=["the-secret"],
+        facts={"Commitment": "ab12"},
+    )
+    write_report(contest, Path("site"), ReportOptions(info=False))
+    assert_links_lead_to_files("site")
+    assert replays("site") == {"1-1", "1-2", "3-1", "3-2"}
+    front = text_of("site/index.html")
+    assert all(
+        words in front for words in ("bob won the final", "cy Copied.", "Commitment: ab12", "3 (final)")
+    )
+    history = text_of("site/bots/bob-*")
+    assert re.search(
+        "3 broken No build. 2026-03-03 2 current No games. 2026-03-02 1 replaced .* 2 0.0% 2", history
+    )
+    assert "bob (version 1)" in text_of("site/bots/ann-*")
+    assert not re.findall("my plan|the-secret", everything("site"))
+    write_report(Contest(stages=[], path=Path("league")), Path("site"), ReportOptions())
+    assert "No games have been played yet" in text_of("site/index.html")

@@ -97,6 +97,11 @@ def test_forfeits_stay_visible_and_the_details_have_the_rest():
     assert rows[rows.index("# Bot timeout illegal crash protocol resign") + 1] == "2 bob 30 0 0 0 0"
 
 
+def test_even_a_short_match_says_that_it_rests_on_forfeits():
+    log_run("run", {"ann": Player(), "bob": Absentee()}, games=2)
+    assert "rests on forfeits: bob forfeited 2 of 2 games" in standings("run").stdout
+
+
 def test_a_lead_does_not_rest_on_the_forfeits_of_a_third_bot():
     log_run("run", {"ann": Player(), "bob": Player(0.6), "cy": Absentee()}, players=3, games=24)
     assert "is beyond luck" in standings("run").stdout

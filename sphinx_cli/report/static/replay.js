@@ -140,6 +140,7 @@ class Replay {
     this.drawing.show(state, frame.trail, this.viewer ? state.known[this.viewer - 1] : state.sphinxes);
     this.viewButtons.forEach((button, seat) => button.setAttribute("aria-pressed", seat === this.viewer));
     byId("position").value = step;
+    byId("mistake").disabled = !this.frames.some((any) => this.markOf(any));
     byId("when").textContent = `${state.round ? `Round ${state.round}` : "Start"} · step ${step} of ${this.last}`;
     byId("dice").replaceChildren(...state.dice.map((die) => html("span", { class: "die", title: "unused die" }, die)));
     byId("sentence").textContent = this.sentence(frame);
@@ -217,6 +218,8 @@ class Replay {
 function showReplay(recorded) {
   byId("heading").append(`: ${recorded.seats.map((seat) => seat.name).join(" v ")}`);
   byId("replay").hidden = false;
+  byId("help").hidden = !recorded.help.length;
+  byId("help").append(recorded.help.join(", "));
   new Replay(recorded);
 }
 
