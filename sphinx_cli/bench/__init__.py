@@ -1,1 +1,1 @@
-"""Measurements of the referee's own cost."""
+"""Measurements of the engine's and the referee's speed and memory."""

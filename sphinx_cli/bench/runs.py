@@ -1,4 +1,4 @@
-"""Real runs between instant bots, for the benchmarks to time and weigh."""
+"""Real runs between instant bots, for the benchmarks to measure."""
 
 import shutil
 import subprocess
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.process import system
 from sphinx_cli.records.folder import GAMES_FILE, RunFolder
 
 SPHINX = (sys.executable, "-P", "-m", "sphinx_cli")
@@ -18,6 +19,8 @@ ROUNDS = 8
 
 
 class Timing(NamedTuple):
+    """The games and questions that were played in some wall time."""
+
     games: int
     questions: int
     seconds: float
@@ -25,20 +28,18 @@ class Timing(NamedTuple):
 
 @contextmanager
 def instant_bot() -> Iterator[Path]:
-    """Compiled in a scratch folder, which the runs use too."""
-    compiler = shutil.which("cc")
+    """Yield the path of the bot, compiled in a temporary folder that the runs use too."""
+    compiler = shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")
     if compiler is None:
-        raise InputError(
-            "The benchmark's bot is written in C, and `cc` is not on PATH. Install a C compiler."
-        )
+        raise InputError("This part of the benchmark uses a bot in C. Put cc, gcc or clang on PATH.")
     with TemporaryDirectory(prefix="sphinx-bench-") as scratch:
-        bot = Path(scratch, "instant")
+        bot = Path(scratch, "instant.exe" if system.IS_WINDOWS else "instant")
         run_checked([compiler, "-O2", "-o", str(bot), str(Path(__file__).with_name("instant.c"))])
         yield bot
 
 
 def run_checked(command: Sequence[str]) -> float:
-    """Its wall time in seconds."""
+    """Run a command that must succeed, and return its wall time in seconds."""
     started = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
@@ -48,7 +49,7 @@ def run_checked(command: Sequence[str]) -> float:
 
 @contextmanager
 def tournament(bot: Path, bots: int, games: int, jobs: int) -> Iterator[tuple[subprocess.Popen[bytes], Path]]:
-    """`sphinx tournament` under way, with the default clock, and its folder. `games` is for each table."""
+    """Yield a running `sphinx tournament` with the default clock, and its folder. `games` is per table."""
     out = bot.with_name("run")
     shutil.rmtree(out, ignore_errors=True)
     flags = f"--games {games} --max-rounds {ROUNDS} --seed bench -j {jobs} --json".split()
@@ -61,12 +62,13 @@ def tournament(bot: Path, bots: int, games: int, jobs: int) -> Iterator[tuple[su
 
 
 def require_success(runner: subprocess.Popen[bytes]) -> None:
+    """Wait for the tournament, and raise SphinxError if it failed."""
     if runner.wait() != 0:
         raise SphinxError(f"The benchmark's tournament exited with status {runner.returncode}.")
 
 
 def timed_games(bot: Path, games: int, jobs: int) -> Timing:
-    """From the first record in the log to the last, so without start-up and the final table."""
+    """Time a run from the first record in its log to the last, so without start-up and the final table."""
     with tournament(bot, 2, games, jobs) as (runner, out):
         log = out / GAMES_FILE
         while runner.poll() is None and not (log.exists() and log.stat().st_size):

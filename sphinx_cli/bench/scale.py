@@ -16,6 +16,7 @@ _LARGE_FIELD = 30
 
 
 def growth(bot: Path, games: int) -> Iterator[str]:
+    """Yield a table of three runs: a short one, one ten times as long, and one with many bots."""
     yield " bots    games  runner MB  worker MB  live bots  log MB  standings s"
     rows = []
     for bots, total in ((2, games), (2, 10 * games), (_LARGE_FIELD, 10 * games)):

@@ -1,11 +1,13 @@
-from itertools import chain
+"""`sphinx bench`."""
+
+from collections.abc import Iterator
 
 import click
 
-from sphinx_cli.bench import scale, speed
+from sphinx_cli.bench import referee, scale, simulation
 from sphinx_cli.bench.runs import instant_bot
 
-PARTS = ("question", "cores", "playouts", "startup", "scale")
+PARTS = ("playouts", "batch", "startup", "question", "cores", "scale")
 
 
 @click.command("bench")
@@ -13,17 +15,28 @@ PARTS = ("question", "cores", "playouts", "startup", "scale")
 @click.option("--games", type=click.IntRange(min=100), default=10_000, help="Games in each timing.  [10000]")
 @click.option("--repeats", type=click.IntRange(min=1), default=3, help="Timings behind each median.  [3]")
 def command(parts: tuple[str, ...], games: int, repeats: int) -> None:
-    """Measure the referee with bots in C that answer at once. It needs `cc` and an idle machine.
+    """Measure the engine and the referee. Use an idle machine.
 
-    By default every part runs but `scale`, which plays 21 times --games to weigh memory and time `standings`.
+    By default every part runs but `scale`, which plays 21 times --games to measure memory and `standings`.
+    `question`, `cores` and `scale` use a bot in C that answers at once, and need a C compiler.
     """
-    with instant_bot() as bot:
-        measurements = {
-            "question": speed.question_cost(bot, games, repeats),
-            "cores": speed.two_cores(bot, games, repeats),
-            "playouts": speed.playouts(games),
-            "startup": speed.start_up(repeats),
-            "scale": scale.growth(bot, games),
-        }
-        for line in chain.from_iterable(measurements[part] for part in parts or PARTS[:-1]):
+    for part in parts or PARTS[:-1]:
+        for line in _measure(part, games, repeats):
             click.echo(line)
+
+
+def _measure(part: str, games: int, repeats: int) -> Iterator[str]:
+    if part == "playouts":
+        yield from simulation.playouts(games, repeats)
+    elif part == "batch":
+        yield from simulation.batch(games, repeats)
+    elif part == "startup":
+        yield from referee.start_up(repeats)
+    else:
+        with instant_bot() as bot:
+            if part == "question":
+                yield from referee.question_cost(bot, games, repeats)
+            elif part == "cores":
+                yield from referee.two_cores(bot, games, repeats)
+            else:
+                yield from scale.growth(bot, games)

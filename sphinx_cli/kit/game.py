@@ -48,10 +48,7 @@ class Game:
         auto_roll: bool = True,
     ) -> None:
         """With a seed, the deal is that of game 1 of a run with that `--seed`. `sphinxes` overrides it."""
-        if players not in PLAYER_COUNTS:
-            raise ValueError(f"players must be 2, 3 or 4, not {players!r}")
-        if rounds < 1:
-            raise ValueError(f"rounds must be at least 1, not {rounds!r}")
+        check_game_settings(players, rounds)
         if sphinxes is not None and Counter(sphinxes) != Counter(COLOURS):
             raise ValueError(f"sphinxes must be the six colours in some order, not {sphinxes!r}")
         deal = _deal_of(seed)
@@ -160,6 +157,9 @@ class Game:
         twin._logs = {seat: _SeatLog(log.events[:], log.read, log.seed) for seat, log in self._logs.items()}
         return twin
 
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self.copy()  # the board never changes, and is slow to copy
+
     def view(self, seat: int | None = None) -> View:
         """Return what `seat` knows; by default, the seat to act."""
         state = self._state
@@ -200,6 +200,14 @@ class Game:
                 state.roll(self._seeded_roll())
             else:
                 return
+
+
+def check_game_settings(players: int, rounds: int) -> None:
+    """Raise ValueError unless a game can have this many seats and rounds."""
+    if players not in PLAYER_COUNTS:
+        raise ValueError(f"players must be 2, 3 or 4, not {players!r}")
+    if rounds < 1:
+        raise ValueError(f"rounds must be at least 1, not {rounds!r}")
 
 
 def _deal_of(seed: int | str | None) -> Deal:

@@ -18,14 +18,17 @@ BUILTIN_NAMES: Final = tuple(_MODULES)
 
 
 def builtin_command(name: str) -> list[str]:
+    """Return the command that starts a built-in bot."""
     # With -P, a `random.py` in the user's folder cannot stand in for the standard library's.
     return [sys.executable, "-P", "-m", "sphinx_cli.opponents", name]
 
 
 def builtin_choose(name: str) -> "Choose":
+    """Return the function that gives a built-in bot's answer to a view."""
     choose: Choose = import_module(_MODULES[name]).choose
     return choose
 
 
 def run_builtin(name: str) -> None:
+    """Play as a built-in bot on stdin and stdout."""
     import_module(_MODULES[name]).main()

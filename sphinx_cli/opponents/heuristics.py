@@ -23,13 +23,14 @@ _planner = opponents_function(
 
 
 class Routes:
-    """Owns a `sphinx_routes`: the rough distances on one board. Pass it to C as a `c_void_p`."""
+    """Owns a `sphinx_routes`: the rough distances on one board. It is freed with this object."""
 
     def __init__(self, board: Board) -> None:
-        self._as_parameter_ = c_void_p(_routes_new(c_board(board)))
-        if not self._as_parameter_:
+        # ctypes passes `_as_parameter_` when it is given this object, which keeps it alive during the call.
+        self.pointer = self._as_parameter_ = c_void_p(_routes_new(c_board(board)))
+        if not self.pointer:
             raise MemoryError
-        finalize(self, _routes_free, self._as_parameter_).atexit = False
+        finalize(self, _routes_free, self.pointer).atexit = False
 
 
 @lru_cache(maxsize=2)

@@ -164,7 +164,7 @@ def test_the_public_names_and_signatures_stay():
 
     assert set(kit.__all__) == {
         "COLOURS", "SLOTS", "Board", "Game", "IllegalAction", "Option", "View", "info", "load_board",
-        "parse_action", "run",
+        "parse_action", "run", "Phase", "Playouts", "SearchBudgetExceeded", "TurnEnd", "turn_ends",
     }  # fmt: skip
     functions = [
         run,
@@ -177,6 +177,10 @@ def test_the_public_names_and_signatures_stay():
         Game.view,
         Game.copy,
         Game.sample,
+        Game.from_position,
+        Game.playouts,
+        Game.roll,
+        kit.turn_ends,
     ]
     assert [f"{function.__name__}{signature(function)}" for function in functions] == [
         "run(choose, *, name='', author='', options=(), prepare=None)",
@@ -184,11 +188,15 @@ def test_the_public_names_and_signatures_stay():
         "Option(name, default, min=None, max=None, choices=())",
         "parse_action(action)",
         "load_board(path=None)",
-        "Game(players=2, *, seed=None, board=None, rounds=100)",
+        "Game(players=2, *, seed=None, board=None, rounds=100, sphinxes=None, auto_roll=True)",
         "apply(action)",
         "view(seat=None)",
         "copy()",
-        "sample(view, rng)",
+        "sample(view, rng, *, sphinxes=None, auto_roll=True)",
+        "from_position(text, *, seed=None, board=None, auto_roll=True)",
+        "playouts(count, seed=None)",
+        "roll(dice=None)",
+        "turn_ends(view, *, peeks=None, swaps=None)",
     ]
     assert attrs.asdict(parse_action("move:-4")) == {"kind": "move", "steps": -4, "slots": (), "colours": ()}
     assert parse_action("swap:g2:e1").slots == (1, 3) and parse_action("take:red").colours == ("red",)
@@ -209,7 +217,10 @@ def test_the_page_describes_every_public_name_and_no_other():
 
 
 def test_the_examples_of_the_page_run(capsys):
-    walker, playout, sampler = blocks(PAGE, "python")
+    walker, playout, sampler, odds = blocks(PAGE, "python")
+    Path("odds.py").write_text(odds)
+    runpy.run_path("odds.py")
+    assert capsys.readouterr().out == "0.505\n"
     Path("playout.py").write_text(playout)
     runpy.run_path("playout.py")
     assert capsys.readouterr().out == "draw\n"

@@ -114,6 +114,6 @@ def test_the_racer_is_an_option_and_plays_otherwise():
 
 @pytest.mark.parametrize("name", ["greedy", "planner", "master.bot"])
 def test_no_heavy_library_is_imported_before_it_is_needed(name):
-    code = f"import sys, sphinx_cli.players.{name}; print(*sys.modules)"
+    code = f"import sys, sphinx_cli.opponents.{name}; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "click", "rich", "cattrs"} & set(modules.split())

@@ -50,7 +50,8 @@ def test_links_in_the_docs_lead_somewhere():
 
 def test_the_benchmark_prints_its_ratios():
     require_tool("cc")
-    printed = sphinx("bench", "question", "playouts", "--games", 400, "--repeats", 1).stdout
+    printed = sphinx("bench", "question", "playouts", "batch", "--games", 400, "--repeats", 1).stdout
     assert re.search(r"Sphinx .* \d+\.\d+ times the floor", printed)
     assert re.search(r"python-chess .* \d+\.\d+ times the floor", printed)
-    assert "choices a second" in printed
+    assert re.search(r"engine is \d+ times as fast", printed) and "`Batch.step` is" in printed
+    assert printed.count("OpenSpiel's backgammon") == 2

@@ -1,12 +1,13 @@
-"""`sphinx new-bot`, and the five bots that it writes."""
+"""`sphinx new-bot`, and the bots that it writes."""
 
 import json
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from sphinx_cli.cli.new_bot import SOURCES
+from sphinx_cli.cli.new_bot import SEARCH_LANGUAGES, SOURCES
 from support import ROOT, logged_games, sphinx
 from tools_needed import require_tool
 
@@ -48,9 +49,29 @@ def test_a_wheel_will_hold_every_starter():
     setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
     patterns = setup["package-data"]["sphinx_cli.starters"]
     shipped = {path for pattern in patterns for path in (ROOT / "bots").glob(pattern)}
-    assert shipped == {
-        ROOT / "bots" / lang / name for lang in SOURCES for name in (SOURCES[lang], "bot.toml")
+    starters = {**SOURCES, **{f"{lang}-search": SOURCES[lang] for lang in SEARCH_LANGUAGES}}
+    assert shipped >= {
+        ROOT / "bots" / folder / name for folder in starters for name in (starters[folder], "bot.toml")
     }
+
+
+@pytest.mark.parametrize("lang", SEARCH_LANGUAGES)
+def test_a_searching_starter_beats_greedy(lang):
+    confined = []
+    if lang == "c":
+        require_tool("cc")
+        confined = ["--sandbox"] if sys.platform == "linux" and require_tool("bwrap") else []
+    sphinx("new-bot", "mybot", "--lang", lang, "--search")
+    flags = ["--games", 30, "--option", "mybot.Card=4.5", *confined]
+    table = json.loads(sphinx("match", "mybot", "greedy", *MATCH[1:], *flags).stdout)["standings"]
+    assert (table[0]["name"], table[0]["forfeits"]) == ("mybot", 0) and table[0]["wins"] >= 19
+
+
+def test_only_some_languages_have_a_searching_starter():
+    assert (
+        "--lang python or --lang c" in sphinx("new-bot", "x", "--lang", "java", "--search", expect=2).stderr
+    )
+    assert not Path("x").exists()
 
 
 @pytest.mark.parametrize(

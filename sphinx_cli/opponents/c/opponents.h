@@ -14,6 +14,9 @@ SPHINX_API void sphinx_routes_free(sphinx_routes *routes);
 /* Returns the steps that a seat is expected to need to win, as `planner` counts them from what it has seen. */
 SPHINX_API double sphinx_steps_left(const sphinx_routes *routes, const sphinx_state *state, int seat);
 
+/* Returns the same at the start of a game. */
+SPHINX_API double sphinx_steps_at_start(const sphinx_routes *routes);
+
 /* Returns `greedy`'s answer. The state must be at a question. */
 SPHINX_API sphinx_action sphinx_greedy_action(const sphinx_routes *routes, const sphinx_state *state);
 

@@ -16,9 +16,11 @@ typedef struct {
 
 static guard_outlook outlook_of(known_sets sets) {
     guard_outlook outlook = {.unknown_guards = SPHINX_GUARDS - set_size(sets.guards)};
-    for (unsigned wanted = 0; wanted < SPHINX_HANDS; wanted++)
-        if (set_size(wanted) == SPHINX_GUARDS && (wanted & sets.guards) == sets.guards && !(wanted & sets.edges))
-            outlook.possible[outlook.count++] = wanted;
+    unsigned unseen = (SPHINX_HANDS - 1) & ~(sets.guards | sets.edges), others = 0;
+    do {
+        if (set_size(others) == outlook.unknown_guards) outlook.possible[outlook.count++] = sets.guards | others;
+        others = (others - unseen) & unseen; /* the next subset */
+    } while (others);
     return outlook;
 }
 

@@ -78,7 +78,12 @@ sphinx_routes *sphinx_routes_new(const sphinx_board *board) {
         next += 2 * gate;
     }
     routes->restart_steps /= GUARD_SETS;
+    sphinx_state start;
+    sphinx_state_init(&start, 1, NULL, 1);
+    routes->steps_at_start = sphinx_steps_left(routes, &start, 0);
     return routes;
 }
+
+double sphinx_steps_at_start(const sphinx_routes *routes) { return routes->steps_at_start; }
 
 void sphinx_routes_free(sphinx_routes *routes) { free(routes); }

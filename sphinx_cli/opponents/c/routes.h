@@ -14,6 +14,7 @@ struct sphinx_routes {
     sphinx_board board;
     bool has_mummies;
     double restart_steps; /* the mean way from the start to the gate, when the guards are known */
+    double steps_at_start;
     /* By the three colours that are wanted at the gate, then by square. */
     steps_by_hand *to_gate[SPHINX_HANDS];
     steps_by_hand *to_gate_by_mummy[SPHINX_HANDS];

@@ -1,4 +1,4 @@
-"""What the referee costs a question, against the least that Python could."""
+"""What the referee costs per question, against the least that Python could."""
 
 import os
 import select
@@ -8,11 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from random import Random
 from statistics import median
 
-from sphinx_cli.bench.runs import ROUNDS, SPHINX, run_checked, timed_games
-from sphinx_cli.kit import Game
+from sphinx_cli.bench.runs import SPHINX, run_checked, timed_games
 from sphinx_cli.process import system
 
 _FLOOR_QUESTION = b"go time 10000 inc 100 legal take:red skip\n"
@@ -20,12 +18,14 @@ _CHESS_PLIES = 80  # about the questions in one of our games
 
 
 def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
-    """The floor is taken just before each timing, so that both meet the machine in the same mood."""
+    """Yield the cost of a question. The floor is timed just before it, as a machine's speed drifts."""
     contenders: dict[str, Callable[[], float]] = {"Sphinx": lambda: _sphinx_seconds(bot, games)}
     if find_spec("chess"):
         contenders["python-chess"] = lambda: _chess_seconds(bot, max(1, games // 100))
     with system.pinned(1) as is_pinned:
-        yield "Wall time a question, " + ("pinned to one core:" if is_pinned else "not pinned (needs Linux):")
+        yield "Wall time per question, " + (
+            "pinned to one core:" if is_pinned else "not pinned (needs Linux):"
+        )
         for name, measure in contenders.items():
             pairs = [(_floor_seconds(bot, 20 * games), measure()) for _ in range(repeats)]
             ratios = [cost / floor for floor, cost in pairs]
@@ -39,32 +39,18 @@ def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
 
 
 def two_cores(bot: Path, games: int, repeats: int) -> Iterator[str]:
+    """Yield how many more games two workers play than one."""
     if system.cores() < 2:
         yield "Two cores: this machine has only one."
         return
-    pairs = [(_games_a_second(bot, games, 1), _games_a_second(bot, 2 * games, 2)) for _ in range(repeats)]
+    pairs = [(_games_per_second(bot, games, 1), _games_per_second(bot, 2 * games, 2)) for _ in range(repeats)]
     one, two = map(median, zip(*pairs, strict=True))
     ratio = median(second / first for first, second in pairs)
-    yield f"Games a second: {one:,.0f} with -j 1 on one core, {two:,.0f} with -j 2 on two: {ratio:.2f} times"
-
-
-def playouts(games: int) -> Iterator[str]:
-    rng = Random(1)
-    for rounds, count in ((ROUNDS, games), (100, max(1, games // 10))):
-        started, choices = time.perf_counter(), 0
-        for seed in range(count):
-            game = Game(seed=seed, rounds=rounds)
-            while not game.over:
-                game.apply(rng.choice(game.legal))
-                choices += 1
-        seconds = time.perf_counter() - started
-        yield (
-            f"Random playouts of {rounds} rounds with the Python API: {count / seconds:,.0f} a second, "
-            f"{choices / seconds:,.0f} choices a second"
-        )
+    yield f"Games per second: {one:,.0f} with -j 1 on one core, {two:,.0f} with -j 2 on two: {ratio:.2f} times"
 
 
 def start_up(repeats: int) -> Iterator[str]:
+    """Yield the time of `sphinx --help`, beside that of importing its libraries."""
     imports = [sys.executable, "-P", "-c", "import click, attrs, cattrs"]
     pairs = [(run_checked(imports), run_checked([*SPHINX, "--help"])) for _ in range(3 * repeats)]
     bare, own = map(median, zip(*pairs, strict=True))
@@ -72,12 +58,11 @@ def start_up(repeats: int) -> Iterator[str]:
 
 
 def _floor_seconds(bot: Path, trips: int) -> float:
-    """A bare write, poll and read."""
+    """Return the time of a bare write, poll and read. Windows cannot poll a pipe, so there the read waits."""
     with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         assert process.stdin and process.stdout
-        to_bot, from_bot, poller = process.stdin.fileno(), process.stdout.fileno(), select.poll()
-        poller.register(from_bot, select.POLLIN)
-        write, poll, read, question = os.write, poller.poll, os.read, _FLOOR_QUESTION
+        to_bot, from_bot = process.stdin.fileno(), process.stdout.fileno()
+        write, poll, read, question = os.write, _poll_function(from_bot), os.read, _FLOOR_QUESTION
         started = time.perf_counter()
         for _ in range(trips):
             write(to_bot, question)
@@ -86,12 +71,20 @@ def _floor_seconds(bot: Path, trips: int) -> float:
         return (time.perf_counter() - started) / trips
 
 
+def _poll_function(descriptor: int) -> Callable[[int], object]:
+    if system.IS_WINDOWS:
+        return int
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return poller.poll
+
+
 def _sphinx_seconds(bot: Path, games: int) -> float:
     timing = timed_games(bot, games, jobs=1)
     return timing.seconds / timing.questions
 
 
-def _games_a_second(bot: Path, games: int, jobs: int) -> float:
+def _games_per_second(bot: Path, games: int, jobs: int) -> float:
     with system.pinned(jobs):
         timing = timed_games(bot, games, jobs)
     return timing.games / timing.seconds
