@@ -1,5 +1,7 @@
 """Runs and games to JSON and back. Reading checks types strictly and ignores keys that it does not know."""
 
+import io
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -165,17 +167,24 @@ def _exactly(*kinds: type) -> Callable[[object, object], object]:
     return check
 
 
-def _pairings(tables: Any, _shape: object) -> Pairings:
+def _read_pairings(text: Any, _shape: object) -> Pairings:
     try:
-        return Pairings(tables)
+        return Pairings([*map(int, table[0].split())] for table in re.finditer("[^,]+", text))
     except OverflowError:
         raise ValueError("an index is out of range") from None
 
 
+def _write_pairings(pairings: Pairings) -> str:
+    text = io.StringIO()
+    for table in pairings:
+        text.write(" ".join(map(str, table)) + ",")
+    return text.getvalue().removesuffix(",")
+
+
 _converter = cattrs.Converter()
-_converter.register_structure_hook(Pairings, _pairings)
-# As a fragment, they take one line even in an indented file.
-_converter.register_unstructure_hook(Pairings, lambda tables: orjson.Fragment(orjson.dumps(list(tables))))
+# Pairings are one string. As JSON lists they would take over ten times the memory to read.
+_converter.register_structure_hook(Pairings, _read_pairings)
+_converter.register_unstructure_hook(Pairings, _write_pairings)
 _converter.register_structure_hook(int, _exactly(int))
 _converter.register_structure_hook(bool, _exactly(bool))
 _converter.register_structure_hook(str, _exactly(str))

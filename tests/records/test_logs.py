@@ -17,7 +17,7 @@ from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.records.codec import Damaged, decode_run, encode_run
 from sphinx_cli.records.folder import GameSet, RunFolder
-from sphinx_cli.records.schedule import RoundRobin
+from sphinx_cli.records.schedule import Pairings, RoundRobin
 from sphinx_cli.records.transcript import seat_input
 from sphinx_cli.records.verify import problems_in
 from support import ROOT, logged_games, sphinx
@@ -107,17 +107,19 @@ def test_a_run_of_format_2_opens_and_verifies(sample, games):
 def test_verify_checks_each_game_against_the_stored_pairings():
     shutil.copytree(ROOT / "tests/samples/format-2/balanced", "run")
     run = json.loads(Path("run/run.json").read_text())
-    run["pairings"][2].reverse()
+    run["pairings"] = run["pairings"].replace("2 1 3", "3 1 2")
     Path("run/run.json").write_text(json.dumps(run))
     (problem,) = problems()
     assert problem.startswith("game 3 ")
     assert "not those of the schedule" in problem
 
 
-@pytest.mark.parametrize("table", [[0, 0, 1], [0, 1], [0, 1, 99], [0, 1, -1], [0, 1, "2"], [0, 1, 2**70], 5])
+@pytest.mark.parametrize(
+    "table", ["0 1 2,0 0 1", "0 1 2,0 1", "0 1", "0 1 99", "0 1 -1", "0 1 x", "0 1 70000", "", 5]
+)
 def test_impossible_pairings_are_refused(table):
     run = json.loads((ROOT / "tests/samples/format-2/balanced/run.json").read_text())
-    run["pairings"][1] = table
+    run["pairings"] = table
     with pytest.raises(Damaged, match="pairings"):
         decode_run(json.dumps(run).encode())
 
@@ -134,6 +136,11 @@ def test_a_run_names_format_2_only_if_the_first_release_would_misread_it(setting
     run = RunFolder(SAMPLE).run
     stored = json.loads(encode_run(evolve(run, settings=evolve(run.settings, **settings))))
     assert (stored["format"], stored["settings"]["gauntlet"]) == (needed, settings.get("gauntlet"))
+
+
+def test_many_pairings_are_stored_and_read_back():
+    run = evolve(RunFolder(SAMPLE).run, pairings=Pairings([(0, 1, 2), (3, 1, 0)] * 25_000))
+    assert decode_run(encode_run(run, indent=True)) == run
 
 
 def test_a_button_is_replayed_without_a_value():

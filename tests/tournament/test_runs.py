@@ -333,7 +333,11 @@ def test_balanced_rounds_with_time_odds_are_played_extended_and_verified(tmp_pat
     assert untimed("run")[:5] == before
     assert "12 games verified" in sphinx("verify", "run").stdout
     run = described("run")
-    assert (run["format"], len(run["pairings"]), run["bots"][0]["clock"]["movetime_ms"]) == (2, 12, 9000)
+    assert (run["format"], len(run["pairings"].split(",")), run["bots"][0]["clock"]["movetime_ms"]) == (
+        2,
+        12,
+        9000,
+    )
 
 
 def test_repeated_gauntlets_play_each_table_once_and_are_extended():
