@@ -7,6 +7,7 @@ FILE_BYTES = MIB
 FILE_NESTING = 16
 FILE_TOKENS = 60_000  # keys, values, and the signs . = [ { between them
 COMMAND_CHARS = 32_000  # Windows allows little more
+ENV_CHARS = 100_000  # all of one bot's `env`
 BOARD_SIZE_MIN = 4  # the smallest spiral with room for six cards
 BOARD_SIZE_MAX = 31  # keeps the `board` line under the protocol's 16 KiB
 DIE_FACES = 100

@@ -39,7 +39,7 @@ _INTERPRETER: Final = re.compile(
 _SYSTEM_FOLDERS: Final = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/bin/", "/lib/", "/var/log/")
 _SYSTEM_VARIABLE: Final = re.compile(r"PATH|.*(HOME|TMP|TEMP|CACHE).*", re.I)
 _MOST_SCRIPTS: Final = 200  # of one folder, that are searched for the names of files outside it
-_MOST_WORDS: Final = 1000
+_MOST_WORDS: Final = 2000
 
 
 def files_of(entrant: Entrant, confined: bool) -> list[str]:
@@ -69,10 +69,10 @@ def outside_files(entrant: Entrant, confined: bool, inside: Iterable[str]) -> li
     folder, known = Path(entrant.folder or ""), set(inside)
     words = list(entrant.readable)
     if not confined or entrant.kind == "command":
-        words += _words(entrant)
+        words += islice(_words(entrant), _MOST_WORDS)
     found: dict[Path, bool] = {}  # whether it is named by an absolute path
     search_folders = [folder]
-    for word in islice(dict.fromkeys(words), _MOST_WORDS):
+    for word in dict.fromkeys(words):
         path = absolute(word, folder)
         if os.path.isdir(path):
             search_folders += [path] if _is_particular(path, folder) else []

@@ -37,6 +37,7 @@ TOOLCHAINS: Final = {
     "sh": "a POSIX shell, such as that of Git for Windows",
 }
 _OTHER_NAMES: Final = {"cc": ("gcc", "clang"), "c++": ("g++", "clang++"), "make": ("mingw32-make",)}
+_MOST_PATH_ENTRIES: Final = 256
 _SHELLS: Final = ("sh", "bash", "dash", "zsh", "ksh")
 
 
@@ -64,7 +65,8 @@ def find_program(name: str, folder: Path, env: Mapping[str, str]) -> str | None:
     """
     # On Windows an activated environment has `python` but no `python3`.
     names = ["python", name] if IS_WINDOWS and name in PYTHON_NAMES else [name, *_OTHER_NAMES.get(name, ())]
-    own_path = [str(absolute(entry, folder)) for entry in env.get("PATH", "").split(os.pathsep) if entry]
+    entries = env.get("PATH", "").split(os.pathsep)[:_MOST_PATH_ENTRIES]
+    own_path = [str(absolute(entry, folder)) for entry in entries if entry]
     search_path = os.pathsep.join([*own_path, *os.get_exec_path()])
     for candidate in names:
         found = shutil.which(candidate, path=search_path)

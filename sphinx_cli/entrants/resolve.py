@@ -20,6 +20,8 @@ from sphinx_cli.opponents.builtin import BUILTIN_NAMES, builtin_command
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import printable, printable_lines, shorten
 
+_WORDS_BEFORE_SCRIPT = 32
+
 
 class BrokenBot(InputError):
     """A bot that cannot be found, built or started. `why` is the reason, in whole sentences."""
@@ -115,6 +117,10 @@ def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str
                 f"The option '{shown}' must be one line of at most {limits.OPTION_CHARS:,} bytes."
             )
     variables = entrant.env | dict(env)
+    if sum(map(len, (*variables, *variables.values()))) > limits.ENV_CHARS:
+        raise InputError(
+            f"Its `env` is longer than the limit of {limits.ENV_CHARS:,} characters. Use a file."
+        )
     for name in variables:
         if not name or "=" in name or "\0" in name:
             raise InputError(
@@ -142,8 +148,12 @@ def main_file(entrant: Entrant) -> Path | None:
     """Return a command bot's own program, or else the first file that its interpreter is given."""
     if entrant.kind != "command":
         return None
-    program, *arguments = (absolute(word, Path(entrant.folder or "/")) for word in entrant.command)
-    script = next((path for path in arguments if os.path.isfile(path)), None)
+    folder = Path(entrant.folder or "/")
+    program = absolute(entrant.command[0], folder)
+    arguments = dict.fromkeys(
+        word for word in entrant.command[1:_WORDS_BEFORE_SCRIPT] if not word.startswith("-")
+    )
+    script = next(filter(os.path.isfile, (absolute(word, folder) for word in arguments)), None)
     if is_installed(program) or not os.path.isfile(program):
         return script
     return script if script and program.parent.name == "bin" else program

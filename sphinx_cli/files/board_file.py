@@ -118,6 +118,8 @@ def _square_problems(layout: Layout, cards: list[tuple[int, str]], gate: int) ->
     for square, key, thing in things:
         if not 0 < square < gate:
             yield f"{key}: square {square} is not between the start and the gate. Use 1 to {gate - 1}."
+        elif holds.get(square) == thing:
+            yield f"{key}: square {square} is given twice. List it once."
         elif square in holds:
             yield f"{key}: square {square} holds both {holds[square]} and {thing}. Move one of them."
         holds[square] = thing

@@ -59,6 +59,8 @@ def split_command(line: str) -> Command:
     elsewhere one before a letter, a digit or a dot.
     """
     require_short([line])
+    if not re.search(r"""["'\\]""", line):  # shlex is slow, and there is nothing for it to do
+        return Command(tuple(re.findall(r"[^ \t\r\n]+", line)))
     in_path = r'\\(?!")' if sys.platform == "win32" else r"\\\\|\\(?=[\w.])"
     # NUL cannot occur in a command, so it carries those backslashes through shlex.
     protected = re.sub(in_path, lambda found: "\0" if found[0] == "\\" else found[0], line)

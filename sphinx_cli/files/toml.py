@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from itertools import islice
 from os import PathLike
@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin
 import attrs
 import cattrs
 from cattrs.cols import mapping_structure_factory
-from cattrs.errors import ClassValidationError, IterableValidationError
+from cattrs.errors import ClassValidationError, IterableValidationError, IterableValidationNote
 from cattrs.gen import make_dict_structure_fn
 
 from sphinx_cli.errors import InputError
@@ -44,17 +44,6 @@ def quoted(value: object) -> str:
     if isinstance(value, str):
         return shorten(f"'{printable(value[:100])}'", 60)
     return shorten(printable(str(value).lower() if isinstance(value, bool) else repr(value)), 60)
-
-
-class _UnknownKey(ValueError):
-    """Its message is made late: finding the nearest key is slow, and only the first few are shown."""
-
-    def __init__(self, key: str, names: Sequence[str], advice: str | None) -> None:
-        self._key, self._names, self._advice = key, names, advice
-
-    def __str__(self) -> str:
-        fix = self._advice or suggestion(_clean_key(self._key), self._names)
-        return f"unknown key {quoted(self._key)}. {fix}"
 
 
 def _clean_key(key: str) -> str:
@@ -154,7 +143,7 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
         for key, value in table.items():
             name = _clean_key(key)
             if name not in names:
-                raise _UnknownKey(key, names, advice.get(name))
+                raise ValueError(f"unknown key {quoted(key)}. {advice.get(name) or suggestion(name, names)}")
             if name in clean:
                 raise ValueError(f"the key '{name}' is given twice. Remove one.")
             clean[name] = value
@@ -167,11 +156,25 @@ def _table_hook(shape: Any) -> Callable[[Any, Any], Any]:
 
 
 def _list_hook(shape: Any) -> Callable[[Any, Any], Any]:
-    items: Any = tuple[get_args(shape)[0], ...]  # type: ignore[misc]
-    fix = (
-        "Start each entry with a line such as [[bots]]" if attrs.has(get_args(shape)[0]) else "Use [brackets]"
-    )
-    return _expect(list, f"a list. {fix}", lambda value, _: [*converter.structure(value, items)])
+    [item_shape] = get_args(shape)
+
+    def structure(values: list[object], _target: object) -> list[object]:
+        """Unlike the hook of cattrs, this stops once it has as many problems as are shown."""
+        items, errors = [], list[Exception]()
+        for index, value in enumerate(values):
+            try:
+                items.append(converter.structure(value, item_shape))
+            except (cattrs.BaseValidationError, ValueError) as error:
+                error.add_note(IterableValidationNote("in a list", index, item_shape))
+                errors.append(error)
+                if len(errors) == _MOST_PROBLEMS:
+                    break
+        if errors:
+            raise IterableValidationError("in a list", errors, shape)
+        return items
+
+    fix = "Start each entry with a line such as [[bots]]" if attrs.has(item_shape) else "Use [brackets]"
+    return _expect(list, f"a list. {fix}", structure)
 
 
 def _mapping_hook(shape: Any) -> Callable[[Any, Any], Any]:

@@ -20,7 +20,7 @@ _LARGEST_NUMBER_BITS: Final = 14_000  # Python refuses to print a number that is
 
 # The closing quotation marks are optional, so that text which is not closed is scanned only once.
 _TOKEN: Final = re.compile(
-    r"""(?P<comment>\#.*)
+    r"""(?P<comment>(?:\#.*+\s*+)++)
       | (?P<text>"{3}(?:[^\\"]++|\\[\s\S]|"(?!""))*+"{0,5} | '{3}(?:[^']++|'(?!''))*+'{0,5}
                | "(?:[^\\"\n]++|\\.)*+"? | '[^'\n]*+'?)
       | (?P<word>[\w+:-]++)
@@ -149,6 +149,8 @@ def _syntax_help(reason: str, text: str) -> str:
     line = lines[min(int(place[1]), len(lines)) - 1][:1000] if place else lines[-1][:1000]
     if re.search("[“”‘’„]", line):
         fix = 'Use straight quotation marks (").'
+    elif line.lstrip().startswith("```"):
+        fix = "Remove the lines with ```, which came with text that was pasted."
     elif "\\" in line:
         fix = "A backslash between double quotes is an escape. Write paths with / or between 'single quotes'."
     elif "overwrite" in reason or "twice" in reason:
