@@ -12,9 +12,10 @@ import os
 import re
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Final
@@ -36,9 +37,11 @@ _INTERPRETER: Final = re.compile(
     r"(python|pypy|py|node|deno|bun|java|(ba|da|z|k)?sh|perl|ruby|lua|php|dotnet|env|sphinx)[\d.]*(\.exe)?",
     re.I,
 )
-_SYSTEM_FOLDERS: Final = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/bin/", "/lib/", "/var/log/")
+_KERNEL_FOLDERS: Final = ("/proc/", "/sys/", "/dev/")
+_SYSTEM_FOLDERS: Final = (*_KERNEL_FOLDERS, "/etc/", "/usr/", "/bin/", "/lib/", "/var/log/")
 _SYSTEM_VARIABLE: Final = re.compile(r"PATH|.*(HOME|TMP|TEMP|CACHE).*", re.I)
 _MOST_SCRIPTS: Final = 200  # of one folder, that are searched for the names of files outside it
+_MOST_FOLDERS: Final = 16  # that are searched for such names, and that links lead to
 _MOST_WORDS: Final = 2000
 
 
@@ -64,35 +67,31 @@ def files_in_folder(entrant: Entrant, confined: bool) -> list[str]:
     ]
 
 
-def outside_files(entrant: Entrant, confined: bool, inside: Iterable[str]) -> list[str]:
+def outside_files(entrant: Entrant, confined: bool, inside: Sequence[str]) -> list[str]:
     """Return the names of the files that a bot uses beyond `inside`, the files of its own folder."""
     folder, known = Path(entrant.folder or ""), set(inside)
-    words = list(entrant.readable)
-    if not confined or entrant.kind == "command":
-        words += islice(_words(entrant), _MOST_WORDS)
+    # The organiser wrote the words of a command bot. Those of a folder bot are its author's.
+    trusts_words = not confined or entrant.kind == "command"
+    words = [*entrant.readable, *_programs(entrant, trusts_words)]
+    words += islice(_words(entrant), _MOST_WORDS) if trusts_words else []
     found: dict[Path, bool] = {}  # whether it is named by an absolute path
     search_folders = [folder]
     for word in dict.fromkeys(words):
         path = absolute(word, folder)
-        if os.path.isdir(path):
-            search_folders += [path] if _is_particular(path, folder) else []
-            files = _tree(path, entrant.name) if _is_particular(path, folder) else []
-        else:
-            files = [path] if os.path.isfile(path) and not str(path).startswith(_SYSTEM_FOLDERS[:3]) else []
-        found |= dict.fromkeys(files, Path(word).is_absolute())
-    if entrant.kind == "folder" and not confined:
-        found |= dict.fromkeys(_behind_folder_links(folder, entrant.name), False)
-    if not confined or entrant.kind == "command":
+        if os.path.isdir(path) and _is_particular(path, folder):
+            search_folders.append(path)
+            found |= dict.fromkeys(_tree(path, entrant.name), Path(word).is_absolute())
+        elif os.path.isfile(path) and not str(path).startswith(_KERNEL_FOLDERS):
+            found[path] = Path(word).is_absolute()
+    if entrant.kind == "folder":
+        found |= dict.fromkeys(_behind_folder_links(folder, entrant.name, confined), False)
+    if trusts_words:
         own = (folder / name for name in inside if is_source(Path(name)) or "/" not in name)
-        scripts = [*found, *islice(own, _MOST_SCRIPTS)]
-        home = (main_file(entrant) or folder / BOT_FILE).parent
-
-        def wanted(path: Path) -> bool:
-            if confined:
-                return is_source(path) and _lies_in(path, home)
-            return path.is_relative_to(home) or not str(path).startswith(_SYSTEM_FOLDERS)
-
-        found = named_files(scripts[: 2 * _MOST_SCRIPTS], search_folders[:8], wanted) | found
+        scripts = [*islice(own, _MOST_SCRIPTS), *islice(found, _MOST_SCRIPTS)]
+        wanted = partial(
+            _may_be_named, home=(main_file(entrant) or folder / BOT_FILE).parent, confined=confined
+        )
+        found = named_files(scripts, search_folders[:_MOST_FOLDERS], wanted) | found
     names = (_name_of(path, folder, is_absolute) for path, is_absolute in found.items())
     return [name for name in names if name not in known and not _is_in_run_folder(folder / name)]
 
@@ -130,13 +129,27 @@ def is_interpreter(program: str) -> bool:
     )
 
 
+def _programs(entrant: Entrant, trusts_words: bool) -> list[str]:
+    """The bot's program, the one that its `#!` line names, and its build script, but no common tool."""
+    program = entrant.command[0]
+    builders = [word for word in entrant.build[:1] if not is_installed(Path(word))]
+    programs = [program, *shebang(Path(program))[:1], *builders]
+    return [
+        word for word in programs if not is_interpreter(word) and (trusts_words or is_installed(Path(word)))
+    ]
+
+
+def _may_be_named(path: Path, home: Path, confined: bool) -> bool:
+    """Whether a file that a script in `home` names counts as part of the bot."""
+    if confined:
+        return is_source(path) and _lies_in(path, home)
+    return path.is_relative_to(home) or not str(path).startswith(_SYSTEM_FOLDERS)
+
+
 def _words(entrant: Entrant) -> Iterator[str]:
-    """All that may be a path in the bot's commands, options and variables."""
-    program, *arguments = entrant.command
-    tools = [word for word in entrant.build[:1] if not is_installed(Path(word)) and not is_interpreter(word)]
-    yield from [*([] if is_interpreter(program) else [program]), *tools]
+    """All that may be a path in the bot's arguments, options and variables."""
     variables = [value for name, value in entrant.env.items() if not _SYSTEM_VARIABLE.fullmatch(name)]
-    for text in (*arguments, *entrant.build[1:], *entrant.options.values(), *variables):
+    for text in (*entrant.command[1:], *entrant.build[1:], *entrant.options.values(), *variables):
         # Also the parts of `--weights=FILE`, `-IFOLDER`, a search path and a line for `sh -c`.
         parts = re.split(rf"[\s=,{os.pathsep}]+", re.sub(r"^-[IL]", "", text))
         yield from (word for word in (text, *parts) if word and not is_interpreter(word))
@@ -159,12 +172,16 @@ def _tree(folder: Path, owner: str) -> list[Path]:
     return []
 
 
-def _behind_folder_links(folder: Path, owner: str) -> Iterator[Path]:
-    for name, status in entries_in(folder, owner).items():
-        if stat.S_ISLNK(status.st_mode) and os.path.isdir(link := folder / name):
-            target = Path(os.path.realpath(link))
-            if _is_particular(target, Path(os.path.realpath(folder))) and not _lies_in(link, folder):
-                yield from _tree(link, owner)
+def _behind_folder_links(folder: Path, owner: str, confined: bool) -> Iterator[Path]:
+    """A link to a folder of the bot's own counts too, as it can be pointed at another version."""
+    links = (
+        folder / name for name, status in entries_in(folder, owner).items() if stat.S_ISLNK(status.st_mode)
+    )
+    for link in islice(filter(os.path.isdir, links), _MOST_FOLDERS):
+        is_own = _lies_in(link, folder)
+        real, real_folder = Path(os.path.realpath(link)), Path(os.path.realpath(folder))
+        if real != real_folder and (is_own or (not confined and _is_particular(real, real_folder))):
+            yield from (path for path in _tree(link, owner) if not confined or _lies_in(path, folder))
 
 
 def _without_outputs(entrant: Entrant, names: Iterable[str], confined: bool) -> list[str]:

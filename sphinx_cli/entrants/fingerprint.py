@@ -7,7 +7,6 @@ from typing import Final
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.bot_files import build_outputs, files_of, new_sources
-from sphinx_cli.entrants.bot_files import is_code as is_code
 from sphinx_cli.records.run import Entrant
 
 MISSING: Final = "missing"

@@ -13,10 +13,10 @@ from sphinx_cli.entrants.file_kinds import (
     COMPILED_SUFFIXES,
     first_bytes,
     foreign_system,
+    is_archive,
     is_text,
+    shebang,
 )
-from sphinx_cli.entrants.file_kinds import is_archive as is_archive
-from sphinx_cli.entrants.file_kinds import shebang as shebang
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.process.system import IS_WINDOWS
 from sphinx_cli.records.run import Entrant

@@ -9,8 +9,9 @@ from typing import TypeAlias
 
 from sphinx_cli.entrants.bot_files import build_outputs, is_code, new_sources
 from sphinx_cli.entrants.bot_folder import BUILD_STAMP, entries_in
+from sphinx_cli.entrants.file_kinds import shebang
 from sphinx_cli.entrants.fingerprint import MISSING, differs, digests, fingerprint, lists_every_file
-from sphinx_cli.entrants.programs import absolute
+from sphinx_cli.entrants.programs import absolute, is_path
 from sphinx_cli.entrants.resolve import BrokenBot, is_installed
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import printable, shorten
@@ -41,6 +42,7 @@ class FileWatch:
         built = [name for name in entries if name in self._outputs and stat.S_ISREG(entries[name].st_mode)]
         self._digests = {name: recorded[name] for name in recorded if name not in self._outputs}
         self._signatures = self.signatures([*self._digests, *built])
+        self._modes = {name: _mode(folder / name) for name in self._signatures}
         self.changed_before = set(self.changed(self._digests))  # before this session of the run
         self._signatures |= dict.fromkeys(self.changed_before, _STALE)
         self._digests |= digests(folder, built)
@@ -48,9 +50,9 @@ class FileWatch:
         self._folders = self.signatures([".", *subfolders] if entries else [])
         self._known = {*recorded, *([] if lists_every_file(entrant) else entries)}
         # A program elsewhere, such as the interpreter, may be upgraded, but it must stay in place.
-        program = entrant.command[0]
+        programs = [entrant.command[0], *filter(is_path, shebang(Path(entrant.command[0]))[:1])]
         self._needed = [str(folder)] if entrant.kind == "folder" or not confined else []
-        self._needed += [program] if not confined or is_installed(Path(program)) else []
+        self._needed += [path for path in programs if not confined or is_installed(Path(path))]
         self._needed = [path for path in self._needed if os.path.exists(path)]
 
     def touched(self) -> list[str]:
@@ -67,8 +69,13 @@ class FileWatch:
         return [name for name, old in self._signatures.items() if now[name] != old]
 
     def changed(self, names: Iterable[str]) -> list[str]:
-        """Return those of `names` whose content is not what the run began with."""
-        return [name for name in names if differs(self._folder / name, self._digests[name])]
+        """Return those of `names` that have other content than at the start, or have lost a permission."""
+        return [
+            name
+            for name in names
+            if self._modes.get(name, 0) & ~_mode(self._folder / name)
+            or differs(self._folder / name, self._digests[name])
+        ]
 
     def could_write(self, name: str) -> bool:
         """Return whether a change to this file can be the bot's own work, as a log or a saved table is."""
@@ -109,6 +116,14 @@ def _signature(path: str) -> Signature:
     except OSError:
         return _GONE
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _mode(path: Path) -> int:
+    """The owner's permissions to read and to run a file."""
+    try:
+        return path.stat().st_mode & (stat.S_IRUSR | stat.S_IXUSR)
+    except OSError:
+        return 0
 
 
 def _modified_ns(path: Path) -> int:

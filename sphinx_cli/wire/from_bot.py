@@ -2,9 +2,6 @@
 
 import re
 
-from sphinx_cli.wire.options import Option as Option
-from sphinx_cli.wire.options import parse_option as parse_option
-
 _BLANKS = re.compile(r"[ \t]+")
 
 

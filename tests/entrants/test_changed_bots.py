@@ -77,6 +77,17 @@ def test_links_are_followed_but_a_confined_bot_cannot_tie_itself_to_a_file_that_
     assert sorted(confined.files) == ["bot.py", "bot.toml", "same", "weights.bin"]
 
 
+@POSIX_ONLY
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_a_link_that_is_pointed_at_another_version_is_a_change(sandbox):
+    write({"b/bot.toml": "run = 'sh current/bot.sh'", "b/v1/bot.sh": "1", "b/v2/bot.sh": "2"})
+    Path("b/current").symlink_to("v1")
+    bot = run_of("b", sandbox).bots[0]
+    Path("b/current").unlink()
+    Path("b/current").symlink_to("v2")
+    assert changed_files(bot) == ["current/bot.sh"]
+
+
 def test_a_confined_build_that_edits_its_own_source_does_not_block_a_resume():
     require_tool("bwrap")
     write(
@@ -172,6 +183,14 @@ def test_a_change_stops_the_run_before_the_game_in_progress_counts(ada, guarded,
     assert (counted, error.exit_code) == ([1, 2], 1)
     assert "ada has changed during the run" in str(error)
     assert words in str(error)
+
+
+@POSIX_ONLY
+def test_a_program_that_loses_its_run_bit_stops_the_run(guarded):
+    write({"bot": "#!/bin/sh"})
+    Path("bot").chmod(0o755)
+    counted, _, _, error = guarded(run_of("bot"), once_in_game_3(lambda: Path("bot").chmod(0o644)))
+    assert (counted, error.exit_code) == ([1, 2], 1)
 
 
 def test_a_game_during_which_a_file_was_replaced_by_its_equal_is_played_again(ada, guarded):

@@ -14,9 +14,12 @@ import pytest
 
 import sphinx_cli
 from mocks import MOCK, bot_folder, entering, is_running, lines_in, mock, started, untimed
-from sphinx_cli.entrants.resolve import resolve_bots
+from sphinx_cli.entrants.resolve import BrokenBot, resolve_bots
 from sphinx_cli.errors import InputError
+from sphinx_cli.files.board_file import layout_of, read_board
+from sphinx_cli.records.run import Run, Settings
 from sphinx_cli.tournament.executors import cluster_link, cluster_node
+from sphinx_cli.tournament.executors.cluster import Cluster
 from sphinx_cli.tournament.executors.shipping import pack_files, unpack
 from support import ROOT, logged_games, sphinx, wait_until
 from tools_needed import POSIX_ONLY, require_tool
@@ -41,7 +44,11 @@ class Dask:
         log = self.folder / f"{len(self.processes)}.log"
         with log.open("w") as output:
             command = [sys.executable, "-m", "dask", *arguments, *ON_LOOPBACK]
-            env = os.environ | {"TMPDIR": str(self.folder)} | (env or {})
+            env = (
+                os.environ
+                | {"TMPDIR": str(self.folder), "XDG_CACHE_HOME": str(self.folder / "cache")}
+                | (env or {})
+            )
             self.processes.append(
                 subprocess.Popen(command, cwd=self.folder, env=env, stdout=output, stderr=output)
             )
@@ -199,6 +206,20 @@ def test_a_sequential_test_in_the_sandbox_ends_as_it_does_locally(dask):
     local = json.loads(sphinx(*flags).stdout)
     assert remote["sprt"]["verdict"] == "H1"
     assert (remote["games"], remote["sprt"]) == (local["games"], local["sprt"])
+
+
+def test_a_worker_solves_a_new_board_for_master_before_the_first_game(dask):
+    board = ROOT / "tournaments/boards/small.toml"
+    run = Run(
+        kind="match",
+        seed="1",
+        settings=Settings(),
+        layout=layout_of(read_board(board)),
+        bots=tuple(resolve_bots(["master", "random"])),
+    )
+    with Cluster(dask.address, print) as cluster:
+        assert not any(isinstance(result, BrokenBot) for result in cluster.prepare(run).values())
+    assert list((dask.folder / "cache").rglob("solution-*"))
 
 
 def test_a_command_that_a_worker_lacks_is_reported_before_play(dask, tmp_path):

@@ -41,6 +41,7 @@ class _Node:
     threads: int
     jobs: list[_Job] = Factory(list)
     ready: bool = False
+    description: bytes = b""  # of the run that it is known to hold
 
 
 class Cluster:
@@ -115,6 +116,7 @@ class Cluster:
             if job.task != "play":
                 self._admit(job, result)
             elif "games" in result:
+                self._nodes[job.address].description = self._description
                 backlog.note_pace(result["seconds"] / len(job.games))
                 yield from (Finished(*game) for game in result["games"])
             else:
@@ -122,7 +124,7 @@ class Cluster:
                 self._withdraw(job.address, result)
 
     def _describe(self, run: Run) -> None:
-        # It goes out with every batch, so without the digests, which only `resume` needs.
+        # Without the digests of the bots' files, which only this machine needs.
         self._description = encode_run(
             portable(evolve(run, bots=tuple(evolve(b, files={}) for b in run.bots)))
         )
@@ -140,7 +142,9 @@ class Cluster:
             if len(ready[address].jobs) >= ready[address].threads + (size > 1):
                 return
             games = backlog.take(size)
-            self._submit(_Job(address, "play", games), self._description, games)
+            # With stored pairings the description is large, so it is sent only until the worker has it.
+            has_run = ready[address].description is self._description
+            self._submit(_Job(address, "play", games), b"" if has_run else self._description, games)
 
     def _admit(self, job: _Job, result: dict[str, Any]) -> None:
         """A worker that joins in mid-run plays only if every bot works on it."""
@@ -213,6 +217,7 @@ class Cluster:
             return {}  # it has gone, which the next roll call reports
 
     def _submit_preparation(self, address: str) -> None:
+        self._nodes[address].description = b""
         self._submit(_Job(address, "prepare"), self._description, self._files)
 
     def _submit(self, job: _Job, *arguments: object) -> None:

@@ -25,6 +25,8 @@ from sphinx_cli.tournament.executors.base import Backlog
 from sphinx_cli.tournament.executors.capacity import check_machine
 from sphinx_cli.tournament.executors.local import LocalWorkers
 from sphinx_cli.tournament.executors.shipping import Files, unpack
+from sphinx_cli.tournament.listener import RunListener
+from sphinx_cli.tournament.preparation import prepare_board
 
 # A runner that is killed cannot say goodbye, so what it no longer uses is cleared away by itself.
 _IDLE_BOTS_SECONDS = 1.5
@@ -108,10 +110,11 @@ def identity() -> str:
 
 
 def prepare(key: str, description: bytes, files: dict[str, Files]) -> dict[str, Any]:
-    """Unpack and try a run's bots. Return `error`, or under `bots` each greeting or why it is `broken`."""
+    """Prepare the board and the bots. Return `error`, or under `bots` each greeting or why it is `broken`."""
     try:
         run = decode_run(description)
         check_machine(run.settings, 1)
+        prepare_board(run, RunListener())  # the runner has already shown any warning
         leave(key)  # an earlier session, if this worker was stalled and has come back
         session = _sessions[key] = _Session(key, run, files)
         with session.lane() as lane:
@@ -127,13 +130,17 @@ def prepare(key: str, description: bytes, files: dict[str, Files]) -> dict[str, 
 
 
 def play(key: str, description: bytes, games: list[int]) -> dict[str, Any]:
-    """Play `games`. Return `error`, `unprepared`, or `games` as (number, line) and their `seconds`."""
+    """Play `games`. Return `error`, `unprepared`, or `games` as (number, line) and their `seconds`.
+
+    An empty `description` stands for the last one.
+    """
     if (session := _sessions.get(key)) is None:
         return {"unprepared": True}
     started, finished = time.monotonic(), []
     try:
         with session.lane() as lane:
-            for game in lane.play(session.adopt(decode_run(description)), Backlog(games, len(games))):
+            run = session.adopt(decode_run(description)) if description else session.run
+            for game in lane.play(run, Backlog(games, len(games))):
                 if session.closed or _task_is_cancelled():
                     raise SphinxError("The runner has gone.")
                 if game:
