@@ -37,7 +37,7 @@ def bots_for_resume(run: Run, accept_changes: bool) -> tuple[Run, list[str]]:
         raise InputError("\n".join([*notes, RESTORE_OR_ACCEPT]))
     else:
         bots = list(run.bots)
-        notes = [f"{note} It plays on only if it writes that itself." for note in notes]
+        notes = [f"{note} Its games count only if it made that change itself." for note in notes]
     return evolve(run, bots=tuple(_with_present_tools(refreshed(bot)) for bot in bots)), notes
 
 

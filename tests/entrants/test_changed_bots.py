@@ -19,7 +19,7 @@ from sphinx_cli.records.run import Run, Settings
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.tournament.executors import guard
 from sphinx_cli.tournament.executors.base import Backlog, Finished
-from support import logged_games, wait_until
+from support import logged_games, sphinx, wait_until
 from tools_needed import POSIX_ONLY, require_tool
 
 
@@ -220,6 +220,17 @@ def test_data_that_was_replaced_before_a_resume_is_refused_before_a_game_counts(
     counted, _, _, error = guarded(bots_for_resume(run, accept_changes=False)[0], lambda game: None)
     assert (counted, error.exit_code) == ([], 2)
     assert "since the run began (weights.bin)" in str(error)
+
+
+def test_a_real_bot_whose_log_is_written_only_as_it_exits_can_be_resumed():
+    bot = bot_folder("ada")
+    source = (bot / "bot.py").read_text(encoding="utf-8")
+    write({"ada/log.txt": "old", "ada/bot.py": f"{source}\nif games:\n    open('log.txt', 'a').write('new')"})
+    sphinx("match", bot, mock(), "--games", 2, "--max-rounds", 1, "-j", 1, "--out", "run")
+    Path("run/finished.json").unlink()
+    Path("run/games.jsonl").write_bytes(b"")
+    assert "ada writes to its own files as it plays (log.txt)" in sphinx("resume", "run").stderr
+    assert lines_in("run/games.jsonl") == 2
 
 
 def test_a_built_program_that_goes_stops_a_real_run_and_nobody_forfeits():

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, Final, Self
 
+from attrs import evolve
+
 from sphinx_cli.entrants.resuming import RESTORE_OR_ACCEPT
 from sphinx_cli.entrants.watch import FileWatch, describe_files
 from sphinx_cli.errors import InputError, SphinxError
@@ -21,7 +23,7 @@ _QUICK_CHECK_SECONDS: Final = 0.001  # a slower check is not made after every ga
 _PLAY_PER_CHECK: Final = 20  # so that slow checks take at most a twentieth of the time
 _QUIET_SECONDS: Final = 0.3
 _QUIET_ATTEMPTS: Final = 10
-_TRIAL_GAMES: Final = 8
+_TRIAL_GAMES: Final = 4
 
 
 class BotGuard:
@@ -131,10 +133,16 @@ class _GuardedPlay:
         else:
             return  # something else keeps writing to them
         games = [game.game for game in self._held if watch in self._seated(game)][:_TRIAL_GAMES]
-        for _game in self._executor.play(self._run, Backlog(games, len(games))):
-            yield None
-        after = watch.signatures(names)
-        if written := [name for name in names if after[name] != before[name]]:
+        # Workers start new processes for a new `Run` object. So the bot also gets to write as it starts, and
+        # the second round makes the first one's processes exit, and write out their buffers.
+        for _round in range(2):
+            for _game in self._executor.play(evolve(self._run), Backlog(games, len(games))):
+                yield None
+            after = watch.signatures(names)
+            written = [name for name in names if after[name] != before[name]]
+            if written == names:
+                break
+        if written:
             self._written_by_bots.update(map(watch.path_of, written))
             bot = watch.entrant
             self._warn(f"{bot.name} writes to its own files as it plays ({describe_files(bot, written)}).")
