@@ -4,13 +4,15 @@ from pathlib import Path
 
 import click
 
+from sphinx_cli.cli import train
+
 
 @click.command("prepare")
 @click.option("--board", "board_file", metavar="FILE", help="The board; by default the classic one.")
 @click.option(
     "--train",
     "games",
-    type=click.IntRange(min=10),
+    type=train.GAME_COUNT,
     metavar="GAMES",
     help="Then train master's network on this board, as `sphinx train --games GAMES` does.",
 )
@@ -33,15 +35,15 @@ def command(board_file: str | None, games: int | None, out: Path | None) -> None
     if not (out or games) and (files.SHIPPED / files.solution_name(board)).exists():
         click.echo("master comes prepared for this board. For another, give --board FILE.")
         return
-
-    def progress(done: int, total: int) -> None:
-        click.echo(f"solving: pass {done} of about {total}", err=True)
-
+    if games:
+        train.require_libraries()
     if out:
-        path = files.make_writable(out) / files.solution_name(board)
-        solution = preparation.solve(board, path, progress)
+        solution = preparation.solve(
+            board, files.make_writable(out) / files.solution_name(board), train.show_solving
+        )
     else:
-        solution = preparation.load_or_solve(board, progress, any_size=True)
-        path = files.find_solution(board)
+        solution = preparation.load_or_solve(board, train.show_solving)
     click.echo(f"One player alone needs {solution.turns_from_start:.2f} turns on average.")
-    click.echo(f"Solution: {path}")
+    click.echo(f"Solution: {solution.path}")
+    if games:
+        train.train(solution, games, out)

@@ -3,7 +3,7 @@
 from ctypes import POINTER, c_float, c_int, c_int16, c_void_p
 from functools import lru_cache
 from itertools import takewhile
-from threading import Lock
+from threading import get_ident
 from typing import Final, NamedTuple
 
 from sphinx_cli.engine.actions import MAX_PATH, action_number, action_word
@@ -26,7 +26,6 @@ _line_after = opponents_function(
 _best_lines = opponents_function(
     "master_best_lines", c_int, c_void_p, StatePointer, c_int, c_void_p, c_void_p
 )
-_lock = Lock()
 
 
 class Line(NamedTuple):
@@ -43,10 +42,9 @@ class TurnTooLarge(InputError):
 def action_lines(view: View) -> dict[Action, Line]:
     """Return, for every legal action in order, the best line that starts with it."""
     require_question(view)
-    with _lock:
-        player = _adviser(model_of(view.board), view.seat)
-        state = player.follow(view)
-        return {action: _line_of(player, state, action) for action in view.legal}
+    player = _adviser(model_of(view.board), view.seat, get_ident())
+    state = player.follow(view)
+    return {action: _line_of(player, state, action) for action in view.legal}
 
 
 def best_lines(view: View, count: int) -> list[Line]:
@@ -61,9 +59,8 @@ def best_lines(view: View, count: int) -> list[Line]:
         return sorted(action_lines(view).values(), key=lambda line: -line.chance)[:count]
     count = min(count, _MOST_LINES)
     paths, chances = (c_int16 * MAX_PATH * count)(), (c_float * count)()
-    with _lock:
-        player = _adviser(model_of(view.board), view.seat)
-        found = _checked(_best_lines(player, player.follow(view), count, paths, chances))
+    player = _adviser(model_of(view.board), view.seat, get_ident())
+    found = _checked(_best_lines(player, player.follow(view), count, paths, chances))
     return [
         Line(tuple(map(action_word, takewhile(lambda action: action != NONE, path))), chance)
         for path, chance in zip(paths[:found], chances, strict=False)
@@ -75,9 +72,9 @@ def network_version(board: Board) -> str:
     return model_of(board).version
 
 
-@lru_cache(maxsize=4)
-def _adviser(model: Model, seat: int) -> Player:
-    """One for each seat, so that stepping through a game reads each event only once per seat."""
+@lru_cache(maxsize=64)
+def _adviser(model: Model, seat: int, thread: int) -> Player:
+    """One for each thread and seat, so that stepping through a game reads each event only once per seat."""
     return Player(model, settings_of())
 
 

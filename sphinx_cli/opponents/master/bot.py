@@ -37,11 +37,6 @@ def choose(view: View) -> Action:
     return action
 
 
-def rough_chance(view: View) -> float:
-    """Return an even share of the win."""
-    return 1 / view.players
-
-
 def prepare(board: Board) -> None:
     """Load what master needs for a board, and solve the board if nobody has yet."""
     if not _model(board):

@@ -8,7 +8,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.game.board import Board
 from sphinx_cli.opponents.master import files
 from sphinx_cli.opponents.master.network import Network
-from sphinx_cli.opponents.master.preparation import load_or_solve
+from sphinx_cli.opponents.master.preparation import solution_unasked
 from sphinx_cli.opponents.master.solution import Solution
 
 # The general network has only met races about as long as the classic board's, in turns.
@@ -57,7 +57,7 @@ def best_model(solution: Solution) -> Model:
 @lru_cache(maxsize=2)
 def model_of(board: Board) -> Model:
     """Return master's model of a board, which is solved first if need be. Raises BoardTooLarge."""
-    solution = load_or_solve(board)
+    solution = solution_unasked(board)
     if solution is None:
         raise BoardTooLarge(
             "this board is too large for master to solve unasked. "

@@ -33,22 +33,22 @@ def ensure_prepared(board: Board, progress: Progress | None = None) -> Preparati
 
     `progress` is called only if there is work. Raises InputError if the cache cannot be written to.
     """
-    path = files.find_solution(board)
-    if not (path and path.parent == files.SHIPPED) and load_or_solve(board, progress) is None:
+    shipped = (files.SHIPPED / files.solution_name(board)).exists()
+    if not shipped and solution_unasked(board, progress) is None:
         return Preparation(note=TOO_LARGE)
     used = (files.find_solution(board), files.find_network(board))
     return Preparation(tuple(path for path in used if path and path.parent != files.SHIPPED))
 
 
-def load_or_solve(board: Board, progress: Progress | None = None, any_size: bool = False) -> Solution | None:
-    """Return a board's solution, after solving it if its file is missing or damaged.
+def solution_unasked(board: Board, progress: Progress | None = None) -> Solution | None:
+    """Return what `load_or_solve` does, or None if that would mean solving a board that is too large."""
+    return _load(board) or (None if is_too_large(board) else load_or_solve(board, progress))
 
-    Returns None for a board that is too large, unless `any_size` is set.
-    """
+
+def load_or_solve(board: Board, progress: Progress | None = None) -> Solution:
+    """Return a board's solution, after solving it into the cache if its file is missing or damaged."""
     if solution := _load(board):
         return solution
-    if not any_size and is_too_large(board):
-        return None
     from filelock import FileLock
 
     path = files.make_writable(None) / files.solution_name(board)

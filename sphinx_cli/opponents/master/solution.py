@@ -35,7 +35,7 @@ class Solution(Handle):
 
     def __init__(self, board: Board, path: Path) -> None:
         """Load a board's solution. Raises DamagedFile if the file does not hold one."""
-        self.board = board
+        self.board, self.path = board, path
         with storage.reading_arrays(path) as archive:
             shape, reach = storage.read_floats(archive, "reach")
             header, steps = storage.open_array(archive, "steps")

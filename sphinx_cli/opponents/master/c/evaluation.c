@@ -8,8 +8,7 @@ static const float LEAVES_PER_POSITION = 0.25f;
 /* The estimate from the solution is better at swaps than at moves, so a swap gets less of the margin. */
 static const float SWAP_STRICTNESS = 2;
 static const float UNSURE_GUESS = -1000, NO_BAR = 1e9f, WIDEST_MARGIN = 4;
-/* The lead is a poor guide late in a game. But then most turns have few leaves, and none is skipped. */
-enum { FEW_LEAVES = 150, LEAVES_PER_BATCH = 16 };
+enum { FEW_LEAVES = 12, LEAVES_PER_BATCH = 16 };
 
 /* Returns the chance of the best guess that an end's cards allow. */
 static float chance_of_guess(master_search *search, int end, int outlook) {
@@ -114,9 +113,12 @@ static void estimate_leads(master_search *search) {
     }
 }
 
-static bool reaches_gate(const master_search *search, int branch) {
-    for (int i = 0; search->may_guess && i < search->branches[branch].count; i++)
-        if (search_at_gate(search, search->branches[branch].ends[i])) return true;
+/* A guess may be worth more than its lead says, so a branch that can end at the gate is never skipped. */
+static bool is_always_kept(const master_search *search, int branch) {
+    for (int i = 0; i < search->branches[branch].count; i++) {
+        int end = search->branches[branch].ends[i];
+        if (end == search->kept_end || (search->may_guess && search_at_gate(search, end))) return true;
+    }
     return false;
 }
 
@@ -131,12 +133,13 @@ static void lower_bars(master_search *search, int look, int branch, float margin
     }
 }
 
-/* Keeps the looks whose lead is within the margin of the best, and in each of them the leaves that are.
- * A guess may be worth more than its lead says, so a look that can end at the gate is always kept. */
+/* Keeps the looks whose lead is within the margin of the best, and in each of them the leaves that are. */
 static void set_bars(master_search *search, float best, float margin) {
-    for (int i = 0; i < search->end_count * search->outlooks.sighting_count; i++) search->bars[i] = NO_BAR;
+    int width = search->outlooks.sighting_count;
+    for (int end = 0; end < search->end_count; end++)
+        for (int i = 0; i < width; i++) search->bars[end * width + i] = end == search->kept_end ? -NO_BAR : NO_BAR;
     for (int branch = 0; branch < search->branch_count; branch++) {
-        bool always = reaches_gate(search, branch);
+        bool always = is_always_kept(search, branch);
         for (int look = branch ? 1 : 0; look < (branch ? search->outlooks.look_count : 1); look++) {
             float behind = best - search_look_value(search, look, branch);
             if (always || behind <= margin) lower_bars(search, look, branch, always ? margin : margin - behind / 2);
@@ -159,12 +162,25 @@ static int count_kept(const master_search *search) {
     return kept;
 }
 
+/* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer than four. */
+static float lateness(master_search *search) {
+    const sphinx_state *root = &search->root;
+    int square = root->at[root->seat] < search->model->solution->board.gate ? root->at[root->seat] : 0;
+    float turns = master_look_up_one(search->model->solution, square, root->hands[root->seat],
+                                     search->outlooks.items[0].knowledge, MASTER_HINDERED);
+    for (int i = 0; i < search->opponent_count; i++) {
+        int seat = search->opponents[i];
+        turns = fminf(turns, search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
+    }
+    return turns >= 4 ? 1 : exp2f(4 - turns);
+}
+
 /* Sets the bars, with a smaller margin if the search's limit demands it. Returns false if every leaf is kept. */
 static bool choose_leaves(master_search *search, float margin) {
     int leaves = search->end_count * search->outlooks.count;
     int most = (int)((float)search->limit * LEAVES_PER_POSITION) / (search->opponent_count ? search->opponent_count : 1);
     if (leaves <= most && (margin == 0 || leaves <= FEW_LEAVES)) return false;
-    if (margin == 0) margin = WIDEST_MARGIN;
+    margin = margin == 0 ? WIDEST_MARGIN : margin * lateness(search);
     estimate_leads(search);
     float best = search_best(search, BY_NETWORK).value;
     set_bars(search, best, margin);
@@ -195,7 +211,7 @@ static void value_batch(leaf_batch *batch) {
     for (int table = BY_NETWORK; table <= batch->last_table; table++) {
         const master_network *network = table == BY_NETWORK ? search->model->network : search->model->earlier;
         float log_odds[LEAVES_PER_BATCH * (SPHINX_MAX_SEATS - 1)];
-        if (network) master_network_run(network, batch->inputs, input_count, log_odds);
+        if (network) master_network_run_fast(network, batch->inputs, input_count, log_odds);
         else for (int i = 0; i < input_count; i++) log_odds[i] = log_odds_by_lead(&batch->inputs[i]);
         for (int leaf = 0; leaf < batch->count; leaf++) {
             /* The odds of losing to each opponent add up. */

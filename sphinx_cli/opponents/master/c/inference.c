@@ -13,11 +13,11 @@ static const struct {
 } STYLE[STYLES] = {
     {BLIND, 0, 1, 0.02f},
     {BY_TURNS, 0.015f, 0.003f, 0.08f},
-    {BY_TURNS, 0.15f, 0.04f, 0.10f},
-    {BY_NETWORK, 0.002f, 0.01f, 0.20f},
-    {BY_NETWORK, 0.007f, 0.02f, 0.20f},
-    {BY_NETWORK, 0.025f, 0.04f, 0.10f},
-    {BY_EARLIER_NETWORK, 0.001f, 0.005f, 0.20f},
+    {BY_TURNS, 0.2f, 0.04f, 0.10f},
+    {BY_NETWORK, 0.001f, 0.01f, 0.15f},
+    {BY_NETWORK, 0.004f, 0.02f, 0.25f},
+    {BY_NETWORK, 0.015f, 0.04f, 0.15f},
+    {BY_EARLIER_NETWORK, 0.001f, 0.01f, 0.15f},
     {BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.10f},
 };
 
@@ -28,7 +28,7 @@ static const float LEAST_ODDS = 1e-7f;
 /* A choice that is this many times the slack behind the best is left to the whim. */
 static const float NEGLIGIBLE = 9;
 /* For the searches of the networks' styles, in turns. */
-static const float MARGIN = 1;
+static const float MARGIN = 0.45f;
 /* The leaves that all the searches of one turn may have together, for each position of the limit. */
 enum { LEAVES_PER_POSITION = 5, MOST_HYPOTHESES = 128 };
 
@@ -151,9 +151,10 @@ static bool test_hypothesis(master_search *search, const master_settings *settin
                             seen_choice choice, const uint8_t *colours, hypothesis *result) {
     master_belief belief;
     belief_from_looks(&belief, search->outlooks.tables, colours, turn->start.looked[turn->start.seat], NULL);
-    unsigned distinct = turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot;
+    /* The choice of a slot says little, so the other slots are not searched. */
+    unsigned distinct = turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot, look_slots = distinct ? distinct : MASTER_ALL_SIX;
     if (turn->swap != SPHINX_NONE) distinct |= 1u << swap_guard(turn->swap) | 1u << swap_edge(turn->swap);
-    if (!search_believe(search, &belief, distinct)) return false;
+    if (!search_believe(search, &belief, look_slots, distinct)) return false;
     const master_outlooks *outlooks = &search->outlooks;
     while (outlooks->looks[choice.look].slot != turn->slot) choice.look++;
     const master_look *look = &outlooks->looks[choice.look];
@@ -162,7 +163,7 @@ static bool test_hypothesis(master_search *search, const master_settings *settin
     search_by_turns(search);
     if (settings->inference == MASTER_INFER_FROM_ALL)
         search_by_network(search, MARGIN, settings->haste, search->model->earlier);
-    float blindly = 1 / (float)(search->end_count * look->swap_count * (choice.look ? outlooks->look_count - 1 : 1));
+    float blindly = 1 / (float)(search->end_count * look->swap_count);
     float best = 0;
     for (int style = 0; style < STYLES; style++) {
         float *chances = result->chances[style], whim = STYLE[style].whim;
@@ -213,6 +214,7 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
     if (!has_secrets(tables, turn, possible) || !search_moves(search, model, &turn->start, settings->limit)) return;
     seen_choice choice = {.end = find_end(search, turn)};
     if (choice.end == SPHINX_NONE) return;
+    search->kept_end = choice.end;
 
     hypothesis hypotheses[MOST_HYPOTHESES];
     uint8_t hypothesis_of[SPHINX_ARRANGEMENTS];

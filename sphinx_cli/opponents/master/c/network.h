@@ -36,8 +36,12 @@ SPHINX_API void master_network_free(master_network *network);
 /* Returns how many of the features a network reads. */
 int master_network_features(const master_network *network);
 
-/* Writes the log-odds of each input. They are the same on every processor. */
+/* Writes the log-odds of each input. They are the same on every processor, and logs store what is
+ * worked out from them, so the order of the additions must never change. */
 SPHINX_API void master_network_run(const master_network *network, const master_input *inputs, int count,
                                    float *log_odds);
+
+/* The same, but faster where the processor has fused multiply-add, which rounds differently. */
+void master_network_run_fast(const master_network *network, const master_input *inputs, int count, float *log_odds);
 
 #endif

@@ -87,7 +87,7 @@ void outlooks_list(master_outlooks *outlooks, const master_knowledge *tables, co
         distinct |= looked[seat];
     }
     int seat = state->seat;
-    unsigned own = looked[seat], new_slots = options.may_look ? slots_to_try(distinct) & ~own : 0;
+    unsigned own = looked[seat], new_slots = slots_to_try(distinct) & options.look_slots & ~own;
     for (int slot = SPHINX_NONE; slot < SPHINX_SLOTS; slot++) {
         if (slot != SPHINX_NONE && !(new_slots >> slot & 1)) continue;
         master_look *look = &outlooks->looks[outlooks->look_count];

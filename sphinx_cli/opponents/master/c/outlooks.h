@@ -77,7 +77,8 @@ typedef struct {
 } master_outlooks;
 
 typedef struct {
-    bool may_look, must_swap, may_guess;
+    bool must_swap, may_guess;
+    unsigned look_slots; /* where it may look */
     /* Of the guards that nobody has seen, one stands for all, and likewise of the edges. These slots
      * stand for themselves even so. */
     unsigned distinct_slots;

@@ -24,6 +24,7 @@ bool search_moves(master_search *search, const master_model *model, const sphinx
     search->model = model;
     search->root = *state;
     search->limit = limit;
+    search->kept_end = SPHINX_NONE;
     memset(search->root.sphinxes, SPHINX_UNKNOWN, sizeof search->root.sphinxes);
     search->opponent_count = 0;
     for (int later = 1; later < state->players; later++) {
@@ -41,9 +42,9 @@ bool search_moves(master_search *search, const master_model *model, const sphinx
     return search->branch_count != SPHINX_NONE;
 }
 
-bool search_believe(master_search *search, const master_belief *belief, unsigned distinct_slots) {
+bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots, unsigned distinct_slots) {
     master_outlooks *outlooks = &search->outlooks;
-    turn_options options = {search->branch_count > 1, search->must_swap, search->may_guess, distinct_slots};
+    turn_options options = {search->must_swap, search->may_guess, search->branch_count > 1 ? look_slots : 0, distinct_slots};
     outlooks_list(outlooks, &search->model->solution->knowledge, &search->root, belief, options);
     if (++search->epoch == 0) {
         memset(search->remembered, 0, sizeof search->remembered);

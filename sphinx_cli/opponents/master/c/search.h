@@ -29,6 +29,7 @@ struct master_search {
     int end_count, branch_count;
     const sphinx_branch *branches;
     bool must_swap, may_guess;
+    int kept_end; /* an end that the network must not skip, or SPHINX_NONE */
     master_outlooks outlooks;
 
     TURN_ARRAY(float) memory;    /* holds the four below */
@@ -55,13 +56,13 @@ typedef struct {
  * Returns false if the turn has more positions than `limit`. */
 bool search_moves(master_search *search, const master_model *model, const sphinx_state *state, int limit);
 
-/* Lists the outlooks, after search_moves. Returns false if there are too many leaves for the limit. */
-bool search_believe(master_search *search, const master_belief *belief, unsigned distinct_slots);
+/* Lists the outlooks, after search_moves; turn_options explains the slots. Returns false if there are too many leaves for the limit. */
+bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots, unsigned distinct_slots);
 
 /* Does both. */
 static inline bool search_start(master_search *search, const master_model *model, const sphinx_state *state,
                                 const master_belief *belief, int limit) {
-    return search_moves(search, model, state, limit) && search_believe(search, belief, 0);
+    return search_moves(search, model, state, limit) && search_believe(search, belief, MASTER_ALL_SIX, 0);
 }
 
 static inline const sphinx_state *search_end(const master_search *search, int end) {

@@ -1,0 +1,53 @@
+"""A network's weights as numpy arrays, and the file that `network.Network` loads."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Final, NamedTuple
+
+import numpy as np
+
+from sphinx_cli.game.board import Board
+from sphinx_cli.opponents.master.network import FEATURES, embedding_rows
+from sphinx_cli.opponents.master.storage import replacing
+
+HIDDEN: Final = (64, 32)
+
+
+class Weights(NamedTuple):
+    """All arrays are float32, from numpy or from jax."""
+
+    matrices: tuple[Any, ...]  # by layer, of shape (inputs, outputs); the first has FEATURES inputs
+    biases: tuple[Any, ...]  # by layer, of shape (outputs,)
+    embedding: Any  # shape (embedding rows, outputs of the first layer)
+
+
+def random_weights(board: Board, rng: np.random.Generator, hidden: tuple[int, ...] = HIDDEN) -> Weights:
+    """Return untrained weights, which suit features of mean 0 and deviation 1."""
+    shapes = list(pairwise((FEATURES, *hidden, 1)))
+    return Weights(
+        tuple(rng.normal(0, 0.7 / np.sqrt(shape[0]), shape).astype(np.float32) for shape in shapes),
+        tuple(np.zeros(outputs, np.float32) for _, outputs in shapes),
+        np.zeros((embedding_rows(board), hidden[0]), np.float32),
+    )
+
+
+def load_weights(board: Board, path: Path) -> Weights:
+    """Return the weights of a valid file. What its network does not read gets weights of 0."""
+    with np.load(path) as stored:
+        layers = [stored[f"layer{n}"] for n in range(sum(name.startswith("layer") for name in stored))]
+        embedding = stored.get("embedding", np.zeros((embedding_rows(board), len(layers[0])), np.float32))
+    matrices = [layer[:, :-1].T for layer in layers]
+    matrices[0] = np.pad(matrices[0], ((0, FEATURES - len(matrices[0])), (0, 0)))
+    return Weights(tuple(matrices), tuple(layer[:, -1] for layer in layers), embedding)
+
+
+def save_weights(path: Path, weights: Weights) -> None:
+    """Write a network's file."""
+    layers = (np.vstack(layer).T for layer in zip(weights.matrices, weights.biases, strict=True))
+    arrays = {"embedding": weights.embedding} | {f"layer{n}": layer for n, layer in enumerate(layers)}
+    # Rounding keeps the tiny weights of an unused unit from becoming subnormal, which is slow to compute with.
+    rounded: dict[str, Any] = {
+        name: np.ascontiguousarray(np.round(array, 6), np.float32) for name, array in arrays.items()
+    }
+    with replacing(path) as file:
+        np.savez_compressed(file, **rounded)
