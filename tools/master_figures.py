@@ -1,56 +1,131 @@
-"""Master's start-up time and memory (on Linux), and how true its `info win` was in the logs of some runs.
+"""The figures of docs/opponents.md that come from games inside the engine.
 
-python tools/master_figures.py [DIR]...
+    python tools/master_figures.py FIGURE GAMES [--board FILE] [--seed TEXT]
+
+FIGURE is one of:
+    levels       each level against the one below it, and against greedy
+    ideas        a sequential test of master against itself without each idea; GAMES is the most per test
+    styles       master against opponents of other styles
+    effort=N     that effort against the default
+    calibration  how true `info win` is in self-play
 """
 
-import json
-import resource
-import subprocess
-import sys
-import time
-from collections.abc import Iterator
-from pathlib import Path
-from statistics import fmean, median
+import argparse
+from math import log10
+from time import process_time
+
+import numpy as np
 
 from sphinx_cli.kit import load_board
-from sphinx_cli.opponents.builtin import builtin_command
-from sphinx_cli.wire.to_bot import board_line
+from sphinx_cli.opponents.master.levels import LEVELS
+from sphinx_cli.opponents.master.model import Model, general_model, model_of
+from sphinx_cli.opponents.master.settings import INFER_FROM_RACERS, INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin, play_games
+from sphinx_cli.records.run import Sprt
+from sphinx_cli.stats.sprt import SequentialTest
+
+DEALS_PER_STEP = 100
 
 
-def start_up_seconds() -> float:
-    """From the launch, through `readyok`, to the exit."""
-    lines = [
-        "sphinx 1",
-        "newgame players 2 seat 1 rounds 100 seed 1",
-        board_line(load_board()).decode(),
-        "isready",
-        "quit",
-        "",
-    ]
-    start = time.perf_counter()
-    subprocess.run(
-        builtin_command("master"), input="\n".join(lines).encode(), capture_output=True, check=True
+def elo(score: float) -> float:
+    """Return the lead in Elo that gives a score."""
+    score = min(max(score, 0.001), 0.999)
+    return 400 * log10(score / (1 - score))
+
+
+def result_text(points: np.ndarray) -> str:
+    """Return a match's score and lead with their margins, from its mean points in each deal."""
+    score, margin = mean_and_margin(points)
+    spread = (elo(score + margin) - elo(score - margin)) / 2
+    return f"{score:.1%} ± {margin:.1%}, {elo(score):+.0f} ± {spread:.0f} Elo, {2 * len(points):,} games"
+
+
+def levels(model: Model, games: int, seed: str) -> None:
+    """Print the ladder."""
+    deals, greedy = range(games // 2), Seat(model, kind="greedy")
+    seats = {level: Seat(model, settings_of(level)) for level in LEVELS}
+    for level, seat in seats.items():
+        print(f"level {level} against greedy: {result_text(match(seat, [greedy], seed, deals))}", flush=True)
+        if below := seats.get(level - 1):
+            print(
+                f"level {level} against level {level - 1}: {result_text(match(seat, [below], seed, deals))}"
+            )
+    winners = play_games([seats[1], seats[1]], seed, range(games)).winners
+    print(f"level 1 against itself: {np.sum(winners < 0)} draws in {games:,} games")
+
+
+def ideas(model: Model, games: int, seed: str) -> None:
+    """Print what each idea is worth."""
+    default = settings_of()
+    without = {
+        "the board's own network": Seat(general_model(model.solution)),
+        "inference": Seat(model, default.changed(inference=INFER_NOTHING)),
+        "inference from its own policy": Seat(model, default.changed(inference=INFER_FROM_RACERS)),
+    }
+    for idea, opponent in without.items():
+        test, points = SequentialTest(Sprt(0, 20), "master"), list[float]()
+        while test.verdict == "undecided" and 2 * len(points) < games:
+            for deal in match(
+                Seat(model), [opponent], seed, range(len(points), len(points) + DEALS_PER_STEP)
+            ):
+                if test.verdict == "undecided":
+                    test.add_pair(round(4 * deal))
+                    points.append(deal)
+        print(f"without {idea}: {test.verdict}, {result_text(np.array(points))}", flush=True)
+
+
+def styles(model: Model, games: int, seed: str) -> None:
+    """Print master's scores against opponents who infer nothing, and value positions in other ways."""
+    plain = settings_of().changed(inference=INFER_NOTHING)
+    opponents = {
+        "planner": Seat(model, kind="planner"),
+        "the racer": Seat(model, settings_of(style="racer")),
+        "the formula on the lead": Seat(Model(model.solution, None), plain),
+        "the first release's network": Seat(general_model(model.solution), plain),
+    }
+    for name, opponent in opponents.items():
+        print(
+            f"against {name}: {result_text(match(Seat(model), [opponent], seed, range(games // 2)))}",
+            flush=True,
+        )
+
+
+def effort(model: Model, games: int, seed: str, amount: int) -> None:
+    """Print what an effort gains, and what it costs."""
+    start = process_time()
+    points = match(Seat(model, settings_of(effort=amount)), [Seat(model)], seed, range(games // 2))
+    print(
+        f"effort {amount}: {result_text(points)}, {1000 * (process_time() - start) / games:.0f} ms per game"
     )
-    return time.perf_counter() - start
 
 
-def forecasts(folder: Path) -> Iterator[tuple[float, bool]]:
-    with (folder / "games.jsonl").open() as log:
-        for game in map(json.loads, log):
-            for turn in game["turns"]:
-                if game["seats"][turn["seat"] - 1] == "master" and len(play := turn["plays"][0]) > 3:
-                    yield float(play[3][0].split()[1]), game["result"]["winner"] == turn["seat"]
+def calibration(model: Model, games: int, seed: str) -> None:
+    """Print, for each tenth, the mean chance that came with master's answers and the share of wins."""
+    counts, said, won = play_games([Seat(model)] * 2, seed, range(games), forecasts=True).forecasts
+    for count, chance, share in zip(counts, said / counts, won / counts, strict=True):
+        print(f"said {chance:.1%} and won {share:.1%}, in {count:,.0f} answers")
+    print(f"largest error: {100 * np.max(np.abs(said - won) / counts):.1f} points")
 
 
 def main() -> None:
-    print(f"start-up: {median(start_up_seconds() for _ in range(9)):.2f} s")
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
-    for folder in sys.argv[1:]:
-        pairs = list(forecasts(Path(folder)))
-        for fifth in range(5):
-            if band := [pair for pair in pairs if min(int(pair[0] * 5), 4) == fifth]:
-                said, won = map(fmean, zip(*band, strict=True))
-                print(f"{folder}: said {said:.0%} and won {won:.0%}, in {len(band)} turns")
+    """Work out the figure that the command line names."""
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("figure")
+    parser.add_argument("games", type=int)
+    parser.add_argument("--board")
+    parser.add_argument("--seed", default="figures")
+    arguments = parser.parse_args()
+    name, _, amount = arguments.figure.partition("=")
+    common = model_of(load_board(arguments.board)), arguments.games, arguments.seed
+    figures = {figure.__name__: figure for figure in (levels, ideas, styles, calibration)}
+    if name == "effort" and amount.isdigit():
+        effort(*common, int(amount))
+    elif name in figures:
+        figures[name](*common)
+    else:
+        parser.error(f"there is no figure {arguments.figure}")
 
 
 if __name__ == "__main__":

@@ -74,6 +74,10 @@ class Player(Handle):
                     pass
             finally:
                 _lookahead_finish(lookahead)
+        return self.choose_in(state)
+
+    def choose_in(self, state: CState) -> tuple[Action, float]:
+        """Return the same as `choose`, for the state that `follow` has just returned, with no clock."""
         chance = c_float()
         action = _choose(self, state, chance)
         if action == NONE:

@@ -30,7 +30,7 @@ static const float NEGLIGIBLE = 9;
 /* For the searches of the networks' styles, in turns. */
 static const float MARGIN = 0.45f;
 /* The leaves that all the searches of one turn may have together, for each position of the limit. */
-enum { LEAVES_PER_POSITION = 5, MOST_HYPOTHESES = 128 };
+enum { LEAVES_PER_POSITION = 6, MOST_HYPOTHESES = 128 };
 
 static bool is_used(int style, const master_model *model, int inference) {
     if (STYLE[style].table == BY_EARLIER_NETWORK && !model->earlier) return false;
@@ -213,13 +213,15 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
     const master_knowledge *tables = search->outlooks.tables = &model->solution->knowledge;
     if (!has_secrets(tables, turn, possible) || !search_moves(search, model, &turn->start, settings->limit)) return;
     seen_choice choice = {.end = find_end(search, turn)};
-    if (choice.end == SPHINX_NONE) return;
+    if (choice.end == SPHINX_NONE || !search->opponent_count) return;
     search->kept_end = choice.end;
 
     hypothesis hypotheses[MOST_HYPOTHESES];
     uint8_t hypothesis_of[SPHINX_ARRANGEMENTS];
     int count = 0;
-    int64_t leaves_left = (int64_t)settings->limit * LEAVES_PER_POSITION;
+    /* With more seats, a leaf takes longer, and there are more turns to weigh before the next answer. */
+    int opponents = search->opponent_count;
+    int64_t leaves_left = (int64_t)settings->limit * LEAVES_PER_POSITION / (opponents * opponents);
     for (int i = 0; i < possible->count; i++) {
         int key = key_of(tables, turn, possible->arrangements[i]), number = 0;
         while (number < count && hypotheses[number].key != key) number++;

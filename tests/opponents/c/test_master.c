@@ -1,0 +1,101 @@
+/* Solves a small board, plays on it in every way, and checks that master knows only what its seat has seen. */
+#include <math.h>
+
+#include "check.h"
+#include "lone_walk.h"
+#include "player.h"
+#include "self_play.h"
+#include "solver.h"
+
+enum { GATE = 12, WIDTH = 16 };
+
+static master_solution *solve(const sphinx_board *board) {
+    master_solver *solver = master_solver_new(board);
+    CHECK(solver);
+    for (int left = 1; left;) CHECK((left = master_solver_pass(solver)) >= 0);
+    static master_reach_chances reach[GATE * GATE];
+    master_find_reach(board, reach);
+    master_solution *solution = master_solution_new(board, master_solver_is_wide(solver), (const float *)reach);
+    CHECK(solution);
+    static uint16_t steps[SPHINX_HANDS * MASTER_KNOWLEDGES];
+    for (int channel = 0; channel < MASTER_CHANNELS; channel++) {
+        for (int square = 0; square < GATE; square++) {
+            master_solver_steps(solver, channel, square, steps);
+            master_solution_load(solution, channel, square, steps);
+        }
+    }
+    master_solver_free(solver);
+    return solution;
+}
+
+static master_network *random_network(sphinx_random *random) {
+    static float numbers[(MASTER_FEATURES + 2) * WIDTH + 1];
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        numbers[i] = (float)sphinx_random_below(random, 201) / 1000 - 0.1f;
+    master_network *network = master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH, 1}, numbers, GATE, numbers);
+    CHECK(network);
+    CHECK(!master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH + 1, 1}, numbers, GATE, NULL));
+    return network;
+}
+
+/* One player is shown the true state, and its twin only what the seat has seen. They must always agree. */
+static void check_twins(const master_model *model, master_settings settings, int players, sphinx_random *random) {
+    const sphinx_board *board = &model->solution->board;
+    master_search *search = master_search_new();
+    master_player *shown = master_player_new(model, search, settings), *twin = master_player_new(model, search, settings);
+    sphinx_state state;
+    CHECK(sphinx_state_init(&state, players, NULL, 4));
+    sphinx_deal(&state, random);
+    while (state.phase != SPHINX_PHASE_OVER) {
+        if (state.phase == SPHINX_PHASE_ROLL) sphinx_roll_random(board, &state, random);
+        sphinx_state before = state, hidden_before = state;
+        sphinx_state_hide(&hidden_before, 0);
+        sphinx_action legal[SPHINX_MAX_LEGAL], path[SPHINX_MAX_PATH];
+        sphinx_action action = legal[sphinx_random_below(random, (uint32_t)sphinx_legal(board, &state, legal))];
+        if (state.seat == 0) {
+            float chance, twin_chance;
+            CHECK(master_line_after(shown, &state, action, path, &chance) > 0 && chance >= 0 && chance <= 1);
+            action = master_choose(shown, &state, &chance);
+            CHECK(sphinx_is_legal(board, &state, action) && chance >= 0 && chance <= 1);
+            CHECK(master_choose(twin, &hidden_before, &twin_chance) == action && twin_chance == chance);
+        }
+        sphinx_apply(board, &state, action);
+        sphinx_state hidden = state;
+        sphinx_state_hide(&hidden, 0);
+        master_observe(shown, &before, action, &state);
+        master_observe(twin, &hidden_before, action, &hidden);
+    }
+    master_player_free(shown);
+    master_player_free(twin);
+    master_search_free(search);
+}
+
+int main(void) {
+    sphinx_random random = {1};
+    sphinx_board board;
+    CHECK(sphinx_board_init(&board, GATE, (const uint8_t[]){SPHINX_SNAKES}, 1));
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) CHECK(sphinx_board_add_card(&board, 1 + colour, colour));
+    CHECK(sphinx_board_add_mummy(&board, 7) && sphinx_board_add_door(&board, 8, 11));
+    master_solution *solution = solve(&board);
+    CHECK(master_solution_turns(solution) > 2 && master_solution_turns(solution) < 8);
+    master_network *network = random_network(&random);
+    const master_model models[] = {{solution, network, network}, {solution, NULL, NULL}};
+
+    master_settings thinking = master_level(MASTER_LEVELS), hurried = thinking;
+    thinking.samples = 2;
+    hurried.limit = 3;
+    const master_settings settings[] = {master_level(1), master_level(6), master_racer(), hurried, thinking};
+    for (int i = 0; i < 5; i++) check_twins(&models[i % 2], settings[i], 4 - i % 3, &random);
+
+    const master_seat seats[] = {{&models[1], master_level(MASTER_LEVELS), MASTER_SEAT_MASTER, true},
+                                 {&models[1], master_racer(), MASTER_SEAT_PLANNER, false}};
+    static master_example examples[20];
+    master_forecasts forecasts = {{0}, {0}, {0}};
+    int8_t winners[2];
+    int count = master_play_games(seats, 2, 8, 1, 2, winners, examples, 20, &forecasts);
+    CHECK(count > 0 && examples[count - 1].result >= 0);
+    for (int i = 0; i < MASTER_FEATURES; i++) CHECK(isfinite(examples[0].inputs[0].features[i]));
+    master_network_free(network);
+    master_solution_free(solution);
+    return 0;
+}

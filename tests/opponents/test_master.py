@@ -1,0 +1,186 @@
+"""How master plays: its search, its inference, its advice, its levels and its effort."""
+
+from hashlib import sha256
+from itertools import pairwise
+from math import log
+from statistics import mean
+
+import numpy as np
+import pytest
+from attrs import evolve
+
+from bot_games import muddled, play, racer
+from sphinx_cli.game.pieces import ARRANGEMENTS, COLOURS
+from sphinx_cli.game.state import State
+from sphinx_cli.game.view import state_of, view_of
+from sphinx_cli.kit import Game, load_board
+from sphinx_cli.opponents.master import advice, bot
+from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
+from sphinx_cli.opponents.master.model import general_model, model_of
+from sphinx_cli.opponents.master.player import Player
+from sphinx_cli.opponents.master.settings import INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.training.self_play import Seat, match, play_games
+
+# From the first release: digests of its racer's actions by the number of seats, for the seeds from 0,
+# and its network's values of seat 1's turns in the games with the seed 0.
+RELEASE_RACER = {
+    2: ["cafa3206", "d4132f21", "f6b19355", "af702b02", "55e3451d", "a527f6e5"],
+    4: ["10e981e0", "adaf5201", "a8c660b0", "63f15cdd", "9e2e320e", "fa5b91e6"],
+}
+RELEASE_VALUES = {2: [0.65198, 0.72595, 0.91243, 0.79141, 1.0], 3: [0.40187, 0.48294, 0.5977, 0.46068]}
+
+
+@pytest.fixture
+def model():
+    return model_of(load_board())
+
+
+def with_options(clock=None, **options):
+    return lambda view: bot.choose(evolve(view, options=options, **clock or {}))
+
+
+def questions(bots, seed, **settings):
+    """Each view of a game, with the action that was played."""
+    asked = []
+
+    def recording(choose):
+        return lambda view: asked.append((view, choose(view))) or asked[-1][1]
+
+    play(list(map(recording, bots)), seed, **settings)
+    return asked
+
+
+@pytest.mark.parametrize("players", RELEASE_RACER)
+def test_the_racer_chooses_as_in_the_first_release_whatever_the_other_options(players):
+    choose = with_options(style="racer", level=1, effort=3)
+    games = (" ".join(action for _, action in questions([choose] * players, seed)) for seed in range(6))
+    assert [sha256(game.encode()).hexdigest()[:8] for game in games] == RELEASE_RACER[players]
+
+
+@pytest.mark.parametrize("players", RELEASE_VALUES)
+def test_the_search_gives_the_first_releases_values_with_its_network(model, players):
+    settings = settings_of().changed(inference=INFER_NOTHING, haste=0.001, margin=0)
+    player = Player(general_model(model.solution), settings)
+    turns = [view for view, _ in questions([racer] * players, 0) if len(view.dice) == 3 and view.seat == 1]
+    values = [player.choose(evolve(view, events=()))[1] for view in turns]
+    assert values == pytest.approx(RELEASE_VALUES[players], abs=2e-5)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "least_gain"), [(racer, 0.3), ("master", 0.2), ("planner", 0.1), ("random", -0.1)]
+)
+def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense(model, opponent, least_gain):
+    player, gains = Player(model, settings_of()), []
+    for seed in range(25):
+        game = play(["random", opponent], seed, rounds=4)
+        view = game.view(1)
+        if game.winner:
+            continue
+        belief = dict(zip(ARRANGEMENTS, player.belief(view), strict=True))
+        assert {sphinxes for sphinxes, chance in belief.items() if chance} == set(view.arrangements())
+        gains.append(log(belief[game.sphinxes] * len(view.arrangements())))
+    assert mean(gains) > least_gain
+
+
+def test_a_belief_is_the_same_whether_the_game_is_followed_or_read_at_once(model):
+    follower = Player(model, settings_of())
+    for view, _ in questions([muddled("master", 0.1)] * 3, seed=4, rounds=6):
+        if view.seat == 2:
+            assert follower.belief(view) == Player(model, settings_of()).belief(view)
+
+
+def gate_view(opponent_square, opponent_cards, opponent_looks):
+    """Seat 1 can enter with three cards, and knows two of the guards and an edge: one chance in three."""
+    state = State.position(
+        load_board(),
+        at=[74, opponent_square],
+        hands=[COLOURS[:3], opponent_cards],
+        looked=[["g1", "g2", "e1"], opponent_looks],
+        dice=(3, 3, 3),
+    )
+    return view_of(state, 1)
+
+
+def test_master_gambles_only_when_it_is_about_to_lose():
+    assert bot.choose(gate_view(0, [], [])) != "enter:3"
+    desperate = gate_view(76, COLOURS[:3], ["g1", "g2", "g3"])
+    assert bot.choose(desperate) == "enter:3"
+    assert advice.best_lines(desperate, 1)[0].actions == ("enter:3", "guess:red:orange:yellow")
+    state = state_of(desperate, COLOURS)
+    state.apply("enter:3")
+    lines = advice.action_lines(view_of(state, 1))
+    assert 1 / 3 <= lines["guess:red:orange:yellow"].chance < 0.6
+    assert lines["guess:orange:red:yellow"].chance < lines["guess:red:orange:yellow"].chance - 0.2
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_advice_covers_every_action_with_a_legal_line_and_agrees_with_masters_choice(model, players):
+    for view, _ in questions([muddled("master", 0.15)] * players, seed=players, rounds=7):
+        lines, best = advice.action_lines(view), advice.best_lines(view, 3)
+        assert tuple(lines) == view.legal
+        for line in (*lines.values(), *best):
+            assert 0 <= line.chance <= 1
+            state = state_of(view, view.arrangements()[0])
+            for action in line.actions:
+                state.apply(action)
+            assert line.actions[-1].startswith(("peek", "guess")) or not state.legal
+        chances = [line.chance for line in best]
+        assert chances == sorted(chances, reverse=True)
+        action, chance = Player(model, settings_of().changed(margin=0)).choose(view)
+        assert lines[action].chance == pytest.approx(chance, abs=0.002)
+        assert chances[0] == pytest.approx(chance, abs=0.002)
+
+
+def test_a_view_that_asks_nothing_or_contradicts_itself_is_refused():
+    game = Game(2, seed=1)
+    with pytest.raises(ValueError, match="no action to choose"):
+        advice.action_lines(game.view(2))
+    known = (*COLOURS[:3], None, None, None)
+    contradiction = evolve(
+        game.view(),
+        known=known,
+        looked=((True,) * 3 + (False,) * 3,) * 2,
+        wrong_guesses=(((0, 1, 2), COLOURS[:3]),),
+    )
+    with pytest.raises(ValueError, match="no arrangement"):
+        bot.choose(contradiction)
+
+
+def test_the_chance_to_win_is_calibrated(model):
+    counts, said, won = play_games([Seat(model)] * 2, "test", range(100), forecasts=True).forecasts
+    for tenths in (slice(0, 3), slice(3, 7), slice(7, 10)):
+        assert said[tenths].sum() == pytest.approx(won[tenths].sum(), abs=0.1 * counts[tenths].sum())
+
+
+def test_higher_levels_are_stronger_and_the_lowest_finishes_but_loses_to_greedy(model):
+    assert list(DESCRIPTIONS) == list(LEVELS)
+    seats = {level: Seat(model, settings_of(level)) for level in LEVELS}
+    for lower, higher in pairwise((1, 3, 5, 8)):
+        assert match(seats[higher], [seats[lower]], "test", range(40)).mean() > 0.6
+    assert match(seats[1], [Seat(model, kind="greedy")], "test", range(60)).mean() < 0.4
+    assert np.all(play_games([seats[1]] * 2, "test", range(60)).winners >= 0)
+
+
+def test_a_low_level_forgets_a_colour_and_looks_again():
+    looks = [
+        view.known[int(action[-1]) - 1 + 3 * (action[-2] == "e")]
+        for seed in range(3)
+        for view, action in questions([with_options(level=1)] * 2, seed)
+        if action.startswith("peek")
+    ]
+    assert any(looks)
+
+
+@pytest.mark.parametrize("options", [{"level": 2}, {"level": 7}, {"effort": 1}], ids=str)
+def test_an_option_changes_the_play_and_its_games_repeat(options):
+    def games(choose):
+        return [play([choose, "planner"], seed, rounds=6).view(1).events for seed in range(4)]
+
+    assert games(with_options(**options)) == games(with_options(**options)) != games(with_options())
+
+
+@pytest.mark.parametrize("clock", [{"time_ms": 0, "inc_ms": 0}, {"movetime_ms": 0}], ids=str)
+def test_with_no_time_left_effort_is_not_spent_and_games_are_still_won(clock):
+    games = [play([with_options(clock, effort=effort)] * 2, seed=3) for effort in (0, 10)]
+    assert games[0].winner
+    assert games[0].view(1).events == games[1].view(1).events
