@@ -120,7 +120,8 @@ def command(
         raise InputError(f"{given[0]} takes no bots. Leave them out.")
     for flag in _set_up_flags() if given else ():
         why = "a saved game keeps its own settings" if resume else f"it does not apply to {given[0]}"
-        click.echo(f"Warning: {flag} is ignored, as {why}.", err=True)
+        if flag != "--no-reminders" or not (review or show_list):  # there it applies to the next game
+            click.echo(f"Warning: {flag} is ignored, as {why}.", err=True)
     named = [*map(Path, bots), *filter(None, [out])]
     request: Request
     if resume:
@@ -128,7 +129,8 @@ def command(
     elif review:
         request = ReviewGame(_one_folder("--review", named or finished_games()[:1], "finished"))
     elif guide:
-        request = evolve(guided_game(), out=out)
+        lesson = guided_game()
+        request = NewGame(lesson.run, evolve(lesson.saved, ask_all=ask_all, tutor=tutor), out)
     elif show_list or (session.full_screen and not (named or _set_up_flags() or tutor or ask_all)):
         request = ListGames()
     elif seed is not None and not 0 < len(seed) <= limits.SEED_CHARS:

@@ -83,6 +83,13 @@ class Reply:
     advice: Sequence[coach.Advice] = ()
 
 
+def command_of(typed: str) -> str | None:
+    """Return the command that a line names, or None."""
+    line = " ".join(typed.lower().split())
+    command = _ALIASES.get(line, line)
+    return command if command in (*_COMMANDS, "tutor on", "tutor off") else None
+
+
 class Dialogue:
     """Call `start`. Then there is a `question` to answer, or a bot to wait for, or the game is over."""
 
@@ -113,9 +120,9 @@ class Dialogue:
         """Act on a typed line: a command, or an answer to the question. Raises Quit."""
         question = self._asked
         line = " ".join(typed.lower().split())
-        command = _ALIASES.get(line, line)
+        command = command_of(line)
         is_choice = any(line in choice.words for choice in question.menu.choices)
-        if not is_choice and (command in _COMMANDS or command in ("tutor on", "tutor off")):
+        if command and not is_choice:
             return self._obey(command)
         try:
             meant = understand(typed, question.menu, question.scene)
@@ -266,7 +273,7 @@ class Dialogue:
             return self._carry_out(plan)
         lesson, insist = self._asked.lesson, "play it, and go on without the guide"
         warning = guide.objection(lesson, self._asked.scene.view, plan) if lesson else ""
-        if not warning and self.game.settings.tutor:
+        if not lesson and self.game.settings.tutor:
             state, insist = self.game.state, "play it anyway"
             try:
                 # The tutor judges by what the person has seen, even with reminders off. It names no colour.

@@ -14,12 +14,11 @@ from textual.containers import Vertical
 
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.game.phase import Phase
-from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import Play
 from sphinx_cli.referee.seat import Fault
 from sphinx_cli.ui.play import picker
 from sphinx_cli.ui.play.coach import BLIND_HINT
-from sphinx_cli.ui.play.dialogue import Dialogue, Question, Quit, Reply
+from sphinx_cli.ui.play.dialogue import Dialogue, Question, Quit, Reply, command_of
 from sphinx_cli.ui.play.help_pages import SCREEN_HELP, WELCOME
 from sphinx_cli.ui.play.live_game import LiveGame
 from sphinx_cli.ui.play.menu_screens import ReviewScreen
@@ -27,7 +26,7 @@ from sphinx_cli.ui.play.outlook import gate_warning, is_urgent, title_of, to_do
 from sphinx_cli.ui.play.review import Review
 from sphinx_cli.ui.replay.steps import LoggedGame
 from sphinx_cli.ui.widgets import panels, theme
-from sphinx_cli.ui.widgets.board_screen import Lines
+from sphinx_cli.ui.widgets.board_screen import ENTER_KEYS, Lines
 from sphinx_cli.ui.widgets.menu_screen import ChoiceList, MenuScreen, Selection
 from sphinx_cli.ui.widgets.routes import Route
 from sphinx_cli.ui.widgets.scene import Scene
@@ -54,6 +53,7 @@ class GameScreen(MenuScreen[picker.Pick]):
         self._pause = _PAUSE_SECONDS
         self._listens_from = 0.0
         self._was_pressed_early = False
+        self._typed_early = ""
 
     def compose_panel(self) -> ComposeResult:
         """Yield the players, the log and the question."""
@@ -75,7 +75,7 @@ class GameScreen(MenuScreen[picker.Pick]):
         if event.key == "ctrl+d":
             self.app.exit()
         elif not self._question or event.time < self._listens_from:
-            self._was_pressed_early = True
+            self._press_early(event)
         elif event.key == "tab":
             self._submit("hint")
         elif not self.typed and event.key == "backspace":
@@ -87,6 +87,16 @@ class GameScreen(MenuScreen[picker.Pick]):
             self._take_up(Reply())
         else:
             super().press(event)
+
+    def _press_early(self, event: events.Key) -> None:
+        """A key during a bot's turn plays nothing. It hurries the bots, and can spell `quit`."""
+        self._was_pressed_early = True
+        if event.key in ENTER_KEYS:
+            if command_of(self._typed_early) == "quit":
+                self.app.exit()
+            self._typed_early = ""
+        elif event.is_printable:
+            self._typed_early += event.character or ""
 
     def set_typed(self, text: str) -> None:
         """Replace the typed line, and narrow the routes down to those that begin with it."""
@@ -250,7 +260,7 @@ class GameScreen(MenuScreen[picker.Pick]):
 
     async def _play_bots(self) -> None:
         game, dialogue = self._game, self._dialogue
-        self._was_pressed_early = False
+        self._was_pressed_early, self._typed_early = False, ""
         try:
             shown = None
             while game.waits_for_bot and not dialogue.question:
@@ -258,13 +268,13 @@ class GameScreen(MenuScreen[picker.Pick]):
                 if is_watched and game.state.to is None and shown != game.state.at:
                     shown = list(game.state.at)
                     self.redraw()
-                    await asyncio.sleep(self._pause)
+                    await asyncio.sleep(0 if self._was_pressed_early else self._pause)
                 dialogue.bot_answered(await asyncio.wrap_future(_in_background(game.ask_bot)))
         except SphinxError as error:
             self.app.exit(error)
             return
         if game.record:
-            review = Review(LoggedGame(RunFolder(game.folder), game.record), game.settings)
+            review = Review(LoggedGame(game.run, game.record), game.settings)
             self.app.switch_screen(ReviewScreen(review))
             return
         self._listens_from = time.monotonic() + _DEAF_SECONDS * self._was_pressed_early

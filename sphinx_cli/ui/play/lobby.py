@@ -117,8 +117,9 @@ def _unfinished() -> Iterator[ListedGame]:
             run, saved = RunFolder(folder).run, read_saved(folder)
         except SphinxError:  # `--continue` with its folder says what is wrong with it
             continue
-        round_ = max([1, *(sum(turn["seat"] == seat for turn in saved.turns) for seat in range(1, 5))])
-        summary = f"{_players(run, 'against')}, round {round_}{help_mark(saved.help)}"
+        seats = range(1, run.settings.players + 1)
+        round_ = max([1, *(sum(turn["seat"] == seat for turn in saved.turns) for seat in seats)])
+        summary = f"{_players(run, 'against')}, round {round_}"
         yield ListedGame(folder, summary, _when(folder / SAVED_FILE), run, saved.turns, saved.forfeits)
 
 
@@ -136,13 +137,13 @@ def _past() -> Iterator[ListedGame]:
         else:
             won = winner and run.bots[winner - 1].kind == "person"
             summary = _players(run, "beat" if won else "lost to" if winner else "drew with")
-        summary += help_mark(record.get("help", []))
+        summary += _help_mark(record.get("help", []))
         yield ListedGame(
             folder, summary, _when(folder / FINISHED_FILE), run, record["turns"], record["forfeits"]
         )
 
 
-def help_mark(kinds: Sequence[str]) -> str:
+def _help_mark(kinds: Sequence[str]) -> str:
     """Return how a game with these kinds of help is marked in a list."""
     return " (practice)" if "practice" in kinds else " (with help)" if kinds else ""
 

@@ -166,7 +166,7 @@ class Session:
             if not game.record:
                 print(f"The game is saved in {folder}.\nResume it with: sphinx play --continue")
                 return
-            review = Review(LoggedGame(RunFolder(game.folder), game.record), game.settings)
+            review = Review(LoggedGame(game.run, game.record), game.settings)
             sphinxes = f"The sphinxes: {sphinxes_in_words(game.state.sphinxes)}."
             for line in (
                 "",

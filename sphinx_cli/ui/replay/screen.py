@@ -146,7 +146,7 @@ class ReplayScreen(BoardScreen):
 
     def _go_to_mistake(self, steps: Iterable[int], where: str) -> None:
         if (step := next(iter(steps), None)) is None:
-            self._message = f"No {where} mistake." if self._game.analysis else "This board has no analysis."
+            self._message = f"No {where} mistake." if self._game.analysis else "This game has no analysis."
         else:
             self._index, self._shows_better = step, True
 

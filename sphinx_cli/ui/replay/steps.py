@@ -24,6 +24,7 @@ from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.replay import Step, replay
+from sphinx_cli.records.run import Run
 from sphinx_cli.records.saved_game import SAVED_FILE
 from sphinx_cli.records.verify import verify_game
 from sphinx_cli.referee.seat import explain
@@ -33,28 +34,31 @@ from sphinx_cli.ui.widgets.routes import Route, route_of
 from sphinx_cli.ui.widgets.scene import Scene
 
 _REMARK_TITLES: Final = {"stderr": "stderr", "between": "output before the game", "note": "note"}
+_TURNS_ANALYSED: Final = 400  # four players for the default number of rounds; more would delay the replay
 _TURNS_TOLD: Final = 24  # more than a screen has room for
 
 
 class LoggedGame:
     """Wherever there is a `viewer`, None sees everything. Raises Damaged if the game breaks the rules."""
 
-    def __init__(self, folder: RunFolder, record: GameRecord) -> None:
-        self.run = folder.run
+    def __init__(self, run: Run, record: GameRecord) -> None:
+        self.run = run
         self.record = record
         self.names = [printable(name) for name in record["seats"]]
         self.steps = list(replay(self.run, record))
         self.turn_starts = [index for index, step in enumerate(self.steps) if step.kind == "roll"]
         self.why_no_analysis = ""
-        self._folder = folder
 
     @cached_property
     def analysis(self) -> GameAnalysis | None:
-        """The game's analysis; None if its board is too large, and `why_no_analysis` then says so."""
-        from sphinx_cli.analysis.cache import game_analysis
+        """The game's analysis; None if there is none, and `why_no_analysis` then says why."""
+        from sphinx_cli.analysis.game_analysis import analyse_game
 
+        if len(self.turn_starts) > _TURNS_ANALYSED:
+            self.why_no_analysis = "This game is too long to analyse here. `sphinx analyse` does it."
+            return None
         try:
-            return game_analysis(self._folder, self.record)
+            return analyse_game(self.run, self.record)
         except InputError as error:
             self.why_no_analysis = f"There is no analysis: {error}"
             return None
@@ -212,7 +216,7 @@ def open_finished(folder: RunFolder, number: int) -> LoggedGame:
             f"{path}: game {number} is damaged: {damage}. Restore the log from a copy; "
             "`sphinx verify` checks all its games."
         ) from None
-    return LoggedGame(folder, record)
+    return LoggedGame(folder.run, record)
 
 
 def _events(step: Step, viewer: int | None) -> list[Event]:

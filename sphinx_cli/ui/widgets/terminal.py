@@ -20,7 +20,10 @@ def can_draw() -> bool:
     """Return whether the standard streams are a terminal that is fit for the full screen."""
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty() and shows_unicode()):
         return False
-    columns, rows = os.get_terminal_size(sys.stdout.fileno())
+    try:
+        columns, rows = os.get_terminal_size(sys.stdout.fileno())
+    except OSError:  # on Windows, NUL passes for a terminal
+        return False
     # A terminal that does not know its size says 0, and is then taken for 80 by 24.
     is_large = (columns or MIN_COLUMNS) >= MIN_COLUMNS and (rows or MIN_ROWS) >= MIN_ROWS
     return is_large and os.environ.get("TERM") not in ("dumb", "unknown")
