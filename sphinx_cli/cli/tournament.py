@@ -11,7 +11,7 @@ from sphinx_cli.cli.run_options import game_options, machine_options, play_and_p
 from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.tournament.config import TournamentConfig, config_of_flags, read_config
-from sphinx_cli.tournament.field import requests_in
+from sphinx_cli.tournament.field import refuse_too_many, requests_in
 from sphinx_cli.tournament.start import RunRequest
 
 
@@ -60,6 +60,7 @@ def command(
         raise click.UsageError("--name-by-folder names the bots of --bots DIR. Add that, or leave it out.")
     for folder in config.bot_folders:
         requests += requests_in(Path(folder), bool(config.name_by_folder), _warn)
+        refuse_too_many(requests)
     flagged = [parse_bot(text) for text in bots]
     replaced = frozenset(request.name for request in flagged)
     requests = [evolve(request, yields_to=replaced) for request in requests] + flagged

@@ -17,6 +17,7 @@ from sphinx_cli.records.run import Settings, Sprt
 from sphinx_cli.records.run_checks import MOST_MEMORY_MB, MOST_MILLISECONDS
 from sphinx_cli.text import is_printable, printable
 from sphinx_cli.tournament.clocks import milliseconds, parse_time_control
+from sphinx_cli.tournament.field import refuse_too_many
 
 SPRT_GAMES = 100_000  # the cap, unless one is given
 
@@ -153,6 +154,7 @@ def read_config(path: Path) -> tuple[TournamentConfig, list[BotRequest]]:
     config, base = read_toml(path, TournamentConfig), path.absolute().parent
     for problem in _problems(config, str):
         raise InputError(printable(f"{path}: {problem}"))
+    refuse_too_many(config.bots)
     requests = []
     for number, bot in enumerate(config.bots, 1):
         folder, where = absolute(bot.folder, base), printable(f"{path}: bots[{number}]")

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from pathlib import Path
 
 from attrs import evolve
@@ -51,11 +51,11 @@ def _why_not_entered(path: Path) -> str:
     )
 
 
-def refuse_too_many(requests: Sequence[BotRequest]) -> None:
+def refuse_too_many(bots: Sized) -> None:
     """Raise InputError if there are more bots than a run can have."""
-    if len(requests) > limits.ENTRANTS:
+    if len(bots) > limits.ENTRANTS:
         raise InputError(
-            f"{len(requests):,} bots are more than the limit of {limits.ENTRANTS:,}. Split the field."
+            f"{len(bots):,} bots are more than the limit of {limits.ENTRANTS:,}. Split the field."
         )
 
 
