@@ -56,7 +56,7 @@ def coverage(field: Field, trials: int) -> Coverage:
 
 def main() -> None:
     """Print the table."""
-    intervals = int(sys.argv[1]) if len(sys.argv) > 1 else 3000
+    intervals = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
     print("| Seats | Bots | Elo spread | Games | Also | Raw | Luck-adjusted |\n" + "|---" * 7 + "|")
     for field in FIELDS:
         shares = {"draws": field.draws, "forfeits": field.forfeits}

@@ -118,7 +118,7 @@ ADJUSTED_CASES = (
 
 def main() -> None:
     """Print the table."""
-    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     print("| `--sprt` | alpha, beta | Pairs | Wrong H1 | Wrong H0 | Mean games |\n" + "|---" * 6 + "|")
     if len(sys.argv) > 2:
         folder = RunFolder(Path(sys.argv[2]))
