@@ -1,0 +1,286 @@
+"""The commands of a league, one promise at a time. test_walk_through.py takes them in a row."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from archives import files_in, under, write, zipped
+from class_download import FORFEITER, compiled
+from league_runs import added, all_games, command, grades, runs_of, standings
+from mocks import lines_in, started
+from support import logged_games, wait_until
+from tools_needed import POSIX_ONLY, require_tool
+
+pytestmark = POSIX_ONLY  # the entries are compiled for such a system
+
+
+def entries(*names, folder="entries"):
+    require_tool("cc")
+    for name in names:
+        write(compiled(name), Path(folder, name))
+    return folder
+
+
+def new_league(*names, flags=()):
+    command("league", "new", "L", "-j", 1, *flags)
+    assert {row["status"] for row in added("L", entries(*names)).values()} == {"new"}
+
+
+def play(games):
+    return command("league", "play", "L", "--games-per-bot", games)
+
+
+def games_by_name():
+    return {name: row["games"] for name, row in standings("L").items()}
+
+
+def edit_json(path, change):
+    document = json.loads(Path(path).read_bytes())
+    change(document)
+    Path(path).write_text(json.dumps(document))
+
+
+@pytest.fixture(scope="module")
+def played_once(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder := tmp_path_factory.mktemp("played"))
+        new_league("ada", "bob", "cy", "di")
+        play(12)
+    return folder
+
+
+@pytest.fixture
+def league(played_once):
+    """A league of four, with two runs. It is a copy, so each test also shows that a league can be moved."""
+    shutil.copytree(played_once, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--duplicate"], "refuses duplicate deals"),
+        (["duplicate.toml"], "refuses duplicate deals"),
+        (["--seed", "1"], "takes no seed"),
+        (["--gauntlet", "ada"], "no gauntlet"),
+        (["--players", "5"], "outside the limits"),
+        (["--bots", "nowhere"], "does not exist"),
+        (["command.toml"], "not a command line"),
+    ],
+)
+def test_new_refuses_what_a_league_cannot_have_and_writes_nothing(words, cause):
+    write({"duplicate.toml": "duplicate = true", "command.toml": '[[bots]]\ncommand = "java Bot"'})
+    assert cause in command("league", "new", "L", *words, expect=2).stderr
+    assert not Path("L").exists()
+
+
+def test_new_takes_a_tournament_file_with_its_bots():
+    bots = '[[bots]]\nname = "house"\ncommand = "greedy"'
+    write({"cup.toml": f'players = 3\ngames_per_bot = 3\nmax_rounds = 9\nbot_folders = ["entries"]\n{bots}'})
+    entries("ada", "bob")
+    result = command("league", "new", "L", "cup.toml", "--max-rounds", 2, "--json", "-j", 1)
+    assert json.loads(result.stdout)["commitment"] == Path("L/commitment.txt").read_text().strip()
+    assert "no --sandbox" in result.stderr
+    assert Path("L/secret.txt").stat().st_mode & 0o077 == 0
+    assert "never overwritten" in command("league", "new", "L", expect=2).stderr
+    command("league", "play", "L")
+    assert games_by_name() == {"ada": 3, "bob": 3, "house": 3}
+    assert {game["result"]["rounds"] for game in all_games("L")} == {2}
+
+
+def test_every_command_takes_a_league_with_no_entrants():
+    command("league", "new", "L")
+    assert standings("L") == {}
+    for words in (["standings"], ["report"], ["verify"], ["forfeits"], ["league", "feedback", "--out", "f"]):
+        command(*words, "L")
+    assert "no games yet" in command("replay", "L", expect=2).stderr
+    assert "has 0" in command("league", "play", "L", "--games-per-bot", 2, expect=2).stderr
+    assert "does not exist" in command("league", "add", "L", "nowhere.zip", expect=2).stderr
+    assert "is not a league" in command("league", "add", ".", "greedy", expect=2).stderr
+    command("league", "close", "L", "--out", "site")
+    command("verify", "site")
+
+
+def test_games_are_named_by_run_or_by_counting_on(league):
+    first = len(logged_games("L/runs/1"))
+    shown = command("replay", "L", "2:1", "--plain").stdout
+    assert shown == command("replay", "L", first + 1, "--plain").stdout
+    assert shown != command("replay", "L", 1, "--plain").stdout
+    for game, cause in (("3:1", "has no run 3"), ("999", "has no game 999"), ("x", "is not a game")):
+        assert cause in command("replay", "L", game, expect=2).stderr
+
+
+def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(league):
+    before = games_by_name()
+    write({"again/ada.zip": zipped(under("mybot", compiled("ada"))), "again/bob/bot.py": "def ("})
+    write(compiled("cy, with a new comment"), "again/cy")
+    rows = added("L", "again")
+    assert {name: (row["status"], row["playing"]) for name, row in rows.items()} == {
+        "ada": ("unchanged", 1),
+        "bob": ("broken", 1),
+        "cy": ("updated", 2),
+    }
+    assert games_by_name() == before | {"cy": 0}
+    assert [row["version"] for row in added("L", "again").values()] == [1, 2, 2]
+
+    shutil.rmtree("again")
+    shutil.rmtree("entries")
+    play(12)
+    new_games = [game for run in runs_of("L")[2:] for game in logged_games(run)]
+    assert len(new_games) == games_by_name()["cy"] == 12
+    assert "Nothing to play" in play(12).stderr
+    command("verify", "L")
+
+
+def test_a_broken_entry_is_checked_again_once_the_organiser_has_installed_its_library(monkeypatch):
+    command("league", "new", "L")
+    write({"ada/bot.py": f"import class_library\n{FORFEITER}", "libraries/class_library.py": ""})
+    assert "class_library" in added("L", "ada")["ada"]["problem"]
+    monkeypatch.setenv("PYTHONPATH", str(Path("libraries").absolute()))
+    row = added("L", "ada")["ada"]
+    assert (row["status"], row["version"]) == ("new", 1)
+
+
+def test_disqualifying_takes_away_games_and_can_be_undone(league):
+    before = standings("L")
+    command("league", "remove", "L", "Ada", "--reason", "copied")
+    without = [game for game in all_games("L") if "ada" not in game["seats"]]
+    assert games_by_name() == {
+        name: sum(name in game["seats"] for game in without) for name in ("bob", "cy", "di")
+    }
+    assert added("L", "entries/ada")["ada"]["status"] == "disqualified"
+    command("verify", "L")
+    command("league", "remove", "L", "ada", "--undo")
+    assert standings("L") == before
+    assert "Did you mean 'bob'" in command("league", "remove", "L", "bobb", expect=2).stderr
+
+
+def test_an_edited_copy_does_not_play_until_it_is_restored(league):
+    Path("L/entries/ada/1/bot.toml").write_text('run = "sphinx bot master"')
+    assert "bot.toml has changed" in play(14).stderr
+    assert games_by_name()["ada"] == 12
+    assert added("L", "entries/ada")["ada"]["status"] == "unchanged"
+    play(14)
+    assert games_by_name()["ada"] == 14
+
+
+def test_a_later_final_replaces_an_earlier_one(league):
+    before = games_by_name()
+    assert "--top 4" in command("league", "final", "L", "--top", 3, "--players", 4, expect=2).stderr
+    assert "has 4" in command("league", "final", "L", "--top", 5, expect=2).stderr
+    command("league", "final", "L", "--top", 2, "--games", 2)
+    assert "replaces" in command("league", "final", "L", "--top", 3, "--players", 3, "--games", 4).stderr
+    assert games_by_name() == before
+    command("league", "feedback", "L", "--out", "f", "--analyse", 0)
+    assert [row["final_games"] for row in grades("f").values()] == ["6", "6", "6", ""]
+    command("verify", "L")
+
+
+@pytest.mark.parametrize("way", ["play", "resume", "remove"])
+def test_a_killed_command_loses_nothing(league, way):
+    with started("league", "play", "L", "--games-per-bot", 100_000) as process:
+        wait_until(lambda: lines_in("L/runs/3/games.jsonl"))
+        assert "in use" in command("league", "remove", "L", "ada", expect=2).stderr
+        process.kill()
+    kept = Path("L/runs/3/games.jsonl").read_bytes().rpartition(b"\n")[0]
+    assert "Run 3 has not finished" in command("verify", "L").stdout
+    if way == "remove":
+        command("league", "remove", "L", "ada")
+        play(2)
+        assert Path("L/runs/3/games.jsonl").read_bytes().rpartition(b"\n")[0] == kept
+        return
+    words = ["resume", "L"] if way == "resume" else ["league", "play", "L", "--games-per-bot", 100_000]
+    with started(*words):
+        wait_until(lambda: lines_in("L/runs/3/games.jsonl") > kept.count(b"\n") + 5)
+    assert Path("L/runs/3/games.jsonl").read_bytes().startswith(kept)
+    assert len(runs_of("L")) == 3
+    command("verify", "L")
+
+
+def swap_pairing(run):
+    run["pairings"][0].reverse()
+
+
+@pytest.mark.parametrize(
+    ("path", "change", "problem"),
+    [
+        ("league.json", lambda league: league.update(secret="0" * 64), "does not match the commitment"),
+        ("league.json", lambda league: league["runs"].pop(), "runs/2 holds games"),
+        ("runs/2/run.json", lambda run: run.update(seed="1"), "run 2: its seed"),
+        ("runs/2/run.json", swap_pairing, "run 2: game 1 "),
+        ("runs/2/run.json", lambda run: run["pairings"].pop(), "run 2: its bots or pairings"),
+        ("runs/1/run.json", lambda run: run["settings"].update(margin_ms=9999), "run 1: its settings"),
+        ("runs/1", None, "run 1: "),
+    ],
+)
+def test_verify_finds_tampering_with_a_published_league(league, path, change, problem):
+    command("league", "close", "L", "--out", "site")
+    command("verify", "site")
+    assert "not the one" in command("verify", "site", "--commitment", "0" * 64, expect=1).stdout
+    if change:
+        edit_json(Path("site", path), change)
+    else:
+        shutil.rmtree(Path("site", path))
+    assert problem in command("verify", "site", expect=1).stdout
+
+
+def test_no_run_is_played_on_a_wrong_secret_or_on_used_deals(league):
+    record = Path("L/league.json").read_bytes()
+    edit_json("L/league.json", lambda league: league["runs"].pop())
+    assert "must not be used again" in command("league", "play", "L", "--games-per-bot", 12, expect=2).stderr
+    write({"L/league.json": record, "L/secret.txt": "guess"})
+    assert "does not match" in command("league", "play", "L", "--games-per-bot", 14, expect=2).stderr
+    assert "does not match" in command("league", "close", "L", "--out", "site", expect=2).stderr
+
+
+def test_closing_ends_the_league_and_publishes_info_only_if_asked():
+    new_league("ada", flags=["--tc", "5+0.05"])
+    added("L", write({"fay.py": FORFEITER}) / "fay.py")
+    play(2)
+    command("report", "L")
+    assert Path("L/secret.txt").read_bytes().strip() not in b"".join(files_in("L/report").values())
+    write({"used/notes.txt": ""})
+    for out in ("used", "L"):
+        assert "Choose another --out" in command("league", "close", "L", "--out", out, expect=2).stderr
+    play(2)
+
+    for flags in (["--info"], []):
+        command("league", "close", "L", "--out", "site", *flags)
+        published = b"".join(files_in("site").values())
+        assert (b"PRIVATE-INFO" in published, b"PRIVATE-STDERR" in published) == (bool(flags), False)
+        command("verify", "site")
+    for words in (
+        ["add", "greedy"],
+        ["play", "--games-per-bot", 4],
+        ["final", "--top", 2],
+        ["remove", "ada"],
+    ):
+        assert "was closed" in command("league", words[0], "L", *words[1:], expect=2).stderr
+    command("league", "feedback", "L", "--out", "f", "--analyse", 0)
+
+
+def test_feedback_never_overwrites_grades_or_other_files(league):
+    assert "not an empty" in command("league", "feedback", "L", "--out", "entries", expect=2).stderr
+    command("league", "feedback", "L", "--out", "f", "--analyse", 2)
+    assert "better: " in "".join(
+        Path("f", name, "decisions.txt").read_text() for name in ("ada", "bob", "cy")
+    )
+    with Path("f/grades.csv").open("a") as file:
+        file.write("my own marks")
+    assert "has been edited" in command("league", "feedback", "L", "--out", "f", expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda league: league.update(format=2), "Upgrade Sphinx"),
+        (lambda league: league.pop("commitment"), "is damaged"),
+        (lambda league: league["entrants"][0].update(folder="../x"), "not a file name"),
+        (lambda league: league["entrants"].pop(), "never added"),
+        (lambda league: league["runs"].pop(0), "run 1 is missing"),
+    ],
+)
+def test_a_damaged_record_is_refused_with_the_cause(league, change, cause):
+    edit_json("L/league.json", change)
+    assert cause in command("standings", "L", expect=2).stderr
