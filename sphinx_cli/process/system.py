@@ -1,18 +1,18 @@
 """What Sphinx asks of the machine and of its own process, in the same words on every system."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 if sys.platform == "win32":
     from sphinx_cli.process.windows import machine as _machine
 else:
     from sphinx_cli.process.posix import machine as _machine
 
-IS_LINUX = sys.platform == "linux"
 IS_WINDOWS = sys.platform == "win32"
+NAME = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "Linux")
+LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+PROGRAM_SUFFIX = ".exe" if IS_WINDOWS else ""
 
 allow_open_files = _machine.allow_open_files
 cores = _machine.cores
@@ -22,8 +22,8 @@ interrupt_on_termination = _machine.interrupt_on_termination
 is_out_of_resources = _machine.is_out_of_resources
 is_shutdown_status = _machine.is_shutdown_status
 on_termination = _machine.on_termination
+poll_function = _machine.poll_function
 quote_command = _machine.quote_command
-try_lock = _machine.try_lock
 
 
 @contextmanager
@@ -41,9 +41,3 @@ def pinned(count: int) -> Iterator[bool]:
         yield True
     finally:
         process.cpu_affinity(allowed)
-
-
-def user_folder(kind: str) -> "Path":
-    """Return the folder of a user's `cache` or `state`, by the XDG convention."""
-    default = {"cache": ".cache", "state": ".local/state"}[kind]
-    return Path(os.environ.get(f"XDG_{kind.upper()}_HOME") or Path.home() / default) / "sphinx-referee"

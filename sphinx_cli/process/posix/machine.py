@@ -1,9 +1,9 @@
 """The functions of `process.system`, on POSIX."""
 
 import errno
-import fcntl
 import os
 import resource
+import select
 import shlex
 import signal
 import sys
@@ -78,10 +78,8 @@ def quote_command(words: Iterable[object]) -> str:
     return shlex.join(map(str, words))
 
 
-def try_lock(descriptor: int) -> bool:
-    """Take the lock that the first release's runner holds on its log, and return False if it is taken."""
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+def poll_function(descriptor: int) -> Callable[[int], object]:
+    """Return the cheapest call that waits up to some milliseconds until a pipe can be read."""
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return poller.poll

@@ -73,9 +73,9 @@ def quote_command(words: Iterable[object]) -> str:
     return " ".join(map(_quote, map(str, words)))
 
 
-def try_lock(descriptor: int) -> bool:
-    """Return True, because the first release, whose lock this tests for, does not run on Windows."""
-    return True
+def poll_function(descriptor: int) -> Callable[[int], object]:
+    """Return a call that does nothing, because an ordinary pipe cannot be polled here. The read must wait."""
+    return lambda _wait_ms: None
 
 
 def _quote(word: str) -> str:
