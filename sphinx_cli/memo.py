@@ -1,21 +1,24 @@
-"""A table that fills itself, for the referee's hot path."""
+"""A cache for the referee's hot path. Everywhere else, use `functools.lru_cache`."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Final, TypeVar
 
+CAPACITY: Final = 1 << 15
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
 class Memo(dict[Key, Value]):
-    """A hit costs one dict lookup, about half of what `functools.lru_cache` takes."""
+    """A dictionary that computes a missing value, and empties itself when it is full.
 
-    def __init__(self, compute: Callable[[Key], Value], capacity: int = 1 << 15) -> None:
+    A hit is one lookup with no function call. `tools/memo_gain.py` measures what that saves.
+    """
+
+    def __init__(self, compute: Callable[[Key], Value]) -> None:
         self._compute = compute
-        self._capacity = capacity
 
     def __missing__(self, key: Key) -> Value:
-        if len(self) >= self._capacity:
+        if len(self) >= CAPACITY:
             self.clear()
         value = self[key] = self._compute(key)
         return value

@@ -5,6 +5,7 @@ from sphinx_cli.opponents import greedy, planner
 
 
 def choose(view: View) -> str:
+    """Play as `planner`, but as `greedy` at one question in twenty."""
     return greedy.choose(view) if view.rng().random() < 0.05 else planner.choose(view)
 
 

@@ -1,4 +1,4 @@
-"""Work out the expected lines of protocol/vectors.txt again, from its input lines.
+"""Works out the expected lines of protocol/vectors.txt again, from its input lines.
 
 To add a case, write its `case` line and its `>` lines there, then run: python tools/remake_vectors.py
 """
@@ -17,6 +17,7 @@ VECTORS = Path(__file__).resolve().parent.parent / "protocol" / "vectors.txt"
 
 
 def remade(lines: Iterable[str]) -> Iterator[str]:
+    """Yield the file's comments and input lines, each input followed by what the rules make of it."""
     for line in lines:
         match line.split():
             case [] | ["#" | "vectors" | "case", *_]:
@@ -34,6 +35,7 @@ def remade(lines: Iterable[str]) -> Iterator[str]:
 
 
 def step(state: State, words: list[str]) -> None:
+    """Apply one input line to the state."""
     state.events.clear()
     match words:
         case ["roll", first, second, face]:
@@ -50,6 +52,7 @@ def step(state: State, words: list[str]) -> None:
 
 
 def outcome(state: State) -> Iterator[str]:
+    """Yield the events of the last step, and then the question or the position that follows."""
     yield from map(event_line, state.events)
     if state.legal:
         view, go = SeatFeed(state.seat, TimeControl()).question(state.copy(), None).decode().splitlines()

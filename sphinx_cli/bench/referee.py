@@ -1,7 +1,6 @@
 """What the referee costs per question, against the least that Python could."""
 
 import os
-import select
 import subprocess
 import sys
 import time
@@ -24,7 +23,7 @@ def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
         contenders["python-chess"] = lambda: _chess_seconds(bot, max(1, games // 100))
     with system.pinned(1) as is_pinned:
         yield "Wall time per question, " + (
-            "pinned to one core:" if is_pinned else "not pinned (needs Linux):"
+            "pinned to one core:" if is_pinned else "not pinned, as this system cannot:"
         )
         for name, measure in contenders.items():
             pairs = [(_floor_seconds(bot, 20 * games), measure()) for _ in range(repeats)]
@@ -46,7 +45,7 @@ def two_cores(bot: Path, games: int, repeats: int) -> Iterator[str]:
     pairs = [(_games_per_second(bot, games, 1), _games_per_second(bot, 2 * games, 2)) for _ in range(repeats)]
     one, two = map(median, zip(*pairs, strict=True))
     ratio = median(second / first for first, second in pairs)
-    yield f"Games per second: {one:,.0f} with -j 1 on one core, {two:,.0f} with -j 2 on two: {ratio:.2f} times"
+    yield f"Games per second: {one:,.0f} on one core, {two:,.0f} with -j 2 on two: {ratio:.2f} times"
 
 
 def start_up(repeats: int) -> Iterator[str]:
@@ -62,21 +61,13 @@ def _floor_seconds(bot: Path, trips: int) -> float:
     with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         assert process.stdin and process.stdout
         to_bot, from_bot = process.stdin.fileno(), process.stdout.fileno()
-        write, poll, read, question = os.write, _poll_function(from_bot), os.read, _FLOOR_QUESTION
+        write, poll, read, question = os.write, system.poll_function(from_bot), os.read, _FLOOR_QUESTION
         started = time.perf_counter()
         for _ in range(trips):
             write(to_bot, question)
             poll(1000)
             read(from_bot, 256)
         return (time.perf_counter() - started) / trips
-
-
-def _poll_function(descriptor: int) -> Callable[[int], object]:
-    if system.IS_WINDOWS:
-        return int
-    poller = select.poll()
-    poller.register(descriptor, select.POLLIN)
-    return poller.poll
 
 
 def _sphinx_seconds(bot: Path, games: int) -> float:

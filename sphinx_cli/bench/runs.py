@@ -33,7 +33,7 @@ def instant_bot() -> Iterator[Path]:
     if compiler is None:
         raise InputError("This part of the benchmark uses a bot in C. Put cc, gcc or clang on PATH.")
     with TemporaryDirectory(prefix="sphinx-bench-") as scratch:
-        bot = Path(scratch, "instant.exe" if system.IS_WINDOWS else "instant")
+        bot = Path(scratch, f"instant{system.PROGRAM_SUFFIX}")
         run_checked([compiler, "-O2", "-o", str(bot), str(Path(__file__).with_name("instant.c"))])
         yield bot
 

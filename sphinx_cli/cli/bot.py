@@ -1,3 +1,5 @@
+"""`sphinx bot`."""
+
 import click
 
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES, run_builtin

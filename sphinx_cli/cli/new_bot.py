@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +11,7 @@ import click
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
+from sphinx_cli.process import system
 from sphinx_cli.text import printable
 
 SOURCES = {"python": "bot.py", "javascript": "bot.mjs", "c": "bot.c", "rust": "bot.rs", "java": "Bot.java"}
@@ -88,4 +88,4 @@ def _refuse_to_overwrite(folder: Path, names: list[str]) -> None:
 def _as_argument(folder: Path) -> str:
     """Return a word that will be read as this folder, and not as a built-in bot or a flag."""
     text = str(folder)
-    return shlex.quote(f"./{text}" if text in BUILTIN_NAMES or text.startswith("-") else text)
+    return system.quote_command([f"./{text}" if text in BUILTIN_NAMES or text.startswith("-") else text])

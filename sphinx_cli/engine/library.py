@@ -1,6 +1,5 @@
 """Loads the compiled libraries."""
 
-import sys
 from collections.abc import Callable
 from ctypes import CDLL
 from functools import cache
@@ -8,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from sphinx_cli.errors import SphinxError
-
-_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+from sphinx_cli.process import system
 
 
 @cache
 def load_library(folder: Path, name: str) -> CDLL:
     """Return the library that tools/build_engine.py built into a package's folder."""
     try:
-        return CDLL(str(folder / f"{name}{_SUFFIX}"))
+        return CDLL(str(folder / f"{name}{system.LIBRARY_SUFFIX}"))
     except OSError as error:
         raise SphinxError(
             f"The compiled engine cannot be loaded ({error}). Install Sphinx again, or run `make` in a clone."

@@ -1,1 +1,1 @@
-"""The rules: no I/O, and no randomness of their own."""
+"""The rules in plain Python: the reference that the referee and `verify` use. They do no I/O."""

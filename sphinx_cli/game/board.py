@@ -15,14 +15,14 @@ from sphinx_cli.memo import Memo
 INNER_SQUARES = 4
 
 
-# What some dice allow from a square when no pawn is in the way and the gate is shut: the actions, the
-# squares that they land on, and whether a die reaches the gate.
+# What some dice allow from a square when no pawn is in the way and the mover may not enter the gate:
+# the actions, the squares that they land on, and whether a die reaches the gate.
 FreeMoves: TypeAlias = tuple[Legal, frozenset[int], bool]
 Table = TypeVar("Table")
 
 
 def _table(build: Callable[["Board"], Table]) -> Table:
-    """A field that follows from the layout. It is a slot, which is read faster than a cached property."""
+    """Declare a field that is computed from the layout. A slot is read faster than a cached property."""
     return field(default=Factory(build, takes_self=True), init=False, eq=False, repr=False)
 
 
@@ -70,13 +70,16 @@ def _free_moves(board: "Board") -> Memo[Dice, Memo[int, FreeMoves]]:
 
 @frozen(cache_hash=True)
 class Board:
-    gate: int
-    special_die: tuple[Face, ...]
+    """The track and what lies on it. Squares count from 0, the start. A board never changes."""
+
+    gate: int  # the last square, where a player guesses
+    special_die: tuple[Face, ...]  # the faces of the third die
     cards: tuple[tuple[int, str], ...]  # (square, colour), ascending
-    mummies: tuple[int, ...]
+    mummies: tuple[int, ...]  # the squares with a mummy hand, where a player may look under a sphinx
     doors: tuple[tuple[int, int], ...]  # (outer square, inner square), ascending
     name: str = field(default="", eq=False)
 
+    # By square: the colour of its card, whether it has a mummy hand, and the other side of its door.
     card_at: tuple[str | None, ...] = _table(_card_at)
     mummy_at: tuple[bool, ...] = _table(_mummy_at)
     door_to: tuple[int | None, ...] = _table(_door_to)
@@ -84,15 +87,16 @@ class Board:
     cards_ahead: tuple[int, ...] = _table(_cards_ahead)
     # Every roll, each as likely as any other. The order is part of the log format.
     rolls: tuple[Roll, ...] = _table(_rolls)
-    # By dice, then by square.
+    # By dice, then by square. The referee looks its usual case up here.
     free_moves: Memo[Dice, Memo[int, FreeMoves]] = _table(_free_moves)
 
     @property
     def size(self) -> int:
+        """The number of squares along one side of the board."""
         return isqrt(self.gate + INNER_SQUARES)
 
     def dice_actions(self, square: int, dice: Dice, taken: list[int], may_enter: bool) -> Legal:
-        """The uses of `dice` from `square`, with pawns on the squares `taken`."""
+        """Return the legal uses of `dice` from `square`, with pawns on the squares `taken`."""
         numbers = sorted({die for die in dice if die != SNAKES})
         moves = tuple(
             [
@@ -113,7 +117,7 @@ class Board:
 
 
 def spiral(size: int) -> list[tuple[int, int]]:
-    """The (row, column) of every square: clockwise and inward from the top left corner."""
+    """Return the (row, column) of every square: clockwise and inward from the top left corner."""
     cells = [(0, column) for column in range(size)]
     down, right = 1, 0
     for length in range(size - 1, 0, -1):

@@ -23,12 +23,15 @@ class Deal:
         self._hash = _keyed_hash(seed)
 
     def sphinxes(self) -> Arrangement:
+        """Return the colours under the sphinxes at the start, by slot."""
         return ARRANGEMENTS[self._draw(b"sphinxes %d" % self.number) % len(ARRANGEMENTS)]
 
     def bot_seed(self, seat: int) -> int:
+        """Return the seed that a seat is given for its own randomness."""
         return self._draw(b"bot %d %d" % (self.number, seat)) % 2**31
 
     def roll(self, board: Board, seat: int, round: int) -> Roll:
+        """Return a seat's dice in a round. They do not depend on what was played before."""
         rolls = board.rolls
         return rolls[self._draw(b"dice %d %d %d" % (self.number, seat, round)) % len(rolls)]
 
@@ -42,7 +45,7 @@ class Deal:
 
 
 def new_seed() -> str:
-    """128 random bits. The one source of randomness in a run."""
+    """Return 128 random bits in hexadecimal. A run has no other source of randomness."""
     from secrets import token_hex
 
     return token_hex(16)

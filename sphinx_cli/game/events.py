@@ -24,5 +24,5 @@ Event: TypeAlias = (
 
 
 def visible_to(seat: int, event: Event) -> bool:
-    """The one rule of secrecy. Bots, people and replays all get their events through it."""
+    """Return whether a seat may know of an event. Bots, people and replays are all filtered by this."""
     return event[0] != "seen" or event[1] == seat

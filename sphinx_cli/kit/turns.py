@@ -1,6 +1,7 @@
 """The ends of a turn, for a bot that searches."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import compress
 
 from attrs import frozen
@@ -10,7 +11,6 @@ from sphinx_cli.engine.structs import NONE, c_board, c_state
 from sphinx_cli.game.actions import PEEKS, SWAPS, Action
 from sphinx_cli.game.pieces import COLOURS, HAND_COLOURS, SLOTS, Known
 from sphinx_cli.game.view import View
-from sphinx_cli.memo import Memo
 
 _SLOT_FLAGS = [
     tuple(bool(slots >> slot & 1) for slot in range(len(SLOTS))) for slots in range(2 ** len(SLOTS))
@@ -42,14 +42,14 @@ def turn_ends(
     unseen = iter([colour for colour in COLOURS if colour not in view.known])
     state = c_state(view, tuple(colour or next(unseen) for colour in view.known))
     known_colours = [colour if colour in view.known else None for colour in COLOURS]
-    known = Memo[bytes, Known](lambda colours: tuple(known_colours[colour] for colour in colours))
+    known = cache(lambda colours: tuple(known_colours[colour] for colour in colours))
     found = search.list_ends(c_board(view.board), state, _as_set(peeks, PEEKS[:-1]), _as_set(swaps, SWAPS))
     ends, mover, players = [], view.turn - 1, view.players
     for end, actions in found:
         if actions:
             at = tuple([None if square == NONE else square for square in end.at[:players]])
             hands = tuple([HAND_COLOURS[hand] for hand in end.hands[:players]])
-            seen = known[bytes(end.sphinxes)], _SLOT_FLAGS[end.looked[mover]]
+            seen = known(bytes(end.sphinxes)), _SLOT_FLAGS[end.looked[mover]]
             ends.append(TurnEnd(actions, end.at[mover], hands[mover], at, hands, *seen))
     return ends
 

@@ -1,6 +1,6 @@
 """The lines that the referee writes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
@@ -15,10 +15,6 @@ from sphinx_cli.memo import Memo
 HELLO: Final = b"sphinx 1\n"
 ISREADY: Final = b"isready\n"
 QUIT: Final = b"quit\n"
-
-
-def option_lines(options: Mapping[str, str]) -> bytes:
-    return "".join(f"setoption name {name} value {value}\n" for name, value in options.items()).encode()
 
 
 def opening_lines(board: Board, players: int, seat: int, rounds: int, seed: int) -> bytes:
@@ -109,7 +105,7 @@ def _turn_text(turn: tuple[int | None, bool, tuple[int, ...]]) -> str:
     return f" to {'-' if to is None else to} peeked {'yes' if peeked else 'no'} robbed {join_list(robbed)}"
 
 
-# Each piece of a question is worded once, and looked up from then on.
+# Each piece of a question is formatted once, and looked up from then on.
 _EVENT_LINES: Final = Memo(_lines_for)
 _AT: Final = Memo[tuple[int, ...], str](lambda at: " at " + join_list("-" if sq == OUT else sq for sq in at))
 _HANDS: Final = Memo[tuple[int, ...], str](
