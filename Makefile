@@ -29,6 +29,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy bots/python-search
+	MYPYPATH=bots/learner $(BIN)/mypy --explicit-package-bases bots/learner
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 sphinx_cli/process/windows/*.py
 	$(BIN)/lint-imports
 

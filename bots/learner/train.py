@@ -1,4 +1,4 @@
-"""Trains a policy from random weights with PPO, against `greedy`. It needs the extra `train`."""
+"""Trains a policy from random weights with PPO, against built-in bots. It needs the extra `train`."""
 
 import time
 from pathlib import Path
@@ -13,7 +13,8 @@ from network import FIELDS, Weights, forward, new_weights
 
 from sphinx_cli.envs import Batch
 
-GAMES = 512  # for each of the two seats
+TABLES = [[None, "greedy"], ["greedy", None], [None, "planner"], ["planner", None]]  # None is the learner
+GAMES = 256  # at each table
 HORIZON = 32  # steps of every game between updates
 MINIBATCH = 1024
 ROUNDS = 20
@@ -24,11 +25,11 @@ TRACE = 0.6  # the lambda of generalised advantage estimation
 CLIP = 0.25
 ENTROPY = 0.01
 LEARNING_RATE = 2e-3
+GRACE_STEPS = 1_000_000  # for how long a wrong guess costs little
 
 Samples = dict[str, Any]  # arrays by name, with a row for each step of each game
 
 
-@jax.jit
 def act(weights: Weights, observation: Any, mask: Any, noise: Any) -> tuple[Any, Any, Any]:
     """Return a sampled action for each game, with its log probability and the position's value."""
     scores, value = forward(weights, observation, mask, jnp)
@@ -37,8 +38,18 @@ def act(weights: Weights, observation: Any, mask: Any, noise: Any) -> tuple[Any,
     return action, _chosen(jax.nn.log_softmax(scores), action), value
 
 
+compiled_act = jax.jit(act)
+
+
 def _chosen(by_action: Any, action: Any) -> Any:
     return jnp.take_along_axis(by_action, action[:, None], axis=1)[:, 0]
+
+
+def step_all(batches: list[Batch], actions: Any) -> tuple[Any, Any]:
+    """Step every table. Return the learner's rewards and which games ended, each of shape (games,)."""
+    rewards, done = zip(*map(Batch.step, batches, np.split(actions, len(batches))), strict=True)
+    own = [by_seat[:, table.index(None)] for by_seat, table in zip(rewards, TABLES, strict=True)]
+    return np.concatenate(own), np.concatenate(done)
 
 
 def collect(
@@ -53,7 +64,7 @@ def collect(
         observation = np.concatenate([batch.observation for batch in batches])
         mask = np.concatenate([batch.mask for batch in batches])
         noise = rng.random(len(mask), np.float32)
-        action, log_chance, value = map(np.asarray, act(weights, observation, mask, noise))
+        action, log_chance, value = map(np.asarray, compiled_act(weights, observation, mask, noise))
         steps.append(
             {
                 "observation": observation,
@@ -64,11 +75,7 @@ def collect(
             }
         )
         if len(steps) <= HORIZON:
-            results = [batch.step(part) for batch, part in zip(batches, np.split(action, 2), strict=True)]
-            steps[-1]["reward"] = np.concatenate(
-                [rewards[:, seat] for seat, (rewards, _) in enumerate(results)]
-            )
-            steps[-1]["done"] = np.concatenate([done for _, done in results])
+            steps[-1]["reward"], steps[-1]["done"] = step_all(batches, action)
 
     advantage = 0
     for now, later in zip(steps[-2::-1], steps[:0:-1], strict=True):
@@ -100,7 +107,7 @@ def loss(weights: Weights, samples: Samples) -> Any:
 @click.option(
     "--steps",
     type=click.IntRange(min=1),
-    default=30_000_000,
+    default=20_000_000,
     show_default=True,
     help="Choices to learn from.",
 )
@@ -109,26 +116,26 @@ def main(steps: int, seed: int) -> None:
     """Train, and write weights.npz beside this file."""
     batches = [
         Batch(GAMES, seed=f"{seed} {opponents}", rounds=ROUNDS, opponents=opponents, shaping=SHAPING)
-        for opponents in ([None, "greedy"], ["greedy", None])
+        for opponents in TABLES
     ]
-    per_update = 2 * GAMES * HORIZON
+    per_update = len(TABLES) * GAMES * HORIZON
     updates = max(1, steps // per_update)
     rate = optax.linear_schedule(LEARNING_RATE, 0, updates * per_update // MINIBATCH)
     optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.adam(rate))
 
-    @jax.jit
     def learn(weights: Weights, state: Any, samples: Samples) -> tuple[Weights, Any]:
         changes, state = optimiser.update(jax.grad(loss)(weights, samples), state)
         return optax.apply_updates(weights, changes), state
 
     rng, weights, started = np.random.default_rng(seed), new_weights(seed), time.monotonic()
-    state = optimiser.init(weights)
+    state, compiled_learn = optimiser.init(weights), jax.jit(learn)
     for update in range(1, updates + 1):
-        # At first a wrong guess costs little, or the policy would learn never to enter before it can guess.
-        worst = -1 - SHAPING * max(0, 3 * update / updates - 0.5)
+        # A wrong guess gets its full cost gradually, or the policy would learn never to enter the gate.
+        worst = -1 - SHAPING / 2 * max(0, update * per_update / GRACE_STEPS - 1)
         samples, won = collect(batches, weights, rng, worst)
         for rows in rng.permutation(per_update).reshape(-1, MINIBATCH):
-            weights, state = learn(weights, state, {name: array[rows] for name, array in samples.items()})
+            minibatch = {name: array[rows] for name, array in samples.items()}
+            weights, state = compiled_learn(weights, state, minibatch)
         if update % 10 == 0 or update == updates:
             click.echo(
                 f"{update * per_update:>11,} steps, {time.monotonic() - started:4.0f} s: wins {won:.0%}"
