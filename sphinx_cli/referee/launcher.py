@@ -105,7 +105,7 @@ class Launcher:
         is_unchecked = not self._sandbox and entrant.kind != "builtin"
         warnings = [_BACKGROUND_WARNING] if is_unchecked and has_background_job(process) else []
         self.retire([process])
-        warnings += [*_option_warnings(entrant, greeting), *self._missing_readable(entrant)]
+        warnings += _option_warnings(entrant, greeting)
         declared = {name: greeting.options.get(name.lower()) for name in entrant.options}
         buttons = [name for name, option in declared.items() if option and option.kind == "button"]
         return Prepared(greeting.name, greeting.author, warnings, buttons)
@@ -183,14 +183,11 @@ class Launcher:
             self._watchdog.watch(child, None if building else self.settings.memory_mb)
         return child
 
-    def _missing_readable(self, entrant: Entrant) -> Iterable[str]:
+    def _sandbox_hints(self, entrant: Entrant) -> Iterable[str]:
+        """Yield what the sandbox may have to do with a bot's failure to start."""
         for path in entrant.readable if self._sandbox else ():
             if not os.path.exists(path):
                 yield printable(f"Its `readable` path {path} does not exist, so the sandbox cannot show it.")
-
-    def _sandbox_hints(self, entrant: Entrant) -> Iterable[str]:
-        """Yield what the sandbox may have to do with a bot's failure to start."""
-        yield from self._missing_readable(entrant)
         if self._sandbox and entrant.kind == "command":
             yield "In the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
         if self._sandbox and self.settings.fair_play and entrant.kind != "builtin":

@@ -13,7 +13,7 @@ import pytest
 from attrs import evolve
 
 from mocks import bot_folder, entering, games_of, mock
-from sphinx_cli.entrants.resolve import resolve_bots
+from sphinx_cli.entrants.resolve import BrokenBot, resolve_bots
 from sphinx_cli.errors import InputError
 from sphinx_cli.process.children import collect_output
 from sphinx_cli.process.sandbox import Confinement, open_sandbox
@@ -171,14 +171,19 @@ def test_a_setuid_bubblewrap_confines_without_a_limit_on_tmp_and_says_so(monkeyp
 
 
 @pytest.mark.usefixtures("bubblewrap")
-def test_a_confined_bot_has_a_user_and_a_missing_readable_path_is_warned_of(tmp_path):
+def test_a_confined_bot_has_a_user():
     bot = bot_folder("ada") / "bot.py"
     asks = "import getpass, os, pwd\nassert getpass.getuser() == pwd.getpwuid(os.getuid()).pw_name == 'bot'\n"
     bot.write_text(asks + bot.read_text())
-    entrant = evolve(resolve_bots(["ada"])[0], readable=(str(tmp_path / "wieghts.bin"),))
     with Launcher(Settings(sandbox=True)) as launcher:
-        (warning,) = launcher.prepare(entrant).warnings
-    assert "wieghts.bin does not exist" in warning
+        assert launcher.prepare(resolve_bots(["ada"])[0]).id_name.endswith("mock")
+
+
+@pytest.mark.usefixtures("bubblewrap")
+def test_a_failed_start_names_a_readable_path_that_is_missing(tmp_path):
+    entrant = evolve(resolve_bots([mock("dead-on-arrival")])[0], readable=(str(tmp_path / "wieghts.bin"),))
+    with Launcher(Settings(sandbox=True)) as launcher, pytest.raises(BrokenBot, match="bin does not exist"):
+        launcher.prepare(entrant)
 
 
 @pytest.mark.usefixtures("bubblewrap")

@@ -36,7 +36,7 @@ _QUICK_CHUNK_BYTES = 400  # small enough for Python's own allocator
 _GROUPS_TRUSTED_SECONDS = 0.1  # looking for new process groups costs more than an instant bot's question
 
 
-class PosixChild(Child):
+class _PosixChild(Child):
     """See `Child` for what each method does."""
 
     def __init__(self, family: Family, stdin: int, stdin_read_end: int | None) -> None:
@@ -184,8 +184,8 @@ def spawn(
         raise
     if KERNEL.counts_unread_at_write_end:
         os.close(read_end)
-        return PosixChild(family, write_end, None)
-    return PosixChild(family, write_end, read_end)
+        return _PosixChild(family, write_end, None)
+    return _PosixChild(family, write_end, read_end)
 
 
 def adopt_orphans() -> None:
@@ -199,7 +199,7 @@ def adopt_orphans() -> None:
 
 def processes_of(children: Collection[Child]) -> dict[Child, list[psutil.Process]]:
     """Return each child's process and its descendants, even detached ones. Any thread may call this."""
-    owners = {child._family: child for child in children if isinstance(child, PosixChild)}
+    owners = {child._family: child for child in children if isinstance(child, _PosixChild)}
     return {owners[family]: members for family, members in members_of(owners).items()}
 
 
@@ -207,7 +207,7 @@ def wait_for_output(children: Collection[Child], wait_ms: int) -> list[Child]:
     """Wait until `receive` has work to do for any of the children, and return those."""
     poller, owners = select.poll(), dict[int, Child]()
     for child in children:
-        assert isinstance(child, PosixChild)
+        assert isinstance(child, _PosixChild)
         owners[child._stdout] = owners[child._stdin] = child
         poller.register(child._stdout, select.POLLIN)
         if child._is_writing():

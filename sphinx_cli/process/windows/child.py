@@ -12,6 +12,7 @@ import psutil
 
 from sphinx_cli.process.child import Child
 from sphinx_cli.process.windows.job import Job
+from sphinx_cli.process.windows.machine import quote_command
 from sphinx_cli.process.windows.pipes import Reader, Writer, is_set, wait_for_any
 
 DESCRIPTORS_PER_CHILD = 3
@@ -22,7 +23,7 @@ _DYING_SECONDS = 2  # the longest wait for killed processes to go, and so to rel
 _DEFAULT_VARIABLES = {"PYTHONIOENCODING": "utf-8"}
 
 
-class WindowsChild(Child):
+class _WindowsChild(Child):
     """See `Child` for what each method does."""
 
     def __init__(
@@ -141,7 +142,7 @@ def spawn(
             child_ends.callback(os.close, pipe.child_end)
             on_failure.callback(pipe.close)
         popen = subprocess.Popen(
-            command,
+            _command_line(command),
             env={**_DEFAULT_VARIABLES, **{name.upper(): value for name, value in env.items()}},
             cwd=cwd,
             stdin=stdin.child_end,
@@ -154,17 +155,23 @@ def spawn(
         job.add(popen.pid)
         psutil.Process(popen.pid).resume()
         on_failure.pop_all()
-    return WindowsChild(popen, job, stdin, stdout, errors)
+    return _WindowsChild(popen, job, stdin, stdout, errors)
+
+
+def _command_line(command: Sequence[str]) -> str:
+    """Windows hands a batch file to cmd, for which signs such as `&` need quotes too."""
+    is_batch_file = command[0].lower().endswith((".bat", ".cmd"))
+    return quote_command(command) if is_batch_file else subprocess.list2cmdline(command)
 
 
 def processes_of(children: Collection[Child]) -> dict[Child, list[psutil.Process]]:
     """Return each child's process and its descendants, even detached ones. Any thread may call this."""
-    return {child: child._processes() for child in children if isinstance(child, WindowsChild)}
+    return {child: child._processes() for child in children if isinstance(child, _WindowsChild)}
 
 
 def wait_for_output(children: Collection[Child], wait_ms: int) -> list[Child]:
     """Wait until `receive` has work to do for any of the children, and return those."""
-    ours = [child for child in children if isinstance(child, WindowsChild)]
+    ours = [child for child in children if isinstance(child, _WindowsChild)]
     if not any(child._has_work() for child in ours):
         wait_for_any([event for child in ours for event in child._events()], wait_ms)
     return [child for child in ours if child._has_work()]
