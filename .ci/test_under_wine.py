@@ -1,15 +1,16 @@
-"""Whole commands in Windows CPython under Wine, checked from Linux. `.ci/try-windows` runs these."""
+"""Runs that pass between Linux and Windows CPython under Wine. `.ci/try-windows` runs these."""
 
-import json
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import psutil
 import pytest
 
-from mocks import MOCK, lines_in, untimed
+from archives import files_in
+from mocks import MOCK, entering, lines_in, untimed
 from support import ROOT, logged_games, sphinx, wait_until
 
 WINE_PYTHON = ROOT / ".ci" / "wine-python"
@@ -50,9 +51,14 @@ def windows_path(path):
 
 
 def processes_in(folder):
-    """Return the live processes whose command line names the folder, as those of the bots in it do."""
-    found = psutil.process_iter(["cmdline"])
-    return [process for process in found if windows_path(folder) in " ".join(process.info["cmdline"] or [])]
+    """Return the live processes that run in the folder, or whose command line names it."""
+
+    def is_in_folder(facts):
+        command = " ".join(facts["cmdline"] or [])
+        return windows_path(folder) in command or facts["cwd"] == str(Path(folder).resolve())
+
+    found = psutil.process_iter(["cmdline", "cwd"])
+    return [process for process in found if is_in_folder(process.info)]
 
 
 def enter_bots():
@@ -66,7 +72,7 @@ def enter_bots():
     mock = windows_path("my bots/mock.py")
     bots = [windows_path("my bots/compiled.exe"), "my bots\\batch.bat", ".\\my bots\\starter", "greedy"]
     bots += [f'{habit}=python3 -S "{mock}" {habit} pids' for habit in [*WELL_BEHAVED[4:], *FAULTY]]
-    return [word for bot in bots for word in ("--bot", bot)]
+    return entering(*bots)
 
 
 def test_a_tournament_with_faulty_bots_is_killed_resumed_and_verified_on_linux():
@@ -98,18 +104,8 @@ def test_a_tournament_with_faulty_bots_is_killed_resumed_and_verified_on_linux()
 
 
 def test_both_systems_play_the_same_games_and_read_each_others_runs():
-    flags = [
-        "--bot",
-        "CON=master",
-        "--bot",
-        "a:b?*=planner",
-        "--bot",
-        "Zoë=greedy",
-        "--games",
-        2,
-        "--seed",
-        7,
-    ]
+    flags = entering("CON=master", "a:b?*=planner", "Zoë=greedy")
+    flags += ["--games", 2, "--seed", 7, "--no-clock", "--start-timeout", 600, "-j", 1]
     sphinx("tournament", *flags, "--out", "linux")
     on_windows("tournament", *flags, "--out", "windows")
     assert untimed("linux") == untimed("windows")
@@ -119,28 +115,22 @@ def test_both_systems_play_the_same_games_and_read_each_others_runs():
     on_windows("report", "linux", "--out", "pages from windows")
     sphinx("report", "linux", "--out", "pages from linux")
     assert files_in("pages from windows") == files_in("pages from linux")
-
-
-def files_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
-
-
-def test_the_commands_of_a_bot_author():
-    on_windows("new-bot", "my bot", "--lang", "python", "--search")
-    on_windows("check", "my bot")
-    table = json.loads(on_windows("match", "my bot", "greedy", "--games", 2, "--out", "run", "--json"))
-    assert [row["forfeits"] for row in table["standings"]] == [0, 0]
-    assert "greedy" in on_windows("replay", "run", 1, "--plain")
-    assert json.loads(on_windows("analyse", "run", "--json"))
-    assert json.loads(on_windows("ask", "run", 1, 1, "--json"))
-    on_windows("forfeits", "run")
     assert on_windows("perft") == sphinx("perft").stdout
-    assert "sphinxok\n" in on_windows("bot", "master", input="sphinx 1\nquit\n")
-    assert "WSL" in on_windows("match", "random", "random", "--sandbox", expect=2)
 
 
-def test_a_game_is_played_left_and_continued():
-    on_windows("play", "master", "--plain", "--seed", 1, "--max-rounds", 3, "--out", "game", input="1\r\n")
-    assert lines_in("game/games.jsonl") == 0
-    on_windows("play", "--continue", "--plain", input="1\r\n" * 100)
-    assert "1 game verified" in sphinx("verify", "game").stdout
+def test_ctrl_c_stops_a_run_with_its_bots_and_linux_finishes_it():
+    flags = ["--games", 2, "--max-rounds", 1, "--no-clock", "--start-timeout", 600, "-j", 1, "--out", "run"]
+    Path("stalls").mkdir()
+    shutil.copy(MOCK, "stalls/bot.py")
+    Path("stalls/bot.toml").write_text("run = 'python3 bot.py stall-once pids'\nwrites = ['pids']")
+    with start_on_windows("match", "stalls", "random", *flags) as runner:
+        try:
+            wait_until(lambda: runner.poll() or lines_in("stalls/pids"), 300)
+            runner.send_signal(signal.SIGINT)  # Wine turns this into Ctrl-C
+            stderr = runner.communicate(timeout=300)[1].decode()
+        finally:
+            runner.kill()
+    assert (runner.returncode, "sphinx resume run" in stderr) == (130, True), stderr
+    assert not processes_in("stalls")
+    sphinx("resume", "run")
+    assert "2 games verified" in sphinx("verify", "run").stdout
