@@ -5,9 +5,9 @@ from importlib import import_module
 import click
 
 from sphinx_cli import __version__
-from sphinx_cli.cli.streams import steady_streams
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.process import system
+from sphinx_cli.process.streams import steady_streams
 from sphinx_cli.text import printable, suggestion
 
 EXIT_INTERRUPTED = 130

@@ -1,6 +1,5 @@
 """One running bot: lines with deadlines, bounded buffers, and a fair stopwatch."""
 
-import signal
 import time
 from collections.abc import Callable
 from time import perf_counter_ns
@@ -39,9 +38,7 @@ class NoAnswer(Fault):
 class BotProcess:
     """The referee's end of a bot. `send` starts the stopwatch, and a wait past its limit raises Fault."""
 
-    def __init__(
-        self, child: Child, stall_ms: int, listener: Listener | None = None, confined: bool = False
-    ) -> None:
+    def __init__(self, child: Child, stall_ms: int, listener: Listener | None = None) -> None:
         """`stall_ms` is how long the bot may leave its stdin unread when there is no clock."""
         self.child = child
         self.pid = child.pid
@@ -49,7 +46,6 @@ class BotProcess:
         self.unread = bytearray()  # output of the bot that has not been taken as lines yet
         self.has_answered = False  # it has sent a `bestmove`, and so is known to flush its output
         self._listener = listener
-        self._confined = confined
         self._stall_ns = stall_ms * NS_PER_MS
         self._output_ended = False
         self._stderr_tail = bytearray()
@@ -141,11 +137,7 @@ class BotProcess:
 
     def exit_status(self, wait_seconds: float = 0) -> int | None:
         """Return the bot's exit status (negative for a signal), or None if it still runs after the wait."""
-        status = self.child.exit_status(wait_seconds)
-        # bubblewrap reports a signal as a shell does.
-        if self._confined and status is not None and 128 < status < 128 + signal.NSIG:
-            return 128 - status
-        return status
+        return self.child.exit_status(wait_seconds)
 
     def ask_to_quit(self) -> None:
         """Send `quit`, and end the bot's stdin."""

@@ -14,6 +14,7 @@ from sphinx_cli.entrants.programs import start_hint, why_not_runnable
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.entrants.visible_paths import VisiblePaths
 from sphinx_cli.process import system
+from sphinx_cli.process.background import has_background_job
 from sphinx_cli.process.children import Child, spawn
 from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.process.watchdog import Watchdog
@@ -22,7 +23,7 @@ from sphinx_cli.referee.bot_process import BotProcess, NoAnswer
 from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.handshake import Greeting, shake_hands
 from sphinx_cli.referee.seat import Fault, explain
-from sphinx_cli.referee.suspender import Suspender, has_background_job
+from sphinx_cli.referee.suspender import Suspender
 from sphinx_cli.text import printable, suggestion
 
 _FORFEIT_STDERR_CHARS = 2000
@@ -103,7 +104,7 @@ class Launcher:
         """Do as `greet`, check the bot's options, and return what a run needs to know of it."""
         process, greeting = self._start_and_greet(entrant)
         is_unchecked = not self._sandbox and entrant.kind != "builtin"
-        warnings = [_BACKGROUND_WARNING] if is_unchecked and has_background_job(process) else []
+        warnings = [_BACKGROUND_WARNING] if is_unchecked and has_background_job(process.child) else []
         self.retire([process])
         warnings += _option_warnings(entrant, greeting)
         declared = {name: greeting.options.get(name.lower()) for name in entrant.options}
@@ -123,7 +124,7 @@ class Launcher:
                 "crash", "This locale cannot encode its command or `env`. Set PYTHONUTF8=1."
             ) from None
         listener = self._listener and partial(self._listener, entrant.name)
-        process = BotProcess(child, self.settings.ready_timeout_ms, listener, self.settings.sandbox)
+        process = BotProcess(child, self.settings.ready_timeout_ms, listener)
         self._live.add(process)
         self.suspender.wake(process)
         return process

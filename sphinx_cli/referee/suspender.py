@@ -1,11 +1,7 @@
 """Decides which of a launcher's bots may run, so that those that wait take no CPU from those that play."""
 
 import time
-from contextlib import suppress
 
-import psutil
-
-from sphinx_cli.process.children import processes_of
 from sphinx_cli.referee.bot_process import BotProcess
 
 # Suspending and resuming a bot costs about a tenth of an instant bot's whole game. So a bot is left alone
@@ -13,7 +9,6 @@ from sphinx_cli.referee.bot_process import BotProcess
 _MIN_CYCLE_SECONDS = 0.005
 # A bot may be saving something after `gameover`, perhaps under a lock that its other processes need.
 _GAMEOVER_SECONDS = 0.05
-_SAMPLE_SECONDS = 0.15
 
 
 class Suspender:
@@ -56,31 +51,6 @@ class Suspender:
             if not is_busy:
                 process.child.suspend()
                 del self._idle[process]
-
-
-def has_background_job(process: BotProcess) -> bool:
-    """Return whether a bot that owes no answer has other processes that go on working.
-
-    They count as working if, in a short sample, they start more processes or use half a core.
-    """
-    helpers = _descendants(process)
-    if not helpers:
-        return False
-    before = _cpu_seconds(helpers)
-    time.sleep(_SAMPLE_SECONDS)
-    return bool(_descendants(process) - helpers) or _cpu_seconds(helpers) - before > _SAMPLE_SECONDS / 2
-
-
-def _descendants(process: BotProcess) -> set[psutil.Process]:
-    return {member for member in processes_of([process.child])[process.child] if member.pid != process.pid}
-
-
-def _cpu_seconds(processes: set[psutil.Process]) -> float:
-    total = 0.0
-    for process in processes:
-        with suppress(psutil.Error):
-            total += sum(process.cpu_times()[:2])
-    return total
 
 
 def _is_busy(process: BotProcess) -> bool:

@@ -32,6 +32,7 @@ __all__ = [
 
 DESCRIPTORS_PER_CHILD = 3 if KERNEL.counts_unread_at_write_end else 4
 
+_SHELL_SIGNAL_BASE = 128  # a shell adds the number of the signal that killed its command
 _QUICK_CHUNK_BYTES = 400  # small enough for Python's own allocator
 _GROUPS_TRUSTED_SECONDS = 0.1  # looking for new process groups costs more than an instant bot's question
 
@@ -39,11 +40,12 @@ _GROUPS_TRUSTED_SECONDS = 0.1  # looking for new process groups costs more than 
 class _PosixChild(Child):
     """See `Child` for what each method does."""
 
-    def __init__(self, family: Family, stdin: int, stdin_read_end: int | None) -> None:
+    def __init__(self, family: Family, stdin: int, stdin_read_end: int | None, is_wrapped: bool) -> None:
         """`stdin_read_end` is kept where only that end of a pipe tells how much is unread."""
         super().__init__(popen := family.leader)
         assert popen.stdout
         self._family = family
+        self._is_wrapped = is_wrapped
         self._stdin, self._stdin_read_end = stdin, stdin_read_end  # -1 and None once they are closed
         self._stdout = popen.stdout.fileno()
         self._stderr = popen.stderr.fileno() if popen.stderr else None  # None once it has ended
@@ -112,6 +114,12 @@ class _PosixChild(Child):
             if descriptor is not None and descriptor >= 0:
                 os.close(descriptor)
 
+    def exit_status(self, wait_seconds: float = 0) -> int | None:
+        status = super().exit_status(wait_seconds)
+        if self._is_wrapped and status is not None and 0 < status - _SHELL_SIGNAL_BASE < signal.NSIG:
+            return _SHELL_SIGNAL_BASE - status
+        return status
+
     def is_computing(self) -> bool:
         return KERNEL.is_computing(self.pid)
 
@@ -156,8 +164,12 @@ def spawn(
     stderr: int | None,
     is_worker: bool = False,
     pass_fds: Sequence[int] = (),
+    is_wrapped: bool = False,
 ) -> Child:
-    """Start a child in a session of its own, and return it. `children.spawn` describes the arguments."""
+    """Start a child in a session of its own, and return it. `children.spawn` describes the arguments.
+
+    `is_wrapped` says that the command runs another, and reports a signal that kills it as a shell does.
+    """
     read_end, write_end = os.pipe()
 
     def start(mark: int) -> "subprocess.Popen[bytes]":
@@ -184,8 +196,8 @@ def spawn(
         raise
     if KERNEL.counts_unread_at_write_end:
         os.close(read_end)
-        return _PosixChild(family, write_end, None)
-    return _PosixChild(family, write_end, read_end)
+        return _PosixChild(family, write_end, None, is_wrapped)
+    return _PosixChild(family, write_end, read_end, is_wrapped)
 
 
 def adopt_orphans() -> None:

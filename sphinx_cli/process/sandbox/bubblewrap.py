@@ -84,7 +84,7 @@ class Bubblewrap:
             for name, value in {**own, **confinement.env}.items():
                 options += ["--setenv", name, value]
             confined = [*_HIDE_PIPES, self._bwrap, *options, "--", *_RESTORE_PIPES, *command]
-            return spawn(confined, {}, "/", stderr, pass_fds=descriptors)
+            return spawn(confined, {}, "/", stderr, pass_fds=descriptors, is_wrapped=True)
 
     def _common_options(self) -> list[str]:
         options = [*_ISOLATION, "--proc", "/proc", "--dev", "/dev"]
