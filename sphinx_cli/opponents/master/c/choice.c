@@ -2,19 +2,32 @@
 #include "hash.h"
 #include "player.h"
 
-/* Lowers the value of each end by an amount that stays the same during the turn. A sure win is never missed. */
+/* Writes, for each outlook, an error from 0 to 1 that depends on the slot of its look and on its swap. */
+static void misjudge_outlooks(const master_player *player, const sphinx_state *state, float *errors) {
+    const master_outlooks *outlooks = &player->search->outlooks;
+    for (const master_look *look = outlooks->looks; look < outlooks->looks + outlooks->look_count; look++) {
+        float of_look = player_random(player, state, TOPIC_LOOKS + (uint64_t)(look->slot + 1));
+        int first = outlooks->sightings[look->first_sighting].first_outlook;
+        for (int i = first; i < first + look->sighting_count * look->swap_count; i++)
+            errors[i] = (of_look + player_random(player, state, TOPIC_SWAPS + (uint64_t)(outlooks->items[i].swap + 1))) / 2;
+    }
+}
+
+/* Lowers the value of each leaf by an amount that stays the same during the turn. A sure win is never missed. */
 static void misjudge(const master_player *player, const sphinx_state *state, int table) {
     master_search *search = player->search;
-    float win = table == BY_TURNS ? 0 : 1;
+    float win = table == BY_TURNS ? 0 : 1, errors[MOST_OUTLOOKS];
+    misjudge_outlooks(player, state, errors);
     for (int end = 0; end < search->end_count; end++) {
         const sphinx_state *reached = search_end(search, end);
         uint64_t topic = TOPIC_ENDS;
         for (int seat = 0; seat < state->players; seat++)
             topic = hash_mix(topic + (uint64_t)(reached->at[seat] * SPHINX_HANDS + reached->hands[seat]));
-        float error = player->settings.misjudging * player_random(player, state, topic);
+        float error = player_random(player, state, topic);
         float *row = search_row(search, table, end);
         for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++)
-            if (row[outlook] != win && row[outlook] != SEARCH_NEVER) row[outlook] -= error;
+            if (row[outlook] != win && row[outlook] != SEARCH_NEVER)
+                row[outlook] -= player->settings.misjudging * (error + errors[outlook]);
     }
 }
 

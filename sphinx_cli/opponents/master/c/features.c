@@ -1,13 +1,14 @@
 /* The position after a turn, as numbers for a network: the seat against one opponent.
  *
- * There are three groups, and a network reads the first one, two or all three. The first two come from
- * the board's solution and the seat's belief, so they mean the same on any board. The third names
- * colours, which suits only a network that was trained on this board. The order is part of a network's
- * file format.
+ * The basic features come first. They mean the same on any board, and the general network reads only
+ * them. Some of the others name colours, which suits only a network that was trained on this board.
+ * The order is part of a network's file format.
  */
+#include <math.h>
+
 #include "search.h"
 
-enum { BASIC_FEATURES = 55, BOARD_FREE_FEATURES = 80 };
+enum { BASIC_FEATURES = 55 };
 
 master_prospects search_expect(master_search *search, int outlook, int opponent, int square, unsigned hand) {
     const master_solution *solution = search->model->solution;
@@ -212,6 +213,30 @@ static float *hunches(const duel *leaf, float *out) {
     return out;
 }
 
+/* The seat's chances to finish soon if its belief is true, and the race that these give without encounters. */
+static float *race(const duel *leaf, float *out) {
+    const guard_belief *guards = leaf->guards;
+    const float small = 0.02f; /* keeps the ratios and logarithms within bounds */
+    float own[2];
+    for (int turn = 0; turn < 2; turn++) {
+        float by_belief = small, by_looks = small, plain = leaf->own.of[MASTER_IN_ONE + turn];
+        for (int i = 0; i < guards->set_count; i++) {
+            int set = guards->sets[i], knowledge = leaf->solution->knowledge.knows_all[set];
+            float if_known = master_look_up_one(leaf->solution, leaf->square, leaf->hand, knowledge, MASTER_IN_ONE + turn);
+            by_belief += if_known * guards->of_set[set];
+            by_looks += if_known * guards->set_by_looks;
+        }
+        own[turn] = smaller(plain * by_belief / by_looks, MASTER_CERTAIN) / MASTER_CERTAIN;
+        *out++ = own[turn] * MASTER_CERTAIN - plain;
+    }
+    float first = 1 - leaf->its.of[MASTER_IN_ONE] / MASTER_CERTAIN, second = 1 - leaf->its.of[MASTER_IN_TWO] / MASTER_CERTAIN;
+    float by_second = larger(own[0], own[1]);
+    float wins = first * own[0] + second * (by_second - own[0]) + second * (1 - by_second) / 2;
+    *out++ = logf(first + small);
+    *out++ = logf((wins + small) / (1 - wins + small));
+    return out;
+}
+
 static float sum_over(const float *by_colour, unsigned colours) {
     float sum = 0;
     for (; colours; colours &= colours - 1) sum += by_colour[set_first(colours)];
@@ -250,7 +275,7 @@ static float *other_opponents(const duel *leaf, int index, float *out) {
     return out;
 }
 
-static void colours(const duel *leaf, const opponent_belief *belief, float *out) {
+static float *colours(const duel *leaf, const opponent_belief *belief, float *out) {
     const master_knowledge *tables = &leaf->solution->knowledge;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
         float holds = (float)(leaf->hand >> colour & 1), it_holds = (float)(leaf->its_hand >> colour & 1);
@@ -261,8 +286,8 @@ static void colours(const duel *leaf, const opponent_belief *belief, float *out)
         *out++ = leaf->guards->of_colour[colour] * it_holds;
         *out++ = belief->seen_as_guard[colour];
         *out++ = (float)(tables->guards[leaf->knowledge] >> colour & 1);
-        *out++ = (float)(tables->edges[leaf->knowledge] >> colour & 1);
     }
+    return out;
 }
 
 static void places(const duel *leaf, int32_t *out) {
@@ -305,5 +330,7 @@ void search_describe(master_search *search, int end, int outlook, int index, int
     out = hunches(&leaf, out);
     out = needed_cards(&leaf, belief, out);
     out = other_opponents(&leaf, index, out);
-    if (count > BOARD_FREE_FEATURES) colours(&leaf, belief, out);
+    out = race(&leaf, out);
+    colours(&leaf, belief, out);
+    input->features[MASTER_OWN_HANDICAP] = input->features[MASTER_ITS_HANDICAP] = 0;
 }

@@ -32,7 +32,15 @@ bool player_believe(const master_player *player, const sphinx_state *state, mast
 /* Notes the start of a turn, if the state belongs to a new one. */
 void player_enter_turn(master_player *player, const sphinx_state *state);
 
-enum { TOPIC_FORGETTING = 0, TOPIC_SIGHT = SPHINX_SLOTS, TOPIC_SAMPLES, TOPIC_ENDS };
+/* The first of the topics for each purpose. */
+enum {
+    TOPIC_FORGETTING = 0,
+    TOPIC_LOOKS = TOPIC_FORGETTING + SPHINX_SLOTS,
+    TOPIC_SWAPS = TOPIC_LOOKS + MOST_LOOKS,
+    TOPIC_SIGHT = TOPIC_SWAPS + MOST_SWAPS,
+    TOPIC_SAMPLES,
+    TOPIC_ENDS
+};
 
 /* Returns a random number from 0 to 1 that depends only on the seed, the turn and `topic`. */
 float player_random(const master_player *player, const sphinx_state *state, uint64_t topic);

@@ -6,7 +6,7 @@
 #include "opponents.h"
 #include "player.h"
 
-enum { OPPONENTS_ROLLS = MASTER_ROLL_LUCKS, OWN_LOOK = 2 * MASTER_ROLL_LUCKS };
+enum { OPPONENTS_ROLLS = MASTER_ROLL_LUCKS };
 
 typedef struct {
     const master_seat *seats;
@@ -59,7 +59,8 @@ static void note_roll(game_table *table, const sphinx_state *state) {
     }
 }
 
-static bool add_example(game_table *table, const sphinx_state *after_turn, int seat) {
+/* Adds the position after a seat's turn, for which its search had expected the chance `expected`. */
+static bool add_example(game_table *table, const sphinx_state *after_turn, int seat, float expected) {
     master_player *player = table->players[seat];
     sphinx_state state = *after_turn;
     state.seat = (uint8_t)seat;
@@ -67,10 +68,16 @@ static bool add_example(game_table *table, const sphinx_state *after_turn, int s
     if (!TURN_RESERVE(table->examples[seat], 1) || !player_believe(player, &state, &belief) ||
         !search_start(table->search, player->model, &state, &belief, player->settings.limit))
         return false;
+    search_by_network(table->search, 0, player->settings.haste, false);
+    if (last_example(table, seat))
+        last_example(table, seat)->deviation = as_chance(search_row(table->search, BY_NETWORK, 0)[0]) - expected;
     master_example *example = &table->examples[seat].items[table->examples[seat].count++];
     *example = (master_example){.result = -1};
-    for (int i = 0; i < table->search->opponent_count; i++)
+    for (int i = 0; i < table->search->opponent_count; i++) {
         search_describe(table->search, 0, 0, i, MASTER_FEATURES, &example->inputs[i]);
+        example->inputs[i].features[MASTER_OWN_HANDICAP] = player->settings.inference == MASTER_INFER_NOTHING;
+        example->inputs[i].features[MASTER_ITS_HANDICAP] = table->seats[table->search->opponents[i]].handicap;
+    }
     return true;
 }
 
@@ -84,21 +91,22 @@ static sphinx_action choose(game_table *table, const sphinx_state *state, float 
 
 static bool play_turn(game_table *table, sphinx_state *state) {
     int seat = state->seat;
-    float chance = 0, before_look = -1;
+    float chance = 0, expected = -1;
     while (state->phase != SPHINX_PHASE_ROLL && state->phase != SPHINX_PHASE_OVER) {
         const sphinx_state before = *state;
         sphinx_action action = choose(table, state, &chance);
         if (action == SPHINX_NONE) return false;
-        if (before_look >= 0 && last_example(table, seat)) last_example(table, seat)->luck[OWN_LOOK] = chance - before_look;
-        before_look = sphinx_action_kind(action) == SPHINX_PEEK ? chance : -1;
+        if (expected < 0) expected = chance;
         int bin = chance < 1 ? (int)(chance * MASTER_FORECAST_BINS) : MASTER_FORECAST_BINS - 1;
         table->said[seat].count[bin]++;
         table->said[seat].said[bin] += chance;
         sphinx_apply(&table->solution->board, state, action);
         for (int other = 0; other < state->players; other++) master_observe(table->players[other], &before, action, state);
     }
-    if (!table->seats[seat].learns || state->phase == SPHINX_PHASE_OVER) return true;
-    return add_example(table, state, seat);
+    if (!table->seats[seat].learns) return true;
+    if (state->phase != SPHINX_PHASE_OVER) return add_example(table, state, seat, expected);
+    if (state->winner == seat && last_example(table, seat)) last_example(table, seat)->deviation = 1 - expected;
+    return true;
 }
 
 static bool play_game(game_table *table, sphinx_state *state, uint64_t seed) {

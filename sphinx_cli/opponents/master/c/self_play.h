@@ -11,20 +11,24 @@ typedef struct {
     master_settings settings;
     int32_t kind;   /* a master_seat_kind */
     int32_t learns; /* whether its turns become examples */
+    float handicap; /* roughly how much weaker than master it is, where 1 is the loss from not inferring */
 } master_seat;
 
 enum {
     MASTER_ROLL_LUCKS = 4, /* a roll's worth in turns, in winning at once, in winning soon, and the snakes */
-    MASTER_LUCKS = 2 * MASTER_ROLL_LUCKS + 1,
+    MASTER_LUCKS = 2 * MASTER_ROLL_LUCKS,
     MASTER_FORECAST_BINS = 10
 };
 
 /* The position after one turn of a seat. A seat's examples of one game lie together, in order. */
 typedef struct {
     master_input inputs[SPHINX_MAX_SEATS - 1]; /* by opponent */
-    /* What chance did up to the seat's next example: its own roll, the opponents' rolls, and its own look.
+    /* What chance did up to the seat's next example: its own roll, and the opponents' rolls.
      * Each has mean zero, so training can subtract it from a target without adding bias. */
     float luck[MASTER_LUCKS];
+    /* What the seat's next turn gained beyond its search's value just after the roll: by the luck of a look or
+     * a guess, or by exploring. Training subtracts it, and so learns the value of the best play. */
+    float deviation;
     float result; /* the seat's points if this was its last example of the game, or else -1 */
 } master_example;
 

@@ -26,9 +26,9 @@ Progress: TypeAlias = Callable[[str, int], object]
 
 _GAMES_PER_FILE: Final = 500  # an interruption loses at most these
 _FIRST_GENERATION: Final = 10_000
-_LARGEST_GENERATION: Final = 50_000
-# A fit reads the examples of this many of the latest games, about 6 KB for each.
-_WINDOW: Final = 300_000
+_LARGEST_GENERATION: Final = 100_000
+# A fit reads the examples of this many of the latest games, about 4 KB for each.
+_WINDOW: Final = 600_000
 _PASSES, _LAST_PASSES = 4, 10
 _RATE: Final = 0.002
 # A network that has already learnt much is only nudged by a few games.

@@ -17,6 +17,7 @@ class Examples(NamedTuple):
     features: NDArray[np.float16]  # shape (examples, opponents, FEATURES)
     places: NDArray[np.int16]  # shape (examples, opponents, PLACES): rows of the embedding
     luck: NDArray[np.float32]  # shape (examples, lucks): what chance did up to the next example; mean zero
+    deviation: NDArray[np.float32]  # shape (examples,): what the next turn gained beyond the search's value
     result: NDArray[np.float32]  # shape (examples,): the seat's points in the last row of its game, else -1
 
     @classmethod
@@ -24,7 +25,7 @@ class Examples(NamedTuple):
         """Return the examples in records of the type `self_play.EXAMPLE`."""
         inputs = records["inputs"][:, :opponents]
         features, places = inputs["features"].astype(np.float16), inputs["places"].astype(np.int16)
-        return cls(features, places, records["luck"].copy(), records["result"].copy())
+        return cls(features, places, *(records[name].copy() for name in ("luck", "deviation", "result")))
 
 
 # By the number of opponents.

@@ -4,34 +4,34 @@ from collections.abc import Iterator
 from typing import Final
 
 from sphinx_cli.opponents.master.model import Model
-from sphinx_cli.opponents.master.settings import INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.settings import INFER_FROM_RACERS, INFER_NOTHING, settings_of
 from sphinx_cli.opponents.master.training.examples import Examples, ExampleSets, joined
 from sphinx_cli.opponents.master.training.self_play import Seat, play_games
 
 # Each table with its games per hundred. Inference takes most of the time, so not every seat has it.
-#   I the learner, inferring    L the learner, not inferring    X the same, with small errors to explore
-#   E an earlier version        R the racer                     P planner
+#   M the learner as it plays    I the same, with small errors to explore    X the same, not inferring
+#   E an earlier version         R the racer                                 P planner
 _TABLES: Final = {
-    "IL": 18, "LI": 18, "II": 14, "IX": 4, "XI": 4, "LL": 8, "XX": 6, "IE": 7, "EI": 7,
-    "IR": 1, "RI": 1, "IP": 1, "PI": 1,
-    "ILL": 2, "LIL": 1, "LXI": 1, "ILLL": 2, "LILX": 1, "ELIL": 1, "LLLI": 2,
+    "XX": 36, "IX": 12, "XI": 12, "MM": 4, "MI": 6, "IM": 6, "IE": 3, "EI": 3,
+    "IR": 2, "RI": 2, "XP": 1, "PX": 1,
+    "XXX": 2, "IXX": 1, "XIM": 1, "XXXX": 4, "IXXX": 1, "XIEX": 1, "EXIX": 1, "XXEM": 1,
 }  # fmt: skip
-# Skipping the ends that are this many turns behind halves the time, and costs about 2 Elo.
-_MARGIN: Final = 0.4
+# Skipping the ends that are this many turns behind halves the time.
+_MARGIN: Final = 0.45
 _EXPLORATION: Final = 0.025
 
 
 def play_pool(learner: Model, earlier: Model, seed: str, numbers: range) -> ExampleSets:
     """Play the games with these numbers, shared out among the tables, and return their examples."""
-    inferring = settings_of().changed(margin=_MARGIN)
-    plain = inferring.changed(inference=INFER_NOTHING)
+    best = settings_of().changed(margin=_MARGIN, samples=0)
+    exploring = best.changed(misjudging=_EXPLORATION)
     seats = {
-        "I": Seat(learner, inferring, learns=True),
-        "L": Seat(learner, plain, learns=True),
-        "X": Seat(learner, plain.changed(misjudging=_EXPLORATION), learns=True),
-        "E": Seat(earlier, plain, learns=True),
-        "R": Seat(learner, settings_of(style="racer")),
-        "P": Seat(learner, kind="planner"),
+        "M": Seat(learner, best, learns=True),
+        "I": Seat(learner, exploring, learns=True, handicap=0.4),
+        "X": Seat(learner, exploring.changed(inference=INFER_NOTHING), learns=True, handicap=1.4),
+        "E": Seat(earlier, best.changed(inference=INFER_FROM_RACERS), handicap=1.2),
+        "R": Seat(learner, settings_of(style="racer"), handicap=3.5),
+        "P": Seat(learner, kind="planner", handicap=5),
     }
     parts = []
     for table, share in _shares(numbers):

@@ -1,7 +1,7 @@
 """Plays games inside the engine, for training and for measuring."""
 
 from collections.abc import Sequence
-from ctypes import POINTER, Structure, c_int, c_int32, c_uint64, c_void_p
+from ctypes import POINTER, Structure, c_float, c_int, c_int32, c_uint64, c_void_p
 from hashlib import sha256
 from typing import Any, Final, Literal, NamedTuple
 
@@ -17,7 +17,7 @@ from sphinx_cli.opponents.master.network import FEATURES, PLACES
 from sphinx_cli.opponents.master.settings import Settings, settings_of
 
 _KINDS: Final = ("master", "greedy", "planner")
-_LUCKS: Final = 9
+_LUCKS: Final = 8
 _BINS: Final = 10
 
 # `master_example`, which c/self_play.h explains.
@@ -25,6 +25,7 @@ EXAMPLE: Final = np.dtype(
     [
         ("inputs", [("features", np.float32, FEATURES), ("places", np.int32, PLACES)], MAX_SEATS - 1),
         ("luck", np.float32, _LUCKS),
+        ("deviation", np.float32),
         ("result", np.float32),
     ]
 )
@@ -38,6 +39,7 @@ class Seat:
     settings: Settings = Factory(settings_of)
     kind: Literal["master", "greedy", "planner"] = "master"
     learns: bool = False  # its turns become examples
+    handicap: float = 0  # roughly how much weaker than master it is, where 1 is the loss from not inferring
 
 
 class Games(NamedTuple):
@@ -50,7 +52,13 @@ class Games(NamedTuple):
 
 
 class _CSeat(Structure):
-    _fields_ = (("model", c_void_p), ("settings", Settings), ("kind", c_int32), ("learns", c_int32))
+    _fields_ = (
+        ("model", c_void_p),
+        ("settings", Settings),
+        ("kind", c_int32),
+        ("learns", c_int32),
+        ("handicap", c_float),
+    )
 
 
 _play_games = opponents_function(
@@ -103,4 +111,4 @@ def mean_and_margin(points: NDArray[np.float64]) -> tuple[float, float]:
 
 def _c_seat(seat: Seat) -> _CSeat:
     settings = seat.settings if seat.kind == "master" else settings_of(style="racer")
-    return _CSeat(seat.model.pointer, settings, _KINDS.index(seat.kind), seat.learns)
+    return _CSeat(seat.model.pointer, settings, _KINDS.index(seat.kind), seat.learns, seat.handicap)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sphinx_cli.opponents.master.training.examples import Examples
 
 # The λ: how much of a later turn's surprise is passed back to an earlier turn.
-_TRACE: Final = 0.6
+_TRACE: Final = 0.4
 _RIDGE: Final = 1.0
 
 
@@ -18,7 +18,7 @@ def targets_of(examples: Examples, chances: NDArray[np.float32]) -> NDArray[np.f
     A target may lie a little outside 0 to 1. Clipping it would add bias.
     """
     is_last = examples.result >= 0
-    surprises = np.where(is_last, examples.result, np.roll(chances, -1)) - chances
+    surprises = np.where(is_last, examples.result, np.roll(chances, -1)) - chances - examples.deviation
     # Luck has mean zero, so the part of the surprises that it explains is only noise. How much a roll
     # matters depends on how even the game is.
     scales = (chances, 1 - chances, chances * (1 - chances))
