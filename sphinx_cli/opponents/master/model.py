@@ -2,6 +2,7 @@
 
 from ctypes import addressof, c_void_p
 from functools import lru_cache
+from pathlib import Path
 from typing import Final
 
 from sphinx_cli.errors import InputError
@@ -42,16 +43,26 @@ class Model:
 
 def general_model(solution: Solution) -> Model:
     """Return the model for a board that has no network of its own."""
-    suits = solution.turns_from_start <= _LONGEST_TRAINED_RACE
-    return Model(solution, Network(solution.board, files.GENERAL_NETWORK) if suits else None)
+    return _model_with(solution, None)
 
 
 def best_model(solution: Solution) -> Model:
     """Return the model that master plays with. Raises DamagedFile for a network that cannot be read."""
-    general, path = general_model(solution), files.find_network(solution.board)
-    if path is None or path == files.GENERAL_NETWORK:
-        return general
-    return Model(solution, Network(solution.board, path), general.network)
+    return _model_with(solution, files.find_network(solution.board))
+
+
+def shipped_model(solution: Solution, portable: bool = False) -> Model:
+    """Return the best model without any network that a user has trained. `Network` explains `portable`."""
+    path = files.SHIPPED / files.network_name(solution.board)
+    return _model_with(solution, path if path.exists() else None, portable)
+
+
+def _model_with(solution: Solution, own_network: Path | None, portable: bool = False) -> Model:
+    suits = solution.turns_from_start <= _LONGEST_TRAINED_RACE
+    general = Network(solution.board, files.GENERAL_NETWORK, portable) if suits else None
+    if own_network is None or own_network == files.GENERAL_NETWORK:
+        return Model(solution, general)
+    return Model(solution, Network(solution.board, own_network, portable), general)
 
 
 @lru_cache(maxsize=2)

@@ -18,6 +18,7 @@ _MAX_DISTANCE: Final = 20
 _network_new = opponents_function(
     "master_network_new", c_void_p, c_int, POINTER(c_int32), c_char_p, c_int, c_char_p
 )
+_make_portable = opponents_function("master_network_make_portable", None, c_void_p)
 
 
 def embedding_rows(board: Board) -> int:
@@ -32,8 +33,11 @@ class Network(Handle):
     and perhaps `embedding`, of shape (embedding rows, outputs of layer 0). All are float32.
     """
 
-    def __init__(self, board: Board, path: Path) -> None:
-        """Load a network for a board. Raises DamagedFile if the file does not hold one."""
+    def __init__(self, board: Board, path: Path, portable: bool = False) -> None:
+        """Load a network for a board. Raises DamagedFile if the file does not hold one.
+
+        A `portable` network is slower, but master's values by it are the same on every processor.
+        """
         self.path = path
         with storage.reading_arrays(path) as archive:
             count = sum(name.startswith("layer") for name in archive.namelist())
@@ -53,4 +57,6 @@ class Network(Handle):
             if not address:
                 raise ValueError("a layer has a size that is not supported")
         super().__init__(address, "master_network_free")
+        if portable:
+            _make_portable(self)
         self.version = sha256(weights + (embedding or b"")).hexdigest()[:12]

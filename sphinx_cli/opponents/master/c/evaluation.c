@@ -1,6 +1,7 @@
 /* Fills a search's tables of values. */
 #include <math.h>
 
+#include "exponential.h"
 #include "search.h"
 
 /* The network values about this many leaves in the time of one position of the engine's search. */
@@ -172,14 +173,31 @@ static float lateness(master_search *search) {
         int seat = search->opponents[i];
         turns = fminf(turns, search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
     }
-    return turns >= 4 ? 1 : exp2f(4 - turns);
+    return turns >= 4 ? 1 : portable_exp((4 - turns) * LN_2);
 }
 
-/* Sets the bars, with a smaller margin if the search's limit demands it. Returns false if every leaf is kept. */
+/* Keeps every leaf that the turn can reach: some ends come only after a look, and some never do. */
+static void keep_reachable(master_search *search) {
+    int width = search->outlooks.sighting_count;
+    for (int i = 0; i < search->end_count * width; i++) search->bars[i] = NO_BAR;
+    for (int branch = 0; branch < search->branch_count; branch++) {
+        for (int i = 0; i < search->branches[branch].count; i++) {
+            float *bars = search->bars + search->branches[branch].ends[i] * width;
+            if (branch == 0) bars[0] = -NO_BAR;
+            else if (bars[width - 1] == NO_BAR)
+                for (int sighting = 1; sighting < width; sighting++) bars[sighting] = -NO_BAR;
+        }
+    }
+}
+
+/* Sets the bars, with a smaller margin if the search's limit demands it. Returns false if it needs no leads. */
 static bool choose_leaves(master_search *search, float margin) {
     int leaves = search->end_count * search->outlooks.count;
     int most = (int)((float)search->limit * LEAVES_PER_POSITION) / (search->opponent_count ? search->opponent_count : 1);
-    if (leaves <= most && (margin == 0 || leaves <= FEW_LEAVES)) return false;
+    if (leaves <= most && (margin == 0 || leaves <= FEW_LEAVES)) {
+        keep_reachable(search);
+        return false;
+    }
     margin = margin == 0 ? WIDEST_MARGIN : margin * lateness(search);
     estimate_leads(search);
     float best = search_best(search, BY_NETWORK).value;
@@ -217,7 +235,7 @@ static void value_batch(leaf_batch *batch) {
             /* The odds of losing to each opponent add up. */
             float odds_against = 0;
             for (int i = leaf * opponents; i < (leaf + 1) * opponents; i++)
-                odds_against += expf(log_odds[i] > -30 ? -log_odds[i] : 30);
+                odds_against += portable_exp(-log_odds[i]);
             int end = batch->ends[leaf], outlook = batch->outlooks[leaf];
             float turns = own_channel(search, end, outlook, MASTER_TURNS);
             search_row(search, table, end)[outlook] = 1 / (1 + odds_against) - batch->haste * turns;
@@ -256,7 +274,8 @@ void search_by_network(master_search *search, float margin, float haste, bool ea
         float *row = search_row(search, BY_NETWORK, end), *earlier_row = search_row(search, batch.last_table, end);
         for (int outlook = 0; outlook < outlooks->count - 1; outlook++) {
             const master_outlook *leaf = &outlooks->items[outlook];
-            bool is_allowed = leaf->swap != SPHINX_NONE || !search->must_swap;
+            bool is_allowed = (leaf->swap != SPHINX_NONE || !search->must_swap) &&
+                              search->bars[end * outlooks->sighting_count + leaf->sighting] != NO_BAR;
             if (skips ? is_kept(search, end, leaf->sighting, row[outlook]) : is_allowed) add_leaf(&batch, end, outlook);
             else row[outlook] = earlier_row[outlook] = SEARCH_NEVER;
         }

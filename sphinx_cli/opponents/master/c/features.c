@@ -4,8 +4,7 @@
  * them. Some of the others name colours, which suits only a network that was trained on this board.
  * The order is part of a network's file format.
  */
-#include <math.h>
-
+#include "exponential.h"
 #include "search.h"
 
 enum { BASIC_FEATURES = 55 };
@@ -17,19 +16,25 @@ master_prospects search_expect(master_search *search, int outlook, int opponent,
     uint32_t key = (uint32_t)((outlook * SPHINX_MAX_SEATS + opponent) * SPHINX_MAX_GATE + square) * SPHINX_HANDS + hand;
     uint32_t place = (key * 0x9e3779b1u >> 16) % REMEMBERED_PROSPECTS;
     if (search->remembered[place].key != key || search->remembered[place].epoch != search->epoch) {
-        master_prospects mean = {{0}};
+        four_floats four = {0};
+        float in_three = 0;
         for (int i = 0; i < belief->count; i++) {
-            master_prospects prospects = master_look_up(solution, square, hand, belief->knowledges[i]);
-#pragma GCC unroll 5
-            for (int channel = 0; channel < MASTER_CHANNELS; channel++)
-                mean.of[channel] += prospects.of[channel] * belief->chances[i];
+            four += master_look_up_four(solution, square, hand, belief->knowledges[i]) * belief->chances[i];
+            in_three += master_look_up_one(solution, square, hand, belief->knowledges[i], MASTER_IN_THREE) * belief->chances[i];
         }
+        master_prospects mean = {{four[0], four[1], four[2], four[3], in_three}};
         search->remembered[place].key = key;
         search->remembered[place].epoch = search->epoch;
         return search->remembered[place].prospects = mean;
     }
     return search->remembered[place].prospects;
 }
+
+/* The prospects of a pawn that knew the guards: in the mean by the seat's belief, in the mean by its looks
+ * alone, and the largest product with the chance of one guess. */
+typedef struct {
+    four_floats by_belief, by_looks, gamble;
+} guard_fit;
 
 /* A leaf, seen as the seat ("own") against one opponent ("its"). */
 typedef struct {
@@ -41,6 +46,7 @@ typedef struct {
     int square, its_square;
     unsigned hand, its_hand;
     master_prospects own, its;
+    guard_fit fit; /* the seat's own */
     master_reach_chances threat, chance; /* of the opponent reaching the seat's pawn, and the reverse */
 } duel;
 
@@ -56,45 +62,46 @@ static master_prospects its_with(const duel *leaf, int square, unsigned hand) {
     return search_expect(leaf->search, leaf->outlook, leaf->opponent, square, hand);
 }
 
+SIMD_INLINE guard_fit fit_to_guards(const duel *leaf, int square, unsigned hand) {
+    const guard_belief *guards = leaf->guards;
+    guard_fit fit = {{0}, {0}, {0}};
+    for (int i = 0; i < guards->set_count; i++) {
+        int set = guards->sets[i];
+        four_floats if_known = master_look_up_four(leaf->solution, square, hand, leaf->solution->knowledge.knows_all[set]);
+        fit.by_belief += if_known * guards->of_set[set];
+        fit.by_looks += if_known;
+        fit.gamble = simd_larger(fit.gamble, if_known * guards->best_order[set]);
+    }
+    fit.by_looks *= guards->set_by_looks;
+    return fit;
+}
+
 /* Each function below writes some features, and returns the place after them. */
 
 /* What the opponent's next swap may cost. */
 static float *swap_risks(const duel *leaf, float *out) {
     const uint16_t *after_swap = leaf->solution->knowledge.after_swap[leaf->knowledge];
-    float turns = 0, in_one = MASTER_CERTAIN, in_two = MASTER_CERTAIN;
+    four_floats most = {0}, least = most + MASTER_CERTAIN;
     for (int swap = 0; swap < SPHINX_SWAPS; swap++) {
-        master_prospects swapped = master_look_up(leaf->solution, leaf->square, leaf->hand, after_swap[swap]);
-        turns = larger(turns, swapped.of[MASTER_HINDERED]);
-        in_one = smaller(in_one, swapped.of[MASTER_IN_ONE]);
-        in_two = smaller(in_two, swapped.of[MASTER_IN_TWO]);
+        four_floats swapped = master_look_up_four(leaf->solution, leaf->square, leaf->hand, after_swap[swap]);
+        most = simd_larger(most, swapped);
+        least = simd_smaller(least, swapped);
     }
-    *out++ = turns - leaf->own.of[MASTER_HINDERED];
-    *out++ = leaf->own.of[MASTER_IN_ONE] - in_one;
-    *out++ = leaf->own.of[MASTER_IN_TWO] - in_two;
+    *out++ = most[MASTER_HINDERED] - leaf->own.of[MASTER_HINDERED];
+    *out++ = leaf->own.of[MASTER_IN_ONE] - least[MASTER_IN_ONE];
+    *out++ = leaf->own.of[MASTER_IN_TWO] - least[MASTER_IN_TWO];
     return out;
 }
 
 /* How the position suits the guards that are likely, and what a gamble on them would bring. */
 static float *fit_to_belief(const duel *leaf, float *out) {
     const guard_belief *guards = leaf->guards;
-    float turns = 0, turns_by_looks = 0, in_one = 0, in_two = 0, gamble_in_one = 0, gamble_in_two = 0;
-    for (int i = 0; i < guards->set_count; i++) {
-        int set = guards->sets[i];
-        master_prospects if_known =
-            master_look_up(leaf->solution, leaf->square, leaf->hand, leaf->solution->knowledge.knows_all[set]);
-        turns += if_known.of[MASTER_TURNS] * guards->of_set[set];
-        turns_by_looks += if_known.of[MASTER_TURNS];
-        in_one += if_known.of[MASTER_IN_ONE] * guards->of_set[set];
-        in_two += if_known.of[MASTER_IN_TWO] * guards->of_set[set];
-        gamble_in_one = larger(gamble_in_one, if_known.of[MASTER_IN_ONE] * guards->best_order[set]);
-        gamble_in_two = larger(gamble_in_two, if_known.of[MASTER_IN_TWO] * guards->best_order[set]);
-    }
-    *out++ = turns;
-    *out++ = turns - turns_by_looks * guards->set_by_looks;
-    *out++ = in_one;
-    *out++ = in_two;
-    *out++ = gamble_in_one;
-    *out++ = gamble_in_two;
+    *out++ = leaf->fit.by_belief[MASTER_TURNS];
+    *out++ = leaf->fit.by_belief[MASTER_TURNS] - leaf->fit.by_looks[MASTER_TURNS];
+    *out++ = leaf->fit.by_belief[MASTER_IN_ONE];
+    *out++ = leaf->fit.by_belief[MASTER_IN_TWO];
+    *out++ = leaf->fit.gamble[MASTER_IN_ONE];
+    *out++ = leaf->fit.gamble[MASTER_IN_TWO];
     *out++ = guards->likeliest_order;
     *out++ = guards->likeliest_set;
     *out++ = guards->concentration;
@@ -160,7 +167,8 @@ static float *its_encounters(const duel *leaf, float *out) {
     *out++ = (robbing.of[MASTER_IN_ONE] - its.of[MASTER_IN_ONE]) * leaf->threat.passes;
     *out++ = loss;
     *out++ = loss * leaf->chance.passes;
-    *out++ = (its_with(leaf, other_side, leaf->its_hand).of[MASTER_HINDERED] - its.of[MASTER_HINDERED]) * carried;
+    *out++ = (its_with(leaf, carried > 0 ? other_side : leaf->its_square, leaf->its_hand).of[MASTER_HINDERED] -
+              its.of[MASTER_HINDERED]) * carried;
     return out;
 }
 
@@ -179,25 +187,16 @@ static float *cards_and_squares(const duel *leaf, float *out) {
 
 /* The opponent's prospects against the guards that the seat believes in, which it may not know of yet. */
 static float *its_fit_to_belief(const duel *leaf, float *out) {
-    const guard_belief *guards = leaf->guards;
-    float turns = 0, in_one = 0, in_two = 0, in_one_robbing = 0, in_two_robbing = 0, gamble = 0;
-    for (int i = 0; i < guards->set_count; i++) {
-        int set = guards->sets[i], knowledge = leaf->solution->knowledge.knows_all[set];
-        master_prospects plain = master_look_up(leaf->solution, leaf->its_square, leaf->its_hand, knowledge);
-        master_prospects robbing = master_look_up(leaf->solution, leaf->its_square, leaf->its_hand | leaf->hand, knowledge);
-        turns += plain.of[MASTER_TURNS] * guards->of_set[set];
-        in_one += plain.of[MASTER_IN_ONE] * guards->of_set[set];
-        in_two += plain.of[MASTER_IN_TWO] * guards->of_set[set];
-        in_one_robbing += robbing.of[MASTER_IN_ONE] * guards->of_set[set];
-        in_two_robbing += robbing.of[MASTER_IN_TWO] * guards->of_set[set];
-        gamble = larger(gamble, plain.of[MASTER_IN_ONE] * guards->best_order[set]);
-    }
-    *out++ = turns;
-    *out++ = in_one;
-    *out++ = in_two;
-    *out++ = gamble;
-    *out++ = (in_one_robbing - in_one) * leaf->threat.passes;
-    *out++ = (in_two_robbing - in_two) * leaf->threat.passes;
+    guard_fit plain = fit_to_guards(leaf, leaf->its_square, leaf->its_hand);
+    four_floats gain = {0};
+    if (leaf->threat.passes > 0 && leaf->hand & ~leaf->its_hand)
+        gain = fit_to_guards(leaf, leaf->its_square, leaf->its_hand | leaf->hand).by_belief - plain.by_belief;
+    *out++ = plain.by_belief[MASTER_TURNS];
+    *out++ = plain.by_belief[MASTER_IN_ONE];
+    *out++ = plain.by_belief[MASTER_IN_TWO];
+    *out++ = plain.gamble[MASTER_IN_ONE];
+    *out++ = gain[MASTER_IN_ONE] * leaf->threat.passes;
+    *out++ = gain[MASTER_IN_TWO] * leaf->threat.passes;
     return out;
 }
 
@@ -215,25 +214,20 @@ static float *hunches(const duel *leaf, float *out) {
 
 /* The seat's chances to finish soon if its belief is true, and the race that these give without encounters. */
 static float *race(const duel *leaf, float *out) {
-    const guard_belief *guards = leaf->guards;
     const float small = 0.02f; /* keeps the ratios and logarithms within bounds */
     float own[2];
     for (int turn = 0; turn < 2; turn++) {
-        float by_belief = small, by_looks = small, plain = leaf->own.of[MASTER_IN_ONE + turn];
-        for (int i = 0; i < guards->set_count; i++) {
-            int set = guards->sets[i], knowledge = leaf->solution->knowledge.knows_all[set];
-            float if_known = master_look_up_one(leaf->solution, leaf->square, leaf->hand, knowledge, MASTER_IN_ONE + turn);
-            by_belief += if_known * guards->of_set[set];
-            by_looks += if_known * guards->set_by_looks;
-        }
-        own[turn] = smaller(plain * by_belief / by_looks, MASTER_CERTAIN) / MASTER_CERTAIN;
+        int channel = MASTER_IN_ONE + turn;
+        float plain = leaf->own.of[channel];
+        float ratio = (leaf->fit.by_belief[channel] + small) / (leaf->fit.by_looks[channel] + small);
+        own[turn] = smaller(plain * ratio, MASTER_CERTAIN) / MASTER_CERTAIN;
         *out++ = own[turn] * MASTER_CERTAIN - plain;
     }
     float first = 1 - leaf->its.of[MASTER_IN_ONE] / MASTER_CERTAIN, second = 1 - leaf->its.of[MASTER_IN_TWO] / MASTER_CERTAIN;
     float by_second = larger(own[0], own[1]);
     float wins = first * own[0] + second * (by_second - own[0]) + second * (1 - by_second) / 2;
-    *out++ = logf(first + small);
-    *out++ = logf((wins + small) / (1 - wins + small));
+    *out++ = portable_log(first + small);
+    *out++ = portable_log((wins + small) / (1 - wins + small));
     return out;
 }
 
@@ -309,6 +303,7 @@ void search_describe(master_search *search, int end, int outlook, int index, int
                  .square = restarts ? 0 : state->at[state->seat], .its_square = state->at[opponent],
                  .hand = restarts ? 0 : state->hands[state->seat], .its_hand = state->hands[opponent]};
     leaf.own = own_with(&leaf, leaf.square, leaf.hand);
+    leaf.fit = fit_to_guards(&leaf, leaf.square, leaf.hand);
     leaf.its = search_expect(search, outlook, opponent, leaf.its_square, leaf.its_hand);
     leaf.threat = master_reach(leaf.solution, leaf.its_square, leaf.square);
     leaf.chance = master_reach(leaf.solution, leaf.square, leaf.its_square);

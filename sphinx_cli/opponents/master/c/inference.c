@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "exponential.h"
+
 enum { BLIND = SPHINX_NONE };
 
 /* A style chooses by one of the search's tables, and gives up about `slack` by each choice. */
@@ -96,7 +98,7 @@ static bool branch_has(const sphinx_branch *branch, int end) {
 
 static inline float odds_of(float value, float best, float slack) {
     float behind = (best - value) / slack;
-    return behind < NEGLIGIBLE ? expf(-behind) : 0;
+    return behind < NEGLIGIBLE ? portable_exp(-behind) : 0;
 }
 
 /* Returns the summed odds of a branch's leaves after a sighting. */

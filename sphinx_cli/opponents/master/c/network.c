@@ -17,7 +17,7 @@ typedef struct {
 } network_layer;
 
 struct master_network {
-    bool avx2;
+    bool avx2, portable;
     int layer_count;
     network_layer layers[MASTER_MAX_LAYERS];
     float *embedding;
@@ -63,6 +63,8 @@ master_network *master_network_new(int layer_count, const int32_t *sizes, const 
 }
 
 void master_network_free(master_network *network) { free(network); }
+
+void master_network_make_portable(master_network *network) { network->portable = true; }
 
 int master_network_features(const master_network *network) { return network->layers[0].inputs; }
 
@@ -193,6 +195,6 @@ void master_network_run(const master_network *network, const master_input *input
 }
 
 void master_network_run_fast(const master_network *network, const master_input *inputs, int count, float *log_odds) {
-    if (network->avx2) run_with_avx2(network, inputs, count, log_odds, true);
+    if (network->avx2 && !network->portable) run_with_avx2(network, inputs, count, log_odds, true);
     else master_network_run(network, inputs, count, log_odds);
 }

@@ -48,4 +48,7 @@ SPHINX_API void master_network_run(const master_network *network, const master_i
 /* The same, but faster where the processor has fused multiply-add, which rounds differently. */
 void master_network_run_fast(const master_network *network, const master_input *inputs, int count, float *log_odds);
 
+/* Makes master_network_run_fast give the results of master_network_run, and so the same on every processor. */
+SPHINX_API void master_network_make_portable(master_network *network);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "exponential.h"
+
 static unsigned lowest(unsigned set) { return set & (0u - set); }
 
 /* Returns the slots that are worth trying, given those that anybody can tell apart. */
@@ -162,7 +164,7 @@ const guard_belief *outlook_guards(master_outlooks *outlooks, int number) {
         for (int slot = 0; slot < SPHINX_GUARDS; slot++)
             by_slot[slot][tables->colours[orders[i] * MASTER_EDGE_ORDERS][slot]] += chance;
     }
-    guards->concentration = logf(squares);
+    guards->concentration = portable_log(squares);
     describe_sets(guards, tables, outlook->knowledge);
     describe_slots(guards, tables, outlook->knowledge, by_slot);
     return guards;

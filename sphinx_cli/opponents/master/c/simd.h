@@ -7,6 +7,8 @@
 #define MASTER_SIMD_H
 
 #include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 #define SIMD_INLINE static inline __attribute__((always_inline))
 
@@ -31,5 +33,39 @@ static inline bool simd_has_avx2(void) {
 #define SIMD_AVX2
 static inline bool simd_has_avx2(void) { return false; }
 #endif
+
+typedef float four_floats __attribute__((vector_size(4 * sizeof(float))));
+
+#if SIMD_X86
+#define simd_larger _mm_max_ps
+#define simd_smaller _mm_min_ps
+#else
+SIMD_INLINE four_floats simd_larger(four_floats a, four_floats b) {
+    for (int i = 0; i < 4; i++) a[i] = a[i] > b[i] ? a[i] : b[i];
+    return a;
+}
+
+SIMD_INLINE four_floats simd_smaller(four_floats a, four_floats b) { return -simd_larger(-a, -b); }
+#endif
+
+/* These two convert four whole numbers. Compilers do not find the SSE2 instructions by themselves. */
+SIMD_INLINE four_floats simd_of_words(const uint16_t *words) {
+#if SIMD_X86
+    return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i *)words), _mm_setzero_si128()));
+#else
+    return (four_floats){words[0], words[1], words[2], words[3]};
+#endif
+}
+
+SIMD_INLINE four_floats simd_of_bytes(const uint8_t *bytes) {
+#if SIMD_X86
+    int32_t packed;
+    memcpy(&packed, bytes, sizeof packed);
+    __m128i words = _mm_unpacklo_epi8(_mm_cvtsi32_si128(packed), _mm_setzero_si128());
+    return _mm_cvtepi32_ps(_mm_unpacklo_epi16(words, _mm_setzero_si128()));
+#else
+    return (four_floats){bytes[0], bytes[1], bytes[2], bytes[3]};
+#endif
+}
 
 #endif

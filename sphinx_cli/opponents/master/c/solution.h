@@ -3,6 +3,7 @@
 #define MASTER_SOLUTION_H
 
 #include "knowledge.h"
+#include "simd.h"
 
 /* The channels of the table. Each counts from before a roll, with the best play for that one aim. */
 enum {
@@ -50,23 +51,30 @@ SPHINX_API void master_solution_load(master_solution *solution, int channel, int
 /* Returns the mean turns that a lone player needs from the start. */
 SPHINX_API float master_solution_turns(const master_solution *solution);
 
-/* Returns one channel of a position. `square` is before the gate. */
+/* Returns where a position's channels start in the table. `square` is before the gate. */
+static inline size_t master_place(int square, unsigned hand, int knowledge) {
+    return (((size_t)square * SPHINX_HANDS + hand) * MASTER_KNOWLEDGES + (size_t)knowledge) * MASTER_CHANNELS;
+}
+
+/* Returns one channel of a position. */
 static inline float master_look_up_one(const master_solution *solution, int square, unsigned hand, int knowledge,
                                        int channel) {
-    size_t row = (size_t)square * SPHINX_HANDS + hand;
-    size_t place = (row * MASTER_KNOWLEDGES + (size_t)knowledge) * MASTER_CHANNELS + (size_t)channel;
+    size_t place = master_place(square, hand, knowledge) + (size_t)channel;
     int steps = solution->wide ? ((const uint16_t *)solution->table)[place] : ((const uint8_t *)solution->table)[place];
     return (float)steps / MASTER_STEPS_PER_UNIT;
 }
 
+/* Returns the first four channels of a position. */
+SIMD_INLINE four_floats master_look_up_four(const master_solution *solution, int square, unsigned hand, int knowledge) {
+    size_t place = master_place(square, hand, knowledge);
+    if (solution->wide) return simd_of_words((const uint16_t *)solution->table + place) / MASTER_STEPS_PER_UNIT;
+    return simd_of_bytes((const uint8_t *)solution->table + place) / MASTER_STEPS_PER_UNIT;
+}
+
 /* Returns every channel of a position. */
-static inline __attribute__((always_inline)) master_prospects master_look_up(const master_solution *solution,
-                                                                             int square, unsigned hand, int knowledge) {
-    master_prospects prospects;
-#pragma GCC unroll 5
-    for (int channel = 0; channel < MASTER_CHANNELS; channel++)
-        prospects.of[channel] = master_look_up_one(solution, square, hand, knowledge, channel);
-    return prospects;
+SIMD_INLINE master_prospects master_look_up(const master_solution *solution, int square, unsigned hand, int knowledge) {
+    four_floats four = master_look_up_four(solution, square, hand, knowledge);
+    return (master_prospects){{four[0], four[1], four[2], four[3], master_look_up_one(solution, square, hand, knowledge, 4)}};
 }
 
 /* Returns the chances that a pawn on one square touches another in its next turn. */
