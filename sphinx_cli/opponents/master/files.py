@@ -44,7 +44,7 @@ def solution_name(board: Board) -> str:
 
 
 def network_name(board: Board, file_format: int = 2) -> str:
-    """Return the name of the file that holds a network trained on a board. The first release wrote format 1."""
+    """Return the file name of a network that was trained on a board. The first release wrote format 1."""
     return f"network-{board_key(board)}-v{file_format}.npz"
 
 

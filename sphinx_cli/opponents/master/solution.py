@@ -31,7 +31,7 @@ _solution_turns = opponents_function("master_solution_turns", c_float, c_void_p)
 
 
 class Solution(Handle):
-    """A `master_solution`: for every position of a lone player, its turns to win and its chances to finish."""
+    """A `master_solution`: a lone player's turns to win, and chances to finish, from every position."""
 
     def __init__(self, board: Board, path: Path) -> None:
         """Load a board's solution. Raises DamagedFile if the file does not hold one."""

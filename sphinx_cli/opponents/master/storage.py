@@ -1,4 +1,4 @@
-"""Reads and writes `.npz` files. It does without numpy, which would double a bot's memory and start-up time."""
+"""Reads and writes `.npz` files without numpy, which would double a bot's memory and start-up time."""
 
 import os
 import zlib

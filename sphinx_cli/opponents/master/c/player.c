@@ -102,7 +102,7 @@ static void observe_guess(master_player *player, const sphinx_state *before, sph
 }
 
 void master_observe(master_player *player, const sphinx_state *before, sphinx_action action, const sphinx_state *after) {
-    if (after->phase == SPHINX_PHASE_OVER) return;
+    if (after->winner != SPHINX_NONE) return;
     player_enter_turn(player, before);
     if (player->plan_played < player->plan_length && player->plan[player->plan_played] == action) player->plan_played++;
     else player->plan_length = player->plan_played = 0;
@@ -112,5 +112,5 @@ void master_observe(master_player *player, const sphinx_state *before, sphinx_ac
     if (kind == SPHINX_PEEK) observe_look(player, before, action - kind);
     if (kind == SPHINX_GUESS) observe_guess(player, before, action);
     sphinx_arrangements_follow(&player->possible, action);
-    if (after->phase == SPHINX_PHASE_ROLL) weigh_turn(player, after);
+    if (after->phase == SPHINX_PHASE_ROLL || after->phase == SPHINX_PHASE_OVER) weigh_turn(player, after);
 }

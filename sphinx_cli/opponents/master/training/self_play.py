@@ -47,7 +47,7 @@ class Games(NamedTuple):
 
     winners: NDArray[np.int8]  # shape (games,): the seat from 0, or -1 for a draw
     examples: NDArray[Any]  # shape (examples,), of the type EXAMPLE
-    # Shape (3, 10): by the tenth in which a stated chance lay, the count, the chances' sum and the points' sum.
+    # Shape (3, 10): by the tenth in which a stated chance lay, the count and the sums of chances and points.
     forecasts: NDArray[np.float64]
 
 

@@ -45,7 +45,7 @@ def save_weights(path: Path, weights: Weights) -> None:
     """Write a network's file."""
     layers = (np.vstack(layer).T for layer in zip(weights.matrices, weights.biases, strict=True))
     arrays = {"embedding": weights.embedding} | {f"layer{n}": layer for n, layer in enumerate(layers)}
-    # Rounding keeps the tiny weights of an unused unit from becoming subnormal, which is slow to compute with.
+    # Rounding keeps the tiny weights of an unused unit from becoming subnormal numbers, which are slow.
     rounded: dict[str, Any] = {
         name: np.ascontiguousarray(np.round(array, 6), np.float32) for name, array in arrays.items()
     }
