@@ -14,7 +14,7 @@ from attrs import Factory, evolve, frozen
 from sphinx_cli import limits
 from sphinx_cli.entrants.intake.platforms import read_labels
 from sphinx_cli.entrants.intake.receiving import Intake, Received
-from sphinx_cli.entrants.intake.splitting import Context
+from sphinx_cli.entrants.intake.splitting import Context, are_one_each
 from sphinx_cli.entrants.resolve import BrokenBot, clean_name
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.editing import save
@@ -25,13 +25,12 @@ from sphinx_cli.league.record import Member, Version
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.process import system
 from sphinx_cli.stats.roster import listed
-from sphinx_cli.text import printable, shorten
+from sphinx_cli.text import is_printable, printable, shorten
 from sphinx_cli.tournament.listener import RunListener
 
 Status: TypeAlias = Literal["new", "updated", "unchanged", "broken", "disqualified", "unclear"]
 
 _STAGING_FOLDER = ".incoming"
-_MANY_PATHS = 4  # from this many on, the paths are taken to be one submission each, as from `entries/*`
 
 
 @frozen(kw_only=True)
@@ -62,7 +61,15 @@ class AddedEntry:
 class _Arrival(NamedTuple):
     received: Received
     version: Version  # not yet numbered
-    explicit: bool
+    explicit: bool  # the organiser gave its name
+
+
+class _Job(NamedTuple):
+    """An arrival whose entrant is known."""
+
+    member: Member
+    arrival: _Arrival
+    note: str  # on how the entrant was found
 
 
 def parse_source(text: str) -> Source:
@@ -97,14 +104,14 @@ def add_entries(
         if len(names) > limits.ENTRANTS:
             raise InputError(f"{len(names):,} entrants would be more than the limit of {limits.ENTRANTS:,}.")
         rows = []
-        queues: defaultdict[str, list[tuple[Member, _Arrival, str]]] = defaultdict(list)
+        queues: defaultdict[str, list[_Job]] = defaultdict(list)
         for arrival, (member, note) in zip(arrivals, owners, strict=True):
             if member:
-                queues[member.name].append((member, arrival, note))
+                queues[member.name].append(_Job(member, arrival, note))
             else:
                 name, source = clean_name(arrival.received.name), arrival.version.source
                 rows.append(AddedEntry(name=name, source=source, status="unclear", problem=note))
-        rows += _admit_all(league, list(queues.values()), concurrency, listener)
+        rows += _admit_all(league, list(map(_without_repeats, queues.values())), concurrency, listener)
     save(league)
     return sorted(_with_twins(league, rows), key=lambda row: row.name.casefold())
 
@@ -122,9 +129,9 @@ def identical_entries(league: League) -> dict[str, list[str]]:
 def _hide_sources(league: League, sources: Sequence[Source]) -> None:
     """The submissions stay where they were downloaded, and no confined bot may read them there."""
     paths = [source.path.resolve() for source in sources if source.path]
-    if len(paths) >= _MANY_PATHS:
+    if are_one_each(path.name for path in paths):
         paths = [path.parent for path in paths]
-    shown = [path for path in paths if str(path) == printable(str(path))]
+    shown = [path for path in paths if is_printable(str(path))]
     league.record.hidden = list(dict.fromkeys([*league.record.hidden, *map(str, shown)]))
 
 
@@ -147,7 +154,7 @@ def _arrivals(
     }
     context = Context(
         is_entrant=lambda name: clean_name(name).casefold() in known,
-        one_of_many=len(sources) >= _MANY_PATHS,
+        one_of_many=are_one_each(source.path.name for source in sources if source.path),
         skipped=lambda name: listener.warn(f"{printable(name)} is not a submission, so it is not entered."),
     )
     intake = Intake(staging, league.path, context)
@@ -194,9 +201,17 @@ def _claim(arrival: _Arrival) -> Claim:
     )
 
 
+def _without_repeats(queue: list[_Job]) -> list[_Job]:
+    """Drop an entrant's older submissions that it already has, so that `week*.zip` can be added again."""
+    *older, latest = queue
+    versions = latest.member.versions
+    new = [job for job in older if not any(_is_same_submission(job.arrival.version, v) for v in versions)]
+    return [*new, latest]
+
+
 def _admit_all(
     league: League,
-    queues: list[list[tuple[Member, _Arrival, str]]],
+    queues: list[list[_Job]],
     concurrency: int | None,
     listener: RunListener,
 ) -> Iterator[AddedEntry]:
@@ -206,7 +221,7 @@ def _admit_all(
     # Unlike an Executor's, these threads do not keep the process alive after Ctrl-C.
     with ThreadPool(concurrency or system.cores()) as pool:
         while turn := [queue.pop(0) for queue in queues if queue]:
-            results = pool.imap(lambda job: _admit(league, job[0], job[1]), turn)
+            results = pool.imap(lambda job: _admit(league, job.member, job.arrival), turn)
             for (member, arrival, note), (status, version) in zip(turn, results, strict=True):
                 if version:
                     _record(league, member, version)

@@ -40,7 +40,9 @@ def play_up_to(league: League, goal: int, options: PlayOptions, listener: RunLis
     if goal * len(league.playing) > limits.GAMES * players:
         raise InputError(f"That is more than the limit of {limits.GAMES:,} games. Lower --games-per-bot.")
     resumed, runs_before = False, len(league.runs)
-    if (run := interrupted_run(league)) and not run.final:
+    run = interrupted_run(league)
+    # A run that aims beyond the goal is given up, or a mistyped number could never be taken back.
+    if run and not run.final and (run.folder.run.settings.games_per_bot or 0) <= goal:
         finish_run(league, run, options, listener)
         resumed = True
     bots = list(_intact_bots(league, listener))

@@ -28,7 +28,12 @@ class Scrubber:
     def __call__(self, text: str) -> str:
         """Return the text without local paths, secrets and escape codes."""
         text = self._known.sub(lambda found: self._replacements[found[0]], text)
-        return _ABSOLUTE_PATH.sub(".../", printable_lines(text))
+        return _ABSOLUTE_PATH.sub(_stand_in, printable_lines(text))
+
+
+def _stand_in(folders: re.Match[str]) -> str:
+    """A program such as /usr/bin/cc is best known by its name alone."""
+    return "" if folders[0].endswith("/bin/") else ".../"
 
 
 def _spellings(paths: Iterable[Path]) -> set[Path]:

@@ -4,7 +4,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Final, NamedTuple
 
-from sphinx_cli.entrants.intake.file_kinds import (
+from sphinx_cli.entrants.intake.item_kinds import (
     SCRIPT_SUFFIXES,
     is_bot_file,
     is_source,
@@ -17,6 +17,7 @@ from sphinx_cli.files.bot_file import BOT_FILE
 from sphinx_cli.text import printable
 
 _MAIN_NAMES: Final = ("bot", "main", "mybot", "my_bot")
+_DOCUMENT_SUFFIXES: Final = {".pdf", ".doc", ".docx", ".odt", ".html", ".md", ".txt", ".png", ".jpg"}
 _NAMES_LISTED = 5
 _ADD_BOT_FILE: Final = (
     f'Add a file {BOT_FILE} that says how to start the bot, such as: run = "python3 bot.py"'
@@ -29,6 +30,7 @@ class FoundBot(NamedTuple):
     items: list[Item]  # with paths from the bot's folder
     bot_file: str | None = None  # its name as submitted, such as `bot.toml.txt`
     program: str | None = None  # the source file or program to start, if there is no `bot.toml`
+    notes: tuple[str, ...] = ()
 
 
 def find_bot(items: list[Item]) -> FoundBot:
@@ -38,13 +40,15 @@ def find_bot(items: list[Item]) -> FoundBot:
         raise Unusable("It is empty: no files were handed in.")
     if bot_files := list(filter(is_bot_file, files)):
         chosen = _top_bot_file(bot_files)
-        return FoundBot(_under(chosen.parts[:-1], items), bot_file=chosen.parts[-1])
+        folder = chosen.parts[:-1]
+        outside = [item for item in files if is_source(item) and item.parts[: len(folder)] != folder]
+        notes = (f"Left out {_listed(outside)}: only the folder with the {BOT_FILE} is taken.",)
+        return FoundBot(_under(folder, items), bot_file=chosen.parts[-1], notes=notes if outside else ())
     programs = list(filter(is_source, files)) or list(filter(_is_program, files))
     if not programs:
-        advice = "Save the notebook as a .py file." if _has_notebook(files) else _ADD_BOT_FILE
         raise Unusable(
             f"It has no {BOT_FILE}, and no program that Sphinx can start without one. "
-            f"It holds only {_listed(files)}. {advice}"
+            f"It holds only {_listed(files)}. {_advice(files)}"
         )
     chosen = _main_program(programs)
     return FoundBot(_under(chosen.parts[:-1], items), program=chosen.parts[-1])
@@ -84,8 +88,12 @@ def _is_program(item: Item) -> bool:
     return suffix not in (".class", ".o", ".so", ".dll", ".dylib") and starts_like_program(item.head(4))
 
 
-def _has_notebook(files: list[Item]) -> bool:
-    return any(item.parts[-1].lower().endswith(".ipynb") for item in files)
+def _advice(files: list[Item]) -> str:
+    """Return what a student should do whose files hold nothing that can be started."""
+    suffixes = {PurePosixPath(item.parts[-1]).suffix.lower() for item in files}
+    if ".ipynb" in suffixes:
+        return "Save the notebook as a .py file."
+    return "Hand in a zip file of the bot's folder." if suffixes <= _DOCUMENT_SUFFIXES else _ADD_BOT_FILE
 
 
 def _common_folder(items: list[Item]) -> Parts:

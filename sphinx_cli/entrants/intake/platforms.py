@@ -19,7 +19,10 @@ _BRIGHTSPACE: Final = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>.*?\d{4}.*?)(?: - (?P<file>.+))?"
 )
 # Canvas: `novakjan_123456_7890123_bot.zip`, with `LATE_` after the name if it was late.
-_CANVAS: Final = re.compile(r"(?P<name>[^_]+?)_(?:LATE_|late_)?(?P<id>\d+)_\d{3,}_(?P<file>.+)")
+# A link or a text that was typed in has no second number: `novakjan_123456_link.html`.
+_CANVAS: Final = re.compile(
+    r"(?P<name>[^_]+?)_(?:LATE_|late_)?(?P<id>\d+)_(?:\d{3,}_|(?=(?:link|text)\.html$))(?P<file>.+)"
+)
 _CANVAS_REPEAT: Final = re.compile(r"-\d+(?=\.[^.]+$)")  # a second upload of `bot.py` becomes `bot-1.py`
 _BRIGHTSPACE_TIMES: Final = ("%b %d %Y %I%M %p", "%d %B %Y %I%M %p", "%d %b %Y %I%M %p", "%d %B %Y %H%M")
 _CLASSROOM_SUFFIX: Final = "-submissions"

@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.intake.file_kinds import is_archive, stem
+from sphinx_cli.entrants.intake.item_kinds import is_archive, stem
 from sphinx_cli.entrants.intake.listing import Allowance, Item, Unusable, file_item, list_archive, list_folder
 from sphinx_cli.entrants.intake.platforms import classroom_name, read_labels
 from sphinx_cli.entrants.intake.repairs import repair

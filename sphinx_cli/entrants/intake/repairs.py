@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Final
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.file_kinds import foreign_system
-from sphinx_cli.entrants.intake.file_kinds import source_suffix
+from sphinx_cli.entrants.file_kinds import first_bytes, foreign_system, shebang
+from sphinx_cli.entrants.intake.item_kinds import source_suffix
 from sphinx_cli.entrants.intake.listing import Unusable
 from sphinx_cli.entrants.intake.locating import FoundBot
 from sphinx_cli.errors import InputError
@@ -27,6 +27,7 @@ _BUILDS: Final = {
 }
 _JAVA_CLASS: Final = re.compile(rb"^public\s+(?:final\s+)?class\s+(\w+)", re.MULTILINE)
 _JAVA_PACKAGE: Final = re.compile(rb"^package\s+([\w.]+)\s*;", re.MULTILINE)
+_VIRTUAL_ENVIRONMENT: Final = re.compile(r"(?:^|/)\.?venv/", re.IGNORECASE)
 # What a browser, a platform or an editor adds to a file's name.
 _ADDITIONS: Final = re.compile(r"(?:-\d+| ?\(\d+\))(?=\.[^.]+$)|(?<=\w)\.txt$")
 
@@ -43,7 +44,13 @@ def repair(folder: Path, bot: FoundBot) -> list[str]:
         settings = read_bot_file(folder / BOT_FILE)
     except InputError as error:
         raise Unusable(str(error).replace(str(folder / BOT_FILE), BOT_FILE)) from None
+    if not settings.build and _VIRTUAL_ENVIRONMENT.search(settings.run[0]):
+        raise Unusable(
+            f"{BOT_FILE} starts {printable(settings.run[0])}, but a virtual environment works only on the "
+            "computer that made it. Write python3 there, and ask the organiser for any libraries."
+        )
     notes += _restore_names(folder, [*settings.build, *settings.run])
+    notes += _fix_line_ends(folder)
     if settings.build:
         notes += _drop_foreign_program(folder, settings.run[0])
     return list(map(printable, notes))
@@ -93,6 +100,17 @@ def _restore_names(folder: Path, words: list[str]) -> Iterator[str]:
             if len(fitting) == 1 and fitting[0] not in words and (folder / fitting[0]).is_file():
                 _rename(folder / fitting[0], wanted)
                 yield f"Took {fitting[0]} as {wanted}, which {BOT_FILE} names."
+
+
+def _fix_line_ends(folder: Path) -> Iterator[str]:
+    """A shell takes the CR of a Windows line end as part of the line's last word, also under `make`."""
+    for path in sorted(folder.iterdir()):
+        interpreter = "".join(shebang(path)[:1])
+        is_for_shell = path.suffix == ".sh" or path.name.lower() == "makefile" or interpreter.endswith("sh")
+        text = first_bytes(path, limits.FILE_BYTES) if is_for_shell else b""
+        if b"\r\n" in text and b"\0" not in text and len(text) < limits.FILE_BYTES:
+            path.write_bytes(text.replace(b"\r\n", b"\n"))
+            yield f"Changed the Windows line ends of {path.name}, which a shell cannot read."
 
 
 def _drop_foreign_program(folder: Path, program: str) -> Iterator[str]:

@@ -10,7 +10,8 @@ from charset_normalizer import from_bytes
 from sphinx_cli import limits
 from sphinx_cli.text import printable, shorten
 
-_PACKAGE = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)", re.MULTILINE)
+# A package's name, or a whole URL, which no installed package is called.
+_PACKAGE = re.compile(r"^[ \t]*(?:-e +)?([\w+]{1,20}://\S+|[A-Za-z0-9][\w.-]*)", re.MULTILINE)
 _MOST_PACKAGES = 100
 
 

@@ -6,14 +6,14 @@ can neither add entrants nor replace another student's entry.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Final
 
 from attrs import frozen
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.intake.file_kinds import is_archive, is_bot_file, is_source, stem
+from sphinx_cli.entrants.intake.item_kinds import is_archive, is_bot_file, is_source, stem
 from sphinx_cli.entrants.intake.listing import Item
 from sphinx_cli.entrants.intake.platforms import Label, classroom_name, read_labels
 
@@ -59,8 +59,13 @@ class Context:
     """What helps to read a folder or an archive, apart from its content."""
 
     is_entrant: Callable[[str], bool]  # whether the league already has an entrant of this name
-    one_of_many: bool  # the organiser named many paths, as `entries/*` does
+    one_of_many: bool  # see `are_one_each`
     skipped: Callable[[str], None]  # is told the name of each loose file that is nobody's submission
+
+
+def are_one_each(names: Iterable[str]) -> bool:
+    """Return whether the organiser has named so many paths that each is one submission, as in `entries/*`."""
+    return sum(not _COLLECTION_NAME.search(name) for name in names) >= _SURELY_A_CLASS
 
 
 def split(name: str, source: str, items: list[Item], is_folder: bool, context: Context) -> list[Submission]:

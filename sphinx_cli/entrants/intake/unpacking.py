@@ -1,7 +1,6 @@
 """Writes a submission's bot into a new folder. It makes only plain files and folders, all inside that one."""
 
 import errno
-import os
 import posixpath
 import shutil
 import tempfile
@@ -12,9 +11,11 @@ from typing import IO
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.file_kinds import foreign_system
-from sphinx_cli.entrants.intake.file_kinds import is_archive, is_bot_file, starts_like_program
+from sphinx_cli.entrants.intake.item_kinds import is_archive, is_bot_file, starts_like_program
 from sphinx_cli.entrants.intake.listing import ARCHIVE_ERRORS, Allowance, Item, Unusable, list_archive
 from sphinx_cli.entrants.intake.locating import FoundBot, find_bot
+from sphinx_cli.process.system import IS_WINDOWS
+from sphinx_cli.text import file_name
 
 SUBMISSION = Allowance(limits.SUBMISSION_FILES, limits.SUBMISSION_BYTES)
 
@@ -31,7 +32,7 @@ def unpack(items: list[Item], folder: Path) -> tuple[FoundBot, list[str]]:
         for item in bot.items:
             with _reading(item):
                 _write(item, folder.joinpath(*item.parts))
-        return bot, notes
+        return bot, [*notes, *bot.notes]
 
 
 def check_limits(items: list[Item]) -> None:
@@ -52,7 +53,7 @@ def check_limits(items: list[Item]) -> None:
 
 def _leads_outside(part: str) -> bool:
     # Windows drops dots and spaces at the end of a name, and has devices such as CON in every folder.
-    is_device = os.name == "nt" and (":" in part or PureWindowsPath(part).is_reserved())
+    is_device = IS_WINDOWS and (":" in part or file_name(part) == f"_{part}")
     return not part.strip(". ") or "\0" in part or is_device or bool(PureWindowsPath(part).drive)
 
 
