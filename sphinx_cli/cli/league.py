@@ -14,7 +14,7 @@ from sphinx_cli.process.system import quote_command
 from sphinx_cli.text import plural, printable
 
 if TYPE_CHECKING:
-    from sphinx_cli.league.adding import Source
+    from sphinx_cli.league.adding import AddRequest
     from sphinx_cli.tournament.session import PlayOptions
 
 _GAMES = click.IntRange(1, limits.GAMES)
@@ -259,7 +259,7 @@ def close(folder: Path, out: Path, info: bool) -> None:
 
 
 def _add(
-    folder: Path, sources: Sequence["Source"], by_name: bool, concurrency: int | None, as_json: bool
+    folder: Path, sources: Sequence["AddRequest"], by_name: bool, concurrency: int | None, as_json: bool
 ) -> str:
     """Add the sources, and return the table."""
     from sphinx_cli.league.adding import add_entries

@@ -34,7 +34,7 @@ _STAGING_FOLDER = ".incoming"
 
 
 @frozen(kw_only=True)
-class Source:
+class AddRequest:
     """Something to add: a path, or a built-in bot. The settings are the organiser's, for a single bot."""
 
     path: Path | None = None
@@ -64,7 +64,7 @@ class _Arrival(NamedTuple):
     explicit: bool  # the organiser gave its name
 
 
-class _Job(NamedTuple):
+class _OwnedArrival(NamedTuple):
     """An arrival whose entrant is known."""
 
     member: Member
@@ -72,23 +72,27 @@ class _Job(NamedTuple):
     note: str  # on how the entrant was found
 
 
-def parse_source(text: str) -> Source:
+def parse_source(text: str) -> AddRequest:
     """Return what `[NAME=]PATH` names. A built-in bot's name counts if there is no such path."""
     name, what = "", text
     if "=" in text and not os.path.lexists(text):
         name, what = text.split("=", 1)
     if what in BUILTIN_NAMES and not os.path.lexists(what):
-        return Source(builtin=what, name=name)
+        return AddRequest(builtin=what, name=name)
     path = Path(os.path.expanduser(what))
     if not what or not os.path.exists(path):
         raise InputError(
             f"{printable(what or text)} does not exist. Name a folder, an archive or a source file."
         )
-    return Source(path=path, name=name.strip())
+    return AddRequest(path=path, name=name.strip())
 
 
 def add_entries(
-    league: League, sources: Sequence[Source], by_name: bool, concurrency: int | None, listener: RunListener
+    league: League,
+    sources: Sequence[AddRequest],
+    by_name: bool,
+    concurrency: int | None,
+    listener: RunListener,
 ) -> list[AddedEntry]:
     """Add all that the sources hold to a league that is open for editing. Return a row per submission.
 
@@ -104,10 +108,10 @@ def add_entries(
         if len(names) > limits.ENTRANTS:
             raise InputError(f"{len(names):,} entrants would be more than the limit of {limits.ENTRANTS:,}.")
         rows = []
-        queues: defaultdict[str, list[_Job]] = defaultdict(list)
+        queues: defaultdict[str, list[_OwnedArrival]] = defaultdict(list)
         for arrival, (member, note) in zip(arrivals, owners, strict=True):
             if member:
-                queues[member.name].append(_Job(member, arrival, note))
+                queues[member.name].append(_OwnedArrival(member, arrival, note))
             else:
                 name, source = clean_name(arrival.received.name), arrival.version.source
                 rows.append(AddedEntry(name=name, source=source, status="unclear", problem=note))
@@ -126,7 +130,7 @@ def identical_entries(league: League) -> dict[str, list[str]]:
     return {name: [other for other in group if other != name] for group in shared for name in group}
 
 
-def _hide_sources(league: League, sources: Sequence[Source]) -> None:
+def _hide_sources(league: League, sources: Sequence[AddRequest]) -> None:
     """The submissions stay where they were downloaded, and no confined bot may read them there."""
     paths = [source.path.resolve() for source in sources if source.path]
     if are_one_each(path.name for path in paths):
@@ -147,7 +151,7 @@ def _staging(league: League) -> Iterator[Path]:
 
 
 def _arrivals(
-    league: League, sources: Sequence[Source], staging: Path, listener: RunListener
+    league: League, sources: Sequence[AddRequest], staging: Path, listener: RunListener
 ) -> Iterator[_Arrival]:
     known = {
         name.casefold() for member in league.record.entrants for name in (member.name, member.submitted_as)
@@ -162,7 +166,7 @@ def _arrivals(
     labels = read_labels(path.name for path in loose)
     labelled = [path for path in loose if path.name in labels]
     for received in intake.receive_labelled(labelled):
-        yield _arrival(received, Source())
+        yield _arrival(received, AddRequest())
     for source in sources:
         if source.builtin:
             yield _arrival(Received(name=source.name or source.builtin, source=source.builtin), source)
@@ -172,7 +176,7 @@ def _arrivals(
             yield from (_arrival(received, source) for received in intake.receive(source.path, source.name))
 
 
-def _arrival(received: Received, source: Source) -> _Arrival:
+def _arrival(received: Received, source: AddRequest) -> _Arrival:
     version = Version(
         number=0,
         source=shorten(printable(received.source), 200),
@@ -201,7 +205,7 @@ def _claim(arrival: _Arrival) -> Claim:
     )
 
 
-def _without_repeats(queue: list[_Job]) -> list[_Job]:
+def _without_repeats(queue: list[_OwnedArrival]) -> list[_OwnedArrival]:
     """Drop an entrant's older submissions that it already has, so that `week*.zip` can be added again."""
     *older, latest = queue
     versions = latest.member.versions
@@ -211,7 +215,7 @@ def _without_repeats(queue: list[_Job]) -> list[_Job]:
 
 def _admit_all(
     league: League,
-    queues: list[list[_Job]],
+    queues: list[list[_OwnedArrival]],
     concurrency: int | None,
     listener: RunListener,
 ) -> Iterator[AddedEntry]:

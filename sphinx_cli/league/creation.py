@@ -10,7 +10,7 @@ from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.entrants.resolve import BotRequest
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
-from sphinx_cli.league.adding import Source
+from sphinx_cli.league.adding import AddRequest
 from sphinx_cli.league.editing import create_league, refuse_used_folder
 from sphinx_cli.league.record import LeagueRecord
 from sphinx_cli.league.secret import commitment_to, new_secret
@@ -63,9 +63,9 @@ def new_league(
     return record
 
 
-def sources_of(config: TournamentConfig, requests: Sequence[BotRequest]) -> list[Source]:
+def sources_of(config: TournamentConfig, requests: Sequence[BotRequest]) -> list[AddRequest]:
     """Return the bots of a tournament file as things to add. Raise InputError for one that cannot be kept."""
-    sources = [Source(path=Path(folder)) for folder in config.bot_folders]
+    sources = [AddRequest(path=Path(folder)) for folder in config.bot_folders]
     for request in requests:
         what = request.what if isinstance(request.what, str) else " ".join(request.what)
         if request.clock:
@@ -74,7 +74,7 @@ def sources_of(config: TournamentConfig, requests: Sequence[BotRequest]) -> list
             )
         builtin = what if what in BUILTIN_NAMES else None
         sources.append(
-            Source(
+            AddRequest(
                 path=None if builtin else absolute(what, request.base),
                 builtin=builtin,
                 name=request.name,

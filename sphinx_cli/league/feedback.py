@@ -1,7 +1,7 @@
 """Gathers from the logs what each entrant is told: its forfeits, its stderr and its worst decisions."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,11 +9,14 @@ from attrs import Factory, define
 
 from sphinx_cli import limits
 from sphinx_cli.analysis.cache import game_analyses
+from sphinx_cli.analysis.model import Decision
 from sphinx_cli.analysis.summary import BotSummary, Summary
+from sphinx_cli.game.view import View, view_of
 from sphinx_cli.league.folder import League, LeagueRun
 from sphinx_cli.league.record import Member
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
 from sphinx_cli.records.game import Forfeit, Outcome, Remark
+from sphinx_cli.records.replay import replay
 
 STDERR_CHARS = 64 * limits.KIB  # kept per entrant
 
@@ -35,6 +38,14 @@ class GameInRun(NamedTuple):
         return self.run.label(self.game)
 
 
+class Mistake(NamedTuple):
+    """One of an entry's worst decisions, with the position as the entry knew it."""
+
+    game: GameInRun
+    decision: Decision
+    view: View
+
+
 @define
 class Cause:
     """Forfeits that look alike."""
@@ -54,6 +65,7 @@ class Dossier:
     stderr: dict[str, str] = Factory(dict)  # each different text, with the first game that it came in
     stderr_chars: int = 0
     decisions: BotSummary | None = None
+    mistakes: list[Mistake] = Factory(list)
 
     def add_forfeit(self, forfeit: Forfeit, game: GameInRun) -> None:
         """Count a forfeit under its cause."""
@@ -80,7 +92,7 @@ class Dossier:
 
 
 def read_dossiers(league: League, games_to_analyse: int) -> dict[str, Dossier]:
-    """Return a dossier for every entrant, by name, without `decisions`. Each log is read once."""
+    """Return a dossier for every entrant, by name, without its analysis. Each log is read once."""
     dossiers = {
         member.name: Dossier(member, deque(maxlen=games_to_analyse)) for member in league.record.entrants
     }
@@ -102,7 +114,7 @@ def analyse_recent_games(
     concurrency: int | None,
     progress: Callable[[int, int], None],
 ) -> None:
-    """Fill in each dossier's `decisions`. Raise InputError if the board is too large to analyse."""
+    """Fill in each dossier's `decisions` and `mistakes`. Raise InputError if the board is too large."""
     wanted: dict[int, set[int]] = {}
     for dossier in dossiers.values():
         for run, game in dossier.recent_games:
@@ -122,6 +134,22 @@ def analyse_recent_games(
                 summary.add(analysis, run.folder.path, names)
     for bot in summary.bots():
         dossiers[bot.name].decisions = bot
+    for run in league.runs:
+        _add_mistakes(run, summary.bots(), dossiers)
+
+
+def _add_mistakes(run: LeagueRun, bots: list[BotSummary], dossiers: dict[str, Dossier]) -> None:
+    """Find the positions of all bots' worst decisions in a run, in one pass over its log."""
+    by_game = defaultdict(list)
+    for bot in bots:
+        for found in bot.worst:
+            if found.folder == run.folder.path:
+                by_game[found.game].append((bot.name, found.decision))
+    for record in run.folder.games(set(by_game)) if by_game else ():
+        steps, game = list(replay(run.folder.run, record)), GameInRun(run, record["game"])
+        for name, decision in by_game[game.game]:
+            view = view_of(steps[decision.step - 1].state, decision.seat)
+            dossiers[name].mistakes.append(Mistake(game, decision, view))
 
 
 def _working_in(run: LeagueRun, dossiers: dict[str, Dossier]) -> set[str]:

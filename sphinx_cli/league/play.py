@@ -47,7 +47,7 @@ def play_up_to(league: League, goal: int, options: PlayOptions, listener: RunLis
         resumed = True
     bots = list(_intact_bots(league, listener))
     for stage_goal in _stage_goals(goal, players):
-        while (stage := _Stage(league, bots, stage_goal)).is_needed:
+        while (stage := _NextRun(league, bots, stage_goal)).is_needed:
             bots = stage.play(goal, options, listener)
     return resumed or len(league.runs) > runs_before
 
@@ -81,7 +81,7 @@ def _stage_goals(goal: int, players: int) -> list[int]:
     return [*(games for games in early if games >= _FEWEST_GAMES_TO_RATE), goal]
 
 
-class _Stage:
+class _NextRun:
     """One run that brings `bots` up to `goal` games, paired by the standings as they are now."""
 
     def __init__(self, league: League, bots: list[Entrant], goal: int) -> None:

@@ -4,10 +4,10 @@ import re
 from pathlib import PurePosixPath
 from typing import Final
 
-from sphinx_cli.entrants.intake.listing import ARCHIVE_SUFFIX, Item
+from sphinx_cli.entrants.intake.listing import ARCHIVE_SUFFIX, PathItem
 
 SCRIPT_SUFFIXES: Final = (".py", ".js", ".mjs", ".cjs", ".sh", ".jar")
-COMPILED_SUFFIXES: Final = (".c", ".cpp", ".cc", ".cxx", ".rs", ".go", ".java")
+BUILDABLE_SUFFIXES: Final = (".c", ".cpp", ".cc", ".cxx", ".rs", ".go", ".java")
 
 # Editors add `.txt`, and browsers and platforms add a number.
 _BOT_FILE: Final = re.compile(r"bot(?:-\d+| ?\(\d+\))?\.toml(?:\.txt|\.toml)?", re.IGNORECASE)
@@ -15,19 +15,19 @@ _BOT_FILE: Final = re.compile(r"bot(?:-\d+| ?\(\d+\))?\.toml(?:\.txt|\.toml)?", 
 _PROGRAM_STARTS: Final = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
-def is_bot_file(item: Item) -> bool:
+def is_bot_file(item: PathItem) -> bool:
     """Return whether the item is a `bot.toml`, under that name or a usual misspelling of it."""
     return item.kind == "file" and bool(_BOT_FILE.fullmatch(item.parts[-1]))
 
 
-def is_archive(item: Item) -> bool:
+def has_archive_name(item: PathItem) -> bool:
     """Return whether the item's name is that of an archive."""
     return item.kind == "file" and bool(ARCHIVE_SUFFIX.search(item.parts[-1]))
 
 
-def is_source(item: Item) -> bool:
+def is_runnable_source(item: PathItem) -> bool:
     """Return whether the item is a source file that Sphinx can build or run without a `bot.toml`."""
-    return item.kind == "file" and source_suffix(item.parts[-1]) in (*SCRIPT_SUFFIXES, *COMPILED_SUFFIXES)
+    return item.kind == "file" and source_suffix(item.parts[-1]) in (*SCRIPT_SUFFIXES, *BUILDABLE_SUFFIXES)
 
 
 def source_suffix(name: str) -> str:

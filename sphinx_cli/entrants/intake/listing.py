@@ -77,7 +77,7 @@ class Allowance(NamedTuple):
         )
 
 
-class Item(NamedTuple):
+class PathItem(NamedTuple):
     """A file, folder or link in a listing."""
 
     parts: Parts  # its path; an archive may put `..` or an empty first part (for `/`) here
@@ -98,20 +98,20 @@ class Item(NamedTuple):
         return b""
 
 
-def file_item(path: Path, parts: Parts, status: os.stat_result) -> Item:
+def file_item(path: Path, parts: Parts, status: os.stat_result) -> PathItem:
     """Return the item for something on disk. Links are not followed."""
     if stat.S_ISREG(status.st_mode):
-        return Item(
+        return PathItem(
             parts, "file", status.st_size, bool(status.st_mode & stat.S_IXUSR), lambda: path.open("rb")
         )
     if stat.S_ISLNK(status.st_mode):
-        return Item(parts, "link", open=lambda: io.BytesIO(os.fsencode(path.readlink())))
-    return Item(parts, "folder" if stat.S_ISDIR(status.st_mode) else "special")
+        return PathItem(parts, "link", open=lambda: io.BytesIO(os.fsencode(path.readlink())))
+    return PathItem(parts, "folder" if stat.S_ISDIR(status.st_mode) else "special")
 
 
-def list_folder(folder: Path, allowance: Allowance, leave_out: Path) -> list[Item]:
+def list_folder(folder: Path, allowance: Allowance, leave_out: Path) -> list[PathItem]:
     """Return all that a folder holds, without clutter and without the folder `leave_out`."""
-    items: list[Item] = []
+    items: list[PathItem] = []
     waiting: list[Parts] = [()]
     for parts in waiting:
         directory = folder.joinpath(*parts)
@@ -124,14 +124,14 @@ def list_folder(folder: Path, allowance: Allowance, leave_out: Path) -> list[Ite
             if not parts:
                 raise Unusable(f"It cannot be read: {error.strerror}.") from None
             # Only the submission that holds this folder fails, when it is unpacked.
-            items.append(Item(parts, "file", open=partial(_raise, error)))
+            items.append(PathItem(parts, "file", open=partial(_raise, error)))
         if len(items) > allowance.files:
             raise allowance.too_many_files()
     return items
 
 
 @contextmanager
-def list_archive(file: IO[bytes], name: str, allowance: Allowance) -> Iterator[list[Item]]:
+def list_archive(file: IO[bytes], name: str, allowance: Allowance) -> Iterator[list[PathItem]]:
     """Yield all that an archive holds, without clutter. The format is told by content, not by `name`."""
     name = shorten(printable(name), 100)
     start = file.read(8)
@@ -165,7 +165,7 @@ class _BoundedReader:
         return self._file.read(size)
 
 
-def _zip_items(file: IO[bytes], _start: bytes, allowance: Allowance, stack: ExitStack) -> Iterator[Item]:
+def _zip_items(file: IO[bytes], _start: bytes, allowance: Allowance, stack: ExitStack) -> Iterator[PathItem]:
     largest_index = max(allowance.files * _ZIP_INDEX_BYTES_PER_FILE, limits.MIB)
     bounded = _BoundedReader(file, largest_index, allowance.too_many_files())
     archive = stack.enter_context(zipfile.ZipFile(cast(IO[bytes], bounded)))
@@ -175,11 +175,11 @@ def _zip_items(file: IO[bytes], _start: bytes, allowance: Allowance, stack: Exit
             with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
                 name = name.encode("cp437").decode()
         if name.endswith(("/", "\\")):
-            yield Item(_parts(name), "folder")
+            yield PathItem(_parts(name), "folder")
         else:
             opener = partial(_open_in_zip, archive, info)
             kind: Literal["link", "file"] = "link" if stat.S_ISLNK(mode) else "file"
-            yield Item(_parts(name), kind, info.file_size, bool(mode & stat.S_IXUSR), opener)
+            yield PathItem(_parts(name), kind, info.file_size, bool(mode & stat.S_IXUSR), opener)
 
 
 def _open_in_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
@@ -193,7 +193,7 @@ def _open_in_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(info)
 
 
-def _tar_items(file: IO[bytes], start: bytes, allowance: Allowance, stack: ExitStack) -> Iterator[Item]:
+def _tar_items(file: IO[bytes], start: bytes, allowance: Allowance, stack: ExitStack) -> Iterator[PathItem]:
     decompress = next((kind for magic, kind in _DECOMPRESSORS.items() if start.startswith(magic)), None)
     stream = stack.enter_context(decompress(file)) if decompress else file
     bounded = _BoundedReader(
@@ -211,13 +211,13 @@ def _tar_items(file: IO[bytes], start: bytes, allowance: Allowance, stack: ExitS
         parts = _parts(info.name)
         if info.isreg():
             opener = partial(cast(Callable[..., IO[bytes]], archive.extractfile), info)
-            yield Item(parts, "file", max(info.size, 0), bool(info.mode & stat.S_IXUSR), opener)
+            yield PathItem(parts, "file", max(info.size, 0), bool(info.mode & stat.S_IXUSR), opener)
         elif info.issym() or info.islnk():
             # A hard link's target starts from the top of the archive.
             target = info.linkname if info.issym() else _relative(_parts(info.linkname), parts[:-1])
-            yield Item(parts, "link", open=partial(io.BytesIO, target.encode(errors="replace")))
+            yield PathItem(parts, "link", open=partial(io.BytesIO, target.encode(errors="replace")))
         else:
-            yield Item(parts, "folder" if info.isdir() else "special")
+            yield PathItem(parts, "folder" if info.isdir() else "special")
 
 
 def _relative(target: Parts, folder: Parts) -> str:

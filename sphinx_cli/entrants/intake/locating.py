@@ -7,12 +7,12 @@ from typing import Final, NamedTuple
 from sphinx_cli.entrants.intake.item_kinds import (
     SCRIPT_SUFFIXES,
     is_bot_file,
-    is_source,
+    is_runnable_source,
     source_suffix,
     starts_like_program,
     stem,
 )
-from sphinx_cli.entrants.intake.listing import Item, Parts, Unusable
+from sphinx_cli.entrants.intake.listing import Parts, PathItem, Unusable
 from sphinx_cli.files.bot_file import BOT_FILE
 from sphinx_cli.text import printable
 
@@ -27,13 +27,13 @@ _ADD_BOT_FILE: Final = (
 class FoundBot(NamedTuple):
     """The part of a submission that is the bot. It has either a `bot_file` or a `program`."""
 
-    items: list[Item]  # with paths from the bot's folder
+    items: list[PathItem]  # with paths from the bot's folder
     bot_file: str | None = None  # its name as submitted, such as `bot.toml.txt`
     program: str | None = None  # the source file or program to start, if there is no `bot.toml`
     notes: tuple[str, ...] = ()
 
 
-def find_bot(items: list[Item]) -> FoundBot:
+def find_bot(items: list[PathItem]) -> FoundBot:
     """Return the bot among `items`. Raise Unusable if there is none, or more than one."""
     files = [item for item in items if item.kind == "file"]
     if not files:
@@ -41,10 +41,10 @@ def find_bot(items: list[Item]) -> FoundBot:
     if bot_files := list(filter(is_bot_file, files)):
         chosen = _top_bot_file(bot_files)
         folder = chosen.parts[:-1]
-        outside = [item for item in files if is_source(item) and item.parts[: len(folder)] != folder]
+        outside = [item for item in files if is_runnable_source(item) and item.parts[: len(folder)] != folder]
         notes = (f"Left out {_listed(outside)}: only the folder with the {BOT_FILE} is taken.",)
         return FoundBot(_under(folder, items), bot_file=chosen.parts[-1], notes=notes if outside else ())
-    programs = list(filter(is_source, files)) or list(filter(_is_program, files))
+    programs = list(filter(is_runnable_source, files)) or list(filter(_is_program, files))
     if not programs:
         raise Unusable(
             f"It has no {BOT_FILE}, and no program that Sphinx can start without one. "
@@ -54,7 +54,7 @@ def find_bot(items: list[Item]) -> FoundBot:
     return FoundBot(_under(chosen.parts[:-1], items), program=chosen.parts[-1])
 
 
-def _top_bot_file(bot_files: list[Item]) -> Item:
+def _top_bot_file(bot_files: list[PathItem]) -> PathItem:
     """Bots further down inside a bot's folder are its own business, such as sparring partners."""
     top = _common_folder(bot_files)
     at_top = [item for item in bot_files if item.parts[:-1] == top]
@@ -67,7 +67,7 @@ def _top_bot_file(bot_files: list[Item]) -> Item:
     )
 
 
-def _main_program(programs: list[Item]) -> Item:
+def _main_program(programs: list[PathItem]) -> PathItem:
     if len(programs) == 1:
         return programs[0]
     # A script finds its own modules, but nobody can guess how several files are to be compiled.
@@ -83,12 +83,12 @@ def _main_program(programs: list[Item]) -> Item:
     )
 
 
-def _is_program(item: Item) -> bool:
+def _is_program(item: PathItem) -> bool:
     suffix = PurePosixPath(item.parts[-1]).suffix.lower()
     return suffix not in (".class", ".o", ".so", ".dll", ".dylib") and starts_like_program(item.head(4))
 
 
-def _advice(files: list[Item]) -> str:
+def _advice(files: list[PathItem]) -> str:
     """Return what a student should do whose files hold nothing that can be started."""
     suffixes = {PurePosixPath(item.parts[-1]).suffix.lower() for item in files}
     if ".ipynb" in suffixes:
@@ -96,12 +96,12 @@ def _advice(files: list[Item]) -> str:
     return "Hand in a zip file of the bot's folder." if suffixes <= _DOCUMENT_SUFFIXES else _ADD_BOT_FILE
 
 
-def _common_folder(items: list[Item]) -> Parts:
+def _common_folder(items: list[PathItem]) -> Parts:
     levels = zip(*(item.parts[:-1] for item in items), strict=False)
     return tuple(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
-def _under(folder: Parts, items: list[Item]) -> list[Item]:
+def _under(folder: Parts, items: list[PathItem]) -> list[PathItem]:
     depth = len(folder)
     return [
         item._replace(parts=item.parts[depth:])
@@ -110,7 +110,7 @@ def _under(folder: Parts, items: list[Item]) -> list[Item]:
     ]
 
 
-def _listed(items: list[Item]) -> str:
+def _listed(items: list[PathItem]) -> str:
     depth = len(_common_folder(items))
     shown = ", ".join(item._replace(parts=item.parts[depth:]).shown for item in items[:_NAMES_LISTED])
     more = len(items) - _NAMES_LISTED

@@ -10,8 +10,15 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.intake.item_kinds import is_archive, stem
-from sphinx_cli.entrants.intake.listing import Allowance, Item, Unusable, file_item, list_archive, list_folder
+from sphinx_cli.entrants.intake.item_kinds import has_archive_name, stem
+from sphinx_cli.entrants.intake.listing import (
+    Allowance,
+    PathItem,
+    Unusable,
+    file_item,
+    list_archive,
+    list_folder,
+)
 from sphinx_cli.entrants.intake.platforms import classroom_name, read_labels
 from sphinx_cli.entrants.intake.repairs import repair
 from sphinx_cli.entrants.intake.requirements import library_notes
@@ -75,7 +82,7 @@ class Intake:
         label = labels.get(source) or labels.get(path.parent.name)
         if is_folder:
             items = list_folder(path, _DOWNLOAD, self._private)
-        elif is_archive(itself) and not (is_one or label):
+        elif has_archive_name(itself) and not (is_one or label):
             try:
                 file = stack.enter_context(path.open("rb"))
             except OSError as error:
@@ -95,9 +102,9 @@ class Intake:
             return [evolve(submissions[0], items=[itself])]  # to be opened under a submission's limits
         return submissions
 
-    def _lone_download(self, folder: Path, items: list[Item], stack: ExitStack) -> list[Submission]:
+    def _lone_download(self, folder: Path, items: list[PathItem], stack: ExitStack) -> list[Submission]:
         """Return the submissions if the folder holds nothing but the archive that a platform made."""
-        if len(items) != 1 or not is_archive(items[0]) or self._context.one_of_many:
+        if len(items) != 1 or not has_archive_name(items[0]) or self._context.one_of_many:
             return []
         [name] = items[0].parts
         try:

@@ -13,8 +13,8 @@ from typing import Final
 from attrs import frozen
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.intake.item_kinds import is_archive, is_bot_file, is_source, stem
-from sphinx_cli.entrants.intake.listing import Item
+from sphinx_cli.entrants.intake.item_kinds import has_archive_name, is_bot_file, is_runnable_source, stem
+from sphinx_cli.entrants.intake.listing import PathItem
 from sphinx_cli.entrants.intake.platforms import Label, classroom_name, read_labels
 
 # Names that say what a folder holds, and not whose it is.
@@ -50,7 +50,7 @@ class Submission:
     name: str
     platform_id: str = ""
     source: str  # the file or folder that it came as
-    items: list[Item]
+    items: list[PathItem]
     notes: tuple[str, ...] = ()
 
 
@@ -68,7 +68,9 @@ def are_one_each(names: Iterable[str]) -> bool:
     return sum(not _COLLECTION_NAME.search(name) for name in names) >= _SURELY_A_CLASS
 
 
-def split(name: str, source: str, items: list[Item], is_folder: bool, context: Context) -> list[Submission]:
+def split(
+    name: str, source: str, items: list[PathItem], is_folder: bool, context: Context
+) -> list[Submission]:
     """Return the submissions among `items`, the content of the folder or archive `source`.
 
     If it is a single submission, that is called `name`.
@@ -98,7 +100,9 @@ def split(name: str, source: str, items: list[Item], is_folder: bool, context: C
     return whole
 
 
-def labelled_submissions(children: dict[str, list[Item]], labels: dict[str, Label]) -> Iterator[Submission]:
+def labelled_submissions(
+    children: dict[str, list[PathItem]], labels: dict[str, Label]
+) -> Iterator[Submission]:
     """Yield one submission per student from a platform's files and folders. Only the last attempt counts."""
     by_student: defaultdict[str, list[tuple[str, Label]]] = defaultdict(list)
     for child, label in labels.items():
@@ -107,7 +111,7 @@ def labelled_submissions(children: dict[str, list[Item]], labels: dict[str, Labe
         attempts = {label.attempt for _, label in uploads}
         uploads = [(child, label) for child, label in uploads if label.attempt == max(attempts)]
         uploads = [(child, label) for child, label in uploads if not label.is_receipt] or uploads
-        items: list[Item] = []
+        items: list[PathItem] = []
         for child, label in uploads:
             if _is_folder(children[child]):
                 # Attempts whose times cannot be ordered stay apart, and are then found to be ambiguous.
@@ -121,7 +125,7 @@ def labelled_submissions(children: dict[str, list[Item]], labels: dict[str, Labe
         )
 
 
-def _collection(children: dict[str, list[Item]], folder: str, context: Context) -> Iterator[Submission]:
+def _collection(children: dict[str, list[PathItem]], folder: str, context: Context) -> Iterator[Submission]:
     labels = read_labels(children)
     yield from labelled_submissions(children, labels)
     plain = {child: items for child, items in children.items() if child not in labels}
@@ -129,7 +133,7 @@ def _collection(children: dict[str, list[Item]], folder: str, context: Context) 
     documents = {
         child
         for child, items in plain.items()
-        if not (_is_folder(items) or is_archive(items[0]) or is_source(items[0]))
+        if not (_is_folder(items) or has_archive_name(items[0]) or is_runnable_source(items[0]))
     }
     with_code = {name for child, name in names.items() if child not in documents}
     for child, items in plain.items():
@@ -143,7 +147,7 @@ def _collection(children: dict[str, list[Item]], folder: str, context: Context) 
 
 
 def _is_collection(
-    children: dict[str, list[Item]], wrappers: list[str], is_folder: bool, context: Context
+    children: dict[str, list[PathItem]], wrappers: list[str], is_folder: bool, context: Context
 ) -> bool:
     """Return whether `children`, which lie inside the nested `wrappers`, are one submission each."""
     is_top = len(wrappers) == 1
@@ -179,33 +183,33 @@ def _names_the_student(inner: str, outer: str, is_plain_folder: bool, context: C
     )
 
 
-def _is_packed(items: list[Item]) -> bool:
-    return any(is_bot_file(item) or is_archive(item) for item in items)
+def _is_packed(items: list[PathItem]) -> bool:
+    return any(is_bot_file(item) or has_archive_name(item) for item in items)
 
 
-def _holds_bot(items: list[Item]) -> bool:
+def _holds_bot(items: list[PathItem]) -> bool:
     if _is_packed(items):
         return True
-    sources = islice(filter(is_source, items), _SOURCES_READ)
+    sources = islice(filter(is_runnable_source, items), _SOURCES_READ)
     return any(_SPEAKS_PROTOCOL.search(item.head(64 * limits.KIB)) for item in sources)
 
 
-def _children(items: list[Item]) -> dict[str, list[Item]]:
+def _children(items: list[PathItem]) -> dict[str, list[PathItem]]:
     children = defaultdict(list)
     for item in items:
         children[item.parts[0]].append(item)
     return dict(children)
 
 
-def _inside(items: list[Item]) -> list[Item]:
+def _inside(items: list[PathItem]) -> list[PathItem]:
     return [item._replace(parts=item.parts[1:]) for item in items if len(item.parts) > 1]
 
 
-def _is_folder(items: list[Item]) -> bool:
+def _is_folder(items: list[PathItem]) -> bool:
     return any(len(item.parts) > 1 or item.kind == "folder" for item in items)
 
 
-def _is_paperwork(child: str, items: list[Item]) -> bool:
+def _is_paperwork(child: str, items: list[PathItem]) -> bool:
     if _is_folder(items):
         return child.startswith(".") and child != ".."
     return bool(_PAPERWORK.fullmatch(child))

@@ -11,8 +11,8 @@ from typing import IO
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.file_kinds import foreign_system
-from sphinx_cli.entrants.intake.item_kinds import is_archive, is_bot_file, starts_like_program
-from sphinx_cli.entrants.intake.listing import ARCHIVE_ERRORS, Allowance, Item, Unusable, list_archive
+from sphinx_cli.entrants.intake.item_kinds import has_archive_name, is_bot_file, starts_like_program
+from sphinx_cli.entrants.intake.listing import ARCHIVE_ERRORS, Allowance, PathItem, Unusable, list_archive
 from sphinx_cli.entrants.intake.locating import FoundBot, find_bot
 from sphinx_cli.process.system import IS_WINDOWS
 from sphinx_cli.text import file_name
@@ -23,7 +23,7 @@ _LONGEST_LINK = 4096
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
-def unpack(items: list[Item], folder: Path) -> tuple[FoundBot, list[str]]:
+def unpack(items: list[PathItem], folder: Path) -> tuple[FoundBot, list[str]]:
     """Find the bot among `items`, and write it to `folder`. Return it with notes, or raise Unusable."""
     with ExitStack() as stack:
         items, notes = _follow_links(_open_archives(items, folder.parent, stack))
@@ -35,7 +35,7 @@ def unpack(items: list[Item], folder: Path) -> tuple[FoundBot, list[str]]:
         return bot, [*notes, *bot.notes]
 
 
-def check_limits(items: list[Item]) -> None:
+def check_limits(items: list[PathItem]) -> None:
     """Raise Unusable if the items are too many or too large, or if one would lie outside its folder."""
     if len(items) > SUBMISSION.files:
         raise SUBMISSION.too_many_files()
@@ -57,12 +57,12 @@ def _leads_outside(part: str) -> bool:
     return not part.strip(". ") or "\0" in part or is_device or bool(PureWindowsPath(part).drive)
 
 
-def _open_archives(items: list[Item], scratch: Path, stack: ExitStack) -> list[Item]:
+def _open_archives(items: list[PathItem], scratch: Path, stack: ExitStack) -> list[PathItem]:
     """Replace archives by their content until a `bot.toml` shows. Archives beside one are the bot's data."""
     check_limits(items)
     spent = 0
     for depth in range(limits.ARCHIVE_NESTING + 1):
-        archives = list(filter(is_archive, items))
+        archives = list(filter(has_archive_name, items))
         if not archives or any(map(is_bot_file, items)):
             break
         if depth == limits.ARCHIVE_NESTING:
@@ -70,7 +70,7 @@ def _open_archives(items: list[Item], scratch: Path, stack: ExitStack) -> list[I
                 f"It has archives inside archives, deeper than the limit of {limits.ARCHIVE_NESTING}. "
                 "Send one zip file of the bot's folder."
             )
-        items = [item for item in items if not is_archive(item)]
+        items = [item for item in items if not has_archive_name(item)]
         for archive in archives:
             spent += archive.size
             if spent > limits.ARCHIVE_NESTING * SUBMISSION.size:
@@ -87,10 +87,10 @@ def _open_archives(items: list[Item], scratch: Path, stack: ExitStack) -> list[I
     return items
 
 
-def _follow_links(items: list[Item]) -> tuple[list[Item], list[str]]:
+def _follow_links(items: list[PathItem]) -> tuple[list[PathItem], list[str]]:
     """A link to a file of the submission becomes a copy. Any other could show a private file, and goes."""
     files = {"/".join(item.parts): item for item in items if item.kind == "file"}
-    kept, dropped = list[Item](), list[Item]()
+    kept, dropped = list[PathItem](), list[PathItem]()
     for item in items:
         if item.kind == "link":
             target = posixpath.join(*item.parts[:-1], item.head(_LONGEST_LINK).decode(errors="replace"))
@@ -107,7 +107,7 @@ def _follow_links(items: list[Item]) -> tuple[list[Item], list[str]]:
     return kept, [note]
 
 
-def _write(item: Item, path: Path) -> None:
+def _write(item: PathItem, path: Path) -> None:
     if item.kind == "folder":
         path.mkdir(parents=True, exist_ok=True)
         return
@@ -120,14 +120,14 @@ def _write(item: Item, path: Path) -> None:
     path.chmod(0o755 if runnable and not foreign_system(path) else 0o644)
 
 
-def _copy(item: Item, target: IO[bytes]) -> None:
+def _copy(item: PathItem, target: IO[bytes]) -> None:
     """Neither zipfile nor tarfile gives more bytes than the size that was stated, and that was checked."""
     with item.open() as source:
         shutil.copyfileobj(source, target, 64 * limits.KIB)
 
 
 @contextmanager
-def _reading(item: Item) -> Iterator[None]:
+def _reading(item: PathItem) -> Iterator[None]:
     try:
         yield
     except (OSError, *ARCHIVE_ERRORS) as error:

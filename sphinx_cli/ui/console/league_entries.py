@@ -29,7 +29,7 @@ def entries_table(rows: Sequence[AddedEntry], playing: int) -> str:
     """Return the table, with those who are not in at the end, and a line of totals."""
     rows = sorted(rows, key=lambda row: bool(row.problem))
     cells = [("Entrant", "Version", "Status")]
-    cells += [(row.name, str(row.version or "-"), _STATUS_TEXT[row.status]) for row in rows]
+    cells += [(row.name, str(row.version or "-"), _status(row)) for row in rows]
     widths = [max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True)]
     margin = sum(widths)
     # A pipe gets each sentence on one line, so that it can be searched for.
@@ -53,6 +53,10 @@ def entries_table(rows: Sequence[AddedEntry], playing: int) -> str:
 def entries_json(rows: Sequence[AddedEntry]) -> str:
     """Return the same rows as a JSON object."""
     return json.dumps({"entries": [asdict(row) for row in rows]})
+
+
+def _status(row: AddedEntry) -> str:
+    return "in, NOT UPDATED" if row.problem and row.playing else _STATUS_TEXT[row.status]
 
 
 def _details(row: AddedEntry) -> Iterator[str]:

@@ -9,18 +9,15 @@ from hashlib import sha256
 from pathlib import Path
 from textwrap import indent
 
-from sphinx_cli.analysis.summary import LocatedDecision
 from sphinx_cli.errors import InputError
-from sphinx_cli.game.view import view_of
 from sphinx_cli.league.adding import identical_entries
 from sphinx_cli.league.entries import scrubber_for
-from sphinx_cli.league.feedback import STDERR_CHARS, Cause, Dossier
+from sphinx_cli.league.feedback import STDERR_CHARS, Cause, Dossier, Mistake
 from sphinx_cli.league.folder import GRADES_FILE, League
 from sphinx_cli.league.grades import grades_csv, plays_like_master
 from sphinx_cli.league.record import Member, Version
 from sphinx_cli.narration import standings as words
 from sphinx_cli.narration.analysis import JUDGE_CAUTION, decision_text, position_lines
-from sphinx_cli.records.replay import replay
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.stats.roster import listed
 from sphinx_cli.stats.standings import Standings
@@ -64,7 +61,7 @@ def write_feedback(league: League, standings: Standings, dossiers: dict[str, Dos
             "check.txt": "\n\n".join(_kept_output(league, member, "check")),
             "forfeits.txt": "\n\n".join(_forfeits(dossier)),
             "stderr.txt": "\n\n".join(_stderr(dossier)),
-            "decisions.txt": "\n\n".join(_decisions(league, dossier)),
+            "decisions.txt": "\n\n".join(_decisions(dossier)),
         }
         listing = "\n".join(f"  {name}: {what}" for name, what in _FILES.items() if texts[name])
         summary = [
@@ -169,7 +166,7 @@ def _stderr(dossier: Dossier) -> Iterator[str]:
         yield f"Later games are left out, because this file is capped at {STDERR_CHARS:,} characters."
 
 
-def _decisions(league: League, dossier: Dossier) -> Iterator[str]:
+def _decisions(dossier: Dossier) -> Iterator[str]:
     if not (summary := dossier.decisions) or not summary.decisions:
         return
     yield (
@@ -177,17 +174,15 @@ def _decisions(league: League, dossier: Dossier) -> Iterator[str]:
         f"They cost it {summary.loss_per_game:.3f} points per game, where a win is 1.\n"
         f"Each is judged by what the bot knew. Percentages are its chance to win.\n{JUDGE_CAUTION}"
     )
-    for found in summary.worst:
-        yield _decision_text(league, found, dossier.member.name)
-    if not summary.worst:
+    for mistake in sorted(dossier.mistakes, key=lambda mistake: -mistake.decision.loss):
+        yield _mistake_text(mistake, dossier.member.name)
+    if not dossier.mistakes:
         yield "None of them was a clear mistake."
 
 
-def _decision_text(league: League, found: LocatedDecision, name: str) -> str:
-    run = next(run for run in league.runs if run.folder.path == found.folder)
-    decision, record = found.decision, run.folder.game(found.game)
-    before = list(replay(run.folder.run, record))[decision.step - 1]
-    names = [name if seated == name else "an opponent" for seated in record["seats"]]
-    lines = [*position_lines(view_of(before.state, decision.seat), names), decision_text(decision)]
-    heading = f"Game {run.label(found.game)}, round {decision.round}, question {decision.question}"
-    return "\n  ".join([heading, *lines])
+def _mistake_text(mistake: Mistake, name: str) -> str:
+    game, decision, view = mistake
+    seats = game.run.folder.run.schedule.fixture(game.game).seats
+    names = [name if seated == name else "an opponent" for seated in seats]
+    heading = f"Game {game.label}, round {decision.round}, question {decision.question}"
+    return "\n  ".join([heading, *position_lines(view, names), decision_text(decision)])
