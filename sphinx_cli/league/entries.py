@@ -87,7 +87,7 @@ def checked(league: League, member: Member, version: Version) -> Version:
         files = fingerprint(bot, confined=settings.sandbox)
     except BrokenBot as broken:
         return failed("check", broken.why)
-    for step, text in (("build", report.build_output), ("check", report.text())):
+    for step, text in (("build", report.build_output), ("check", "" if report.broken else report.text())):
         path = league.output_path(member, version.number, step)
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, scrub(text).encode())

@@ -15,6 +15,7 @@ COLUMNS = (
     *("final_rank", "final_games", "final_score", "version", "submissions"),
     *("loss_per_game", "agreement", "plays_like_master", "identical_to", "platform_id", "folder", "problem"),
 )
+_PROBLEM_LINES = 2  # what failed, and usually why
 
 
 def grades_csv(league: League, standings: Standings, dossiers: dict[str, Dossier]) -> str:
@@ -51,7 +52,7 @@ def _entry_cells(dossier: Dossier) -> dict[str, object]:
         "submissions": len(member.versions),
         "platform_id": member.platform_id,
         "folder": member.folder,
-        "problem": member.disqualified or member.versions[-1].problem.partition("\n")[0],
+        "problem": member.disqualified or " ".join(member.versions[-1].problem.splitlines()[:_PROBLEM_LINES]),
     }
     if decisions and decisions.agreement is not None:
         cells["loss_per_game"] = round(decisions.loss_per_game, 4)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from archives import files_in, tar_link, tarred, under, write, zipped
 from sphinx_cli import limits
 from sphinx_cli.entrants.intake.receiving import Intake
-from sphinx_cli.entrants.intake.splitting import Context
+from sphinx_cli.entrants.intake.splitting import Context, are_one_each
 from sphinx_cli.errors import InputError
 from tools_needed import POSIX_ONLY
 
@@ -51,6 +51,7 @@ PLATFORMS = {
     },
     "canvas": {
         "novakjan_123456_7890123_my_bot-2.zip": zipped(BOT),
+        "novakjan_123456_link.html": "A link that was typed in",
         "oneilli_LATE_77_7890124_bot-1.toml": BOT["bot.toml"],
         "oneilli_LATE_77_7890125_bot-1.py": SOURCE,
     },
@@ -159,6 +160,11 @@ def test_a_path_is_one_submission_or_many(files, path, names):
     assert sorted(entry.name for entry in receive(path)) == names
 
 
+def test_many_paths_are_one_submission_each_unless_they_are_downloads():
+    assert are_one_each(["ada", "bob.zip", "cy.py", "di"])
+    assert not are_one_each(["CS101.zip", "submissions.zip", "gradebook_CS101.zip", "email"])
+
+
 def test_what_a_student_puts_inside_never_becomes_another_entrant():
     inner = under("ada", BOT) | under("Bob_2_assignsubmission_file", BOT)
     write(
@@ -234,18 +240,33 @@ def test_a_lone_program_gets_a_bot_file(files, commands):
 
 @POSIX_ONLY
 def test_lost_run_bits_come_back():
-    folder = receive_one(
-        {"bot.toml": 'run = "./go"', "go": "#!/bin/sh\n", "bin/x": b"\x7fELF", "data": "1"}
-    ).folder
+    programs = {"go": "#!/bin/sh\n", "bin/x": Path("/bin/sh").read_bytes(), "other.exe": b"MZ\x90\0"}
+    folder = receive_one({"bot.toml": 'run = "./go"', "data": "1"} | programs).folder
     assert [name for name in files_in(folder) if os.access(folder / name, os.X_OK)] == ["bin/x", "go"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("go", "#!/usr/bin/env bash\nexec ./a\n"), ("go.sh", "exec ./a\n"), ("Makefile", "a:\n\tcc a.c\n")],
+)
+def test_what_a_shell_reads_loses_its_windows_line_ends(name, text):
+    received = receive_one(BOT | {name: text.replace("\n", "\r\n"), "data.txt": "1\r\n"})
+    assert files_in(received.folder) == BOT_FILES | {name: text.encode(), "data.txt": b"1\r\n"}
+    assert name in received.notes[0]
+
+
+def test_code_outside_the_bots_folder_is_not_left_out_in_silence():
+    received = receive_one({"bot.zip": zipped(BOT), "newer.py": SOURCE, "report.pdf": ""})
+    assert files_in(received.folder) == BOT_FILES
+    assert received.notes == ("Left out newer.py: only the folder with the bot.toml is taken.",)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_requirements_are_never_ignored_in_silence(encoding):
-    text = "# libraries\r\nnumpy>=1\r\nno-such-library==2.0\r\n-r more.txt\r\n"
+    text = "# libraries\r\nnumpy>=1\r\nno-such-library==2.0\r\n-r more.txt\r\ngit+file:///x.git\r\n"
     [note] = receive_one(BOT | {"requirements.txt": text.encode(encoding)}).notes
     assert "requirements.txt" in note
-    assert "lacks no-such-library." in note
+    assert "lacks no-such-library, git+file:///x.git." in note
 
 
 def lying_zip(stated_size):
@@ -274,7 +295,9 @@ def nested(depth):
         (b"Rar!\x1a\x07\x00", "RAR archive"),
         (zipped(BOT, zipfile.ZIP_BZIP2), "compression method"),
         (zipped(BOT).replace(struct.pack("<HH", 0, 8), struct.pack("<HH", 1, 8)), "password"),
-        ({"essay.pdf": ""}, "It holds only essay.pdf"),
+        ({"essay.pdf": ""}, "It holds only essay.pdf. Hand in a zip file"),
+        ({"bot.rb": ""}, "Add a file bot.toml"),
+        (BOT | {"bot.toml": 'run = ".venv/bin/python bot.py"'}, "virtual environment"),
         ({"bot.ipynb": ""}, "notebook"),
         ({"a.c": "", "b.c": ""}, "not clear how to start it from a.c, b.c"),
         ({"bot.toml": "run = python3 bot.py"}, "bot.toml"),

@@ -133,6 +133,13 @@ def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(leag
     command("verify", "L")
 
 
+def test_all_weeks_downloads_can_be_added_again(league):
+    write(compiled("ada, a week later"), "week2/ada")
+    assert added("L", "entries", "week2")["ada"]["status"] == "updated"
+    row = added("L", "entries", "week2")["ada"]
+    assert (row["status"], row["playing"]) == ("unchanged", 2)
+
+
 def test_a_broken_entry_is_checked_again_once_the_organiser_has_installed_its_library(monkeypatch):
     command("league", "new", "L")
     write({"ada/bot.py": f"import class_library\n{FORFEITER}", "libraries/class_library.py": ""})
@@ -177,29 +184,41 @@ def test_a_later_final_replaces_an_earlier_one(league):
     command("verify", "L")
 
 
-@pytest.mark.parametrize("way", ["play", "resume", "remove"])
-def test_a_killed_command_loses_nothing(league, way):
-    with started("league", "play", "L", "--games-per-bot", 100_000) as process:
-        wait_until(lambda: lines_in("L/runs/3/games.jsonl"))
-        assert "in use" in command("league", "remove", "L", "ada", expect=2).stderr
-        process.kill()
-    kept = Path("L/runs/3/games.jsonl").read_bytes().rpartition(b"\n")[0]
-    assert "Run 3 has not finished" in command("verify", "L").stdout
-    if way == "remove":
-        command("league", "remove", "L", "ada")
-        play(2)
-        assert Path("L/runs/3/games.jsonl").read_bytes().rpartition(b"\n")[0] == kept
-        return
-    words = ["resume", "L"] if way == "resume" else ["league", "play", "L", "--games-per-bot", 100_000]
-    with started(*words):
-        wait_until(lambda: lines_in("L/runs/3/games.jsonl") > kept.count(b"\n") + 5)
-    assert Path("L/runs/3/games.jsonl").read_bytes().startswith(kept)
+def test_a_killed_command_loses_nothing(league):
+    log, words = Path("L/runs/3/games.jsonl"), ["league", "play", "L", "--games-per-bot", 20_000]
+    kept = b""
+    for command_line in (words, ["resume", "L"], words):
+        with started(*command_line):
+            wait_until(lambda kept=kept: lines_in(log) > kept.count(b"\n") + 1)
+            assert "in use" in command("league", "remove", "L", "ada", expect=2).stderr
+        assert log.read_bytes().startswith(kept)
+        kept = log.read_bytes().rpartition(b"\n")[0]
     assert len(runs_of("L")) == 3
+    assert "Run 3 has not finished" in command("verify", "L").stdout
+
+
+@pytest.mark.parametrize("reason", ["a smaller goal", "a disqualification"])
+def test_an_interrupted_run_is_given_up_for(league, reason):
+    play(16)
+    log = runs_of("L")[-1] / "games.jsonl"
+    log.with_name("finished.json").unlink()
+    log.write_bytes(kept := log.read_bytes().splitlines(keepends=True)[0])
+    if reason == "a disqualification":
+        command("league", "remove", "L", "ada")
+    goal = 16 if reason == "a disqualification" else 14
+    play(goal)
+    assert log.read_bytes() == kept
+    assert min(games_by_name().values()) >= goal
     command("verify", "L")
 
 
 def swap_pairing(run):
-    run["pairings"][0].reverse()
+    first, rest = run["pairings"].split(",", 1)
+    run["pairings"] = f"{first[::-1]},{rest}"
+
+
+def drop_pairing(run):
+    run["pairings"] = run["pairings"].rpartition(",")[0]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +228,7 @@ def swap_pairing(run):
         ("league.json", lambda league: league["runs"].pop(), "runs/2 holds games"),
         ("runs/2/run.json", lambda run: run.update(seed="1"), "run 2: its seed"),
         ("runs/2/run.json", swap_pairing, "run 2: game 1 "),
-        ("runs/2/run.json", lambda run: run["pairings"].pop(), "run 2: its bots or pairings"),
+        ("runs/2/run.json", drop_pairing, "run 2: its bots or pairings"),
         ("runs/1/run.json", lambda run: run["settings"].update(margin_ms=9999), "run 1: its settings"),
         ("runs/1", None, "run 1: "),
     ],

@@ -70,7 +70,7 @@ def test_from_the_download_to_the_grades(tmp_path):
     assert "PRIVATE-STDERR bot.py" in Path("feedback/Forfeit Fay/stderr.txt").read_text()
     assert "bot.c:1" in Path("feedback/Typo Tara/build.txt").read_text("utf-8")
     for name, row in grades("feedback").items():
-        name, text = name.lstrip("'"), text_in(Path("feedback", row["folder"]))
+        name, text = name.lstrip("'"), text_in(Path("feedback", row["folder"].lstrip("'")))
         assert [other for other in rows if other in text] == [name]
         assert BROKEN.get(name, "Place") in text
         assert ("PRIVATE" in text) == (name == "Forfeit Fay")
@@ -79,12 +79,14 @@ def test_from_the_download_to_the_grades(tmp_path):
 
     rows = rows_of(next(steps))
     assert Counter(
-        re.search(r"\d (in, \w+|in|NOT IN)\b", row[len(name) :])[1] for name, row in rows.items()
+        re.search(r"\d (in, NOT UPDATED|in, \w+|in|NOT IN)\b", row[len(name) :])[1]
+        for name, row in rows.items()
     ) == {
         "in, unchanged": 28,
         "in, updated": 1,
         "in": 2,
-        "NOT IN": 10,
+        "in, NOT UPDATED": 1,
+        "NOT IN": 9,
     }
     assert "Version 1 stays in play" in rows["Mac Maya"]
     assert standings("cs101")["Forfeit Fay"]["games"] == 0

@@ -137,7 +137,7 @@ def _kept_output(league: League, member: Member, step: str) -> Iterator[str]:
     numbers = {member.versions[-1].number, *([member.working.number] if member.working else [])}
     for number in sorted(numbers, reverse=True):
         path = league.output_path(member, number, step)
-        if path.exists() and (text := path.read_text(encoding="utf-8", errors="replace").strip()):
+        if path.exists() and (text := path.read_text(encoding="utf-8", errors="replace").rstrip()):
             yield f"Version {number}:\n{text}"
 
 
