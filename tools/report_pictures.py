@@ -9,18 +9,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from offline_chromium import launch
 from playwright.sync_api import sync_playwright
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
 TOURNAMENT = (
     "tournament --bot master --bot planner --bot greedy --games 60 --duplicate --seed 1 --no-clock --out run"
 )
-OFFLINE = [
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def main() -> None:
@@ -30,7 +25,7 @@ def main() -> None:
         for command in (TOURNAMENT, "report run --replays 0 --game 1 --analyse"):
             subprocess.run([sys.executable, "-m", "sphinx_cli", *command.split()], cwd=scratch, check=True)
         site = Path(scratch, "run/report").as_uri()
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *OFFLINE])
+        browser = launch(playwright, chromium)
         page = browser.new_page(viewport={"width": 1160, "height": 790}, reduced_motion="reduce")
         page.goto(f"{site}/replay.html#game=1")
         page.wait_for_selector(".pawn")

@@ -8,22 +8,22 @@ from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
-from simulated_games import Field, play, seating, true_ratings
+from simulated_games import Scenario, play, seating, true_ratings
 
 from sphinx_cli.stats.ratings import Ratings
 
 FIVE = (0, 60, 100, 180, 300)
-FIELDS = (
-    Field((0, 50), 2, 40),
-    Field((0, 50), 2, 400, duplicate=True),
-    Field((0, 400), 2, 200),
-    Field((0, 800), 2, 200),
-    Field((0, 50), 2, 200, draws=0.8),
-    Field(FIVE, 2, 40, duplicate=True, draws=0.2, forfeits=0.1),
-    Field(FIVE, 2, 100, gauntlet=True),
-    Field(tuple(range(0, 600, 20)), 2, 2),
-    Field(FIVE, 3, 36, draws=0.2, forfeits=0.1),
-    Field(FIVE, 4, 72, duplicate=True),
+SCENARIOS = (
+    Scenario((0, 50), 2, 40),
+    Scenario((0, 50), 2, 400, duplicate=True),
+    Scenario((0, 400), 2, 200),
+    Scenario((0, 800), 2, 200),
+    Scenario((0, 50), 2, 200, draws=0.8),
+    Scenario(FIVE, 2, 40, duplicate=True, draws=0.2, forfeits=0.1),
+    Scenario(FIVE, 2, 100, gauntlet=True),
+    Scenario(tuple(range(0, 600, 20)), 2, 2),
+    Scenario(FIVE, 3, 36, draws=0.2, forfeits=0.1),
+    Scenario(FIVE, 4, 72, duplicate=True),
 )
 
 
@@ -35,13 +35,17 @@ class Coverage(NamedTuple):
     width: float  # the geometric mean of the ratings' intervals, in Elo
 
 
-def coverage(field: Field, trials: int) -> Coverage:
+def coverage(scenario: Scenario, trials: int) -> Coverage:
     """Play `trials` tournaments, and compare their intervals with the truth."""
-    rng, truth, bots = np.random.default_rng(list(repr(field).encode())), true_ratings(field), len(field.elos)
+    rng, truth, bots = (
+        np.random.default_rng(list(repr(scenario).encode())),
+        true_ratings(scenario),
+        len(scenario.elos),
+    )
     covered = leads_covered = 0
     log_widths = 0.0
     for _ in range(trials):
-        ratings = Ratings([play(field, rng)], bots)
+        ratings = Ratings([play(scenario, rng)], bots)
         reference = ratings.reference(range(bots))
         for bot in range(bots):
             rating = ratings.lead(bot, reference)
@@ -58,14 +62,14 @@ def main() -> None:
     """Print the table."""
     intervals = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
     print("| Seats | Bots | Elo spread | Games | Also | Raw | Luck-adjusted |\n" + "|---" * 7 + "|")
-    for field in FIELDS:
-        shares = {"draws": field.draws, "forfeits": field.forfeits}
-        also = ["duplicate"] * field.duplicate + ["gauntlet"] * field.gauntlet
+    for scenario in SCENARIOS:
+        shares = {"draws": scenario.draws, "forfeits": scenario.forfeits}
+        also = ["duplicate"] * scenario.duplicate + ["gauntlet"] * scenario.gauntlet
         also += [f"{share:.0%} {what}" for what, share in shares.items() if share]
-        games = seating(field).size // field.players
-        cells = [field.players, len(field.elos), max(field.elos), games, ", ".join(also)]
+        games = seating(scenario).size // scenario.players
+        cells = [scenario.players, len(scenario.elos), max(scenario.elos), games, ", ".join(also)]
         for adjusted in (False, True):
-            found = coverage(field._replace(luck_adjusted=adjusted), intervals // len(field.elos))
+            found = coverage(scenario._replace(luck_adjusted=adjusted), intervals // len(scenario.elos))
             cells.append(f"{found.ratings:.1%}, {found.leads:.1%}")
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

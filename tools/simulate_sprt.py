@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from attrs import frozen
 from numpy.random import Generator
-from simulated_games import Field, play
+from simulated_games import Scenario, play
 
 from sphinx_cli.analysis.luck_store import outcomes_with_luck
 from sphinx_cli.records.folder import RunFolder
@@ -43,9 +43,9 @@ class RawPairs:
         return np.stack([rng.choice(5, PAIRS_PER_DRAW, p=chances), np.zeros(PAIRS_PER_DRAW)], axis=1)
 
 
-def pool_of_simulation(field: Field) -> Floats:
+def pool_of_simulation(scenario: Scenario) -> Floats:
     """Return the first bot's half points and luck in each pair of a made-up match: shape (pairs, 2)."""
-    deals = play(field._replace(duplicate=True, luck_adjusted=True), np.random.default_rng(1))
+    deals = play(scenario._replace(duplicate=True, luck_adjusted=True), np.random.default_rng(1))
     own = deals.bots == 0
     return np.stack([2 * (deals.points * own).sum(axis=(1, 2)), (deals.luck * own).sum(axis=(1, 2))], axis=1)
 
@@ -108,11 +108,11 @@ RAW_CASES = (
     (UNEQUAL, RawPairs(0.7)),
 )
 ADJUSTED_CASES = (
-    (Sprt(elo0=0, elo1=10), "adjusted", Field((0, 0), 2, 100_000)),
-    (USUAL, "adjusted", Field((0, 0), 2, 100_000)),
-    (WIDE, "adjusted, 10% forfeits", Field((0, 0), 2, 100_000, forfeits=0.1)),
-    (Sprt(elo0=100, elo1=200), "adjusted", Field((150, 0), 2, 100_000)),
-    (UNEQUAL, "adjusted, 20% draws", Field((0, 0), 2, 100_000, draws=0.2)),
+    (Sprt(elo0=0, elo1=10), "adjusted", Scenario((0, 0), 2, 100_000)),
+    (USUAL, "adjusted", Scenario((0, 0), 2, 100_000)),
+    (WIDE, "adjusted, 10% forfeits", Scenario((0, 0), 2, 100_000, forfeits=0.1)),
+    (Sprt(elo0=100, elo1=200), "adjusted", Scenario((150, 0), 2, 100_000)),
+    (UNEQUAL, "adjusted, 20% draws", Scenario((0, 0), 2, 100_000, draws=0.2)),
 )
 
 
@@ -128,8 +128,8 @@ def main() -> None:
         return
     for sprt, raw in RAW_CASES:
         print_row(sprt, f"raw, {raw.level:.0%} level", raw, trials, adjusted=False)
-    for sprt, label, field in ADJUSTED_CASES:
-        print_row(sprt, label, partial(from_pool, pool_of_simulation(field)), trials, adjusted=True)
+    for sprt, label, scenario in ADJUSTED_CASES:
+        print_row(sprt, label, partial(from_pool, pool_of_simulation(scenario)), trials, adjusted=True)
 
 
 if __name__ == "__main__":

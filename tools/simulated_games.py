@@ -23,7 +23,7 @@ JUDGE_NOISE = 0.3  # with this noise and sharpness, an even two-seat game keeps 
 JUDGE_SHARPNESS = 4
 
 
-class Field(NamedTuple):
+class Scenario(NamedTuple):
     """The bots and the schedule of a tournament."""
 
     elos: tuple[int, ...]
@@ -37,46 +37,48 @@ class Field(NamedTuple):
 
 
 @cache
-def seating(field: Field) -> Indexes:
+def seating(scenario: Scenario) -> Indexes:
     """Return the bots of every game: shape (deals, games, seats)."""
-    names = tuple(map(str, range(len(field.elos))))
-    schedule = RoundRobin(names, field.players, field.games, field.duplicate, ["0"] * field.gauntlet)
+    names = tuple(map(str, range(len(scenario.elos))))
+    schedule = RoundRobin(
+        names, scenario.players, scenario.games, scenario.duplicate, ["0"] * scenario.gauntlet
+    )
     seats = [list(map(int, schedule.fixture(game).seats)) for game in range(1, schedule.games + 1)]
-    return np.array(seats).reshape(-1, field.players if field.duplicate else 1, field.players)
+    return np.array(seats).reshape(-1, scenario.players if scenario.duplicate else 1, scenario.players)
 
 
-def play(field: Field, rng: Generator) -> Deals:
+def play(scenario: Scenario, rng: Generator) -> Deals:
     """Return the results of one tournament."""
-    bots = seating(field)
-    deal_times = rng.exponential(size=(len(bots), 1, field.players))
+    bots = seating(scenario)
+    deal_times = rng.exponential(size=(len(bots), 1, scenario.players))
     by_deal = rng.random((*bots.shape[:2], 1)) < DEAL_DECIDES
     times = np.where(by_deal, deal_times, rng.exponential(size=bots.shape))
-    playing = rng.random(bots.shape) >= field.forfeits * (bots % 2)
-    points = _points(_expected_points(field, bots, playing), times, field.draws, rng)
+    playing = rng.random(bots.shape) >= scenario.forfeits * (bots % 2)
+    points = _points(_expected_points(scenario, bots, playing), times, scenario.draws, rng)
     luck = np.zeros(bots.shape)
-    if field.luck_adjusted:
+    if scenario.luck_adjusted:
         odds = np.exp(JUDGE_SHARPNESS * (rng.normal(0, JUDGE_NOISE, bots.shape) - np.log(times)))
-        luck = odds / odds.sum(axis=2, keepdims=True) - 1 / field.players
+        luck = odds / odds.sum(axis=2, keepdims=True) - 1 / scenario.players
     return Deals(np.ones(len(bots)), bots, points, ~playing, luck)
 
 
-def true_ratings(field: Field) -> Floats:
+def true_ratings(scenario: Scenario) -> Floats:
     """Return each bot's Elo. A forfeit is a loss, so with forfeits it is the rating of endless play."""
-    if not field.forfeits:
-        return np.array(field.elos, float)
-    tables = Counter(map(tuple, seating(field).reshape(-1, field.players)))
+    if not scenario.forfeits:
+        return np.array(scenario.elos, float)
+    tables = Counter(map(tuple, seating(scenario).reshape(-1, scenario.players)))
     bots, games = np.array(list(tables))[:, None, :], np.array(list(tables.values()))
     endless = []
-    for seats_playing in product((True, False), repeat=field.players):
+    for seats_playing in product((True, False), repeat=scenario.players):
         playing = np.broadcast_to(seats_playing, bots.shape)
-        out = field.forfeits * (bots % 2)
+        out = scenario.forfeits * (bots % 2)
         counts = 1e5 * games * np.where(playing, 1 - out, out).prod(axis=(1, 2))
-        endless.append(Deals(counts, bots, _expected_points(field, bots, playing), ~playing, 0.0 * bots))
-    return ELO * fit(endless, len(field.elos)).strengths[: len(field.elos)]
+        endless.append(Deals(counts, bots, _expected_points(scenario, bots, playing), ~playing, 0.0 * bots))
+    return ELO * fit(endless, len(scenario.elos)).strengths[: len(scenario.elos)]
 
 
-def _expected_points(field: Field, bots: Indexes, playing: Flags) -> Floats:
-    odds = np.exp((np.array(field.elos)[bots] + SEAT_ELO[field.players]) / ELO) * playing
+def _expected_points(scenario: Scenario, bots: Indexes, playing: Flags) -> Floats:
+    odds = np.exp((np.array(scenario.elos)[bots] + SEAT_ELO[scenario.players]) / ELO) * playing
     expected: Floats = odds / odds.sum(axis=2, keepdims=True).clip(1e-300)
     return expected
 

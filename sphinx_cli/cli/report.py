@@ -46,6 +46,11 @@ def _replay_count(_context: click.Context, _option: click.Parameter, text: str) 
     is_flag=True,
     help="Analyse every game first. Without it, the pages show what `sphinx analyse` has worked out.",
 )
+@click.option(
+    "--info/--no-info",
+    default=None,
+    help="Show the bots' `info` lines in replays.  [on, but off for a league]",
+)
 @rating_options
 def command(
     folders: tuple[Path, ...],
@@ -54,6 +59,7 @@ def command(
     replays: int | None,
     games: tuple[str, ...],
     analyse: bool,
+    info: bool | None,
     **rating: Any,
 ) -> None:
     """Write web pages of a run or a league: ratings, a page per bot, the games, and replays.
@@ -74,6 +80,8 @@ def command(
         wanted=parse_wanted(games, contest.by_number),
         rating=RatingOptions(**rating),
         analyse=analyse,
+        # A league's entrants compete for weeks, so what their bots say stays private unless asked for.
+        info=contest.path is None if info is None else info,
     )
     with work_progress("Analysing") as progress:
         written = write_report(contest, out, options, progress)

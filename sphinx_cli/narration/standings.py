@@ -1,12 +1,13 @@
 """The standings in words, as the terminal and the pages both write them."""
 
+from sphinx_cli.narration.events import duration
 from sphinx_cli.stats.ratings import Estimate
 from sphinx_cli.stats.roster import listed
 from sphinx_cli.stats.sprt import SequentialTest
 from sphinx_cli.stats.table import Standings
 from sphinx_cli.text import plural, printable
 
-NOTHING = "-"
+NOTHING = "-"  # fills a cell that has no value
 LUCK_NOTE = (
     "Elo, lead and score are computed from each game's result less its luck. The counts are as played."
 )
@@ -41,13 +42,9 @@ def bare_percent(share: float | None) -> str:
     return NOTHING if share is None else f"{100 * share:.0f}"
 
 
-def duration(milliseconds: float | None) -> str:
-    """Return a thinking time in seconds or milliseconds, whichever reads better."""
-    if milliseconds is None:
-        return NOTHING
-    if milliseconds >= 999.5:
-        return f"{milliseconds / 1000:.1f} s"
-    return f"{milliseconds:.{2 if milliseconds < 1 else 1 if milliseconds < 100 else 0}f} ms"
+def think_time(milliseconds: float | None) -> str:
+    """Return a mean thinking time as text, such as `1.50 ms`."""
+    return NOTHING if milliseconds is None else duration(round(1000 * milliseconds))
 
 
 def headline(standings: Standings) -> str:
@@ -58,11 +55,11 @@ def headline(standings: Standings) -> str:
     if len(standings.runs) > 1:
         parts.append(f"from {len(standings.runs)} runs")
     if standings.options.exclude:
-        parts.append(f"with {plural(len(set(standings.options.exclude)), 'bot')} excluded")
+        parts.append(f"with {plural(len(standings.options.exclude), 'bot')} excluded")
     if standings.options.luck_adjusted:
         parts.append("luck-adjusted")
     text = ", ".join(parts)
-    unfinished = [run for run in standings.runs if not run.finished]
+    unfinished = [run for run in standings.runs if run.has_games_to_play]
     if to_play := sum(run.folder.run.schedule.games - run.games for run in unfinished):
         text += f"; unfinished, with {'up to ' * any(run.test for run in unfinished)}{to_play:,} to play"
     if final := standings.deciding_final:

@@ -11,7 +11,7 @@ _STEM_CHARS = 40
 
 
 class Addresses:
-    """Says where each bot's page is, and what stands for the bot in the address of the list of games."""
+    """Gives the path of each bot's page, and the bot's key in the address of the list of games."""
 
     def __init__(self, standings: Standings, censor: Censor) -> None:
         self._stems = {bot.name: _stem(bot.name, censor) for bot in standings.rated}

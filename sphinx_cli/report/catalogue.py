@@ -11,7 +11,7 @@ from sphinx_cli.records.game import Forfeit, Outcome
 from sphinx_cli.stats.contest import Contest
 from sphinx_cli.stats.table import RunCompletion
 
-LISTED_GAMES = 200_000
+LISTED_GAMES = 200_000  # later games are listed only if they were asked for, or a bot's page names them
 FORFEITS_SHOWN = 25  # per bot and kind of forfeit
 
 GameKey: TypeAlias = tuple[int, int]  # the number of the run, and the game's number in it
@@ -33,7 +33,7 @@ class Incident(NamedTuple):
     forfeit: Forfeit
 
 
-class Wanted(NamedTuple):
+class WantedGames(NamedTuple):
     """Games that the user has asked for by number."""
 
     run: int
@@ -44,7 +44,7 @@ class Wanted(NamedTuple):
         return key[0] == self.run and key[1] in self.games
 
 
-def parse_wanted(texts: Iterable[str], runs: Collection[int]) -> list[Wanted]:
+def parse_wanted(texts: Iterable[str], runs: Collection[int]) -> list[WantedGames]:
     """Read the values of `--game`. `runs` are the numbers of the runs; the first is the default."""
     wanted = []
     for item in (item.strip() for text in texts for item in text.split(",")):
@@ -56,14 +56,17 @@ def parse_wanted(texts: Iterable[str], runs: Collection[int]) -> list[Wanted]:
         run = int(found[1] or min(runs, default=1))
         if run not in runs:
             raise InputError(f"--game {item}: there is no run {run}. Runs count from 1, in the order given.")
-        wanted.append(Wanted(run, range(int(found[2]), int(found[3] or found[2]) + 1)))
+        wanted.append(WantedGames(run, range(int(found[2]), int(found[3] or found[2]) + 1)))
     return wanted
 
 
 class Catalogue:
-    """Filled by `add` while the standings are read, so that both hold the same games of a growing log."""
+    """The games of a report.
 
-    def __init__(self, contest: Contest, wanted: Sequence[Wanted]) -> None:
+    `add` fills it while the standings are read, so that both have the same games of a log that is growing.
+    """
+
+    def __init__(self, contest: Contest, wanted: Sequence[WantedGames]) -> None:
         self.total = 0  # of the games that count, listed or not
         self.games: dict[GameKey, Listing] = {}
         self.counted = {run: GameSet() for run in contest.by_number}
@@ -73,7 +76,7 @@ class Catalogue:
         self._wanted = wanted
 
     def add(self, run: int, outcome: Outcome, bots: tuple[int, ...]) -> None:
-        """Take note of a game that counts."""
+        """Add a game that counts. `bots` are the numbers of its bots, by seat."""
         key = (run, outcome.game)
         self.total += 1
         self.counted[run].add(outcome.game)
@@ -93,7 +96,7 @@ class Catalogue:
     ) -> set[GameKey]:
         """Return the games asked for, and `count` others (None for all): notable ones, then a spread."""
         unfinished = [run for run in runs if not run.finished]
-        showable = [key for key in sorted(self.games) if not self._gives_away_a_deal(key, unfinished)]
+        showable = [key for key in sorted(self.games) if not self._reveals_a_deal(key, unfinished)]
         asked = self._asked_for(showable)
         if count is None or count >= len(showable):
             return set(showable)
@@ -110,7 +113,7 @@ class Catalogue:
             asked |= found
         return asked
 
-    def _why_not_shown(self, wanted: Wanted) -> str:
+    def _why_not_shown(self, wanted: WantedGames) -> str:
         first, last, folder = wanted.games[0], wanted.games[-1], self._folders[wanted.run]
         games = f"game {first}" if first == last else f"games {first} to {last}"
         if any(map(wanted.includes, self.games)):
@@ -141,7 +144,7 @@ class Catalogue:
         in_order = [*forfeits.values(), *filter(shown_blunders.__contains__, blunders)]
         return list(dict.fromkeys([*in_order, *wins.values(), *losses.values()]))
 
-    def _gives_away_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
+    def _reveals_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
         """Return whether its dice and sphinxes are those of a game that an unfinished run has yet to play."""
         own = self._folders[key[0]].run
         for completion in unfinished:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sphinx_cli.errors import InputError
 
-# How every later version knows its own files: these words must never change.
+# Every later version recognises its own files by these words, so they must never change.
 MARK = "Written by sphinx report, which replaces this file."
 _MARKED = {
     ".html": f"<!doctype html><!-- {MARK} -->\n",
@@ -15,7 +15,7 @@ _MARKED = {
     ".js": f"/* {MARK} */\n",
 }
 # The files that one report may have and the next may not.
-_VARYING = re.compile(r"bots/[a-z0-9-]*-[0-9a-f]{8}\.html|replays/[0-9]+-[0-9]+\.js")
+_OPTIONAL_FILES = re.compile(r"bots/[a-z0-9-]*-[0-9a-f]{8}\.html|replays/[0-9]+-[0-9]+\.js")
 
 
 class ReportFolder:
@@ -29,7 +29,7 @@ class ReportFolder:
             if os.path.lexists(folder) and not folder.is_dir():
                 raise InputError(f"{folder} is not a folder. Move it, or choose another --out.")
         for name in names:
-            if os.path.lexists(path / name) and not _is_ours(path / name):
+            if os.path.lexists(path / name) and not _has_mark(path / name):
                 raise InputError(
                     f"{path / name} is not part of an earlier report, and would be overwritten. "
                     "Move it, or choose another --out."
@@ -53,11 +53,11 @@ class ReportFolder:
         """Remove the files of an earlier report that this one does not have."""
         for file in (*self._path.glob("bots/*"), *self._path.glob("replays/*")):
             name = file.relative_to(self._path).as_posix()
-            if name not in self._names and _VARYING.fullmatch(name) and _is_ours(file):
+            if name not in self._names and _OPTIONAL_FILES.fullmatch(name) and _has_mark(file):
                 file.unlink()
 
 
-def _is_ours(path: Path) -> bool:
+def _has_mark(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 
 from sphinx_cli.stats.ratings import Estimate
 
-_MOST_TICKS = 5  # as many as fit on a phone
+_MAX_TICKS = 5  # as many as fit on a phone
 
 
 class Axis:
@@ -17,7 +17,7 @@ class Axis:
         high = max([zero + 1, *(rating.high for rating in ratings)])
         padding = (high - low) * 0.04
         self._low, self._high = low - padding, high + padding
-        rough = max(1.0, (high - low) / _MOST_TICKS)
+        rough = max(1.0, (high - low) / _MAX_TICKS)
         unit = 10 ** floor(log10(rough))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
         self.ticks = [step * index for index in range(ceil(low / step), floor(high / step) + 1)]

@@ -8,8 +8,8 @@ from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.stats.contest import Contest
 from sphinx_cli.text import printable, shorten
 
-TEXT_CHARS = 1000
-_SHORTEST_SECRET = 8  # a shorter value, such as `1` or `debug`, would hide ordinary words
+TEXT_CHARS = 1000  # longer text is cut
+_MIN_SECRET_CHARS = 8  # a shorter value, such as `1` or `debug`, would hide ordinary words
 
 _PART = r"""[^\s/\\<>"'`,;:()\[\]{}]"""
 _SLASH = r"[/\\]"
@@ -29,7 +29,7 @@ _WEB_ADDRESS = r"https?://\S+"
 
 
 class Censor:
-    """Knows the local paths and the secrets of a contest."""
+    """Removes the local paths and the secrets of a contest from any text that it is called with."""
 
     def __init__(self, contest: Contest) -> None:
         folders = [stage.folder for stage in contest.stages]
@@ -40,7 +40,9 @@ class Censor:
         secrets = {*contest.secrets, *(folder.run.seed for folder in folders)}
         secrets |= {value for folder in folders for bot in folder.run.bots for value in bot.env.values()}
         names = "\n".join(name for folder in folders for name in folder.run.names)
-        self._secrets = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET and s not in names), key=len)
+        self._secrets = sorted(
+            (s for s in secrets if len(s) >= _MIN_SECRET_CHARS and s not in names), key=len
+        )
 
     def __call__(self, text: str) -> str:
         """Return the text without paths and secrets, on one line of limited length."""

@@ -12,7 +12,7 @@ from sphinx_cli.errors import SphinxError
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.report.addresses import Addresses, replay_file
 from sphinx_cli.report.analyses import Analyses
-from sphinx_cli.report.catalogue import Catalogue, Wanted
+from sphinx_cli.report.catalogue import Catalogue, WantedGames
 from sphinx_cli.report.frames import board_drawing, frames_of
 from sphinx_cli.report.output import ReportFolder
 from sphinx_cli.report.plot import Axis
@@ -34,13 +34,13 @@ class ReportOptions:
 
     title: str | None = None
     replays: int | None = 200  # None for all
-    wanted: Sequence[Wanted] = ()  # games that get a replay as well
+    wanted: Sequence[WantedGames] = ()  # games that get a replay as well
     rating: RatingOptions = Factory(RatingOptions)
     analyse: bool = False  # whether games that have not been analysed yet are analysed first
     info: bool = True  # whether replays show the bots' `info` lines
 
 
-class Written(NamedTuple):
+class WrittenReport(NamedTuple):
     """What a report holds."""
 
     standings: Standings
@@ -50,7 +50,7 @@ class Written(NamedTuple):
 
 def write_report(
     contest: Contest, out: Path, options: ReportOptions, progress: Progress | None = None
-) -> Written:
+) -> WrittenReport:
     """Write the pages of a contest into `out`. `progress(done, total)` is called while games are analysed."""
     return _Site(contest, options, progress).write(out)
 
@@ -71,7 +71,8 @@ class _Site:
         self._censor = Censor(contest)
         self._addresses = Addresses(self._standings, self._censor)
 
-    def write(self, out: Path) -> Written:
+    def write(self, out: Path) -> WrittenReport:
+        """Write all the files into `out`, and remove those that only an earlier report had."""
         bot_pages = map(self._addresses.page, self._standings.bots)
         target = ReportFolder(
             out, [*_STATIC, *_PAGES, _GAME_LIST, *bot_pages, *map(replay_file, self._replays)]
@@ -83,7 +84,7 @@ class _Site:
             target.write(name, (files(__package__) / "static" / name).read_text(encoding="utf-8"))
         self._write_pages(target)
         target.remove_stale_files()
-        return Written(self._standings, self._catalogue.total, len(self._replays))
+        return WrittenReport(self._standings, self._catalogue.total, len(self._replays))
 
     def _write_pages(self, target: ReportFolder) -> None:
         standings, anchor = self._standings, self._options.rating.anchor

@@ -13,7 +13,7 @@ from sphinx_cli.report.catalogue import FORFEITS_SHOWN
 from sphinx_cli.report.privacy import Censor
 from sphinx_cli.text import plural
 
-CROSS_TABLE_BOTS = 60
+CROSS_TABLE_BOTS = 60  # the cross-table shows only the best of a larger field
 
 
 def templates(censor: Censor, **values: object) -> jinja2.Environment:

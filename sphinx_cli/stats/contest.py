@@ -20,11 +20,11 @@ class Version:
 
 @frozen(kw_only=True)
 class Entry:
-    """One entrant of a league, with all that it has submitted."""
+    """One entrant of a league, with all its submissions."""
 
     name: str
     versions: tuple[Version, ...]  # oldest first
-    disqualified: str | None = None  # the reason, which may be empty
+    disqualified: str | None = None  # the reason, which may be empty; None if it is not disqualified
 
     @property
     def current(self) -> Version | None:

@@ -1,12 +1,12 @@
-"""How strongly the scores of pairs of games speak against a mean score. The sequential test compares two."""
+"""Measures the evidence against a hypothesis about the mean score of pairs of games, for the SPRT."""
 
 from math import log
 from typing import Final, Protocol
 
 # The first bot's share of a pair's two points.
 PAIR_SCORES: Final = (0.0, 0.25, 0.5, 0.75, 1.0)
-# What one pair that ended 2-0 would add to the sum of squared deviations.
-_IMAGINED_SQUARES: Final = 0.25
+# The sum of squared deviations starts with what one pair that ended 2-0 would add to it.
+_PRIOR_SQUARES: Final = 0.25
 
 
 class Evidence(Protocol):
@@ -20,7 +20,7 @@ class Evidence(Protocol):
 
 
 class PentanomialEvidence:
-    """For raw results. A pair has one of the five `PAIR_SCORES`, with any chances."""
+    """The evidence in raw results, where a pair has one of the five `PAIR_SCORES` with any probabilities."""
 
     def __init__(self, mean: float) -> None:
         self._counts = [0] * len(PAIR_SCORES)
@@ -36,8 +36,8 @@ class PentanomialEvidence:
         """Return the log-likelihood of the observed frequencies, less that of the likeliest with this mean.
 
         By Lagrange duality it is the maximum of the concave sum(count * log(1 + tilt * gap)) over the tilts
-        that give no score a negative chance. Scores not yet seen count too, so a series of equal results is
-        never mistaken for a small variance.
+        that give no score a negative probability. Scores not yet seen count too, so a series of equal
+        results is never mistaken for a small variance.
         """
         terms = [(count, gap) for count, gap in zip(self._counts, self._gaps, strict=True) if count and gap]
         if not terms:
@@ -61,14 +61,14 @@ class PentanomialEvidence:
 
 
 class NormalEvidence:
-    """For luck-adjusted results. A pair's score is any number, from a normal law of unknown variance."""
+    """The evidence in luck-adjusted results, where a pair's score is normal with an unknown variance."""
 
     def __init__(self, mean: float) -> None:
         self._mean = mean
         self._pairs = 0
         self._gaps = 0.0
-        # The imagined squares keep a start with little variation from being taken for a small variance.
-        self._squared_gaps = _IMAGINED_SQUARES
+        # Without the prior, a few similar pairs at the start would look like a small variance.
+        self._squared_gaps = _PRIOR_SQUARES
 
     def add(self, score: float) -> None:
         """Count the score of the next pair."""
@@ -77,7 +77,7 @@ class NormalEvidence:
         self._squared_gaps += (score - self._mean) ** 2
 
     def strength(self) -> float:
-        """Return the log-likelihood of the best normal law, less that of the best with this mean."""
+        """Return the log-likelihood of the best normal fit, less that of the best with this mean."""
         if not self._pairs:
             return 0.0
         around_own_mean = self._squared_gaps - self._gaps**2 / self._pairs

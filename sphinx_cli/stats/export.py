@@ -120,6 +120,7 @@ def _bot(bot: Standing, standings: Standings) -> dict[str, object]:
         opponent: {
             "games": meetings.games,
             "points": round(meetings.points, 3),
+            # The key keeps the first release's word for an opponent.
             "rival_points": round(meetings.opponent_points, 3),
         }
         for opponent, meetings in bot.against.items()

@@ -1,4 +1,4 @@
-"""Which bots the games allow to be compared."""
+"""Finds which bots can be compared, given who has played whom and who has taken points from whom."""
 
 from collections.abc import Sequence
 
@@ -42,7 +42,10 @@ class Groups:
 
 
 def _components(edges: Flags, among: Flags) -> list[list[int]]:
-    """Return the strongly connected components of a graph, given as a square matrix."""
+    """Return the strongly connected components of the bots in `among`.
+
+    `edges` has the shape (bots, bots), and `among` the shape (bots,).
+    """
     components, left = [], among.copy()
     while left.any():
         start = int(left.argmax())
@@ -53,6 +56,7 @@ def _components(edges: Flags, among: Flags) -> list[list[int]]:
 
 
 def _reachable(edges: Flags, start: int, among: Flags) -> Flags:
+    """Return which bots can be reached from `start`: shape (bots,)."""
     reached = np.zeros(len(edges), bool)
     frontier = np.arange(len(edges)) == start
     while frontier.any():

@@ -1,12 +1,12 @@
-"""Margins for differences whose error is far from even on both sides. All are in logarithms of odds."""
+"""Margins for rating differences whose error is not symmetric. All values are natural logarithms of odds."""
 
 from math import hypot, log, tanh
 from typing import Final
 
 from sphinx_cli.stats.model import BOT_PRIOR_ELO, ELO
 
-Z_95: Final = 1.959964
-PRIOR_MARGIN: Final = Z_95 * BOT_PRIOR_ELO / ELO
+Z_95: Final = 1.959964  # standard deviations on each side of a 95 % interval
+PRIOR_MARGIN: Final = Z_95 * BOT_PRIOR_ELO / ELO  # the margin of a bot without games
 
 
 def one_sided_margins(difference: float, margin: float) -> tuple[float, float]:
@@ -18,16 +18,16 @@ def one_sided_margins(difference: float, margin: float) -> tuple[float, float]:
     score = _score(difference)
     # The last factor takes out what the prior, and not the games, adds to the precision.
     games = (Z_95 / margin) ** 2 / (score * (1 - score)) * abs(difference) / (1 + abs(difference))
-    least_score = 0.025 ** (1 / max(games, 1e-3))
-    return min(margin, abs(_log_odds(score) - _log_odds(least_score))), margin
+    lowest_score = 0.025 ** (1 / max(games, 1e-3))
+    return min(margin, abs(_log_odds(score) - _log_odds(lowest_score))), margin
 
 
 def adjusted_margins(difference: float, margin: float, model_margin: float) -> tuple[float, float]:
     """Return the margins towards zero and away from it, for luck-adjusted results.
 
-    Near 0 % and 100 % raw results stop varying, but adjusted ones do not. Their error is then even in score,
-    and far from even in Elo. So the interval is made for the score, and converted back. Unless luck has
-    added variance it is Wilson's interval, which is close to `margin` on both sides.
+    Near 0 % and 100 % raw results stop varying, but adjusted ones do not. Their error is then symmetric in
+    score, but not in Elo. So the interval is computed for the score, and converted back. The end towards zero
+    is Wilson's, which also holds if luck is negligible. The other end is not pulled towards 50 % as his is.
     """
     score = _score(difference)
     slope = score * (1 - score)
@@ -36,7 +36,7 @@ def adjusted_margins(difference: float, margin: float, model_margin: float) -> t
     centre = (score + pull / 2) / (1 + pull)
     half_width = hypot(margin * slope, pull / 2) / (1 + pull)
     near = _log_odds(score) - _log_odds(centre - half_width)
-    far = _log_odds(centre + half_width) - _log_odds(score)
+    far = _log_odds(score + half_width) - _log_odds(score)
     return min(PRIOR_MARGIN, near), min(PRIOR_MARGIN, far)
 
 

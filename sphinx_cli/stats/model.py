@@ -16,48 +16,68 @@ from sphinx_cli.stats.tally import Deals, Flags, Floats, Indexes
 ELO: Final = 400 / log(10)  # Elo per unit of strength
 BOT_PRIOR_ELO: Final = 800
 SEAT_PRIOR_ELO: Final = 200
+# Each seat of each size of table, as (players, seat).
 SEATS: Final = tuple((players, seat) for players in PLAYER_COUNTS for seat in range(1, players + 1))
 
-# Imagined deals, which vary as the model says, per unit of leverage. With 2, a match in which every
-# pair is level gets the margin that the rule of three gives.
-_IMAGINED_DEALS: Final = 2
-# Luck-adjusted results vary less, and so do their imagined deals, but by no more than this factor. The rest
-# allows for rare large results, such as a forfeit in a won position, that a short run may not show.
-_LEAST_VARIANCE_RATIO: Final = 0.25
-_MOST_NEWTON_STEPS: Final = 200
-_MOST_REFITS: Final = 20
+# The observed variance is blended with that of this many pseudo-deals per unit of leverage, which vary as the
+# model says. With 2, a match in which every pair is level gets the margin that the rule of three gives.
+_PSEUDO_DEALS: Final = 2
+# Luck-adjusted results vary less, so their pseudo-deals do too, but they keep at least this share of the raw
+# variance. That allows for rare large results, such as a forfeit in a won position, that a short run lacks.
+_MIN_VARIANCE_RATIO: Final = 0.25
+_MAX_NEWTON_STEPS: Final = 200
+_MAX_REFITS: Final = 20
 
 
 class Fit(NamedTuple):
-    """The fitted model. Each array has one axis, or two, with an entry per parameter."""
+    """The fitted model."""
 
-    strengths: Floats
-    covariance: Floats  # from how much the deals were seen to vary
-    model_covariance: Floats  # what it would be if every game were won or lost independently
-    result_variances: Floats  # of the total of each parameter's results
+    strengths: Floats  # shape (parameters,)
+    covariance: Floats  # shape (parameters, parameters): from how much the deals were seen to vary
+    model_covariance: Floats  # the same shape: what it would be if every game were an independent win or loss
+    result_variances: Floats  # shape (parameters,): the variance of the total of each parameter's results
+    variance_ratio: float = 1.0  # the variance of the luck-adjusted results over that of the raw ones
 
 
 def fit(all_deals: Sequence[Deals], bots: int) -> Fit:
     """Fit the model to each game's points less its luck."""
     precision = (ELO / np.array([BOT_PRIOR_ELO] * bots + [SEAT_PRIOR_ELO] * len(SEATS))) ** 2
-    batches = [_Batch(deals, bots) for deals in all_deals]
-    strengths, curvature = _maximise(batches, precision)
-    variance_ratio, prior_weights = 1.0, np.ones(len(precision))
-    if any(batch.is_adjusted for batch in batches):
-        variance_ratio = _variance_ratio(batches, strengths)
-        # In one-sided games luck adds noise, which must not pass for an effect of the seat.
-        prior_weights[bots:] = max(1.0, variance_ratio)
-        for refit in range(_MOST_REFITS):
-            if not _bound_totals(batches, strengths[:bots]) and (refit or variance_ratio <= 1):
-                break
-            strengths, curvature = _maximise(batches, prior_weights * precision)
+    batches = [_DealBatch(deals, bots) for deals in all_deals]
+    strengths, curvature = _maximise(batches, precision, np.zeros(len(precision)), free=len(precision))
     inverse = np.linalg.inv(curvature).astype(np.float64)
-    spread = _spread(batches, strengths, inverse, min(1.0, max(_LEAST_VARIANCE_RATIO, variance_ratio)))
-    covariance = inverse @ (spread + np.diag(prior_weights**2 * precision)) @ inverse
-    return Fit(strengths, covariance, inverse, spread.diagonal().copy())
+    spread = _spread(batches, strengths, inverse, variance_ratio=1.0)
+    raw = Fit(strengths, inverse @ (spread + np.diag(precision)) @ inverse, inverse, spread.diagonal().copy())
+    if not any(deals.luck.any() for deals in all_deals):
+        return raw
+    for batch in batches:
+        batch.subtract_luck()
+    return _refit_bots(batches, precision, raw, bots)
 
 
-class _Batch:
+def _refit_bots(batches: Sequence["_DealBatch"], precision: Floats, raw: Fit, bots: int) -> Fit:
+    """Fit the bots to the luck-adjusted results, and keep the seats as the raw results have them.
+
+    Luck has mean zero in every seat, so both kinds of results measure the same seat bonus. But a strong
+    bot's adjusted score from one seat can pass 100 %, which only an enormous bonus and lead would explain.
+    """
+    strengths, curvature = _maximise(batches, precision, raw.strengths, free=bots)
+    variance_ratio = _variance_ratio(batches, strengths)
+    for _ in range(_MAX_REFITS):
+        if not _bound_totals(batches, strengths[:bots]):
+            break
+        strengths, curvature = _maximise(batches, precision, raw.strengths, free=bots)
+    inverse = np.zeros_like(curvature)
+    inverse[:bots, :bots] = np.linalg.inv(curvature[:bots, :bots])
+    spread = _spread(batches, strengths, inverse, min(1.0, max(_MIN_VARIANCE_RATIO, variance_ratio)))
+    # How an error in the seats' bonuses moves each parameter: shape (parameters, seats).
+    seat_effects = (np.eye(len(precision)) - inverse @ curvature)[:, bots:]
+    covariance = inverse @ (spread + np.diag(precision)) @ inverse
+    covariance += seat_effects @ raw.covariance[bots:, bots:] @ seat_effects.T
+    model_covariance = np.linalg.inv(curvature).astype(np.float64)
+    return Fit(strengths, covariance, model_covariance, spread.diagonal().copy(), variance_ratio)
+
+
+class _DealBatch:
     """Deals as the fit needs them. Arrays have the shape (deals, games, seats) unless it says otherwise."""
 
     def __init__(self, deals: Deals, bots: int) -> None:
@@ -68,12 +88,16 @@ class _Batch:
         self.seats = first_seats + np.arange(self.taken.shape[2]) * self.taken  # their parameters
         # 1 for each game, but 0 if nobody scored: such a game says nothing about who is better.
         self.stakes = deals.points.sum(axis=2, keepdims=True)
-        self.results = deals.points
-        self.is_adjusted = bool(deals.luck.any())
-        if self.is_adjusted:
-            # The fit needs luck that sums to zero at each table, which stored luck does only up to rounding.
-            luck = deals.luck - self.taken * deals.luck.sum(axis=2, keepdims=True) / table_sizes
-            self.results = deals.points - luck * (self.stakes > 0)
+        self.results = deals.points  # what is fitted
+        self.is_adjusted = False
+        self._luck = deals.luck
+
+    def subtract_luck(self) -> None:
+        """Make the results luck-adjusted."""
+        # The fit needs luck that sums to zero at each table, which stored luck does only up to rounding.
+        excess = self._luck.sum(axis=2, keepdims=True) / self.taken.sum(axis=2, keepdims=True)
+        self.results = self.points - (self._luck - self.taken * excess) * (self.stakes > 0)
+        self.is_adjusted = True
 
     def parameters(self) -> Indexes:
         """Return the parameter of each seat's bot, then of each seat: shape (deals, games, 2 * seats)."""
@@ -99,31 +123,36 @@ class _Batch:
         return np.tile(self.stakes[..., None] * spread, (2, 2))
 
 
-def _maximise(batches: Sequence[_Batch], precision: Floats) -> tuple[Floats, Floats]:
-    """Return the peak of the posterior, found by Newton's method, and the curvature there."""
+def _maximise(
+    batches: Sequence[_DealBatch], precision: Floats, start: Floats, free: int
+) -> tuple[Floats, Floats]:
+    """Return the peak of the posterior, found by Newton's method, and the curvature there.
+
+    Only the first `free` parameters move from `start`.
+    """
 
     def log_posterior(strengths: Floats) -> float:
         fits = ((batch.counts * batch.results * batch.log_chances(strengths)).sum() for batch in batches)
         return float(sum(fits) - precision @ strengths**2 / 2)
 
-    strengths = np.zeros(len(precision))
-    height = log_posterior(strengths)
-    for _ in range(_MOST_NEWTON_STEPS):
+    strengths, value = start, log_posterior(start)
+    for _ in range(_MAX_NEWTON_STEPS):
         gradient, curvature = -precision * strengths, np.diag(precision)
         for batch in batches:
             chances, parameters = np.exp(batch.log_chances(strengths)), batch.parameters()
             np.add.at(gradient, parameters.ravel(), (batch.counts * batch.residuals(chances)).ravel())
             _add_blocks(curvature, parameters, batch.counts[..., None] * batch.variances(chances))
-        step = np.linalg.solve(curvature, gradient)
+        step = np.zeros(len(strengths))
+        step[:free] = np.linalg.solve(curvature[:free, :free], gradient[:free])
         if gradient @ step < 1e-10:
             break
-        while (reached := log_posterior(strengths + step)) < height - 1e-12 * abs(height):
+        while (reached := log_posterior(strengths + step)) < value - 1e-12 * abs(value):
             step /= 2
-        strengths, height = strengths + step, reached
+        strengths, value = strengths + step, reached
     return strengths, curvature
 
 
-def _bound_totals(batches: Sequence[_Batch], strengths: Floats) -> bool:
+def _bound_totals(batches: Sequence[_DealBatch], strengths: Floats) -> bool:
     """Raise impossible totals to zero, and return whether there were any.
 
     Less their luck, the weakest bots can have a negative total against all the rest. No ratings explain that,
@@ -141,7 +170,7 @@ def _bound_totals(batches: Sequence[_Batch], strengths: Floats) -> bool:
     return bounded
 
 
-def _totals_of_weakest(batches: Sequence[_Batch], ranks: Indexes) -> Floats:
+def _totals_of_weakest(batches: Sequence[_DealBatch], ranks: Indexes) -> Floats:
     """Return, for each k, the total of the k + 1 weakest bots in their games with any stronger bot."""
     changes = np.zeros(len(ranks))
     for batch in batches:
@@ -154,7 +183,7 @@ def _totals_of_weakest(batches: Sequence[_Batch], ranks: Indexes) -> Floats:
     return changes.cumsum()
 
 
-def _give_points(batches: Sequence[_Batch], is_weak: Flags, points: float) -> None:
+def _give_points(batches: Sequence[_DealBatch], is_weak: Flags, points: float) -> None:
     """Move `points` from the other bots to the weak ones, evenly over the games in which they met."""
     shifts, games = [], 0.0
     for batch in batches:
@@ -167,7 +196,9 @@ def _give_points(batches: Sequence[_Batch], is_weak: Flags, points: float) -> No
         batch.results = batch.results + shift * points / games
 
 
-def _spread(batches: Sequence[_Batch], strengths: Floats, inverse: Floats, variance_ratio: float) -> Floats:
+def _spread(
+    batches: Sequence[_DealBatch], strengths: Floats, inverse: Floats, variance_ratio: float
+) -> Floats:
     """Return the covariance of the summed residuals, from how much whole deals were seen to vary.
 
     It is the middle of a sandwich estimator. A few deals, or many that all end alike, can show no variation
@@ -181,20 +212,20 @@ def _spread(batches: Sequence[_Batch], strengths: Floats, inverse: Floats, varia
         uncertainty = inverse[parameters[..., :, None], parameters[..., None, :]]
         free_seats = batch.taken.shape[2] - 1
         leverage = (uncertainty * batch.variances(even_chances)).sum(axis=(1, 2, 3)) / free_seats
-        imagined = _IMAGINED_DEALS * leverage
+        pseudo_deals = _PSEUDO_DEALS * leverage
         # The fit has absorbed the share `leverage` of a deal's own residual.
-        weights = batch.counts.ravel() / (1 - np.minimum(leverage, 1) + imagined)
+        weights = batch.counts.ravel() / (1 - np.minimum(leverage, 1) + pseudo_deals)
         # The model knows nothing of the noise that luck adds to one-sided games, so that is never discounted.
         own_weights = batch.counts.ravel() if batch.is_adjusted else weights
         residuals = batch.residuals(chances).reshape(len(weights), -1)
         observed = own_weights[:, None, None] * residuals[:, :, None] * residuals[:, None, :]
         _add_blocks(spread, parameters.reshape(residuals.shape), observed)
-        model_weights = variance_ratio * weights * imagined
+        model_weights = variance_ratio * weights * pseudo_deals
         _add_blocks(spread, parameters, model_weights[:, None, None, None] * batch.variances(chances))
     return spread
 
 
-def _variance_ratio(batches: Sequence[_Batch], strengths: Floats) -> float:
+def _variance_ratio(batches: Sequence[_DealBatch], strengths: Floats) -> float:
     """Return the variance of the luck-adjusted results over that of the raw ones."""
     adjusted = raw = 2.0  # as if four even games had no luck, so that a few games cannot claim a saving
     for batch in batches:

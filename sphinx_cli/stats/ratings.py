@@ -1,4 +1,4 @@
-"""Ratings and leads in Elo, with their 95 % intervals. A rating is always a difference from some bots."""
+"""Ratings and leads in Elo, with their 95 % intervals. A rating is a lead over the mean of some bots."""
 
 from collections.abc import Collection, Sequence
 from math import sqrt
@@ -12,7 +12,8 @@ from sphinx_cli.stats.model import ELO, SEATS, fit
 from sphinx_cli.stats.tally import Deals, Floats
 from sphinx_cli.stats.totals import Totals
 
-_LEAST_MARGIN: Final = 0.1  # the precision to which ratings are published
+_MIN_MARGIN: Final = 0.1  # the precision to which ratings are published
+_NOISY_VARIANCE_RATIO: Final = 1.5  # above this, luck adjustment has clearly made the results vary more
 
 
 class Estimate(NamedTuple):
@@ -24,11 +25,11 @@ class Estimate(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """The distance to the end of the interval on the side of zero. A larger `elo` is beyond luck."""
+        """The distance to the interval's end on the side of zero. A lead larger than this is beyond luck."""
         return self.elo - self.low if self.elo >= 0 else self.high - self.elo
 
     def shifted(self, elo: float) -> "Estimate":
-        """Return the same estimate on a scale whose zero lies `elo` lower."""
+        """Return the estimate with `elo` added to all three numbers."""
         return Estimate(self.elo + elo, self.low + elo, self.high + elo)
 
 
@@ -45,6 +46,11 @@ class Ratings:
         self._luck_adjusted = any(deals.luck.any() for deals in all_deals)
         self._fit = fit(all_deals, bots)
 
+    @property
+    def luck_adds_noise(self) -> bool:
+        """Whether the luck-adjusted results vary clearly more than the raw ones."""
+        return self._fit.variance_ratio > _NOISY_VARIANCE_RATIO
+
     def reference(self, candidates: Collection[int]) -> list[int]:
         """Return the candidates whose mean is the zero of the scale.
 
@@ -53,7 +59,7 @@ class Ratings:
         """
         played = [bot for bot in sorted(candidates) if self.totals.has_played(bot)]
         firm = set(self.groups.firmly_rated())
-        chosen = [bot for bot in played if bot in firm and not self._is_lost_in_noise(bot)]
+        chosen = [bot for bot in played if bot in firm and not self._is_near_0_or_100(bot)]
         return chosen if len(chosen) >= 2 else played
 
     def lead(self, bot: int, others: Sequence[int]) -> Estimate:
@@ -67,7 +73,7 @@ class Ratings:
         others = [first + other for other in range(players) if other != seat - 1]
         return self._contrast(first + seat - 1, others)
 
-    def _is_lost_in_noise(self, bot: int) -> bool:
+    def _is_near_0_or_100(self, bot: int) -> bool:
         """Return whether a luck-adjusted score is within one standard error of 0 % or 100 %."""
         results = self.totals.of_bot(bot)
         total = results.points - results.luck
@@ -85,10 +91,11 @@ class Ratings:
         weights[one] = 1
         difference, margin = float(weights @ self._fit.strengths), margin_by(self._fit.covariance)
         near = far = margin
-        if self._luck_adjusted:
+        is_bot = one < self._bots
+        if is_bot and self._luck_adjusted:
             near, far = adjusted_margins(difference, margin, margin_by(self._fit.model_covariance))
-        elif one < self._bots and self.groups.is_one_sided(one, others):
+        elif is_bot and self.groups.is_one_sided(one, others):
             near, far = one_sided_margins(difference, margin)
-        near, far = (max(_LEAST_MARGIN, share * ELO * side) for side in (near, far))
+        near, far = (max(_MIN_MARGIN, share * ELO * side) for side in (near, far))
         elo = share * ELO * difference
         return Estimate(elo, elo - near, elo + far) if elo >= 0 else Estimate(elo, elo - far, elo + near)

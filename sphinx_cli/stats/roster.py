@@ -1,5 +1,6 @@
 """The bots of a contest: which are rated, which are listed, and whose games do not count."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ _NAMES_LISTED = 8
 
 
 class RatedBot(NamedTuple):
-    """What gets one rating: a bot, or in a league one version of an entrant."""
+    """A bot with its own rating. In a league, each version of an entrant is one."""
 
     name: str
     version: int  # 0 outside a league
@@ -28,11 +29,7 @@ class Roster:
 
     def __init__(self, contest: Contest, exclude: Collection[str] = ()) -> None:
         current = {entry.name: entry.current.number for entry in contest.entries if entry.current}
-        known = set(current.items())
-        known |= {_version_of(stage, name) for stage in contest.stages for name in stage.folder.run.names}
-        self._names = sorted({name for name, _ in known} | {entry.name for entry in contest.entries})
-        for name in exclude:
-            self._check_known("--exclude", name)
+        known = set(current.items()) | _versions_in_runs(contest)
         self.disqualified = {
             entry.name: entry.disqualified
             for entry in contest.entries
@@ -52,17 +49,35 @@ class Roster:
 
     def anchor_number(self, name: str) -> int:
         """Return the number of the bot that `--anchor` names. Raises InputError if it is not listed."""
-        self._check_known("--anchor", name)
         for number, bot in enumerate(self.bots):
             if bot.name == name and not bot.replaced:
                 return number
         raise InputError(f"--anchor: {printable(name)} is not in the standings. Anchor another bot.")
 
-    def _check_known(self, flag: str, name: str) -> None:
-        if name not in self._names:
-            same_letters = [known for known in self._names if known.casefold() == name.casefold()]
-            advice = suggestion(same_letters[0] if same_letters else name, self._names)
-            raise InputError(printable(f"{flag}: there is no bot named '{name}'. {advice}"))
+
+def find_name(contest: Contest, flag: str, text: str) -> str:
+    """Return the name of the bot that the user typed after `flag`. Raises InputError if there is none.
+
+    Letter case and the encoding of accents may differ, as long as only one name fits.
+    """
+    names = sorted(
+        {name for name, _ in _versions_in_runs(contest)} | {entry.name for entry in contest.entries}
+    )
+    if text in names:
+        return text
+    fitting = [name for name in names if _folded(name) == _folded(text)]
+    if len(fitting) == 1:
+        return fitting[0]
+    advice = f"It could be {' or '.join(fitting)}; type one exactly." if fitting else suggestion(text, names)
+    raise InputError(printable(f"{flag}: there is no bot named '{text}'. {advice}"))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def _versions_in_runs(contest: Contest) -> set[tuple[str, int]]:
+    return {_version_of(stage, name) for stage in contest.stages for name in stage.folder.run.names}
 
 
 def _version_of(stage: Stage, name: str) -> tuple[str, int]:

@@ -79,7 +79,7 @@ class SequentialTest:
         second = 1 - first
         luck = outcome.luck or (0.0, 0.0)
         out = [forfeit["seat"] - 1 for forfeit in outcome.forfeits]
-        # By the difference, so that a game in which neither scores is level.
+        # Use the difference of the points, so that a game in which neither bot scores is level.
         half_points = 1 + round(outcome.points[first] - outcome.points[second])
         return _GameResult(
             half_points, (luck[first] - luck[second]) / 2, (out.count(first), out.count(second))
@@ -108,10 +108,12 @@ class _LikelihoodRatio:
         self._against_h1: Evidence = kind(expected_score(sprt.elo1))
 
     def add(self, score: float) -> None:
+        """Count the score of the next pair."""
         self._against_h0.add(score)
         self._against_h1.add(score)
 
     def llr(self) -> float:
+        """Return the log-likelihood ratio. It is positive if the pairs favour H1."""
         against_h0, against_h1 = self._against_h0.strength(), self._against_h1.strength()
         llr = against_h0 - against_h1
         # Without the best fit, a bot that wins every game would need hundreds of them, and results that lie

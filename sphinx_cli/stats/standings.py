@@ -14,7 +14,7 @@ from sphinx_cli.stats.cautions import differences, final_warnings
 from sphinx_cli.stats.contest import Contest, Stage
 from sphinx_cli.stats.ranking import Ties, assign_ranks, finalists_first, rank_by_rating
 from sphinx_cli.stats.ratings import PRIOR, Estimate, Ratings
-from sphinx_cli.stats.roster import Roster, listed
+from sphinx_cli.stats.roster import Roster, find_name, listed
 from sphinx_cli.stats.sprt import sequential_test
 from sphinx_cli.stats.table import (
     PastVersion,
@@ -24,14 +24,15 @@ from sphinx_cli.stats.table import (
     Standing,
     Standings,
 )
-from sphinx_cli.stats.tally import Deals, Tally
+from sphinx_cli.stats.tally import Deals, GameTally
 from sphinx_cli.stats.totals import Meetings
 from sphinx_cli.text import plural, printable
 
 __all__ = ["RatingOptions", "Standing", "Standings", "read_standings"]
 
-# Is shown each game that counts: the number of its run, the game, and its bots' numbers by seat.
+# Called for each game that counts, with the number of its run, its outcome, and its bots' numbers by seat.
 GameWatcher: TypeAlias = Callable[[int, Outcome, tuple[int, ...]], None]
+# Called with the number of games done, and their total.
 Progress: TypeAlias = Callable[[int, int], None]
 
 
@@ -46,9 +47,7 @@ def read_standings(
 
     `progress(done, total)` is called while the luck of games is worked out.
     """
-    options = options or RatingOptions()
-    if options.luck_adjusted is None:
-        options = evolve(options, luck_adjusted=contest.luck_adjusted)
+    options = _resolved(options or RatingOptions(), contest)
     roster = Roster(contest, options.exclude)
     league = _Pool(contest, roster, options, final=False)
     final = _Pool(contest, roster, evolve(options, anchor=None), final=True)
@@ -59,6 +58,16 @@ def read_standings(
     return league.standings(final.standings())
 
 
+def _resolved(options: RatingOptions, contest: Contest) -> RatingOptions:
+    """Return the options with the contest's spelling of each name, and with its default for luck."""
+    anchor = options.anchor
+    return RatingOptions(
+        exclude=sorted({find_name(contest, "--exclude", name) for name in options.exclude}),
+        anchor=anchor and (find_name(contest, "--anchor", anchor[0]), anchor[1]),
+        luck_adjusted=contest.luck_adjusted if options.luck_adjusted is None else options.luck_adjusted,
+    )
+
+
 class _Pool:
     """The runs that are rated together: those of a final, or all the others."""
 
@@ -67,7 +76,7 @@ class _Pool:
         self._contest, self._roster, self._options = contest, roster, options
         self._stages = [stage for stage in contest.stages if stage.final == final]
         self._runs_per_seed = Counter(stage.folder.run.seed for stage in self._stages)
-        self._tally = Tally(len(roster.bots), bool(options.luck_adjusted))
+        self._tally = GameTally(len(roster.bots), bool(options.luck_adjusted))
         self._anchor = roster.anchor_number(options.anchor[0]) if options.anchor else None
         if final:
             self._listed = sorted(
@@ -79,9 +88,12 @@ class _Pool:
     def read(
         self, run_number: int, stage: Stage, watch: GameWatcher | None, progress: Progress | None
     ) -> None:
+        """Read the log of one run, and count the games in which no excluded bot played."""
         folder, run, numbers = stage.folder, stage.folder.run, self._roster.numbers_in(stage)
         test = sequential_test(run) if len(numbers) == len(run.names) else None
         completion = RunCompletion(run_number, folder, folder.finished_games() is not None, test)
+        if self._contest.path and not stage.final:
+            completion.abandoned = not completion.finished and run_number < max(self._contest.by_number)
         games_per_deal: int | None = run.settings.players if run.settings.duplicate else 1
         if self._runs_per_seed[run.seed] > 1:
             games_per_deal = None
@@ -99,6 +111,7 @@ class _Pool:
         self.runs.append(completion)
 
     def standings(self, final: Standings | None = None) -> Standings:
+        """Return the table of the runs read so far. A finished `final` decides its top places."""
         deals = self._tally.deals()
         ratings = Ratings(deals, len(self._roster.bots))
         reference = ratings.reference(self._listed)
@@ -122,9 +135,10 @@ class _Pool:
             warnings=[*self._warnings(ratings, rows, reference), *(final_warnings(final) if final else ())],
             final=final,
         )
-        if standings.deciding_final:
-            ties = finalists_first(ties, standings.deciding_final.ranked, rows)
-        order = assign_ranks(ties, rows, ratings)
+        finalists = standings.deciding_final.ranked if standings.deciding_final else []
+        order = assign_ranks(finalists_first(ties, finalists, rows), rows, ratings)
+        for bot in order[: len(finalists)]:
+            rows[bot].lead = None  # the final's own table has the leads that set this order
         order += [bot for bot in self._listed if not rows[bot].rank]
         return evolve(standings, bots=[rows[bot] for bot in order])
 
@@ -166,7 +180,7 @@ class _Pool:
     def _scale(self, ratings: Ratings, reference: Sequence[int]) -> list[Estimate]:
         """Return every bot's rating, against the anchor or the reference. Without games it is the prior."""
         played = [ratings.totals.has_played(bot) for bot in range(len(self._roster.bots))]
-        # Where only replaced versions have played, they are all that there is to compare with.
+        # If only replaced versions have played, their mean is the zero.
         zero, offset = list(reference) or [bot for bot, has in enumerate(played) if has], 0.0
         prior = PRIOR
         if self._anchor is not None and self._options.anchor:
@@ -192,6 +206,11 @@ class _Pool:
                 f"The bots fall into {len(leaders)} groups that have not met, led by {listed(leaders)}. "
                 "Ratings compare only within a group."
             )
+        if ratings.luck_adds_noise:
+            yield (
+                "Most of these games are one-sided, so luck adjustment adds noise and widens the intervals. "
+                "Compare with --no-luck-adjusted."
+            )
         if self._anchor is not None and self._anchor not in reference:
             yield (
                 f"The results of {printable(rows[self._anchor].name)} are too one-sided "
@@ -202,7 +221,7 @@ class _Pool:
 def _lead_rests_on_forfeits(
     ties: Ties, all_deals: Sequence[Deals], ratings: Ratings, rows: Sequence[Standing]
 ) -> bool:
-    """Return whether, without the games that the second forfeited, the winner's lead is gone or unsure."""
+    """Return whether the winner's lead is gone, or could be luck, without the runner-up's forfeits."""
     if len(ties) < 2 or len(ties[0]) > 1:
         return False
     first, second = ties[0][0], ties[1][0]

@@ -45,7 +45,9 @@ class Standing:
     by_seat: dict[int, Results]
     conduct: Conduct
     rank: int | None = None  # None until it has played. Equal results share a rank, and a final overrides it.
-    lead: Estimate | None = None  # over the bot listed next
+    lead: Estimate | None = (
+        None  # over the bot listed next; None for the last, and where a final set the order
+    )
     history: list[PastVersion] = Factory(list)  # in a league: all the entrant's versions, oldest first
     _find_meetings: Callable[[], dict[str, Meetings]]
 
@@ -77,14 +79,20 @@ class SeatStanding:
 
 @define
 class RunCompletion:
-    """How far one run has got."""
+    """How much of one run has been played."""
 
     number: int  # labels its games
     folder: RunFolder
     finished: bool
-    test: SequentialTest | None
+    test: SequentialTest | None  # if the run is a sequential test
     games: int = 0  # all that are logged
     forfeits: int = 0  # in the games that count
+    abandoned: bool = False  # whether its league has gone on to a later run, and so will never resume it
+
+    @property
+    def has_games_to_play(self) -> bool:
+        """Whether the run is unfinished, and can still go on."""
+        return not (self.finished or self.abandoned)
 
 
 @frozen(kw_only=True)
@@ -103,7 +111,7 @@ class Standings:
     seats: list[SeatStanding]
     runs: list[RunCompletion]
     warnings: list[str]
-    final: "Standings | None" = None
+    final: "Standings | None" = None  # the table of a league's final
 
     @property
     def ranked(self) -> list[Standing]:
@@ -127,8 +135,8 @@ class Standings:
 
     @property
     def finished(self) -> bool:
-        """Whether every run, the final's included, has finished."""
-        return all(run.finished for run in self.all_runs)
+        """Whether every run, the final's included, has ended."""
+        return not any(run.has_games_to_play for run in self.all_runs)
 
     @property
     def deciding_final(self) -> "Standings | None":

@@ -19,7 +19,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 _Seat: TypeAlias = tuple[int, float, bool, float]  # bot, points in twelfths, whether it forfeited, luck
 _EMPTY_SEAT: Final[_Seat] = (-1, 0.0, False, 0.0)
 _TWELFTHS: Final = 12  # a half, a third and a quarter of a point are then exact in 32 bits
-_LEAST_MERGE: Final = 4096  # deals
+_MIN_DEALS_PER_MERGE: Final = 4096
 _CHUNK_CELLS: Final = 1 << 18  # bounds the temporary arrays of the fit, which has a square block per deal
 
 
@@ -31,21 +31,21 @@ class Deals(NamedTuple):
 
     counts: Floats  # how often each deal's results came up
     bots: Indexes  # -1 for an empty seat, where one deal was played by tables of different sizes
-    points: Floats
+    points: Floats  # as played
     forfeited: Flags
     luck: Floats  # all zero unless results are luck-adjusted
 
 
 @define
 class Conduct:
-    """How one bot behaved, apart from its results."""
+    """One bot's thinking time and forfeits."""
 
     questions: int = 0
     think_us: int = 0
     forfeits: Counter[str] = Factory(Counter)  # by reason
 
 
-class Tally:
+class GameTally:
     """Collects games. What it returns does not depend on the order in which they were added."""
 
     def __init__(self, bots: int, luck_adjusted: bool = False) -> None:
@@ -56,7 +56,10 @@ class Tally:
         self._stores: dict[tuple[int, int], _DealStore] = {}
 
     def add(self, outcome: Outcome, bots: Sequence[int], seed: str, games_per_deal: int | None) -> None:
-        """Add a game between `bots`, by seat. If `games_per_deal` is None, a deal stays open to the end."""
+        """Add a game between `bots`, which are given by seat.
+
+        A deal is packed once it has `games_per_deal` games. None means that another run may add more.
+        """
         self.games += 1
         for bot, questions, think_us in zip(bots, outcome.questions, outcome.think_us, strict=True):
             conduct = self.conduct[bot]
@@ -99,14 +102,16 @@ class _DealStore:
         self._counts = np.empty(0)
 
     def add(self, games: list[list[_Seat]]) -> None:
+        """Add the games of one deal."""
         for game in sorted(games):
             for seat in game + [_EMPTY_SEAT] * (self._seats - len(game)):
                 self._pending.extend(seat)
         self._pending_deals += 1
-        if self._pending_deals >= max(_LEAST_MERGE, len(self._counts)):
+        if self._pending_deals >= max(_MIN_DEALS_PER_MERGE, len(self._counts)):
             self._merge()
 
     def chunks(self) -> Iterator[Deals]:
+        """Yield the distinct deals, a limited number at a time."""
         self._merge()
         cells = self._distinct.view(np.float32).reshape(-1, self._games, self._seats, len(_EMPTY_SEAT))
         step = max(1, _CHUNK_CELLS // (2 * self._games * self._seats) ** 2)

@@ -9,13 +9,13 @@ from attrs import frozen
 from sphinx_cli.game.pieces import PLAYER_COUNTS
 from sphinx_cli.stats.tally import Deals, Floats
 
-_MOST_SEATS = max(PLAYER_COUNTS)
+_MAX_SEATS = max(PLAYER_COUNTS)
 _COLUMNS = ("games", "wins", "draws", "points", "luck")
 
 
 @frozen
 class Results:
-    """What happened in some games, from the side of one bot or seat."""
+    """The results of one bot, or of one seat, in some games."""
 
     games: int = 0
     wins: int = 0
@@ -49,7 +49,7 @@ class Meetings:
 
     @property
     def share(self) -> float | None:
-        """The bot's share of the points that the two took, so that equals have a half at any table."""
+        """The bot's share of the points that the two took, so that equal bots have 0.5 at any table."""
         both = self.points + self.opponent_points
         return self.points / both if both else None
 
@@ -60,8 +60,9 @@ class Totals:
     def __init__(self, all_deals: Sequence[Deals], bots: int) -> None:
         self.games_with = np.zeros((bots, bots))  # [a, b]: the games in which both played
         self.points_with = np.zeros((bots, bots))  # [a, b]: the points that a took in those games
-        self._by_bot = np.zeros((bots, _MOST_SEATS, len(_COLUMNS)))
-        self._by_table_size = np.zeros((_MOST_SEATS + 1, _MOST_SEATS, len(_COLUMNS)))
+        # Sums of `_COLUMNS`, by bot and seat, and by size of table and seat.
+        self._by_bot = np.zeros((bots, _MAX_SEATS, len(_COLUMNS)))
+        self._by_table_size = np.zeros((_MAX_SEATS + 1, _MAX_SEATS, len(_COLUMNS)))
         for deals in all_deals:
             self._add(deals)
 

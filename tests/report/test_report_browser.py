@@ -1,6 +1,7 @@
 """The pages of a report in headless Chromium, opened from disk and from a web server."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,30 +14,29 @@ from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.replay import replay
 from sphinx_cli.report.site import ReportOptions, write_report
 from sphinx_cli.stats.contest import contest_of_runs
-from support import logged_games, sphinx
+from support import ROOT, logged_games, sphinx
 from tools_needed import require_tool
 
+sys.path.append(str(ROOT / "tools"))
+from offline_chromium import launch
+
 LONG_NAMES = ["student-bot-v1", "student-bot-v2", "AVeryLongNameWithNoPlaceToBreakIt" * 2]
-OFFLINE = [
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 120_000  # only a failing test waits this long
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
 def browser():
     chromium = require_tool("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *OFFLINE])
+        yield launch(playwright, chromium)
 
 
 @pytest.fixture
 def visit(browser, run):
     """Opens a page of the report. Afterwards: no script failed, and nothing else was loaded or run."""
     page, problems = browser.new_page(), []
+    page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", problems.append)
     page.on("dialog", problems.append)
     page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
@@ -109,7 +109,7 @@ def test_games_are_filtered_and_paged(visit, run):
     expect(page.locator("#included")).to_contain_text("5 of 64 games")
     page.click("#later")
     expect(count).to_have_text("51 to 64 of 64")
-    for field, label in {"bot": "bob", "rival": "ann", "result": "lost", "seat": "2"}.items():
+    for field, label in {"bot": "bob", "opponent": "ann", "result": "lost", "seat": "2"}.items():
         page.select_option(f"[name={field}]", label=label)
     lost = [
         f"{index}:{game['game']}"
@@ -199,11 +199,11 @@ def test_an_address_shows_the_same_games_after_the_ranks_have_changed(visit):
     log_run("two", {"abe": Quitter(), "ann": Quitter(), "bob": Player()}, only=range(1, 5))
     page = visit("games.html", write("one"))
     page.select_option("[name=bot]", label="cy")
-    page.select_option("[name=rival]", label="ann")
-    address = page.url
+    page.select_option("[name=opponent]", label="ann")
+    address = page.evaluate("location.href")  # `page.url` can lag behind the page
     write("one", "two")
     page.reload()
-    assert page.url == address
+    assert page.evaluate("location.href") == address
     expect(page.locator("#games td:first-child")).to_have_text(["1:3", "1:4"])
     write("two")
     page.reload()
@@ -213,7 +213,7 @@ def test_an_address_shows_the_same_games_after_the_ranks_have_changed(visit):
 def test_a_loss_to_a_third_bot_is_explained_and_can_be_left_out(visit):
     write_results("run", [("abc", winner) for winner in "abcc"])
     page = visit("games.html", write("run", replays=0))
-    for field, label in {"bot": "a", "rival": "b", "result": "lost"}.items():
+    for field, label in {"bot": "a", "opponent": "b", "result": "lost"}.items():
         page.select_option(f"[name={field}]", label=label)
     expect(page.locator("#third")).to_be_visible()
     expect(page.locator(".winner a")).to_have_text(["b", "c", "c"])
@@ -277,6 +277,7 @@ def test_no_page_is_wider_than_a_phone(visit, run):
 
 def test_the_pages_work_from_a_folder_of_a_web_host(browser, web_host):
     with browser.new_page() as page:
+        page.set_default_timeout(PATIENCE_MS)
         page.goto(f"{web_host}/")
         page.get_by_role("link", name="Replays", exact=True).click()
         page.locator("a.replay").first.click()

@@ -77,7 +77,7 @@ def test_nothing_private_is_published(tmp_path):
         ('File "/srv/bots/ann/bot.py", line 3', 'File "[path]", line 3'),
         ("no /opt/my secret bots/x.bin here", "no [path] here"),
         ("-I/home/ann, PATH=/usr/bin:/opt/x", "-I[path], PATH=[path]:[path]"),
-        ("~/book, ../rival/x or file:///etc/x", "[path], [path] or [path]"),
+        ("~/book, ../other/x or file:///etc/x", "[path], [path] or [path]"),
         ("C:\\Users\\ann\\bot.exe failed", "[path] failed"),
         ("\x1b[31m/srv/bots/x", "\\x1b[31m[path]"),
         ("3/4 of 1/2/3 and/or </b></i> at 5 n/s", None),
@@ -204,7 +204,7 @@ def test_only_analyses_that_exist_are_shown_unless_asked_for():
     assert "In 2 analysed games" in text_of("run/report/bots/ann-*")
 
 
-def test_a_leagues_pages_have_the_history_the_final_and_no_secret():
+def test_a_leagues_pages_have_the_history_the_final_and_no_secret(monkeypatch):
     talker = Player(info=["string my plan"])
     week = log_run(
         "1", {"ann": talker, "bob": Quitter(message="It knows the-secret."), "cy": Quitter()}, games=2
@@ -229,12 +229,15 @@ def test_a_leagues_pages_have_the_history_the_final_and_no_secret():
         secrets=["the-secret"],
         facts={"Commitment": "ab12"},
     )
-    write_report(contest, Path("site"), ReportOptions(info=False))
+    monkeypatch.setattr("sphinx_cli.cli.report.open_folders", lambda _: contest)
+    report("league", "--out", "with-info", "--info")
+    assert "my plan" in everything("with-info")
+    report("league", "--out", "site")
     assert_links_lead_to_files("site")
     assert replays("site") == {"1-1", "1-2", "3-1", "3-2"}
     front = text_of("site/index.html")
     assert all(
-        words in front for words in ("bob won the final", "cy Copied.", "Commitment: ab12", "3 (final)")
+        words in front for words in ("bob won the final", "cy : Copied.", "Commitment: ab12", "3 (final)")
     )
     history = text_of("site/bots/bob-*")
     assert re.search(

@@ -2,6 +2,7 @@
 
 import pytest
 from marionette_driver import By
+from marionette_driver.errors import JavascriptException, NoSuchWindowException
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
@@ -19,6 +20,7 @@ OFFLINE = {
     "dom.push.connection.enabled": False,
     "media.gmp-manager.updateEnabled": False,
 }
+PATIENCE_SECONDS = 120  # only a failing test waits this long
 # The driver's profile lets a local file read others. A reader's Firefox does not.
 AS_INSTALLED = {"security.fileuri.strict_origin_policy": True}
 
@@ -27,10 +29,17 @@ AS_INSTALLED = {"security.fileuri.strict_origin_policy": True}
 def firefox(tmp_path_factory):
     log = tmp_path_factory.mktemp("firefox") / "gecko.log"
     program = require_tool("firefox-esr")
-    driver = Marionette(bin=program, port=0, headless=True, prefs=OFFLINE | AS_INSTALLED, gecko_log=str(log))
+    driver = Marionette(
+        bin=program,
+        port=0,
+        headless=True,
+        prefs=OFFLINE | AS_INSTALLED,
+        gecko_log=str(log),
+        startup_timeout=2 * PATIENCE_SECONDS,
+    )
     try:
         driver.start_session()
-        driver.timeout.implicit = 30
+        driver.timeout.implicit = driver.timeout.script = PATIENCE_SECONDS
         yield driver
     finally:
         driver.cleanup()
@@ -41,8 +50,17 @@ def find(firefox, selector):
 
 
 def expect_text(firefox, selector, text):
-    script = "return document.querySelector(arguments[0])?.textContent ?? ''"
-    wait_until(lambda: text in firefox.execute_script(script, [selector]))
+    """Wait until a page has loaded, and shows this text in that element."""
+    script = """const node = document.querySelector(arguments[0]);
+        return document.readyState === 'complete' && node?.checkVisibility() ? node.textContent : ''"""
+
+    def is_shown():
+        try:
+            return text in firefox.execute_script(script, [selector])
+        except (JavascriptException, NoSuchWindowException):  # the page was being replaced
+            return False
+
+    wait_until(is_shown, PATIENCE_SECONDS)
 
 
 def press(firefox, key):
@@ -55,6 +73,7 @@ def test_from_the_front_page_to_a_forfeit_and_back_to_the_same_page_of_games(fir
     assert "luck" in find(firefox, ".verdict").text
     assert find(firefox, ".verdict").value_of_css_property("font-weight") == "600"
     find(firefox, "nav a[href='games.html']").click()
+    expect_text(firefox, "#count", "1 to 50 of 64")
     find(firefox, "[name=order] option[value=long]").click()
     find(firefox, "#later").click()
     expect_text(firefox, "#count", "51 to 64 of 64")
@@ -77,4 +96,4 @@ def test_the_keys_step_and_leave_the_chosen_speed_alone(firefox, run):
         expect_text(firefox, "#when", f"step {step} of")
         assert find(firefox, "#speed").get_property("value") == "900"
     firefox.navigate(f"{(run / 'report').as_uri()}/replay.html#game=3")
-    wait_until(lambda: firefox.execute_script("return document.getElementById('missing')?.hidden === false"))
+    expect_text(firefox, "#missing", "--game 1:3")

@@ -66,6 +66,7 @@ def test_a_final_decides_the_top_places_and_changes_no_rating(capsys):
     assert rows(standings) == [(1, "b", 16), (2, "a", 16), (3, "c", 16)]
     assert rows(standings.final) == [(1, "b", 30), (2, "a", 30)]
     assert standings.bots[1].rating == read([week], *entries).bots[0].rating
+    assert [bot.lead for bot in standings.bots] == [None] * 3
     assert json.loads(as_json(standings))["final"]["games"] == 30
     print_standings(standings)
     assert "b won the final, and its lead over a" in capsys.readouterr().out
@@ -76,6 +77,12 @@ def test_an_unfinished_final_decides_nothing():
     standings = read(stages, *map(entry, "abc"))
     assert [bot.name for bot in standings.bots] == ["a", "b", "c"]
     assert standings.warnings == ["The final is unfinished, so it decides no places yet."]
+
+
+def test_only_the_last_run_of_a_league_can_be_unfinished():
+    interrupted, whole = stage("1", FIRST_WEEK, finished=False), stage("2", FIRST_WEEK)
+    assert read([interrupted, whole], *map(entry, "abc")).finished
+    assert not read([whole, interrupted], *map(entry, "abc")).finished
 
 
 def test_a_place_in_the_final_passes_to_a_later_version():

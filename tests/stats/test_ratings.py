@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from sphinx_cli.records.game import Outcome
 from sphinx_cli.stats.model import ELO
 from sphinx_cli.stats.ratings import Ratings
-from sphinx_cli.stats.tally import Deals, Tally
+from sphinx_cli.stats.tally import Deals, GameTally
 from support import ROOT
 
 sys.path.append(str(ROOT / "tools"))
 from simulate_ratings import FIVE, coverage
-from simulated_games import Field, play
+from simulated_games import Scenario, play
 
 WIN, LOSS, DRAW, VOID = (1.0, 0.0), (0.0, 1.0), (0.5, 0.5), (0.0, 0.0)
 A, B, C, D = range(4)
@@ -44,14 +44,14 @@ def outcome(deal, seats, points):
 
 
 def tallied(outcomes, games_per_deal):
-    tally = Tally(6)
+    tally = GameTally(6)
     for game in outcomes:
         tally.add(game, numbers(game.seats), "", games_per_deal)
     return tally.deals()
 
 
-def outcomes_of(field):
-    deals = play(field, np.random.default_rng(1))
+def outcomes_of(scenario):
+    deals = play(scenario, np.random.default_rng(1))
     return [
         outcome(deal, ["abcdef"[bot] for bot in bots], points)
         for deal, games in enumerate(zip(deals.bots, deals.points, strict=True))
@@ -128,12 +128,12 @@ def test_bots_that_never_took_a_point_from_the_rest_are_not_firmly_rated():
 
 
 def test_the_order_of_games_does_not_matter():
-    outcomes = outcomes_of(Field(FIVE, 3, 12, duplicate=True, draws=0.2))[:-1]
+    outcomes = outcomes_of(Scenario(FIVE, 3, 12, duplicate=True, draws=0.2))[:-1]
     np.testing.assert_equal(tallied(outcomes, 3), tallied(Random(2).sample(outcomes, len(outcomes)), 3))
 
 
 def test_the_tally_does_not_grow_with_the_games():
-    (deals,) = tallied(outcomes_of(Field((0, 50), 2, 10_000, duplicate=True, draws=0.3)), 2)
+    (deals,) = tallied(outcomes_of(Scenario((0, 50), 2, 10_000, duplicate=True, draws=0.3)), 2)
     assert (len(deals.counts), deals.counts.sum()) == (9, 5000)
 
 
@@ -167,15 +167,15 @@ def test_any_mixture_of_tables_gives_finite_ratings_around_zero(outcomes, times,
     [(2, 16, False, False), (3, 18, True, False), (2, 16, True, True), (4, 24, False, True)],
 )
 def test_intervals_cover_known_strengths(players, games, duplicate, adjusted):
-    field = Field(FIVE, players, games, duplicate, draws=0.2, forfeits=0.1, luck_adjusted=adjusted)
-    assert 0.93 <= coverage(field, trials=150).ratings <= 0.975
+    scenario = Scenario(FIVE, players, games, duplicate, draws=0.2, forfeits=0.1, luck_adjusted=adjusted)
+    assert 0.93 <= coverage(scenario, trials=150).ratings <= 0.975
 
 
 def test_duplicate_deals_and_luck_each_narrow_the_intervals():
-    field = Field((0, 50), 2, 200)
-    fresh = coverage(field, 10).width
-    assert coverage(field._replace(duplicate=True), 10).width < 0.9 * fresh
-    assert coverage(field._replace(luck_adjusted=True), 10).width < 0.65 * fresh
+    scenario = Scenario((0, 50), 2, 200)
+    fresh = coverage(scenario, 10).width
+    assert coverage(scenario._replace(duplicate=True), 10).width < 0.9 * fresh
+    assert coverage(scenario._replace(luck_adjusted=True), 10).width < 0.65 * fresh
 
 
 def test_a_result_beyond_0_or_1_is_not_clipped():
@@ -190,6 +190,14 @@ def test_a_result_beyond_0_or_1_is_not_clipped():
     assert ratings.totals.of_bot(A).score == pytest.approx(0.6)
     assert ratings.lead(A, [B]).elo == pytest.approx(400 * log10(1.5), abs=0.05)
     assert ratings.lead(A, [B]).margin == pytest.approx(1.96 * ELO * 0.7 / sqrt(20_000) / 0.24, rel=0.02)
+
+
+def test_an_adjusted_score_above_100_percent_from_one_seat_does_not_inflate_the_lead():
+    # a scores 95 % and 85 % from the two seats. Less luck, it scores 103 % and 77 %: the same 90 % in all.
+    games = [(95, "ab", WIN, -0.08), (5, "ab", LOSS, -0.08), (85, "ba", LOSS, -0.08), (15, "ba", WIN, -0.08)]
+    adjusted, raw = rate(*games), rate(*(game[:3] for game in games))
+    assert adjusted.lead(A, [B]).elo == pytest.approx(raw.lead(A, [B]).elo, abs=1)
+    assert adjusted.of_seat(2, 1) == pytest.approx(raw.of_seat(2, 1))
 
 
 def test_an_impossible_total_is_bounded_and_leaves_the_others_alone():

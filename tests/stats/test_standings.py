@@ -91,7 +91,7 @@ def test_forfeits_stay_visible_and_the_details_have_the_rest():
     rows = [" ".join(line.split()) for line in standings("my run", "--details").stdout.splitlines()]
     assert (
         rows[rows.index("# Bot Won Drawn Lost Seat 1 Seat 2 Think") + 1]
-        == "1 ann 30 0 0 100.0% 100.0% 1.5 ms"
+        == "1 ann 30 0 0 100.0% 100.0% 1.50 ms"
     )
     assert rows[rows.index("# Bot ann bob") + 1] == "1 ann 100"
     assert rows[rows.index("# Bot timeout illegal crash protocol resign") + 1] == "2 bob 30 0 0 0 0"
@@ -146,7 +146,7 @@ def test_an_anchor_fixes_one_rating_and_the_others_are_measured_against_it():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--exclude ANN", "no bot named 'ANN'. Did you mean 'ann'?"),
+        ("--exclude anne", "no bot named 'anne'. Did you mean 'ann'?"),
         ("--anchor bb=0", "Did you mean 'bob'?"),
         ("--anchor ann", "such as greedy=1000"),
         ("--anchor ann=nan", "such as greedy=1000"),
@@ -159,6 +159,24 @@ def test_an_anchor_fixes_one_rating_and_the_others_are_measured_against_it():
 def test_bad_names_and_anchors_are_explained(flags, message):
     log_run("run", dict.fromkeys(["ann", "bob", "cy"], Quitter()), only=[1])
     assert message in standings("run", *flags.split(), expect=2).stderr
+
+
+def test_a_name_may_differ_in_case_and_in_how_its_accents_are_encoded_if_only_one_fits():
+    log_run("run", dict.fromkeys(["Nov\u00e1k", "Zoe", "ann", "Ann"], Quitter()), games=2)
+    document = as_json("run", "--exclude", "nova\u0301k", "--exclude", "ann", "--anchor", "ZOE=5")
+    assert (set(by_name(document)), document["anchor"]) == ({"Zoe", "Ann"}, {"name": "Zoe", "elo": 5})
+    assert "could be Ann or ann" in standings("run", "--exclude", "ANN", expect=2).stderr
+
+
+def test_luck_that_adds_noise_draws_a_warning():
+    for folder, wins in {"even": (20, 20), "one-sided": (40, 0)}.items():
+        games = round_robin({"ab": wins})
+        lucks = [{"a": luck, "b": -luck} for luck in (0.3, 0.3, -0.3, -0.3) * 10]
+        write_results(
+            folder, [(*game, luck) for game, luck in zip(games, lucks, strict=True)], luck_adjusted=True
+        )
+    assert "luck adjustment adds noise" in standings("one-sided", "--luck-adjusted").stderr
+    assert not standings("even", "--luck-adjusted").stderr
 
 
 def test_luck_adjusted_standings_use_the_stored_luck_and_say_so():

@@ -4,7 +4,7 @@
 const CELL = 60;
 const RIM = 6;
 const SHELF = 74; // below the board, for the edge sphinxes
-const LEAST_CELL_PIXELS = 28; // a board too large for this scrolls, and follows the mover
+const MIN_CELL_PIXELS = 28; // a board too large for this scrolls, and follows the mover
 const SLOTS = ["g1", "g2", "g3", "e1", "e2", "e3"];
 const HAND = "M-8 13-14 1l3-2 4 4v-13h3.4v10h1v-13h3.4v13h1v-12h3.4v12h1v-8h3.4v14l-3 7z";
 const HEADDRESS = "M-9-17h18l8 9 5 24h-12l-3 4h-14l-3-4h-12l5-24z";
@@ -20,7 +20,7 @@ class BoardDrawing {
     const width = board.size * CELL;
     root.setAttribute("viewBox", `${-RIM} ${-RIM} ${width + 2 * RIM} ${width + 2 * RIM + SHELF}`);
     this.frame = root.parentElement;
-    root.style.minWidth = root.style.minHeight = `${board.size * LEAST_CELL_PIXELS}px`;
+    root.style.minWidth = root.style.minHeight = `${board.size * MIN_CELL_PIXELS}px`;
     this.trail = svg("polyline", { class: "trail" });
     this.target = svg("circle", { class: "target", r: 22 });
     this.sphinxes = SLOTS.map((_, index) =>

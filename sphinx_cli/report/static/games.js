@@ -8,7 +8,7 @@ function showGames({ bots, finals, games: rows }) {
   const games = rows.map(([run, number, seats, winner, rounds, replay, ...forfeits]) =>
     ({ run, number, seats, winner, rounds, replay, forfeits, final: finals.includes(run) }));
   const form = byId("filters");
-  const { bot, rival: opponent, result } = form.elements;
+  const { bot, opponent, result } = form.elements;
   const table = byId("games");
   let filters = {};
   let matching = games;
@@ -42,7 +42,7 @@ function showGames({ bots, finals, games: rows }) {
     filters = Object.fromEntries(new FormData(form));
     matching = games.filter(matcher(filters, bots));
     if (filters.order) matching.sort((a, b) => (a.rounds - b.rounds) * (filters.order === "short" ? 1 : -1));
-    byId("third").hidden = !(table.dataset.seats > 2 && filters.rival && filters.result === "loss");
+    byId("third").hidden = !(table.dataset.seats > 2 && filters.opponent && filters.result === "loss");
   }
 
   function showPage(wanted) {
@@ -80,7 +80,7 @@ const RESULTS = {
   forfeit: (game, seat) => (seat ? forfeitOf(game, seat) : game.forfeits.length),
 };
 
-function matcher({ bot, rival: opponent, result, seat, game: label, replay }, bots) {
+function matcher({ bot, opponent, result, seat, game: label, replay }, bots) {
   const [number, run] = label.trim().split(":").reverse();
   const [botNumber, opponentNumber] = [bot, opponent].map((key) => bots.findIndex((known) => known.key === key));
   return (game) => {

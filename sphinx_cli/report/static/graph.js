@@ -1,7 +1,7 @@
 // The graph of each seat's chance to win over the steps of a game.
 "use strict";
 
-const MOST_GRAPH_POINTS = 200; // per curve; keeps a step quick in a game of any length
+const MAX_GRAPH_POINTS = 200; // per curve; keeps a step quick in a game of any length
 
 // `curves` has a list of { step, win } per seat. `marks` are { step, win, mark }.
 // Places are percentages, so that the graph stretches and its text does not.
@@ -13,7 +13,7 @@ function drawGraph(root, { curves, marks, step: now, last }) {
     svg("text", { x: -4, y: y({ win }) }, `${100 * win}%`)));
   const cursor = svg("line", { class: "cursor", x1: x({ step: now }), x2: x({ step: now }), y2: "100%" });
   const drawn = curves.flatMap((all, index) => {
-    const points = all.filter((_, i) => (all.length - 1 - i) % Math.ceil(all.length / MOST_GRAPH_POINTS) === 0);
+    const points = all.filter((_, i) => (all.length - 1 - i) % Math.ceil(all.length / MAX_GRAPH_POINTS) === 0);
     const current = all.findLast(({ step }) => step <= now);
     if (!current) return [];
     const lines = points.slice(1).map((to, i) =>

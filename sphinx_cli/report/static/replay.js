@@ -120,13 +120,13 @@ class Replay {
     advance();
   }
 
-  // What a bot has seen, what it says while it thinks, and what it should have done, are its own.
-  mayKnowMindOf(seat) {
+  // What a seat has seen, its `info` lines and the verdicts on its decisions are hidden in the other seats' views.
+  showsPrivateOf(seat) {
     return !this.viewer || this.viewer === seat;
   }
 
   markOf(frame) {
-    return frame.mark && this.mayKnowMindOf(frame.state.seat) && html("span", { class: `tag ${frame.mark}` }, frame.symbol);
+    return frame.mark && this.showsPrivateOf(frame.state.seat) && html("span", { class: `tag ${frame.mark}` }, frame.symbol);
   }
 
   sentence(frame) {
@@ -153,7 +153,7 @@ class Replay {
   }
 
   details(frame) {
-    const own = this.mayKnowMindOf(frame.state.seat) ? frame : {};
+    const own = this.showsPrivateOf(frame.state.seat) ? frame : {};
     return [
       ...(frame.forfeits ?? []).flatMap(({ message, line }) => [
         html("p", {}, ...withCode(message)),
@@ -172,7 +172,7 @@ class Replay {
   }
 
   ownEstimatesOf(seat) {
-    const frames = this.mayKnowMindOf(seat) ? this.frames.slice(0, this.step + 1) : [];
+    const frames = this.showsPrivateOf(seat) ? this.frames.slice(0, this.step + 1) : [];
     return frames.flatMap(({ state, win }, step) => (state.seat === seat && win >= 0 ? [{ step, win }] : []));
   }
 
@@ -181,7 +181,7 @@ class Replay {
     const [square, hand, known] = [state.at, state.hands, state.known].map((bySeat) => bySeat[seat - 1]);
     const where = square === null ? "out" : `square ${square}`;
     const seen = (colour, slot) => {
-      if (this.mayKnowMindOf(seat) || !colour) return chip(colour, `${SLOTS[slot]}: `);
+      if (this.showsPrivateOf(seat) || !colour) return chip(colour, `${SLOTS[slot]}: `);
       return html("span", { class: "chip colour unknown", title: `${SLOTS[slot]}: seen by ${name}` }, "✓");
     };
     return html("div", { class: `card seat-card${seat === state.seat ? " active" : ""}` },
@@ -200,7 +200,7 @@ class Replay {
       const before = judged && mark && curves[state.seat - 1].findLast((point) => point.step <= step);
       return before ? [{ step, win: before.win, mark }] : [];
     });
-    byId("chances").hidden = !judged && !this.frames.some(({ state, win }) => win >= 0 && this.mayKnowMindOf(state.seat));
+    byId("chances").hidden = !judged && !this.frames.some(({ state, win }) => win >= 0 && this.showsPrivateOf(state.seat));
     byId("source").textContent = judged ? "by the analysis; dots are mistakes" : "by each bot's own estimate";
     drawGraph(byId("graph"), { curves, marks, step: this.step, last: this.last });
   }

@@ -15,10 +15,10 @@ from sphinx_cli.narration.standings import NOTHING
 from sphinx_cli.stats.table import Standing
 from sphinx_cli.text import printable
 
-_USUAL_WIDTH = 80
-_NARROWEST_PAGE = 30
+_PIPE_WIDTH = 80
+_MIN_PAGE_WIDTH = 30
 _UNLIMITED = 10_000
-_NARROWEST_NAME = 8
+_MIN_NAME_WIDTH = 8
 _GAP = 2
 
 Columns: TypeAlias = dict[str, list[str]]  # by heading: a cell per bot
@@ -30,7 +30,7 @@ class BotTables:
     def __init__(self, bots: Sequence[Standing]) -> None:
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._folds = self._console.is_terminal or "COLUMNS" in os.environ
-        self._width = max(self._console.width, _NARROWEST_PAGE) if self._folds else _USUAL_WIDTH
+        self._width = max(self._console.width, _MIN_PAGE_WIDTH) if self._folds else _PIPE_WIDTH
         self._console.width = _UNLIMITED
         self._rank_width = len(str(len(bots)))
         longest = max((cell_len(printable(bot.name)) for bot in bots), default=0)
@@ -41,7 +41,7 @@ class BotTables:
         self._print(Text())
 
     def say(self, sentence: str, bold: bool = False, wrap: bool = True) -> None:
-        """Print a sentence. In a pipe the bold ones, which are the findings, stay on one line."""
+        """Print a sentence. In a pipe, a bold one stays on one line so that a script can search for it."""
         if wrap and (self._folds or not bold):
             sentence = fill(sentence, self._width, break_on_hyphens=False)
         self._print(Text(sentence, style="bold" if bold else ""))
@@ -51,7 +51,7 @@ class BotTables:
         return self._name_width <= self._room_for_names(columns)
 
     def table(self, bots: Sequence[Standing], columns: Columns, whole_names: bool = False) -> None:
-        """Print a table. Columns that do not fit go on in another table below."""
+        """Print a table. Columns that do not fit continue in another table below."""
         for index, part in enumerate(self._parts(columns)):
             if index:
                 self.gap()
@@ -69,7 +69,7 @@ class BotTables:
 
     def _parts(self, columns: Columns) -> Iterator[Columns]:
         """Yield as many columns at a time as leave the names a fair share of the width."""
-        needed = min(self._name_width, max(_NARROWEST_NAME, self._width // 6))
+        needed = min(self._name_width, max(_MIN_NAME_WIDTH, self._width // 6))
         part: Columns = {}
         for title, cells in columns.items():
             if part and self._room_for_names(part | {title: cells}) < needed:

@@ -1,15 +1,14 @@
 """The standings in a terminal: one table and one sentence, and more tables on request."""
 
-import shlex
-
 from sphinx_cli.game.events import FORFEIT_REASONS
 from sphinx_cli.narration import standings as words
+from sphinx_cli.process.system import quote_command
 from sphinx_cli.stats.roster import listed
 from sphinx_cli.stats.table import Standing, Standings
 from sphinx_cli.text import printable
 from sphinx_cli.ui.console.bot_tables import BotTables, Columns
 
-CROSS_TABLE_BOTS = 40
+CROSS_TABLE_BOTS = 40  # a larger field has no cross-table in the terminal
 
 
 def print_standings(standings: Standings, details: bool = False) -> None:
@@ -32,7 +31,7 @@ def print_standings(standings: Standings, details: bool = False) -> None:
     with_forfeits = (standings.contest.path or run.folder.path for run in standings.all_runs if run.forfeits)
     for folder in dict.fromkeys(with_forfeits):
         page.say(
-            f"To see why bots forfeited: sphinx forfeits {printable(shlex.quote(str(folder)))}", wrap=False
+            f"To see why bots forfeited: sphinx forfeits {printable(quote_command([folder]))}", wrap=False
         )
 
 
@@ -73,7 +72,7 @@ def _print_results(page: BotTables, standings: Standings) -> None:
         columns["Raw score"] = [words.percent(bot.results.raw_score) for bot in bots]
     for seat in standings.seat_numbers:
         columns[f"Seat {seat}"] = [words.percent(bot.by_seat[seat].score) for bot in bots]
-    page.table(bots, columns | {"Think": [words.duration(bot.think_ms) for bot in bots]})
+    page.table(bots, columns | {"Think": [words.think_time(bot.think_ms) for bot in bots]})
     page.say("Think is the mean time per question.")
     for sentence in words.seat_sentences(standings):
         page.say(sentence)
