@@ -53,8 +53,9 @@ def test_a_launcher_ends_its_bots_daemons_and_none_of_its_callers_children(tmp_p
 
 
 def test_no_bot_or_daemon_outlives_a_runner_that_is_killed(tmp_path):
-    with started("match", mock("think-long", tmp_path / "pids"), mock(), "--no-clock", "-j", 1) as runner:
-        wait_until(lambda: lines_in("pids") == 3, 60)
+    flags = ["--no-clock", "--start-timeout", 300, "-j", 1]
+    with started("match", mock("think-long", tmp_path / "pids"), mock(), *flags) as runner:
+        wait_until(lambda: lines_in("pids") == 3, 300)
         runner.kill()
         wait_until(lambda: not any(map(is_running, Path("pids").read_text().split())))
 

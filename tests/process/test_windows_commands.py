@@ -2,16 +2,22 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+import support
 from archives import files_in, under, zipped
 from mocks import MOCK, lines_in, mock
-from support import ROOT, logged_games, sphinx
+from support import ROOT, logged_games
 from tools_needed import WINDOWS_ONLY
 
 pytestmark = WINDOWS_ONLY
+
+# Under Wine on a busy machine, even starting Python can take many seconds.
+PATIENT = ["--no-clock", "--start-timeout", 600, "--ready-timeout", 600, "-j", 1]
+sphinx = partial(support.sphinx, timeout=600)
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +37,7 @@ def forfeits_by_name(table):
 def test_a_bot_is_written_checked_played_and_studied():
     assert 'sphinx check "my bot"' in sphinx("new-bot", "my bot", "--lang", "python", "--search").stdout
     assert "passed" in sphinx("check", "my bot").stdout
-    table = as_json("match", "my bot", "master", "--games", 2, "--no-clock", "-j", 1, "--out", "run")
+    table = as_json("match", "my bot", "master", "--games", 2, *PATIENT, "--out", "run")
     assert forfeits_by_name(table) == {"my-bot": 0, "master": 0}
     assert "master" in sphinx("replay", "run", 1, "--plain").stdout
     assert "my-bot" in sphinx("analyse", "run").stdout
@@ -40,7 +46,7 @@ def test_a_bot_is_written_checked_played_and_studied():
 
 
 def test_an_option_is_tuned():
-    flags = ["--games", 4, "--check-games", 2, "--max-rounds", 2, "--no-clock", "-j", 1]
+    flags = ["--games", 4, "--check-games", 2, "--max-rounds", 2, *PATIENT]
     assert "Depth" in sphinx("tune", mock(), "--param", "Depth", *flags).stdout
 
 
@@ -58,7 +64,7 @@ def test_a_league_goes_from_the_download_to_the_pages():
 
     Path("week 1.zip").write_bytes(zipped(hand_in("Novák Jan_1") | hand_in("Con_2") | hand_in("Who?_3")))
     Path("week 2.zip").write_bytes(zipped(hand_in("Novák Jan_1", "# better")))
-    sphinx("league", "new", "class", "--max-rounds", 1, "--no-clock", "-j", 1)
+    sphinx("league", "new", "class", "--max-rounds", 1, *PATIENT)
     entries = as_json("league", "add", "class", "week 1.zip")["entries"]
     assert [entry["status"] for entry in entries] == ["new"] * 3
     sphinx("league", "play", "class", "--games-per-bot", 2)
@@ -92,6 +98,6 @@ def test_a_batch_file_gets_its_words_as_text():
     Path("R&D/bot.toml").write_text(
         f"run = {json.dumps(['./bot', sys.executable, str(MOCK), 'record', 'a&b'])}"
     )
-    sphinx("match", "R&D", mock(), "--games", 2, "--max-rounds", 1, "--no-clock", "-j", 1, "--out", "run")
+    sphinx("match", "R&D", mock(), "--games", 2, "--max-rounds", 1, *PATIENT, "--out", "run")
     assert [game["forfeits"] for game in logged_games("run")] == [[], []]
     assert Path("R&D/a&b").exists()
