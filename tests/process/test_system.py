@@ -1,5 +1,6 @@
 """Facts about the machine, and the promises that must hold without Linux's additions, as on macOS."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ from mocks import entering, games_of, is_running, mock
 from sphinx_cli.process import system
 from sphinx_cli.process.posix.cpu_quota import cores_in_quota
 from sphinx_cli.process.watchdog import _bytes_counting_shared_once
-from support import sphinx
+from support import ROOT, sphinx
 from tools_needed import POSIX_ONLY
 
 
@@ -62,3 +63,11 @@ def test_the_portable_back_end_keeps_the_promises_of_linuxs(tmp_path):
     assert reasons("crash-at-newgame") == [[], ["crash"]]
     assert reasons("never-reads") == [["timeout"]] * 2
     assert [is_running(pid) for pid in Path("pids").read_text().split()] == [False] * 6
+
+
+def test_only_the_process_package_asks_which_system_this_is():
+    modules = "fcntl|termios|tty|pty|pwd|resource|select|signal|msvcrt|_winapi"
+    asks = re.compile(rf"sys\.platform|os\.name\b|^ *(import|from) ({modules})\b", re.MULTILINE)
+    package = ROOT / "sphinx_cli"
+    askers = [path for path in package.rglob("*.py") if asks.search(path.read_text("utf-8"))]
+    assert {path.relative_to(package).parts[0] for path in askers} == {"process"}
