@@ -1,5 +1,6 @@
 """Small helpers for messages, and for text that users supply."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -11,9 +12,21 @@ _SPELLING_MARKS = re.compile("[\u200c-\u200f\u061c\u180e\U000e0020-\U000e007f]")
 # Emoji that are newer than this Python's tables.
 _EMOJI = range(0x1F000, 0x1FB00)
 
+# Any bytes are valid Latin-1, so a comment in some other code page does not keep a file from opening.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 _FILE_NAME_BYTES = 120
+
+
+def decode_text(data: bytes) -> str:
+    """Return the text of a file that a person saved, without a byte-order mark."""
+    from charset_normalizer import from_bytes  # slow to import, and most bots read no file
+
+    # The default threshold is meant for prose, and rejects a few lines of settings as noise.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return str(readings.best()).lstrip("\ufeff")
 
 
 def printable(text: str) -> str:
@@ -26,6 +39,11 @@ def printable(text: str) -> str:
 def is_printable(text: str) -> bool:
     """Return whether `printable` leaves `text` as it is. Unlike `str.isprintable`, it accepts joiners."""
     return printable(text) == text
+
+
+def is_utf8(text: str) -> bool:
+    """Return whether `text` can be stored as UTF-8. A file name or argument in another encoding cannot."""
+    return not re.search(r"[\ud800-\udfff]", text)
 
 
 def printable_lines(text: str) -> str:

@@ -21,7 +21,7 @@ _OPTION_FORM: Final = "Declare an option as in `option name Depth type spin defa
 
 
 @frozen
-class Item:
+class ChecklistItem:
     """One line of the checklist."""
 
     name: str
@@ -190,35 +190,35 @@ def _games(*games: Scenario) -> Callable[[Checker], str | None]:
 
 
 ITEMS: Final = (
-    Item(
+    ChecklistItem(
         "handshake",
         Checker.handshake,
         "Answer `sphinx 1` with `sphinxok`, and keep running. Its stderr may say what went wrong.",
         vital=True,
     ),
-    Item("flushing", Checker.flushing, "Flush stdout after every line.", vital=True),
-    Item(
+    ChecklistItem("flushing", Checker.flushing, "Flush stdout after every line.", vital=True),
+    ChecklistItem(
         "2 seats",
         Checker.two_seats,
         "Answer `isready` and every `go`, and ignore the lines that you have no use for.",
         vital=True,
     ),
-    Item(
+    ChecklistItem(
         "3 seats",
         _games(Scenario(players=3, seat=3, rounds=2)),
         "`at` and `hands` have an entry for each seat.",
     ),
-    Item(
+    ChecklistItem(
         "4 seats", _games(Scenario(players=4, seat=4, rounds=2)), "`at` and `hands` have up to four entries."
     ),
-    Item(
+    ChecklistItem(
         "a seat that goes out",
         _games(
             Scenario(players=4, seat=2, absent=(3,), leaving=(1,), rounds=3), Scenario(leaving=(2,), rounds=2)
         ),
         "After `out S REASON`, seat S has no more turns, and its entry in `at` is `-`, not a number.",
     ),
-    Item(
+    ChecklistItem(
         "every kind of question",
         _games(
             *(Scenario(seat=2, until=offers(kind)) for kind in ("swap", "take", "peek", "steal", "enter")),
@@ -229,12 +229,12 @@ ITEMS: Final = (
         "Handle each action in the last `legal` list; `pass` and `skip` have no colon. If you track the "
         "game, follow your own `play` lines, not your answers: this game was taken over in the middle.",
     ),
-    Item(
+    ChecklistItem(
         "the longest legal line",
         _games(Scenario(seat=2, until=guesses(120), first_deal=25)),
         "Make room for 120 actions in `legal`, and for lines of 16 KiB.",
     ),
-    Item(
+    ChecklistItem(
         "another board",
         _games(
             Scenario(board=scenarios.BARE_BOARD, rounds=2),
@@ -243,7 +243,7 @@ ITEMS: Final = (
         "Take the layout from each game's `board` line. The gate may be far past 77, a die may show more "
         "than 6, and `mummies` or `doors` may be `-`.",
     ),
-    Item(
+    ChecklistItem(
         "keeping to the clock",
         _games(
             Scenario(clock=TimeControl(movetime_ms=200), timed=True),
@@ -253,25 +253,27 @@ ITEMS: Final = (
         "`go` has `time` and `inc`, or `movetime`, or neither. All are milliseconds, and `time` must last "
         "for the whole game, so spend only a small share of it on one answer.",
     ),
-    Item(
+    ChecklistItem(
         "a second game",
         Checker.second_game,
         "Keep running after `gameover`, and forget the last game's seat, board and position at `newgame`.",
     ),
-    Item("options", Checker.options, "Accept `setoption name N value V`, and ignore a name that you lack."),
-    Item(
+    ChecklistItem(
+        "options", Checker.options, "Accept `setoption name N value V`, and ignore a name that you lack."
+    ),
+    ChecklistItem(
         "unknown lines",
         partial(Checker.later_version, dialect=with_unknown_lines),
         "Ignore a line whose first word you do not know, and compare that word whole.",
     ),
-    Item(
+    ChecklistItem(
         "unknown keys",
         partial(Checker.later_version, dialect=with_unknown_words),
         "In `newgame`, `board`, `view` and `go`, find keys by name and skip unknown ones. In other lines, "
         "allow any version, any reason for `out`, and more words at the end.",
     ),
-    Item("quit", Checker.quit, "Exit when a line's first word is `quit`."),
-    Item(
+    ChecklistItem("quit", Checker.quit, "Exit when a line's first word is `quit`."),
+    ChecklistItem(
         "end of input",
         Checker.end_of_input,
         "Exit when reading gives end of file, as it does if the referee is killed.",

@@ -30,7 +30,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file
 from sphinx_cli.records.folder import GAMES_FILE, RUN_FILE
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.text import is_printable
+from sphinx_cli.text import is_utf8
 
 # These may be upgraded between two sessions of a run without making a bot another bot.
 _INTERPRETER: Final = re.compile(
@@ -192,7 +192,7 @@ def _without_outputs(entrant: Entrant, names: Iterable[str], confined: bool) -> 
             streams.append(os.fstat(descriptor))
 
     def counts(name: str) -> bool:
-        if name in built or not is_printable(name) or any(fnmatchcase(name, item) for item in patterns):
+        if name in built or not is_utf8(name) or any(fnmatchcase(name, item) for item in patterns):
             return False
         try:
             status = (folder / name).stat()

@@ -31,6 +31,7 @@ class Stamp:
     digest: str | None = None  # of all that the build depended on; None if it failed
     outputs: frozenset[str] = frozenset()  # the paths that builds made, from the folder
     log: str = ""  # the start of what it printed
+    entries: frozenset[str] = frozenset()  # all that the folder held afterwards
 
 
 def read_stamp(folder: Path) -> Stamp:
@@ -40,14 +41,20 @@ def read_stamp(folder: Path) -> Stamp:
         fields = (
             json.loads(path.read_bytes()) if path.is_file() and path.stat().st_size < _STAMP_BYTES else {}
         )
-        return Stamp(fields["digest"], frozenset(map(str, fields["outputs"])), str(fields.get("log", "")))
+        return Stamp(
+            fields["digest"],
+            frozenset(map(str, fields["outputs"])),
+            str(fields.get("log", "")),
+            frozenset(map(str, fields.get("entries", ()))),
+        )
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return Stamp()
 
 
 def write_stamp(folder: Path, stamp: Stamp) -> None:
     """Replace the record of the last build."""
-    fields = {"digest": stamp.digest, "outputs": sorted(stamp.outputs), "log": stamp.log}
+    fields: dict[str, object] = {"digest": stamp.digest, "outputs": sorted(stamp.outputs), "log": stamp.log}
+    fields["entries"] = sorted(stamp.entries)
     replace_file(folder / BUILD_STAMP, json.dumps(fields).encode())
 
 

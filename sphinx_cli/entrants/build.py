@@ -32,7 +32,14 @@ def build_if_changed(entrant: Entrant, start_build: Callable[[], Child], confine
     # The same folder may be entered twice, and prepared by two workers at once.
     with FileLock(_lock_file(folder)):
         stamp, before = read_stamp(folder), entries_in(folder, entrant.name)
-        if stamp.digest == _summary(entrant, before, stamp.outputs, confined):
+        # A bot that already has games is not built again for files that were added since: its build could
+        # take them in, and make another program of it.
+        relevant = {
+            name: status
+            for name, status in before.items()
+            if not entrant.files or name in stamp.entries or name in entrant.files
+        }
+        if stamp.digest == _summary(entrant, relevant, stamp.outputs, confined):
             return
         if problem := why_not_runnable(entrant.build[0], is_tool=True, env=entrant.env):
             raise BrokenBot(entrant.name, f"It cannot be built. {problem}")
@@ -42,7 +49,7 @@ def build_if_changed(entrant: Entrant, start_build: Callable[[], Child], confine
             stamp.outputs if confined else stamp.outputs & set(after)
         )
         summary = _summary(entrant, after, outputs, confined) if status == 0 else None
-        write_stamp(folder, Stamp(summary, frozenset(outputs), log))
+        write_stamp(folder, Stamp(summary, frozenset(outputs), log, frozenset(after)))
     if status != 0:
         ending = f"took over {limits.BUILD_SECONDS} s" if status is None else system.describe_exit(status)
         command = shorten(printable(" ".join(entrant.build)), 400)

@@ -10,7 +10,7 @@ from typing import Final
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.file_kinds import first_bytes, is_source, is_text, shebang
-from sphinx_cli.entrants.programs import PYTHON_NAMES, TOOLCHAINS, absolute, find_program, is_path
+from sphinx_cli.entrants.programs import TOOLCHAINS, absolute, find_interpreter, find_program, is_path
 from sphinx_cli.entrants.references import named_files
 from sphinx_cli.process.system import IS_WINDOWS
 
@@ -24,7 +24,7 @@ _INTERPRETERS: Final = {
     ".sh": ["sh"],
 }
 _WINDOWS_SUFFIXES: Final = (".exe", ".bat", ".cmd")
-_SYSTEM_PYTHON: Final = re.compile(r"(/usr(/local)?/bin/)?python3?")
+_PYTHON: Final = re.compile(r"py|python(3(\.\d+)?)?(\.exe)?")
 _KIT_IMPORT: Final = re.compile(rb"(?m)^[ \t]*(from|import)[ \t]+sphinx_cli\b")
 
 
@@ -47,7 +47,7 @@ def resolve_command(
         and (found := find_program(program, folder, env))
     ):
         scripts = [absolute(word, folder) for word in arguments if word.endswith(".py")]
-        if program in PYTHON_NAMES and scripts and _lacks_kit(found, scripts[0]):
+        if _PYTHON.fullmatch(program) and scripts and _lacks_kit(found, scripts[0], env):
             found = sys.executable
         return (found, *arguments)
     if not os.path.isfile(path):
@@ -61,18 +61,18 @@ def resolve_command(
 
 
 def _is_own(name: str, path: Path, build: Sequence[str]) -> bool:
-    """Whether a bare name means the folder's own program, even if one on PATH has the same name."""
+    """Return whether a bare name means the folder's own program, even if one on PATH has the same name."""
     return ("-o", name) in pairwise(build) or (os.path.isfile(path) and os.access(path, os.X_OK))
 
 
 def _own_program(path: Path) -> Path:
-    """On Windows, `./bot` means `bot.exe` or `bot.bat`."""
+    """Return the file that a path means: on Windows, `./bot` is `bot.exe` or `bot.bat`."""
     candidates = [Path(f"{path}{suffix}") for suffix in _WINDOWS_SUFFIXES] if IS_WINDOWS else []
     return next(filter(os.path.isfile, candidates), path)
 
 
 def _with_slashes(word: str, folder: Path) -> str:
-    """An argument such as `src\\bot.py`, as this system writes it. Other backslashes are left alone."""
+    """Return an argument such as `src\\bot.py` as this system writes it. Other backslashes stay."""
     if IS_WINDOWS or "\\" not in word.strip("\\") or os.path.lexists(folder / word):
         return word
     converted = word.replace("\\", "/")
@@ -80,15 +80,12 @@ def _with_slashes(word: str, folder: Path) -> str:
 
 
 def _interpreter(script: Path, env: Mapping[str, str]) -> list[str]:
-    """The words to put before a file; none if the system can run it as it is, or if nothing can."""
+    """Return the words to put before a file: none if the system can run it as it is, or if nothing can."""
     suffix, named = script.suffix.lower(), shebang(script)
     found = _named_interpreter(named[0], script.parent, env) if named else None
     is_executable = not IS_WINDOWS and os.access(script, os.X_OK)
-    if (
-        named
-        and _SYSTEM_PYTHON.fullmatch(named[0])
-        and (found in (None, sys.executable) or _lacks_kit(found, script))
-    ):
+    is_python = named and _PYTHON.fullmatch(Path(named[0]).name)
+    if is_python and found and (found == sys.executable or _lacks_kit(found, script, env)):
         return [sys.executable, *named[1:]]
     # The kernel takes a carriage return for part of the interpreter's name, and knows no byte-order mark.
     if is_executable and re.match(rb"#![^\r\n]*(\n|$)", first_bytes(script)):
@@ -104,15 +101,20 @@ def _interpreter(script: Path, env: Mapping[str, str]) -> list[str]:
 
 
 def _named_interpreter(name: str, folder: Path, env: Mapping[str, str]) -> str | None:
-    """The program that a `#!` line names. Another system may keep it in another folder."""
-    return name if is_path(name) and os.path.isfile(name) else find_program(Path(name).name, folder, env)
+    """Return the program that a `#!` line names. This system may keep it in another system folder."""
+    is_system_path = re.fullmatch(r"(/usr(/local)?|/opt/homebrew)?/bin/[^/]+", name)
+    return find_interpreter(name, folder, env) or (
+        find_program(Path(name).name, folder, env) if is_system_path else None
+    )
 
 
-def _lacks_kit(python: str | None, script: Path) -> bool:
-    """Whether the script imports Sphinx's kit, which that Python does not have, as under pipx."""
-    prefix = Path(python or "").parent.parent
+def _lacks_kit(python: str, script: Path, env: Mapping[str, str]) -> bool:
+    """Return whether the script imports Sphinx's kit and that Python does not have it, as under pipx."""
+    prefix = Path(python).parent.parent
     installed = (any(prefix.glob(f"{lib}/site-packages/sphinx_referee-*")) for lib in ("lib/python3*", "Lib"))
-    if prefix == Path(sys.prefix) or any(installed):
+    search_path = env.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
+    supplied = (os.path.isdir(absolute(entry, script.parent) / "sphinx_cli") for entry in search_path)
+    if prefix == Path(sys.prefix) or any(installed) or any(supplied):
         return False
     modules = named_files(
         [script], [], lambda path: path.suffix == ".py" and path.is_relative_to(script.parent)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
+from sphinx_cli.process import system
+
 BATCH_SUFFIXES: Final = (".bat", ".cmd")
 # Of languages whose source must be built before it can run.
 COMPILED_SUFFIXES: Final = (".c", ".cc", ".cpp", ".cxx", ".rs", ".java", ".kt", ".go", ".cs", ".hs", ".zig")
@@ -23,7 +25,7 @@ _ARCHIVE_START: Final = re.compile(
 )
 _PROGRAM_STARTS: Final = {
     "Linux": (b"\x7fELF",),
-    "macOS": (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02"),
+    "macOS": (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02"),
     "Windows": (b"MZ",),
 }
 _ELF_PROCESSOR: Final = slice(18, 20)
@@ -54,23 +56,37 @@ def is_archive(path: Path) -> bool:
     return path.suffix.lower() not in (".jar", ".pyz") and bool(_ARCHIVE_START.match(first_bytes(path)))
 
 
+def starts_like_program(start: bytes) -> bool:
+    """Return whether these first bytes are those of a compiled program, or of a script with a `#!` line."""
+    return start.startswith(b"#!") or _system_of(start) is not None
+
+
 def foreign_system(path: Path) -> str | None:
     """Return the system that a program was made for, such as "Windows", if that is not this one."""
-    here = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "Linux")
     start = first_bytes(path)
-    made_for = next((name for name, marks in _PROGRAM_STARTS.items() if start.startswith(marks)), None)
+    made_for = _system_of(start)
     if path.suffix.lower() in BATCH_SUFFIXES and not shebang(path):
         made_for = "Windows"
-    if made_for == here == "Linux":
+    if made_for == system.NAME == "Linux":
         own = first_bytes(Path(sys.executable))
         return "another kind of processor" if start[_ELF_PROCESSOR] != own[_ELF_PROCESSOR] else None
-    return None if made_for == here else made_for
+    return None if made_for == system.NAME else made_for
 
 
 def shebang(path: Path) -> list[str]:
-    """Return the words of a script's `#!` line, without `env`; none if it has no such line."""
+    """Return the words of a script's `#!` line, or an empty list if it has no such line.
+
+    A leading `env` is left out, unless it has options or sets variables.
+    """
     line = first_bytes(path, 256).removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0]
     if not line.startswith(b"#!"):
         return []
     words = line[2:].decode(errors="replace").replace("\0", "").split()
-    return [word for word in words[1:] if word != "-S"] if words and words[0].endswith("/env") else words
+    if not words or not words[0].endswith("/env"):
+        return words
+    command = words[2:] if words[1:2] == ["-S"] else words[1:]
+    return [words[0], *command] if command and re.search("^-|=", command[0]) else command
+
+
+def _system_of(start: bytes) -> str | None:
+    return next((name for name, marks in _PROGRAM_STARTS.items() if start.startswith(marks)), None)

@@ -76,6 +76,13 @@ def find_program(name: str, folder: Path, env: Mapping[str, str]) -> str | None:
     return sys.executable if name in PYTHON_NAMES else None
 
 
+def find_interpreter(name: str, folder: Path, env: Mapping[str, str]) -> str | None:
+    """Return the full path of the program that a `#!` line names, or None. The script lies in `folder`."""
+    if not is_path(name):
+        return find_program(name, folder, env)
+    return next((str(path) for path in (folder / name, Path(name).absolute()) if os.path.isfile(path)), None)
+
+
 def why_not_runnable(program: str, is_tool: bool = False, env: Mapping[str, str] | None = None) -> str | None:
     """Return why a resolved command's first word cannot be started, or None if nothing is known against it.
 
@@ -95,7 +102,7 @@ def why_not_runnable(program: str, is_tool: bool = False, env: Mapping[str, str]
     if not path.stat().st_size:
         return f"{shown} is empty. Was it saved?"
     if interpreter := shebang(path)[:1]:
-        if not (os.path.isfile(interpreter[0]) or find_program(interpreter[0], path.parent, env or {})):
+        if not find_interpreter(interpreter[0], path.parent, env or {}):
             return (
                 f"The `#!` line of {shown} names `{_shown(interpreter[0])}`, which was not found. "
                 "Install it, or correct that line."

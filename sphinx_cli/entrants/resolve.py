@@ -18,9 +18,13 @@ from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file, re
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES, builtin_command
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.text import printable, printable_lines, shorten
+from sphinx_cli.text import is_utf8, printable, printable_lines, shorten
 
 _WORDS_BEFORE_SCRIPT = 32
+_EXTENSION = re.compile(r"\.([a-z+_]+|ps1|py3|f90|x86_64)", re.IGNORECASE)
+_VERSION_WORD = re.compile(
+    r"(\d\.x|\.(alpha|beta|rc|dev|old|new|bak|orig|base|final|latest|stable|debug|release))$", re.IGNORECASE
+)
 
 
 class BrokenBot(InputError):
@@ -67,7 +71,8 @@ def resolve_field(
     requests: Sequence[BotRequest], warn: Callable[[str], None] | None = None
 ) -> tuple[list[Entrant], list[BrokenBot]]:
     """Return the entrants, each with a name of its own, and the bots that could not be resolved."""
-    entrants, broken, taken = [], [], dict[str, str | None]()
+    entrants, broken = [], []
+    taken: dict[str, str] = {}  # by name: the file, folder or built-in bot that has it
     for request in requests:
         try:
             entrant = _resolve(request)
@@ -84,9 +89,9 @@ def resolve_field(
         while name in taken:
             repeat += 1
             name = f"{first_choice}-{repeat}"
-        if warn and repeat > 1 and entrant.kind == "folder" and taken[first_choice] != entrant.folder:
-            warn(printable(f"The name {first_choice} is taken, so {entrant.folder} plays as {name}."))
-        taken[name] = entrant.folder
+        source = taken[name] = str(main_file(entrant) or entrant.folder or entrant.builtin)
+        if warn and taken[first_choice] != source:
+            warn(printable(f"The name {first_choice} is taken, so {source} plays as {name}."))
         entrants.append(evolve(entrant, name=name, readable=request.readable, clock=request.clock))
     return entrants, broken
 
@@ -110,7 +115,7 @@ def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str
                 f"The option '{shown}' must be one line, with no control character. If it is a path with a "
                 "backslash, write it with / or between 'single quotes'."
             )
-        if re.search(r"[\ud800-\udfff]", name + value):
+        if not is_utf8(name + value):
             raise InputError(f"The option '{shown}' is not valid UTF-8. Type it again.")
         if len(f"{name}{value}".encode()) > limits.OPTION_CHARS:
             raise InputError(
@@ -191,21 +196,18 @@ def _resolve(request: BotRequest) -> Entrant:
 
 
 def _without_extension(program: Path) -> str:
-    """`bot.py` is `bot`, but what follows the dot in `mybot-1.2` or `mybot.v2` is a version."""
-    is_extension = re.fullmatch(r"\.([a-z+_]+|ps1|py3|f90|x86_64)", program.suffix, re.IGNORECASE)
-    return (
-        program.stem
-        if is_extension and not re.fullmatch(r".*\d\.(x|alpha|beta|rc|dev)", program.name)
-        else program.name
-    )
+    """Return `bot` for `bot.py`, but keep a version, as in `mybot-1.2`, `mybot.v2` and `mybot.old`."""
+    is_extension = _EXTENSION.fullmatch(program.suffix) and not _VERSION_WORD.search(program.name)
+    return program.stem if is_extension else program.name
 
 
 def _folder_bot(folder: Path, env: Mapping[str, str]) -> Entrant:
     path = find_bot_file(folder)
     if path is None:
-        raise InputError(
-            f'{printable(str(folder))} has no {BOT_FILE}. Write one, such as: run = "python3 bot.py"'
-        )
+        fix = 'Write one, such as: run = "python3 bot.py"'
+        if os.path.isfile(folder / f"{BOT_FILE}.txt"):
+            fix = f"Rename {BOT_FILE}.txt, to which an editor added `.txt`."
+        raise InputError(f"{printable(str(folder))} has no {BOT_FILE}. {fix}")
     bot = read_bot_file(path)
     return Entrant(
         name=bot.name or folder.name,
@@ -219,10 +221,8 @@ def _folder_bot(folder: Path, env: Mapping[str, str]) -> Entrant:
 
 
 def _require_storable(entrant: Entrant) -> None:
-    try:
-        " ".join([*entrant.command, *entrant.build, entrant.folder or ""]).encode()
-    except UnicodeEncodeError:
-        raise InputError("Its path or command is not valid UTF-8. Rename it.") from None
+    if not is_utf8(" ".join([*entrant.command, *entrant.build, entrant.folder or ""])):
+        raise InputError("Its path or command is not valid UTF-8. Rename it.")
 
 
 def clean_name(name: str) -> str:

@@ -41,11 +41,6 @@ def bots_for_resume(run: Run, accept_changes: bool) -> tuple[Run, list[str]]:
     return evolve(run, bots=tuple(_with_present_tools(refreshed(bot)) for bot in bots)), notes
 
 
-def changed_code(bot: Entrant) -> list[str]:
-    """Return the names of the bot's changed files that cannot be its own notes."""
-    return [name for name in changed_files(bot) if is_code(bot, name)]
-
-
 def _with_present_tools(bot: Entrant) -> Entrant:
     """An interpreter or compiler that has gone, as with a new virtual environment, is looked up again."""
 

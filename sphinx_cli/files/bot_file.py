@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import sys
 from itertools import chain
 from pathlib import Path
 from typing import NewType
@@ -13,6 +12,7 @@ from attrs import Factory, frozen
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.toml import converter, quoted, read_toml, text_of
+from sphinx_cli.process.system import IS_WINDOWS
 from sphinx_cli.text import printable
 
 BOT_FILE = "bot.toml"
@@ -61,7 +61,7 @@ def split_command(line: str) -> Command:
     require_short([line])
     if not re.search(r"""["'\\]""", line):  # shlex is slow, and there is nothing for it to do
         return Command(tuple(re.findall(r"[^ \t\r\n]+", line)))
-    in_path = r'\\(?!")' if sys.platform == "win32" else r"\\\\|\\(?=[\w.])"
+    in_path = r'\\(?!")' if IS_WINDOWS else r"\\\\|\\(?=[\w.])"
     # NUL cannot occur in a command, so it carries those backslashes through shlex.
     protected = re.sub(in_path, lambda found: "\0" if found[0] == "\\" else found[0], line)
     try:

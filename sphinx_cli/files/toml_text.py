@@ -1,8 +1,6 @@
 """Turns a TOML file into plain tables, and explains what is wrong with its text."""
 
-import math
 import re
-import sys
 import tomllib
 from pathlib import Path
 from typing import Any, Final
@@ -11,10 +9,9 @@ from attrs import frozen
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
-from sphinx_cli.text import printable, shorten
+from sphinx_cli.process.system import IS_WINDOWS
+from sphinx_cli.text import decode_text, printable, shorten
 
-# In order of preference. Any bytes are valid Latin-1, so a comment in another code page does no harm.
-_ENCODINGS: Final = ["utf_8", "utf_32", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _ODD_SPACES: Final = {0xA0: " ", 0x202F: " ", 0x200B: ""}
 _LARGEST_NUMBER_BITS: Final = 14_000  # Python refuses to print a number that is much longer
 
@@ -47,7 +44,7 @@ def read_table(path: Path) -> dict[str, Any]:
     """Return the file's top-level table, with floats as `TypedNumber`. Raises InputError."""
     data = _read(path)
     try:
-        text = _decode(data)
+        text = _with_plain_line_ends(decode_text(data))
         _scan(text)
         table = _parse(text)
         _check_values(table, limits.FILE_NESTING)
@@ -71,16 +68,9 @@ def _read(path: Path) -> bytes:
     return data
 
 
-def _decode(data: bytes) -> str:
-    from charset_normalizer import CharsetMatch, from_bytes  # slow to import, and most bots read no file
-
-    def rank(reading: CharsetMatch) -> tuple[bool, bool, int]:
-        # The library's own ranking is made for prose, and misreads a few short lines of settings.
-        text = str(reading)
-        return "=" not in text, "\0" in text, min(map(_ENCODINGS.index, reading.could_be_from_charset))
-
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    text = str(min(readings, key=rank)).lstrip("\ufeff").rstrip("\x1a")
+def _with_plain_line_ends(text: str) -> str:
+    """Return the text with LF line ends, and without the end-of-file mark that DOS tools add."""
+    text = text.rstrip("\x1a")
     return re.sub(r"\r++\n?", lambda end: "\n" if end[0][-1] == "\n" else "\n" * len(end[0]), text)
 
 
@@ -121,7 +111,7 @@ def _path_problem(key: str, literal: str, in_list: bool) -> str | None:
             f"has a backslash between double quotes, where {escape[1]} is a control character. "
             "Write paths with / or between 'single quotes'."
         )
-    if sys.platform != "win32" and _DRIVE.match(literal):
+    if not IS_WINDOWS and _DRIVE.match(literal):
         return "begins with a Windows drive letter. Write the path from this file's folder, with /."
     return None
 
@@ -159,6 +149,8 @@ def _syntax_help(reason: str, text: str) -> str:
         fix = "Write a number with no separator between thousands, and with a point for decimals: 2000, 0.5."
     elif re.search(r"[=\[,]\s*0\d", line):
         fix = 'A number cannot begin with 0. Remove the zero, or write it as text, such as "007".'
+    elif "=" not in text and not text.isascii():
+        return ". If it is a TOML file, save it as UTF-8."
     elif not place and "=" not in line:
         return ". Look for a bracket or a quotation mark that is not closed."
     else:

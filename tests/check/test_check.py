@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from in_process import invoke
 from sphinx_cli.check.checklist import ITEMS
 from sphinx_cli.check.options import read_declaration
 from sphinx_cli.check.report import check_bot
@@ -65,13 +66,13 @@ def marked(mark, output):
 
 @pytest.mark.parametrize("bot", [*BUILTIN_NAMES, shlex.join(BOT)], ids=[*BUILTIN_NAMES, "tracks the events"])
 def test_a_sound_bot_passes(bot):
-    assert marked("ok", sphinx("check", bot).stdout) == NAMES
+    assert marked("ok", invoke("check", bot).stdout) == NAMES
 
 
 @pytest.mark.parametrize("flaws", MISTAKES)
 def test_mistakes_are_found_and_explained(flaws):
     failing, patience = list(MISTAKES[flaws]), 2.5 if flaws in SILENCES else 30
-    output = sphinx("check", f"bot={shlex.join(BOT)} {flaws}", "--timeout", patience, expect=1).stdout
+    output = invoke("check", f"bot={shlex.join(BOT)} {flaws}", "--timeout", patience, expect=1).stdout
     assert marked("FAIL", output) == failing, output
     assert output.endswith(f"bot failed: {', '.join(failing)}.\n")
     assert marked("--", output) == (NAMES[NAMES.index(failing[0]) + 1 :] if failing[0] in NAMES[:3] else [])
@@ -111,7 +112,7 @@ def test_every_item_can_fail():
 
 
 def test_the_saved_input_repeats_the_failure():
-    output = sphinx("check", shlex.join([*BOT, "no-sign"]), expect=1).stdout
+    output = invoke("check", shlex.join([*BOT, "no-sign"]), expect=1).stdout
     saved = Path(re.search(r"as its stdin: (.*)", output)[1])
     again = subprocess.run([*BOT, "no-sign"], input=saved.read_bytes(), capture_output=True)
     assert again.stdout.endswith(b"readyok\nbestmove move:2\n")
@@ -123,7 +124,7 @@ def test_a_confined_bot_passes():
 
 
 def test_a_bot_that_does_not_exist_is_wrong_usage():
-    assert "`no-such-bot` was not found" in sphinx("check", "no-such-bot", expect=2).stderr
+    assert "`no-such-bot` was not found" in invoke("check", "no-such-bot", expect=2).stderr
 
 
 @pytest.mark.parametrize(

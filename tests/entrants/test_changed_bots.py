@@ -1,5 +1,6 @@
 """A game counts only for the bot that the run began with, whatever happens to its files."""
 
+import json
 import os
 import shutil
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
+from in_process import invoke
 from mocks import bot_folder, lines_in, mock, started
 from sphinx_cli import limits
 from sphinx_cli.entrants.fingerprint import changed_files, fingerprint
@@ -19,7 +21,7 @@ from sphinx_cli.records.run import Run, Settings
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.tournament.executors import guard
 from sphinx_cli.tournament.executors.base import Backlog, Finished
-from support import logged_games, sphinx, wait_until
+from support import logged_games, wait_until
 from tools_needed import POSIX_ONLY, require_tool
 
 
@@ -56,6 +58,13 @@ def test_a_bots_files_are_those_in_its_folder_and_those_that_it_names(ada):
     assert sorted(run_of(ada).bots[0].files) == [
         *("../book.xyz", "../lib/deep/more.py", "../lib/search.py", "bot.py", "bot.toml", "weights.bin")
     ]
+
+
+def test_a_file_with_an_odd_space_in_its_name_counts(ada):
+    write({"ada/opening\u00a0book": "1"})
+    bot = run_of(ada).bots[0]
+    write({"ada/opening\u00a0book": "2"})
+    assert changed_files(bot) == ["opening\u00a0book"]
 
 
 def test_a_loose_script_is_known_with_what_it_calls_and_not_with_its_neighbours():
@@ -98,6 +107,23 @@ def test_a_confined_build_that_edits_its_own_source_does_not_block_a_resume():
         launcher.build(run.bots[0])
     assert Path("eve/bot.py").read_text() == "1\n"
     assert bots_for_resume(run, accept_changes=False)[1] == []
+
+
+def test_a_file_that_is_added_before_a_resume_is_built_in_only_if_changes_are_accepted():
+    join = "import glob; open('bot.py', 'w').write(' '.join(sorted(glob.glob('*.part'))))"
+    build = json.dumps([sys.executable, "-c", join])
+    write({"b/bot.toml": f"run = 'bot.py'\nbuild = {build}", "b/a.part": "1"})
+
+    def built(run):
+        with Launcher(run.settings, run.bots) as launcher:
+            launcher.build(run.bots[0])
+        return Path("b/bot.py").read_text(encoding="utf-8")
+
+    assert built(run_of("b")) == "a.part"
+    run = run_of("b")
+    write({"b/z.part": "2"})
+    assert built(bots_for_resume(run, accept_changes=False)[0]) == "a.part"
+    assert built(bots_for_resume(run, accept_changes=True)[0]) == "a.part z.part"
 
 
 def test_files_past_the_limit_go_by_size_and_time_and_readable_paths_count(monkeypatch):
@@ -226,10 +252,10 @@ def test_a_real_bot_whose_log_is_written_only_as_it_exits_can_be_resumed():
     bot = bot_folder("ada")
     source = (bot / "bot.py").read_text(encoding="utf-8")
     write({"ada/log.txt": "old", "ada/bot.py": f"{source}\nif games:\n    open('log.txt', 'a').write('new')"})
-    sphinx("match", bot, mock(), "--games", 2, "--max-rounds", 1, "-j", 1, "--out", "run")
+    invoke("match", bot, mock(), "--games", 2, "--max-rounds", 1, "-j", 1, "--out", "run")
     Path("run/finished.json").unlink()
     Path("run/games.jsonl").write_bytes(b"")
-    assert "ada writes to its own files as it plays (log.txt)" in sphinx("resume", "run").stderr
+    assert "ada writes to its own files as it plays (log.txt)" in invoke("resume", "run").stderr
     assert lines_in("run/games.jsonl") == 2
 
 
@@ -237,7 +263,9 @@ def test_a_built_program_that_goes_stops_a_real_run_and_nobody_forfeits():
     bot = bot_folder("ada")
     copy = [sys.executable, "-c", "import shutil; shutil.copy('bot.py', 'built.py')"]
     (bot / "bot.toml").write_text(f"run = 'built.py one-game'\nbuild = {copy}")
-    with started("match", bot, mock(), "--games", 10_000, "--max-rounds", 1, "--out", "run") as runner:
+    with started(
+        "match", bot, mock(), "--games", 10_000, "--max-rounds", 1, "-j", 1, "--out", "run"
+    ) as runner:
         wait_until(lambda: lines_in("run/games.jsonl") > 1, 60)
         (bot / "built.py").unlink()
         stderr = runner.communicate(timeout=60)[1]

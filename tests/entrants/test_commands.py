@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from sphinx_cli.entrants.programs import start_hint, why_not_runnable
-from sphinx_cli.entrants.resolve import clean_name, resolve_bots, with_settings
+from sphinx_cli.entrants.resolve import clean_name, parse_bot, resolve_bots, resolve_field, with_settings
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import split_command
 from sphinx_cli.text import file_name, file_names
@@ -42,6 +42,7 @@ def problem(text):
     ("file", "name"),
     [
         *[(name, name) for name in ("mybot-1.2", "mybot-1.2b", "mybot.v2", "bot-2.0.rc1", PERSIAN, CODER)],
+        ("mybot.old", "mybot.old"),
         ("mybot-1.2.py", "mybot-1.2"),
         ("My Bot.EXE", "My Bot"),
     ],
@@ -93,12 +94,18 @@ def test_a_backslash_still_escapes_as_in_a_shell():
         ("bot", "#!/usr/bin/env python3\r\nprint('ok')\r\n", 0o755),
         ("bot", "\ufeff#!/usr/bin/env python\nprint('ok')", 0o755),
         ("bot.py", "#!/usr/bin/env python3\nimport helper\nprint('ok')", 0o755),
+        ("bot.py", "#!/usr/bin/env python3.99\nimport helper\nprint('ok')", 0o755),
+        ("bot.py", "#!other/python3\nimport helper\nprint('ok')", 0o755),
+        ("bot", "#!/usr/bin/env -S WORD=ok sh\necho $WORD", 0o755),
+        ("bot", "#!/usr/bin/env -S WORD=ok sh\necho $WORD", 0o644),
+        ("bot", "#!/usr/bin/env -S -u HOME sh\necho ${HOME:-ok}", 0o644),
     ],
 )
 def test_a_script_starts(name, content, mode, monkeypatch):
     """As under pipx, the Python on PATH is not the one that has the kit."""
     saved("helper.py", "from sphinx_cli import limits")
     other = saved("other/python3", f'#!/bin/sh\nexec "{sys.executable}" -I -S "$@"', 0o755)
+    shutil.copy(other, "other/python3.99")
     monkeypatch.setenv("PATH", f"{Path(other).parent}:/usr/bin:/bin")
     entrant = bot(saved(name, content, mode))
     assert why_not_runnable(entrant.command[0]) is None
@@ -120,6 +127,37 @@ def test_a_script_starts(name, content, mode, monkeypatch):
 )
 def test_a_file_that_cannot_start_is_refused_with_the_cause(name, content, mode, words):
     assert words in problem(saved(name, content, mode))
+
+
+@POSIX_ONLY
+def test_an_interpreter_beside_a_script_is_found_from_the_scripts_folder():
+    script = saved("ada/bot", "#!tools/lisp\n", 0o755)
+    assert "names `tools/lisp`, which was not found" in problem(script)
+    saved("ada/tools/lisp", "#!/bin/sh\n", 0o755)
+    assert problem(script) is None
+
+
+@POSIX_ONLY
+def test_a_python_that_is_given_the_kit_on_its_own_path_is_not_replaced():
+    python = saved("b/tools/python3", "#!/bin/sh\n", 0o755)
+    saved("b/bot.py", "import sphinx_cli.kit")
+    saved("b/lib/sphinx_cli/__init__.py", "")
+    for library, program in {"lib": python, "tools": sys.executable}.items():
+        saved("b/bot.toml", f"run = 'python3 bot.py'\nenv = {{ PATH = 'tools', PYTHONPATH = '{library}' }}")
+        assert bot("b").command[0] == program
+
+
+def test_a_bot_file_to_which_an_editor_added_txt_is_named():
+    saved("b/bot.toml.txt", "run = 'bot.py'")
+    with pytest.raises(InputError, match=r"Rename bot\.toml\.txt"):
+        bot("b")
+
+
+def test_two_scripts_of_one_name_are_told_apart_in_a_warning():
+    old, new, warnings = saved("old/bot.py", "1"), saved("new/bot.py", "2"), []
+    entrants, _ = resolve_field([parse_bot(text) for text in (old, old, new)], warnings.append)
+    assert [entrant.name for entrant in entrants] == ["bot", "bot-2", "bot-3"]
+    assert warnings == [f"The name bot is taken, so {new} plays as bot-3."]
 
 
 def test_an_archive_is_to_be_unpacked():

@@ -1,6 +1,7 @@
 """Tournament, board and bot files, as people save them."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -90,18 +91,25 @@ def test_numbers_stay_as_they_were_typed_and_text_may_hold_any_number_of_dots():
     assert (config.games, config.players, config.start_timeout) == (1000, 3, 1.5)
 
 
+WESTERN_NAMES = ["é", "Søren Ærø", "Hämäläinen", "L’œuf – €5", "ÉLITE", "coding: cp1251 ü"]
+OTHER_NAMES = ["Příliš žluťoučký", "Đặng Thị Ánh", "Дмитрий", "小明", "علی\u200cرضا", "👩\u200d💻", "हिन्दी"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-@pytest.mark.parametrize("name", ["é", "ÀÉÎÕÜ", "é" * 30, "“x” – € ©®™", "coding: cp1252 ü"])
-def test_a_short_file_is_not_misread(encoding, name):
-    for end in ("", " "):
-        Path("bot.toml").write_bytes(f'name="{name}"\nrun="x"{end}'.encode(encoding))
+def test_neither_a_short_file_nor_a_long_one_is_misread(encoding):
+    names = WESTERN_NAMES + (OTHER_NAMES if encoding != "cp1252" else [])
+    # A file of even length can also be read as UTF-16, and a long one is only sampled.
+    options = "[options]\n" + "".join(f"key{number} = 1\n" for number in range(300))
+    for name, end in product(names, ["", " ", "#" * 60, options, f"{options} "]):
+        Path("bot.toml").write_bytes(f'name = "{name}"\nrun = "./bot"\n{end}'.encode(encoding))
         assert read_bot_file(Path("bot.toml")).name == name
 
 
-def test_a_comment_in_any_code_page_does_no_harm():
-    for comment, encoding in {"šťastný": "cp1250", "日本語、ボット": "shift_jis", "über": "cp437"}.items():
-        Path("bot.toml").write_bytes(f"run = 'x' # {comment}\r\n".encode(encoding))
-        assert read_bot_file(Path("bot.toml")).run == ("x",)
+def test_a_comment_in_another_code_page_does_no_harm():
+    comments = {"šťastný": "cp1250", "日本語、ボット": "shift_jis", "über": "cp437", "Мой бот": "cp1251"}
+    for (comment, encoding), end in product(comments.items(), ["", "\n"]):
+        Path("bot.toml").write_bytes(f"# {comment}\r\nname = 'a'\r\nrun = './bot'{end}".encode(encoding))
+        assert read_bot_file(Path("bot.toml")).run == ("./bot",)
 
 
 def test_the_classic_board_is_what_its_file_says():
@@ -182,6 +190,7 @@ def test_an_impossible_board_is_refused_with_the_reason(old, new, words):
         ("games = '1.500'", "Write digits alone, such as 1500"),
         ("games = 2.0000000000000000001", "is not a whole number"),
         ("games = 2,000", "no separator between thousands"),
+        ("小明小明", "save it as UTF-8"),
         ("seed = 007", 'write it as text, such as "007"'),
         ('[[bots]]\nfolder = "bots\\tom"', 'line 2: "bots\\tom" has a backslash between double quotes'),
         ('bot_folders = ["a", "x\\new"]', "where \\n is a control character"),

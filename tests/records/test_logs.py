@@ -12,6 +12,7 @@ from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
+from in_process import invoke
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.pieces import COLOURS
@@ -20,7 +21,7 @@ from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.schedule import Pairings, RoundRobin
 from sphinx_cli.records.transcript import seat_input
 from sphinx_cli.records.verify import problems_in
-from support import ROOT, logged_games, sphinx
+from support import ROOT, logged_games
 from tools_needed import require_tool
 
 SAMPLE = ROOT / "tests/samples/format-1/run"
@@ -81,19 +82,19 @@ def test_the_schedule_is_lazy():
 
 def test_a_run_of_format_1_opens_whole_in_every_command():
     shutil.copytree(SAMPLE, "run")
-    assert "12 games verified" in sphinx("verify", "run").stdout
-    table = json.loads(sphinx("resume", "run", "--json").stdout)
+    assert "12 games verified" in invoke("verify", "run").stdout
+    table = json.loads(invoke("resume", "run", "--json").stdout)
     counts = {row["name"]: (row["games"], row["wins"], row["forfeits"]) for row in table["standings"]}
     assert counts == json.loads(
         (SAMPLE.parent / "run-counts.json").read_text(),
         object_hook=lambda d: {k: tuple(v) for k, v in d.items()},
     )
-    assert "about to cheat" in sphinx("forfeits", "run").stdout
+    assert "about to cheat" in invoke("forfeits", "run").stdout
     assert (
-        sphinx("replay", "run", 1, "--seat", 1, "--protocol").stdout
+        invoke("replay", "run", 1, "--seat", 1, "--protocol").stdout
         == (SAMPLE.parent / "run-game-1-seat-1.txt").read_text()
     )
-    sphinx("report", "run")
+    invoke("report", "run")
 
 
 @pytest.mark.parametrize(("sample", "games"), [("balanced", 8), ("gauntlets", 20)])
@@ -220,9 +221,9 @@ def test_verify_names_an_edited_game(words):
 def test_verify_exits_1_for_a_cut_a_missing_and_a_repeated_game():
     lines = [json.dumps(game) for game in logged_games(SAMPLE)]
     with_log([lines[0], lines[1][:200], *lines[3:], lines[4]])
-    found = sphinx("verify", "run", expect=1).stdout.splitlines()
+    found = invoke("verify", "run", expect=1).stdout.splitlines()
     assert [line.split()[1].rstrip(":") for line in found] == ["2", "5", "3"]
-    assert "game 2 (line 2 of games.jsonl) is damaged" in sphinx("standings", "run", expect=1).stderr
+    assert "game 2 (line 2 of games.jsonl) is damaged" in invoke("standings", "run", expect=1).stderr
 
 
 def test_another_seed_fails_every_game():
@@ -238,7 +239,7 @@ def test_a_newer_format_says_so(name):
     path.write_text(
         path.read_text().replace('"format": 1', '"format": 3').replace('"format":1', '"format":3')
     )
-    assert "format 3, which is newer" in sphinx("verify", "run", expect=2).stderr
+    assert "format 3, which is newer" in invoke("verify", "run", expect=2).stderr
 
 
 def places_in(value):
@@ -260,4 +261,4 @@ def test_no_value_in_any_place_makes_verify_fail_in_its_own_code(data):
 
 def test_standings_warn_when_a_finished_run_lacks_games():
     with_log(map(json.dumps, logged_games(SAMPLE)[2:]))
-    assert "lacks 2 games" in sphinx("standings", "run").stderr
+    assert "lacks 2 games" in invoke("standings", "run").stderr

@@ -1,5 +1,6 @@
 """Entering `mock_bot.py` in real runs, and looking at what became of it."""
 
+import json
 import os
 import shlex
 import signal
@@ -52,6 +53,13 @@ def untimed(folder):
         )
         for game in logged_games(folder)
     ]
+
+
+def cut_log(folder, keep):
+    """Make the folder look as if its run had been stopped after its first `keep` games."""
+    log = Path(folder, "games.jsonl")
+    log.write_text("".join(json.dumps(game) + "\n" for game in logged_games(folder)[:keep]))
+    Path(folder, "finished.json").unlink()
 
 
 def lines_in(path):

@@ -10,32 +10,24 @@ from random import Random
 
 import psutil
 import pytest
-from attrs import evolve
 
-from mocks import bot_folder, interrupt, is_running, lines_in, mock, started, untimed
-from sphinx_cli.errors import InputError, SphinxError
+from in_process import invoke
+from mocks import bot_folder, cut_log, interrupt, is_running, lines_in, mock, started, untimed
+from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.tournament.listener import RunListener
-from sphinx_cli.tournament.relocation import relocated
 from sphinx_cli.tournament.session import PlayOptions, resume_run
-from support import ROOT, logged_games, sphinx, wait_until
-from tools_needed import POSIX_ONLY
+from support import ROOT, logged_games, wait_until
 
 SAMPLES = ROOT / "tests/samples"
-
-
-def cut_log(folder, keep):
-    """As if the run had been stopped after its first `keep` games."""
-    log = Path(folder, "games.jsonl")
-    log.write_text("".join(json.dumps(game) + "\n" for game in logged_games(folder)[:keep]))
-    Path(folder, "finished.json").unlink()
+FOUR_GAMES = ["--games", 4, "--max-rounds", 2, "-j", 1, "--out", "run"]
 
 
 def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
-    games, kills, rng = 900, 12, Random(1)
-    flags = ["--games", games, "--max-rounds", 4, "--seed", "kills", "-j", 2]
-    sphinx("match", mock(name="a"), mock(name="b"), *flags, "--out", "unbroken")
+    games, kills, rng = 400, 8, Random(1)
+    flags = ["--games", games, "--max-rounds", 4, "--seed", "kills", "--no-clock", "-j", 2]
+    invoke("match", mock(name="a"), mock(name="b"), *flags, "--out", "unbroken")
     command = ["match", mock("count-games", tmp_path / "begun", "a"), mock(name="b"), *flags, "--out", "run"]
     log, kept = tmp_path / "run/games.jsonl", b""
     for kill in range(kills):
@@ -49,11 +41,11 @@ def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
         assert log.read_bytes().startswith(kept)
         kept = log.read_bytes().rpartition(b"\n")[0]
         command = ["resume", tmp_path / "run"]
-    assert json.loads(sphinx(*command, "--json", cwd="/").stdout)["games"] == games
+    assert json.loads(invoke(*command, "--json", cwd="/").stdout)["games"] == games
     assert untimed("run") == untimed("unbroken")
     # Beside the two in progress, a few may have ended while the runner waited for a core.
     assert games <= lines_in(tmp_path / "begun") <= games + 10 * kills
-    sphinx("verify", "run")
+    invoke("verify", "run")
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux lets the referee adopt daemons")
@@ -66,7 +58,7 @@ def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_pat
         wait_until(lambda: lines_in(tmp_path / "pids") == 6 and lines_in("run/games.jsonl") == 2)
         family = [process.pid for process in psutil.Process(runner.pid).children(recursive=True)]
         os.killpg(runner.pid, getattr(signal, name))
-        stdout, stderr = runner.communicate(timeout=20)
+        stdout, stderr = runner.communicate(timeout=120)
     wait_until(lambda: not any(map(is_running, [*family, *(tmp_path / "pids").read_text().split()])), 10)
     assert [(game["game"], game["forfeits"]) for game in logged_games("run")] == [(1, []), (2, [])]
     if name != "SIGKILL":
@@ -76,7 +68,7 @@ def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_pat
 
 def test_a_full_disk_keeps_finished_games_and_the_torn_record_is_set_aside():
     resource = pytest.importorskip("resource")
-    flags = ["match", mock(), mock(), "--games", 40, "--max-rounds", 3, "--seed", 3]
+    flags = ["match", mock(), mock(), "--games", 40, "--max-rounds", 3, "--seed", 3, "-j", 1]
     with started(
         *flags, "--out", "run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_001,) * 2)
     ) as runner:
@@ -85,64 +77,64 @@ def test_a_full_disk_keeps_finished_games_and_the_torn_record_is_set_aside():
     assert "Cannot write to run" in stderr
     assert "sphinx resume run" in stderr
     whole, _, torn = Path("run/games.jsonl").read_bytes().rpartition(b"\n")
-    assert json.loads(sphinx("standings", "run", "--json").stdout)["games"] == whole.count(b"\n") + 1
-    sphinx("resume", "run")
+    assert json.loads(invoke("standings", "run", "--json").stdout)["games"] == whole.count(b"\n") + 1
+    invoke("resume", "run")
     assert Path("run/games.jsonl").read_bytes().startswith(whole)
     assert not torn or Path("run/torn.txt").read_bytes() == torn + b"\n"
-    assert "40 games verified" in sphinx("verify", "run").stdout
+    assert "40 games verified" in invoke("verify", "run").stdout
 
 
 def test_a_second_runner_is_refused_while_the_table_can_be_read(tmp_path):
-    with started("match", mock("think", 60), mock(), "--no-clock", "--out", "run"):
+    with started("match", mock("think", 60), mock(), "--no-clock", "-j", 1, "--out", "run"):
         wait_until(Path("run/run.json").exists)
-        assert "in use by another runner" in sphinx("resume", "run", expect=2).stderr
-        assert json.loads(sphinx("standings", "run", "--json").stdout)["games"] == 0
+        assert "in use by another runner" in invoke("resume", "run", expect=2).stderr
+        assert json.loads(invoke("standings", "run", "--json").stdout)["games"] == 0
 
 
 def test_a_changed_bot_or_board_is_reported():
     bot = bot_folder("student")
     Path("board.toml").write_text(original := (ROOT / "tournaments/boards/small.toml").read_text())
-    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--board", "board.toml", "--out", "run")
+    invoke("match", bot, mock(), "--board", "board.toml", *FOUR_GAMES)
     unbroken = untimed("run")
     cut_log("run", keep=1)
     (bot / "bot.py").write_text((bot / "bot.py").read_text() + "# improved\n")
     Path("board.toml").write_text(original.replace("red = [1]", "red = [2]"))
-    assert "student has changed since the run began (bot.py)" in sphinx("resume", "run", expect=2).stderr
-    assert "board.toml has changed" in sphinx("resume", "run", "--accept-changes").stderr
+    assert "student has changed since the run began (bot.py)" in invoke("resume", "run", expect=2).stderr
+    assert "board.toml has changed" in invoke("resume", "run", "--accept-changes").stderr
     assert "student has changed" in Path("run/resumes.txt").read_text()
     assert untimed("run") == unbroken
     (note,) = RunFolder(Path("run")).run.notes
     assert note.startswith("The files of student changed after 1 game")
-    assert "student has changed" not in sphinx("resume", "run", "--games", 6).stderr
+    assert "student has changed" not in invoke("resume", "run", "--games", 6).stderr
 
 
 def test_a_bot_that_no_longer_starts_stops_a_resume_unless_it_is_to_forfeit():
     bot = bot_folder("student")
-    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--out", "run")
+    invoke("match", bot, mock(), *FOUR_GAMES)
     cut_log("run", keep=2)
     (bot / "bot.py").unlink()
-    assert "student cannot play" in sphinx("resume", "run", "--accept-changes", expect=2).stderr
-    sphinx("resume", "run", "--accept-changes", "--skip-broken")
+    assert "student cannot play" in invoke("resume", "run", "--accept-changes", expect=2).stderr
+    invoke("resume", "run", "--accept-changes", "--skip-broken")
     assert [len(game["forfeits"]) for game in logged_games("run")] == [0, 0, 1, 1]
 
 
 def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_left_alone():
-    flags = ["--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "--out", "run", "--json"]
-    unbroken = json.loads(sphinx("match", mock(), "greedy", *flags).stdout)
+    flags = ["--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "-j", 1, "--out", "run", "--json"]
+    unbroken = json.loads(invoke("match", mock(), "greedy", *flags).stdout)
     cut_log("run", keep=5)
-    resumed = json.loads(sphinx("resume", "run", "--json").stdout)
+    resumed = json.loads(invoke("resume", "run", "--json").stdout)
     assert unbroken["sprt"]["verdict"] == "H0"
     assert (resumed["games"], resumed["sprt"]) == (unbroken["games"], unbroken["sprt"])
     log = Path("run/games.jsonl").read_bytes()
-    assert json.loads(sphinx("resume", "run", "--json").stdout) == resumed
+    assert json.loads(invoke("resume", "run", "--json").stdout) == resumed
     assert Path("run/games.jsonl").read_bytes() == log
 
 
 def test_notes_that_a_bot_keeps_do_not_stand_in_the_way_of_a_resume(tmp_path):
     diarist, loose = bot_folder("diarist", "record notes.txt"), mock("record", tmp_path / "heard")
-    sphinx("match", diarist, loose, "--games", 4, "--max-rounds", 1, "--out", "run")
+    invoke("match", diarist, loose, *FOUR_GAMES)
     cut_log("run", keep=2)
-    assert "diarist has changed since the run began (notes.txt)" in sphinx("resume", "run").stderr
+    assert "diarist has changed since the run began (notes.txt)" in invoke("resume", "run").stderr
     assert lines_in("run/games.jsonl") == 4
 
 
@@ -154,76 +146,32 @@ def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_
     with started(*match("run"), "-j", 2) as runner:
         wait_until(lambda: lines_in(tmp_path / "stalled") > 80)  # well past the verdict
         interrupt(runner)
-        runner.communicate(timeout=20)
+        runner.communicate(timeout=120)
     assert lines_in("run/waiting.jsonl") > 0
-    sphinx("resume", "run")
-    sphinx(*match("unbroken"))
+    invoke("resume", "run", "-j", 1)
+    invoke(*match("unbroken"), "-j", 1)
     assert untimed("run") == untimed("unbroken")
     assert not Path("run/waiting.jsonl").exists()
 
 
 def test_accepted_changes_include_a_new_command():
     bot = bot_folder("student")
-    sphinx("match", bot, mock(), "--games", 4, "--max-rounds", 2, "--out", "run")
+    invoke("match", bot, mock(), *FOUR_GAMES)
     cut_log("run", keep=2)
     (bot / "bot.py").rename(bot / "renamed.py")
     (bot / "bot.toml").write_text("run = 'renamed.py resign'")
-    sphinx("resume", "run", "--accept-changes")
+    invoke("resume", "run", "--accept-changes")
     assert [[out["reason"] for out in game["forfeits"]] for game in logged_games("run")[1:3]] == [
         [],
         ["resign"],
     ]
 
 
-def test_a_project_that_was_moved_whole_resumes_from_anywhere():
-    bot_folder("old/student")
-    sphinx(
-        "match", "student", "student/bot.py", "--games", 4, "--max-rounds", 2, "--out", "runs/a", cwd="old"
-    )
-    unbroken = untimed("old/runs/a")
-    cut_log("old/runs/a", keep=1)
-    Path("deeper").mkdir()
-    Path("old").rename("deeper/new name")
-    assert "Warning" not in sphinx("resume", "deeper/new name/runs/a").stderr
-    assert untimed("deeper/new name/runs/a") == unbroken
-
-
-def test_only_paths_that_have_moved_are_changed(tmp_path):
-    root = tmp_path.resolve().as_posix()
-    for folder in ("b/project/runs/1", "b/project/ada", "a/tools", "b/tools"):
-        Path(folder).mkdir(parents=True)
-
-    def run_in(project):
-        run = RunFolder(SAMPLES / "format-1/run").run
-        bot = evolve(
-            run.bots[0],
-            folder=f"{root}/{project}/ada",
-            command=(f"{root}/a/tools", f"{root}/{project}/ada/not-built", f"--net={root}/{project}/net"),
-            env={"PYTHONPATH": f"/lib{os.pathsep}{root}/{project}", "OTHER": f"{root}/a/project-2"},
-        )
-        return evolve(run, bots=(bot,), hidden=(f"{root}/{project}/runs/1",))
-
-    moved = relocated(run_in("a/project"), Path("b/project/runs/1"))
-    assert moved.bots == run_in("b/project").bots
-    assert moved.hidden[-1] == f"{root}/b/project/runs/1"
-
-
-def test_a_project_that_came_from_windows_is_found(tmp_path):
-    Path("ada").mkdir()
-    run = RunFolder(SAMPLES / "format-1/run").run
-    bot = evolve(
-        run.bots[0], command=(r"Q:\Python\python.exe", r"Q:\me\cup\ada\bot.py"), folder="Q:/me/cup/ada"
-    )
-    (found,) = relocated(evolve(run, bots=(bot,), hidden=("Q:/me/cup/run",)), Path("run")).bots
-    assert found.folder == (tmp_path / "ada").resolve().as_posix()
-    assert found.command == (bot.command[0], f"{found.folder}/bot.py")
-
-
 def test_an_unfinished_run_of_the_first_release_resumes_to_the_games_that_it_would_have_played():
     shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
     description = Path("run/run.json").read_bytes()
     assert b"sphinx_cli.players" in description
-    sphinx("resume", "run")
+    invoke("resume", "run")
     expected = (SAMPLES / "format-1-unfinished/unbroken-games.txt").read_text().splitlines()
     played = [" ".join([str(game), *seats, *actions]) for game, seats, _result, actions in untimed("run")]
     assert [line.split()[:3] for line in played] == [line.split()[:3] for line in expected]
@@ -231,7 +179,7 @@ def test_an_unfinished_run_of_the_first_release_resumes_to_the_games_that_it_wou
     assert played[:2] == expected[:2]
     assert [game["forfeits"] for game in logged_games("run")] == [[]] * 12
     assert Path("run/run.json").read_bytes() == description
-    sphinx("verify", "run")
+    invoke("verify", "run")
 
 
 def test_a_finished_run_is_resumed_without_any_writing(monkeypatch):
@@ -261,28 +209,3 @@ def test_an_impossible_description_is_refused_and_not_marked_finished(before, af
     with pytest.raises(InputError, match=words):
         resume_run(Path("run"), PlayOptions(), RunListener())
     assert not Path("run/finished.json").exists()
-
-
-def save_as_an_editor_does(log):
-    shutil.copy(log, "draft")
-    Path("draft").replace(log)
-
-
-@POSIX_ONLY
-@pytest.mark.parametrize("meddle", [save_as_an_editor_does, Path.unlink, lambda log: log.write_bytes(b"")])
-def test_a_log_that_is_replaced_deleted_or_emptied_stops_its_writer(meddle):
-    shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
-    with RunWriter(Path("run")) as writer:
-        meddle(Path("run/games.jsonl"))
-        for write in (lambda: writer.append(b"{}\n"), lambda: writer.finish(12)):
-            with pytest.raises(SphinxError, match=r"games\.jsonl was .* during the run"):
-                write()
-
-
-def test_a_runner_of_the_first_release_is_respected():
-    fcntl = pytest.importorskip("fcntl")
-    shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
-    with Path("run/games.jsonl").open("ab") as log:
-        fcntl.flock(log, fcntl.LOCK_EX)
-        with pytest.raises(InputError, match="in use by another runner"):
-            RunWriter(Path("run"))

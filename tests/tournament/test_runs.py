@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pexpect
 import pytest
-from click.testing import CliRunner
 
+from in_process import invoke
 from mocks import bot_folder, entering, mock, mock_command, untimed
-from sphinx_cli import cli
 from support import ROOT, SPHINX, logged_games, sphinx
 
-SHORT = ["--max-rounds", 2]
+SHORT = ["--max-rounds", 2, "-j", 1]
 
 
 def table_of(done):
@@ -26,7 +25,7 @@ def described(folder):
 
 def test_with_no_bots_named_the_built_in_ones_play_under_a_progress_bar():
     terminal = pexpect.spawn(
-        SPHINX[0], [*SPHINX[1:], "tournament", "--games", "2"], encoding="utf-8", timeout=100
+        SPHINX[0], [*SPHINX[1:], "tournament", "--games", "2", "-j", "1"], encoding="utf-8", timeout=300
     )
     screen = terminal.read()
     terminal.close()
@@ -41,15 +40,15 @@ def test_with_no_bots_named_the_built_in_ones_play_under_a_progress_bar():
 def test_the_same_seed_gives_the_same_games_at_any_concurrency():
     field = [*entering("greedy", "random", mock()), "--games", 6, "--max-rounds", 10]
     one = sphinx("tournament", *field, "--seed", "twice", "-j", 1, "--out", "one", "--json")
-    sphinx("tournament", *field, "--seed", "twice", "-j", 2, "--out", "two")
+    invoke("tournament", *field, "--seed", "twice", "-j", 2, "--out", "two")
     assert untimed("one") == untimed("two")
     assert len({str(actions) for *_, actions in untimed("one")}) == 18
-    assert json.loads(sphinx("standings", "one", "--json").stdout) == json.loads(one.stdout)
+    assert json.loads(invoke("standings", "one", "--json").stdout) == json.loads(one.stdout)
     assert sum(row["points"] for row in table_of(one).values()) == 18
 
 
 def test_games_are_rounded_up_seats_rotate_and_a_repeated_name_gains_a_number():
-    done = sphinx(
+    done = invoke(
         "tournament", *entering(*[mock()] * 4), "--players", 3, "--games", 4, *SHORT, "--out", "run", "--json"
     )
     assert sorted(table_of(done)) == ["plain", "plain-2", "plain-3", "plain-4"]
@@ -67,18 +66,9 @@ def heard_by_process(path):
 
 
 def test_a_process_is_reused_gets_its_options_and_is_told_to_quit(tmp_path):
-    flags = [
-        "--games",
-        6,
-        "--no-duplicate",
-        "-j",
-        1,
-        "--option",
-        "record.Depth=3",
-        "--option",
-        "record.my mood=very good",
-    ]
-    done = sphinx("match", mock("record", tmp_path / "heard"), mock(), *flags, *SHORT)
+    flags = ["--option", "record.Depth=3", "--option", "record.my mood=very good"]
+    bots = [mock("record", tmp_path / "heard"), mock()]
+    done = invoke("match", *bots, "--games", 6, "--no-duplicate", *flags, *SHORT)
     trial, playing = heard_by_process(tmp_path / "heard")
     assert trial == ["sphinx 1", "quit"]
     assert playing[:3] == [
@@ -91,19 +81,7 @@ def test_a_process_is_reused_gets_its_options_and_is_told_to_quit(tmp_path):
 
 
 def test_duplicate_deals_are_played_in_every_rotation_and_no_process_sees_one_twice(tmp_path):
-    sphinx(
-        "match",
-        mock("record", tmp_path / "heard"),
-        mock(),
-        mock(),
-        "--games",
-        12,
-        "-j",
-        1,
-        *SHORT,
-        "--out",
-        "run",
-    )
+    invoke("match", mock("record", tmp_path / "heard"), mock(), mock(), "--games", 12, *SHORT, "--out", "run")
     games = logged_games("run")
     assert [game["deal"] for game in games] == [deal for deal in (1, 2, 3, 4) for _ in range(3)]
     assert len({str((game["sphinxes"], [turn["roll"] for turn in game["turns"]])) for game in games}) == 4
@@ -124,25 +102,12 @@ def test_duplicate_deals_are_played_in_every_rotation_and_no_process_sees_one_tw
     ],
 )
 def test_replay_gives_back_exactly_what_a_bot_was_sent(tmp_path, clock, go):
-    bots = [mock("record", tmp_path / "heard"), "greedy", mock("illegal")]
-    sphinx(
-        "match",
-        *bots,
-        "--games",
-        3,
-        "-j",
-        1,
-        "--max-rounds",
-        6,
-        "--option",
-        "record.depth=4",
-        *clock,
-        "--out",
-        "run",
-    )
+    bots = [mock("record", tmp_path / "heard"), mock(), mock("illegal")]
+    flags = ["--games", 3, "-j", 1, "--max-rounds", 6, "--option", "record.depth=4", "--out", "run"]
+    invoke("match", *bots, *flags, *clock)
     _trial, first_game, *_ = heard_by_process(tmp_path / "heard")
     assert next(line for line in first_game if line.startswith("go")).startswith(go)
-    assert sphinx("replay", "run", 1, "--seat", 1, "--protocol").stdout.splitlines() == first_game[:-1]
+    assert invoke("replay", "run", 1, "--seat", 1, "--protocol").stdout.splitlines() == first_game[:-1]
 
 
 def test_a_tournament_file_is_read_from_its_own_folder_and_flags_override_it(tmp_path):
@@ -165,20 +130,10 @@ def test_a_tournament_file_is_read_from_its_own_folder_and_flags_override_it(tmp
         options = {{ Depth = 5 }}
         [[bots]]
         name = "replaced"
-        command = "{mock_command("crash")}"
+        command = {json.dumps(mock_command("crash"))}
     """)
-    sphinx(
-        "tournament",
-        "contest/cup.toml",
-        "--games",
-        2,
-        "--tc",
-        "5",
-        "--bot",
-        mock(name="replaced"),
-        "--option",
-        "Première.depth=7",
-    )
+    flags = ["--games", 2, "--tc", "5", "--bot", mock(name="replaced"), "--option", "Première.depth=7"]
+    invoke("tournament", "contest/cup.toml", *flags, "-j", 1)
     run = described("contest/results")
     assert (run["seed"], run["layout"]["size"], run["settings"]["games"]) == ("12345678901234567", 6, 2)
     assert run["settings"]["clock"] == {"time_ms": 5000, "inc_ms": 0, "movetime_ms": None}
@@ -193,101 +148,26 @@ def test_a_tournament_file_is_read_from_its_own_folder_and_flags_override_it(tmp
 
 @pytest.mark.parametrize("example", ["quick", "four-seats", "ladder"])
 def test_the_example_files_run(example):
-    done = sphinx("tournament", ROOT / f"tournaments/{example}.toml", "--games", 1, *SHORT, "--json")
+    done = invoke("tournament", ROOT / f"tournaments/{example}.toml", "--games", 1, *SHORT, "--json")
     assert all(row["games"] and not row["forfeits"] for row in table_of(done).values())
     assert "Warning" not in done.stderr
 
 
 def test_a_sequential_test_stops_at_the_same_game_at_any_concurrency():
     flags = ["greedy", mock(), "--sprt", "0,50", "--seed", 5, "--max-rounds", 8, "--json"]
-    one, two = (json.loads(sphinx("match", *flags, "-j", jobs, "--out", jobs).stdout) for jobs in (1, 2))
+    one, two = (json.loads(invoke("match", *flags, "-j", jobs, "--out", jobs).stdout) for jobs in (1, 2))
     assert one["sprt"]["verdict"] == "H1"
     assert (one["games"], one["sprt"]) == (two["games"], two["sprt"])
     assert untimed("1") == untimed("2")
-    sphinx("verify", "2")
+    invoke("verify", "2")
 
 
 def test_live_processes_are_capped_in_a_large_field(tmp_path):
     field = entering(*[mock("record", tmp_path / "heard")] * 14)
-    sphinx("tournament", *field, "--gauntlet", "record", "--games", 2, "--max-rounds", 1, "-j", 1)
+    invoke("tournament", *field, "--gauntlet", "record", "--games", 2, "--max-rounds", 1, "-j", 1)
     lines = [line.split()[1] for line in (tmp_path / "heard").read_text().splitlines()]
     live = [lines[:end].count("sphinx") - lines[:end].count("quit") for end in range(len(lines) + 1)]
     assert (max(live), live[-1]) == (8, 0)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        ("tournament --players 5", "--players: 5 is outside the limits. Use 2 to 4"),
-        ("tournament --games 0", "--games: 0"),
-        ("tournament --games 99999999", "more than the limit of 100,000,000 games"),
-        ("tournament --tc fast", "such as 10+0.1"),
-        ("tournament --tc 1+0 --movetime 5", "--tc and --movetime each set the clock"),
-        ("tournament --start-timeout nan", "--start-timeout: nan"),
-        ("tournament --bot random", "the field has 1 bot"),
-        ("tournament --gauntlet mastr", "Did you mean 'master'?"),
-        ("tournament --option gredy.x=1", "Did you mean 'greedy'?"),
-        ("tournament --option depth", "write NAME.KEY=VALUE"),
-        ("tournament --bots nowhere", "Cannot list the bots in nowhere"),
-        ("tournament absent.toml", "Cannot read absent.toml"),
-        ("tournament --board .", "is a folder"),
-        ("match random", "2 to 4 bots"),
-        ("match random greedy --sprt 5,0", "the smaller first"),
-        ("match random greedy --sprt 0,5 --alpha 0", "above 0"),
-        ("match random greedy --sprt 0,5 --no-duplicate", "duplicate deals"),
-        ("tournament --cluster 127.0.0.1:port", "such as tcp://HOST:8786"),
-        ("tournament --games 99999999", "--games-per-bot"),
-        ("tournament --games-per-bot 0", "--games-per-bot: 0 is outside"),
-        ("tournament --games-per-bot 9999999", "limit of 1,000,000 pairings"),
-        ("tournament --games-per-bot 4 --games 4", "--games and --games-per-bot each set"),
-        ("tournament --games-per-bot 4 --gauntlet greedy", "Use --games with --gauntlet"),
-        ("tournament --gauntlet mastr --gauntlet greedy", "Did you mean 'master'?"),
-        ("tournament --name-by-folder", "--bots DIR"),
-        ("tournament --fair-play --no-sandbox", "Add --sandbox"),
-        ("tournament --tc 0+0", "no time at all"),
-        ("tournament --tc 10+0.0004", "0.0004 seconds is finer"),
-        ("tournament --tc 0.0015", "0.0015 seconds is finer"),
-        ("tournament --tc 10+0,1", "with a point"),
-        ("tournament --tc 1:30+1", "minutes as seconds"),
-        ("tournament --tc 40/60", "no periods"),
-        ("tournament --tc 1000001", "limit of 1,000,000 seconds"),
-        ("tournament --ready-timeout 1.0005", "--ready-timeout: 1.0005 seconds is finer"),
-        ("tournament --quit-timeout 0.00001", "0.00001 seconds is finer"),
-        ("tournament --bot-tc 1+0", "name the bot first"),
-        ("tournament --bot-tc gredy=1+0", "Did you mean 'greedy'?"),
-        ("tournament --bot-movetime greedy=0.5", "not a whole number of milliseconds"),
-        ("tournament --bot-tc greedy=1 --bot-movetime greedy=5", "each set the clock of greedy"),
-        ("resume .", "has no run.json"),
-        ("verify absent", "does not exist"),
-        ("turnament", "Did you mean 'tournament'?"),
-    ],
-)
-def test_wrong_usage_exits_2_and_names_the_cause(arguments, words):
-    done = CliRunner().invoke(cli.sphinx, arguments.split())
-    assert done.exit_code == 2
-    assert words in done.stderr
-    assert (done.stdout, list(Path().iterdir())) == ("", [])
-
-
-def test_a_value_that_a_bots_option_cannot_take_is_refused():
-    refused = sphinx("match", "random", mock(), "--option", "random.depth=3", expect=2)
-    assert "does not declare the option 'depth'" in refused.stderr
-    assert (
-        "must be at most 9" in sphinx("match", mock(), mock(), "--option", "plain.depth=10", expect=2).stderr
-    )
-
-
-def test_too_many_entrants_are_refused():
-    assert "limit of 1,000" in sphinx("tournament", *entering(*["random"] * 1001), expect=2).stderr
-
-
-def test_an_earlier_run_or_other_files_are_never_overwritten():
-    shutil.copytree(ROOT / "tests/samples/format-1/run", "earlier")
-    Path("mine").mkdir()
-    Path("mine/games.jsonl").write_text("precious")
-    assert "sphinx resume earlier" in sphinx("tournament", "--out", "earlier", expect=2).stderr
-    assert "not an empty folder" in sphinx("tournament", "--out", "mine", expect=2).stderr
-    assert Path("mine/games.jsonl").read_text() == "precious"
 
 
 def test_a_built_in_bot_speaks_on_stdin_and_stdout():
@@ -306,7 +186,7 @@ def test_flags_override_the_files_folders_and_replace_a_bot_that_its_folder_name
     for name in "ab":
         bot_folder(Path("entries", name))
     Path("cup.toml").write_text("bot_folders = ['entries']\ngames = 2\nmax_rounds = 1")
-    sphinx("tournament", "cup.toml", "--bots", "entries", "--bot", "a=random", "--out", "run")
+    invoke("tournament", "cup.toml", "--bots", "entries", "--bot", "a=random", "--out", "run", "-j", 1)
     assert [(bot["name"], bot["kind"]) for bot in described("run")["bots"]] == [
         ("b", "folder"),
         ("a", "builtin"),
@@ -323,15 +203,15 @@ def test_balanced_rounds_with_time_odds_are_played_extended_and_verified(tmp_pat
     """)
     field = entering(mock("record", tmp_path / "heard"), *[mock()] * 3)
     flags = ["--players", 3, "--bot-tc", "record=0+7.5", "--max-rounds", 1, "-j", 1, "--out", "run", "--json"]
-    first = table_of(sphinx("tournament", "cup.toml", *field, "--games-per-bot", 3, *flags))
+    first = table_of(invoke("tournament", "cup.toml", *field, "--games-per-bot", 3, *flags))
     assert [row["games"] for row in first.values()] == [3] * 5
     assert "go time 7500 inc 7500 " in (tmp_path / "heard").read_text()
     before = untimed("run")
-    assert "such as --games-per-bot 6" in sphinx("resume", "run", "--games", 9, expect=2).stderr
-    extended = table_of(sphinx("resume", "run", "--games-per-bot", 7, "--json", "-j", 1))
+    assert "such as --games-per-bot 6" in invoke("resume", "run", "--games", 9, expect=2).stderr
+    extended = table_of(invoke("resume", "run", "--games-per-bot", 7, "--json", "-j", 1))
     assert sorted(row["games"] for row in extended.values()) == [7, 7, 7, 7, 8]
     assert untimed("run")[:5] == before
-    assert "12 games verified" in sphinx("verify", "run").stdout
+    assert "12 games verified" in invoke("verify", "run").stdout
     run = described("run")
     assert (run["format"], len(run["pairings"].split(",")), run["bots"][0]["clock"]["movetime_ms"]) == (
         2,
@@ -343,41 +223,29 @@ def test_balanced_rounds_with_time_odds_are_played_extended_and_verified(tmp_pat
 def test_repeated_gauntlets_play_each_table_once_and_are_extended():
     field = entering(*(mock(name=name) for name in "abcd"))
     flags = ["--gauntlet", "c", "--gauntlet", "a", "--gauntlet", "c", "--max-rounds", 1, "-j", 1]
-    sphinx("tournament", *field, *flags, "--games", 2, "--out", "run")
+    invoke("tournament", *field, *flags, "--games", 2, "--out", "run")
     before = untimed("run")
-    sphinx("resume", "run", "--games", 3)
+    invoke("resume", "run", "--games", 3)
     assert untimed("run")[:10] == before
     tables = Counter("".join(sorted(game["seats"])) for game in logged_games("run"))
     assert tables == dict.fromkeys(["ac", "bc", "cd", "ab", "ad"], 4)
     assert json.loads(Path("run/finished.json").read_text())["games"] == 20
 
 
-def test_a_bot_that_only_forfeits_is_warned_of_and_can_stop_the_run():
-    match = ["match", mock(), mock("illegal"), "--sprt", "0,20", "-j", 1, "--out", "run"]
-    stopped = sphinx(*match, "--stop-on-forfeits", expect=1)
-    assert "illegal only forfeits: it has forfeited 3 games and finished none" in stopped.stderr
-    assert "sphinx resume run" in stopped.stderr
-    assert (stopped.stdout, len(logged_games("run"))) == ("", 3)
-    resumed = sphinx("resume", "run")
-    assert resumed.stderr.count("Warning: illegal only forfeits") == 1
-    assert resumed.stderr.startswith("3 games, LLR")
-    assert resumed.stderr.splitlines()[0].endswith("3 forfeits")
-
-
 def test_a_luck_adjusted_test_stores_each_games_luck_and_ends_alike_however_it_is_played():
     flags = ["greedy", mock(), "--sprt", "0,200", "--luck-adjusted", "--seed", 5, "--max-rounds", 8, "--json"]
-    unbroken = json.loads(sphinx("match", *flags, "-j", 1, "--out", "run").stdout)
+    unbroken = json.loads(invoke("match", *flags, "-j", 1, "--out", "run").stdout)
     games = logged_games("run")
     assert (unbroken["sprt"]["verdict"], described("run")["format"]) == ("H1", 2)
     assert all(any(game["luck"]["points"]) and list(game)[-1] == "turns" for game in games)
     Path("run/finished.json").unlink()
     Path("run/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games[:3]))
-    assert json.loads(sphinx("resume", "run", "-j", 2, "--json").stdout)["sprt"] == unbroken["sprt"]
+    assert json.loads(invoke("resume", "run", "-j", 2, "--json").stdout)["sprt"] == unbroken["sprt"]
     assert [game["luck"] for game in logged_games("run")] == [game["luck"] for game in games]
     games[0]["luck"]["points"].reverse()
     games[1]["luck"] = {"version": 0, "points": [0.5, -0.5]}
     Path("run/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
-    checked = sphinx("verify", "run", expect=1)
+    checked = invoke("verify", "run", expect=1)
     (problem,) = checked.stdout.splitlines()
     assert problem.startswith("game 1 (line 1 of games.jsonl): its turns give the luck")
     assert "The luck of 1 game comes from another Sphinx" in checked.stderr

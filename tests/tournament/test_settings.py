@@ -14,7 +14,6 @@ from sphinx_cli.records.run import Entrant
 from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import config_of_flags, read_config
 from sphinx_cli.tournament.field import requests_in
-from sphinx_cli.tournament.forfeit_watch import GAMES_IN_A_ROW, ForfeitWatch
 from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.preparation import prepare_board
 from sphinx_cli.tournament.start import RunRequest, draft_run
@@ -108,20 +107,6 @@ def test_the_sandbox_warns_of_a_short_seed_and_of_duplicate_deals():
 def test_a_readable_path_that_does_not_exist_is_warned_of():
     (warning,) = warnings_for([parse_bot("random"), evolve(parse_bot("greedy"), readable=(".", "wieghts"))])
     assert "greedy: its `readable` path wieghts does not exist" in warning
-
-
-def test_a_bot_that_has_finished_a_game_needs_a_long_row_of_forfeits():
-    watch, crash = ForfeitWatch(), [{"seat": 2, "reason": "crash"}]
-    watch.add("ab", [])
-    found = [watch.add("ab", crash) for _ in range(GAMES_IN_A_ROW)]
-    assert [list(names) for names in found] == [[]] * (GAMES_IN_A_ROW - 1) + [["b"]]
-    watch.add("ab", [])
-    assert watch.add("ab", crash) == {}
-
-
-def test_two_bots_that_both_always_forfeit_are_both_noticed():
-    watch, first_seat = ForfeitWatch(), [{"seat": 1, "reason": "illegal"}]
-    assert {name for seats in ["ab", "ba"] * 3 for name in watch.add(seats, first_seat)} == {"a", "b"}
 
 
 def test_a_board_is_solved_once_for_master_and_one_too_large_is_noted(monkeypatch):

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import sphinx_cli
+from in_process import invoke
 from mocks import MOCK, bot_folder, entering, is_running, lines_in, mock, started, untimed
 from sphinx_cli.entrants.resolve import BrokenBot, resolve_bots
 from sphinx_cli.errors import InputError
@@ -91,40 +92,32 @@ def test_a_worker_and_then_the_runner_are_killed_and_the_table_equals_a_local_ru
     (sent / "bot.toml").write_text(
         f'build = "cp here/bot.py built.py"\nrun = "built.py show-surroundings {tmp_path}/where"'
     )
-    flags = [
-        *entering(sent, mock("think", 0.001), mock()),
-        "--games",
-        150,
-        "--max-rounds",
-        4,
-        "--seed",
-        8,
-        "--json",
-    ]
+    field = entering(sent, mock("think", 0.001), mock())
+    flags = [*field, "--games", 150, "--max-rounds", 4, "--seed", 8, "--no-clock", "--json"]
     with started("tournament", *flags, "--cluster", dask.address, "--out", "run") as runner:
         wait_until(lambda: lines_in("run/games.jsonl") > 20 and len(family_of(doomed)) > 1, 60)
         orphans = family_of(doomed)
         doomed.kill()
-        assert "has gone" in next(line for line in runner.stderr if "Warning" in line)
+        assert any("has gone" in line for line in runner.stderr)
         logged = lines_in("run/games.jsonl")
         wait_until(lambda: lines_in("run/games.jsonl") > logged)
         orphans += family_of(dask.steady)
         runner.send_signal(signal.SIGKILL)
     wait_until(lambda: not any(map(is_running, orphans)))
     assert lines_in("run/games.jsonl") < 450
-    remote = json.loads(sphinx("resume", "run", "--cluster", dask.address, "--json").stdout)
+    remote = json.loads(invoke("resume", "run", "--cluster", dask.address, "--json").stdout)
 
     assert not (sent / "built.py").exists()
     starts = (tmp_path / "where").read_text().splitlines()
     assert len(starts) < 20
     assert all(str(dask.folder) in start for start in starts)
-    local = json.loads(sphinx("tournament", *flags, "--out", "local").stdout)
+    local = json.loads(invoke("tournament", *flags, "--out", "local", "-j", 1).stdout)
     assert untimed("run") == untimed("local")
     assert [(row["name"], row["elo"]) for row in remote["standings"]] == [
         (row["name"], row["elo"]) for row in local["standings"]
     ]
     assert not any(game["forfeits"] for game in logged_games("run"))
-    sphinx("verify", "run")
+    invoke("verify", "run")
 
 
 def test_the_games_of_a_paused_and_of_a_frozen_worker_go_elsewhere(dask):
@@ -190,20 +183,10 @@ def test_files_behind_links_and_beside_the_folder_are_sent_along(tmp_path):
 
 def test_a_sequential_test_in_the_sandbox_ends_as_it_does_locally(dask):
     require_tool("bwrap")
-    flags = [
-        "match",
-        "greedy",
-        bot_folder("weak"),
-        "--sprt",
-        "0,50",
-        "--seed",
-        1,
-        "--max-rounds",
-        8,
-        "--json",
-    ]
-    remote = json.loads(sphinx(*flags, "--sandbox", "--cluster", dask.address).stdout)
-    local = json.loads(sphinx(*flags).stdout)
+    bots = ["greedy", bot_folder("weak")]
+    flags = ["match", *bots, "--sprt", "0,50", "--seed", 1, "--max-rounds", 8, "--json"]
+    remote = json.loads(invoke(*flags, "--sandbox", "--cluster", dask.address).stdout)
+    local = json.loads(invoke(*flags, "-j", 1).stdout)
     assert remote["sprt"]["verdict"] == "H1"
     assert (remote["games"], remote["sprt"]) == (local["games"], local["sprt"])
 
@@ -227,7 +210,7 @@ def test_a_command_that_a_worker_lacks_is_reported_before_play(dask, tmp_path):
     (tmp_path / "bin/only-here").write_text(f"#!{sys.executable}\n{MOCK.read_text()}")
     (tmp_path / "bin/only-here").chmod(0o755)
     path = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
-    message = sphinx("match", "only-here", "random", "--cluster", dask.address, env=path, expect=2).stderr
+    message = invoke("match", "only-here", "random", "--cluster", dask.address, env=path, expect=2).stderr
     assert "On the worker at tcp://127.0.0.1" in message
     assert "`only-here` was not found" in message
     assert not Path("runs").exists()
@@ -238,7 +221,7 @@ def test_another_version_on_a_worker_is_reported_before_play(dask, tmp_path):
     (tmp_path / "other/sphinx_cli/__init__.py").write_text('__version__ = "0.0.1"')
     (stale,) = dask.add_workers(env={"PYTHONPATH": str(tmp_path / "other")})
     try:
-        message = sphinx("match", "random", "random", "--cluster", dask.address, expect=2).stderr
+        message = invoke("match", "random", "random", "--cluster", dask.address, expect=2).stderr
     finally:
         stale.kill()
     assert "it has Sphinx version 0.0.1" in message
@@ -247,7 +230,7 @@ def test_another_version_on_a_worker_is_reported_before_play(dask, tmp_path):
 
 def test_an_unreachable_scheduler_is_a_clear_error():
     address = f"tcp://127.0.0.1:{free_port()}"
-    message = sphinx("tournament", "--cluster", address, expect=2).stderr
+    message = invoke("tournament", "--cluster", address, expect=2).stderr
     assert message.startswith(f"Error: Cannot reach a Dask scheduler at {address}")
 
 
@@ -256,4 +239,4 @@ def test_a_missing_extra_is_a_clear_error_and_local_runs_need_none(tmp_path):
     without = {"PYTHONPATH": str(tmp_path)}
     flags = ["match", mock(), mock(), "--games", 2, "--max-rounds", 1]
     assert '".[cluster]"' in sphinx(*flags, "--cluster", "127.0.0.1:1", env=without, expect=2).stderr
-    sphinx(*flags, env=without)
+    sphinx(*flags, "-j", 1, env=without)
