@@ -156,13 +156,13 @@ def duration(microseconds: int) -> str:
 _DURING_A_WALK: Final = ("take", "steal", "peek", "skip")
 
 
-class _Estimate(NamedTuple):
+class _WinClaim(NamedTuple):
     chance: float
     line: int  # where its `win` stands
     word: int
 
 
-def _last_estimate(info: Sequence[str]) -> _Estimate | None:
+def _last_estimate(info: Sequence[str]) -> _WinClaim | None:
     for line in reversed(range(len(info))):
         words = info[line].split()
         words = words[: words.index("string")] if "string" in words else words
@@ -173,7 +173,7 @@ def _last_estimate(info: Sequence[str]) -> _Estimate | None:
             except ValueError:
                 continue
             if 0 <= chance <= 1:
-                return _Estimate(chance, line, word)
+                return _WinClaim(chance, line, word)
     return None
 
 

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from sphinx_cli.game.actions import Action
+from sphinx_cli.game.pieces import SNAKES
 from sphinx_cli.game.view import View, state_of, view_of
 from sphinx_cli.ui.play.menus import Menu
-from sphinx_cli.ui.widgets.route_words import action_in_words, gains_in_words, route_as_typed
+from sphinx_cli.ui.widgets.route_words import action_in_words, line_with_gains
 from sphinx_cli.ui.widgets.routes import Route, route_of
 from sphinx_cli.ui.widgets.scene import Scene
 
 HINTED_TURNS: Final = 3
+_CANDIDATES: Final = 48
 BLIND_HINT: Final = "Reminders are off, so the hint knows none of the colours that you saw."
 
 
@@ -28,15 +30,15 @@ def best_turns(scene: Scene) -> list[Advice]:
     """
     from sphinx_cli.analysis.evaluation import best_lines
 
-    lines = best_lines(scene.view, HINTED_TURNS)
-    return [Advice(route_of(scene.view, line.actions), line.chance) for line in lines]
-
-
-def advice_in_words(advice: Advice, scene: Scene) -> str:
-    """Return what a hinted turn gains, and that it goes on after a look if it does."""
-    route = advice.route
-    gains = gains_in_words(route, scene)
-    return f"{gains}; then choose again" if route.state.legal and route.state.dice and route.looks else gains
+    # Most of the next best turns only leave a card lying on the same way, which teaches nothing.
+    walks = bool(Route.at_start(scene.view).moves)
+    by_end: dict[object, Advice] = {}
+    for line in best_lines(scene.view, _CANDIDATES):
+        route = route_of(scene.view, line.actions)
+        end = route.walked_out()
+        numbers = sorted(die for die in end.state.dice if die != SNAKES)
+        by_end.setdefault((end.square, *numbers) if walks else line.actions[0], Advice(route, line.chance))
+    return list(by_end.values())[:HINTED_TURNS]
 
 
 def hint_lines(advice: Sequence[Advice], scene: Scene, menu: Menu) -> list[str]:
@@ -48,10 +50,7 @@ def hint_lines(advice: Sequence[Advice], scene: Scene, menu: Menu) -> list[str]:
     how = f" (type {', then '.join(map(str, path))})" if path else ""
     return [
         f"Hint from master: {action_in_words(first)}{how}. The best turns, as you can type them:",
-        *(
-            f"  {turn.chance:.1%} to win with {route_as_typed(turn.route)}: {advice_in_words(turn, scene)}"
-            for turn in advice
-        ),
+        *(f"  {turn.chance:.1%} to win with {line_with_gains(turn.route, scene)}" for turn in advice),
         *([] if scene.reminders else [BLIND_HINT]),
     ]
 
@@ -65,7 +64,9 @@ def tutor_warning(view: View, actions: Sequence[Action]) -> str:
     for action in actions[:-1]:
         state.apply(action)
     last_view = view_of(state, view.seat, [*view.events, *state.events])
-    best, chosen = best_lines(view, 1)[0].chance, best_line(last_view, actions[-1]).chance
-    if (mark := mark_of(best - chosen)) in (None, "doubtful"):
+    (best,), chosen = best_lines(view, 1), best_line(last_view, actions[-1]).chance
+    if (mark := mark_of(best.chance - chosen)) in (None, "doubtful") or best.actions[: len(actions)] == (
+        *actions,
+    ):
         return ""
-    return f"Tutor: that is a {mark}. It leaves you {chosen:.0%} to win, and the best turn gives {best:.0%}."
+    return f"Tutor: that is a {mark}. It gives you {chosen:.0%} to win, and the best turn {best.chance:.0%}."

@@ -26,7 +26,7 @@ from sphinx_cli.ui.play.obvious import obvious_action
 from sphinx_cli.ui.play.plans import Plan, plan_of_line, plan_of_route
 from sphinx_cli.ui.play.scenes import Scenes
 from sphinx_cli.ui.play.typed import Mistake, TypedRoute, understand
-from sphinx_cli.ui.widgets.pages import Page, board_page, log_page
+from sphinx_cli.ui.widgets.pages import Page, board_page, log_page, routes_page
 from sphinx_cli.ui.widgets.route_words import action_in_words
 from sphinx_cli.ui.widgets.routes import Route, question_key, route_of
 from sphinx_cli.ui.widgets.scene import Scene
@@ -46,7 +46,7 @@ _ALIASES: Final = {
 }
 _COMMANDS: Final = (
     *("help", "rules", "board", "log", "games", "review", "ask", "tutor", "save", "quit"),
-    *("hint", "undo", RESIGN),
+    *("hint", "undo", "routes", RESIGN),
 )
 # Where the choices of a warning lead, in place of actions.
 _INSIST: Final = "insist"
@@ -62,7 +62,7 @@ class Quit(Exception):
 
 
 @frozen(kw_only=True)
-class Question:
+class PendingQuestion:
     """What a person is asked now."""
 
     scene: Scene
@@ -96,9 +96,9 @@ class Dialogue:
     def __init__(self, game: LiveGame, help_page: Page) -> None:
         self.game = game
         self.scenes = Scenes(game)
-        self.question: Question | None = None
+        self.question: PendingQuestion | None = None
         self._help_page = help_page
-        self._earlier: list[Question] = []  # what `back` returns to
+        self._earlier: list[PendingQuestion] = []  # what `back` returns to
         self._at_keyboard = game.people[0] if len(game.people) == 1 else None
         self._after_pause: Callable[[], None] = self.scenes.mark_looks_shown
         self._must_hide = False
@@ -129,6 +129,8 @@ class Dialogue:
         except Mistake as mistake:
             close = get_close_matches(line, _COMMANDS, n=1, cutoff=0.7)
             return Reply(message=f"Did you mean {close[0]}?" if close else str(mistake))
+        if isinstance(meant, Route):
+            return self.follow(meant)
         return self._propose(plan_of_line(meant)) if isinstance(meant, TypedRoute) else self.choose(meant)
 
     def choose(self, choice: GameChoice) -> Reply:
@@ -165,7 +167,7 @@ class Dialogue:
         return True
 
     @property
-    def _asked(self) -> Question:
+    def _asked(self) -> PendingQuestion:
         assert self.question, "nobody is being asked"
         return self.question
 
@@ -226,13 +228,13 @@ class Dialogue:
         if self._at_keyboard != seat:
             self._hand_over(seat)
             return
-        scene, (_, looks) = self.scenes.for_viewer(seat), self.scenes.new_looks()
+        scene, seen = self.scenes.for_viewer(seat), self.scenes.latest_look()
         self.scenes.mark_looks_shown()
         self._put(
-            Question(
+            PendingQuestion(
                 scene=scene,
                 menu=menu_for(scene),
-                seen=f"You saw {listed(looks)}." if looks else "",
+                seen=seen,
                 lesson=guide.current_lesson(self.game),
                 route=self._plan.route,
             )
@@ -252,13 +254,15 @@ class Dialogue:
         scene = self.scenes.for_viewer(viewer)
         scene = evolve(scene, view=evolve(scene.view, legal=()))
         self._after_pause = afterwards
-        self._put(Question(scene=scene, menu=Menu(text, [Choice(label, None, ("", "ok"))]), kind="pause"))
+        self._put(
+            PendingQuestion(scene=scene, menu=Menu(text, [Choice(label, None, ("", "ok"))]), kind="pause")
+        )
 
-    def _put(self, question: Question) -> None:
+    def _put(self, question: PendingQuestion) -> None:
         self.question, self._must_hide = evolve(question, hides=self._must_hide), False
         self._asked_at = time.monotonic()
 
-    def _ask_further(self, question: Question) -> None:
+    def _ask_further(self, question: PendingQuestion) -> None:
         self._earlier.append(evolve(self._asked, hides=False))
         self.question = evolve(question, hides=False)
 
@@ -346,6 +350,8 @@ class Dialogue:
                 return Reply(message="There is nothing to choose yet. Press Enter.")
             case "hint":
                 return self._hint()
+            case "routes":
+                return Reply(page=routes_page(question.scene))
             case "undo":
                 return self._undo()
             case _ if question.menu is _REALLY_RESIGN:

@@ -4,20 +4,21 @@ from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from typing import TypeAlias
 
-from attrs import Factory, frozen
+from attrs import frozen
 
+from sphinx_cli.analysis.model import Decision
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.ui.play.new_games import Request
 from sphinx_cli.ui.play.typed import Mistake
 from sphinx_cli.ui.replay.steps import LoggedGame
-from sphinx_cli.ui.widgets.scene import Overlay, Scene
+from sphinx_cli.ui.widgets.scene import Scene
 
 # Where an entry leads: to a request, to the replay of a game, or with None out of the program.
 Destination: TypeAlias = Request | LoggedGame | None
 
 
 @frozen(kw_only=True)
-class Entry:
+class MenuEntry:
     """One line of a menu, and what the board shows while it is selected."""
 
     label: str
@@ -25,13 +26,13 @@ class Entry:
     words: tuple[str, ...] = ()  # what may be typed instead of its number
     details: Sequence[str] = ()
     scene: Callable[[], Scene] | None = None  # a function, since it may have to read a game
-    overlay: Overlay = Factory(Overlay)
+    decision: Decision | None = None  # the mistake that it offers to try again
 
 
-QUIT = Entry(label="Quit", leads_to=None, words=("quit", "q", "exit"))
+QUIT = MenuEntry(label="Quit", leads_to=None, words=("quit", "q", "exit"))
 
 
-def entry_for(typed: str, entries: Sequence[Entry], numbered: bool = True) -> Entry:
+def entry_for(typed: str, entries: Sequence[MenuEntry], numbered: bool = True) -> MenuEntry:
     """Return the entry that a typed word, or with `numbered` its number, names. Raises Mistake."""
     line = " ".join(typed.lower().split())
     for number, entry in enumerate(entries, 1):

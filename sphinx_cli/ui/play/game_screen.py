@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from threading import Thread
-from typing import Final
+from typing import Final, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -14,11 +14,9 @@ from textual.containers import Vertical
 
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.game.phase import Phase
-from sphinx_cli.records.game import Play
-from sphinx_cli.referee.seat import Fault
 from sphinx_cli.ui.play import picker
 from sphinx_cli.ui.play.coach import BLIND_HINT
-from sphinx_cli.ui.play.dialogue import Dialogue, Question, Quit, Reply, command_of
+from sphinx_cli.ui.play.dialogue import Dialogue, PendingQuestion, Quit, Reply, command_of
 from sphinx_cli.ui.play.help_pages import SCREEN_HELP, WELCOME
 from sphinx_cli.ui.play.live_game import LiveGame
 from sphinx_cli.ui.play.menu_screens import ReviewScreen
@@ -27,11 +25,20 @@ from sphinx_cli.ui.play.review import Review
 from sphinx_cli.ui.replay.steps import LoggedGame
 from sphinx_cli.ui.widgets import panels, theme
 from sphinx_cli.ui.widgets.board_screen import ENTER_KEYS, Lines
-from sphinx_cli.ui.widgets.menu_screen import ChoiceList, MenuScreen, Selection
+from sphinx_cli.ui.widgets.menu_screen import MENU_KEYS, ChoiceList, MenuScreen, Selection
 from sphinx_cli.ui.widgets.routes import Route
 from sphinx_cli.ui.widgets.scene import Scene
 
-_COMMANDS: Final = {"Tab hint": "tab", "⌫ undo": "backspace", "? help": "?", "^D quit": "ctrl+d"}
+Result = TypeVar("Result")
+
+_COMMANDS: Final = {
+    "Tab hint": "tab",
+    "⌫ undo": "backspace",
+    "? help": "?",
+    "^D quit": "ctrl+d",
+    "^T tutor": "ctrl+t",
+}
+_FIRST_LESSON: Final = "Enter plays the route that the board shows. ↑ and ↓ show the others."
 _PAUSE_SECONDS: Final = 0.45  # after each of a bot's walks
 _DEAF_SECONDS: Final = 0.3  # at the start of a turn, if keys were pressed before it
 _DETAIL_ROWS: Final = 5
@@ -42,13 +49,15 @@ _LOG_ROWS: Final = (2, 8)  # the fewest to keep for the log, on a small screen a
 class GameScreen(MenuScreen[picker.Pick]):
     """It shows the dialogue's question, and plays the bots' turns between questions."""
 
+    types_through_pages = True
+
     def __init__(self, game: LiveGame) -> None:
-        """Starts the bots. Raises Fault if one of a resumed game no longer starts."""
+        """Start the bots. Raises Fault if one of a resumed game no longer starts."""
         super().__init__()
         self._game = game
         self._dialogue = Dialogue(game, SCREEN_HELP)
         self._dialogue.start()
-        self._question: Question | None = None  # None while bots play
+        self._question: PendingQuestion | None = None  # None while bots play
         self._shows_hint = False
         self._pause = _PAUSE_SECONDS
         self._listens_from = 0.0
@@ -78,6 +87,8 @@ class GameScreen(MenuScreen[picker.Pick]):
             self._press_early(event)
         elif event.key == "tab":
             self._submit("hint")
+        elif event.key == "ctrl+t":
+            self._submit("tutor")
         elif not self.typed and event.key == "backspace":
             self._submit("undo")
         elif not self.typed and event.character == "?":
@@ -106,6 +117,7 @@ class GameScreen(MenuScreen[picker.Pick]):
             if text == "1" and picker.asks_for_dice(question) and "move:+1" not in question.scene.view.legal:
                 self.typed = ""
                 self.selection.select(0)
+                self.message = "You cannot go forward 1. The first line is selected."
             elif picker.asks_for_dice(question) or self._shows_hint:
                 self.selection, self._shows_hint = picker.selection_for(question, self.typed), False
 
@@ -114,8 +126,7 @@ class GameScreen(MenuScreen[picker.Pick]):
         question, item, dialogue = self._question, self.selection.item, self._dialogue
         if not question:
             return
-        is_narrowed = bool(self.selection.rows) and isinstance(self.selection.rows[0][0].target, str)
-        if (self.typed and not is_narrowed) or not item:
+        if (self.typed and not self.selection.is_narrowed) or not item:
             is_dice = picker.asks_for_dice(question)
             self._submit(picker.with_signs(self.typed, question.scene) if is_dice else self.typed)
         elif isinstance(target := item.target, str):
@@ -127,11 +138,9 @@ class GameScreen(MenuScreen[picker.Pick]):
 
     def click_square(self, square: int) -> None:
         """Select the routes that end on a square, or play the selected one if it does."""
-        for row, items in enumerate(self.selection.rows):
-            ends = items[0].overlay.ends
-            if items[0].overlay.reachable and ends.get(square) == items[0].overlay.seat:
-                self.click_row(row)
-                return
+        is_for_dice = self._question and picker.asks_for_dice(self._question)
+        if is_for_dice and (row := picker.row_ending_on(square, self.selection)) is not None:
+            self.click_row(row)
 
     def redraw(self) -> None:
         """Show the question and its selected item, or else the bot that is playing."""
@@ -147,14 +156,14 @@ class GameScreen(MenuScreen[picker.Pick]):
         self.title_box("players-box", Text(title_of(scene) + " · tutor on" * self._game.settings.tutor))
         self.lines("players").show(players)
         welcome = WELCOME if scene.view.round == 1 and not (question and question.lesson) else ""
-        self.title_box("news", theme.prose(to_do(scene)))
+        self.title_box("news", theme.prose(to_do(scene) or "Log"))
         self.lines("news").show(
             lambda width, height: panels.news_lines(scene, width, height, self.is_roomy, welcome)
         )
         self.title_box("question-box", self._dice(scene))
         self.lines("heading").show(heading := self._heading(scene))
         self.show_menu(self._details(), len(players) + len(heading), self._rows_for_log(scene, welcome))
-        self.show_prompt(self._keys())
+        self.show_prompt(*self._keys())
 
     def _rows_for_log(self, scene: Scene, welcome: str) -> int:
         """Return the rows that the log needs for what is new to the viewer."""
@@ -164,7 +173,9 @@ class GameScreen(MenuScreen[picker.Pick]):
 
     def _dice(self, scene: Scene) -> Text:
         view = scene.view
-        dice = Text(" ").join(map(theme.die, view.dice))
+        dice = theme.dice(view.dice)
+        if self._question and self._question.kind == "pause":
+            return Text()  # the dice are already those of the next player
         if self._shows_hint:
             return Text("Hint: the best turns, and your chance")
         if view.to is None:
@@ -184,13 +195,15 @@ class GameScreen(MenuScreen[picker.Pick]):
         question, width = self._question, self.text_width
         lines = [*panels.large_dice(scene.view.dice), Text()] if self._shows_large_dice(scene) else []
         if not question:
-            doing = (
-                "" if scene.view.phase is Phase.OVER else f"{scene.names[scene.view.turn - 1]} is playing…"
-            )
+            is_over = scene.view.phase is Phase.OVER
+            doing = "Reviewing the game…" if is_over else f"{scene.names[scene.view.turn - 1]} is playing…"
+            if len(self._game.people) == 1:
+                lines += panels.paragraph_lines([self._dialogue.scenes.latest_look()], width, theme.MESSAGE)
             return lines + panels.paragraph_lines([doing], width, theme.FAINT)
         lines += panels.paragraph_lines([question.seen], width, theme.MESSAGE)
         if question.lesson and question.kind == "choice":
-            lines += panels.paragraph_lines([question.lesson.text], width, theme.GUIDE)
+            keys = _FIRST_LESSON if scene.view.round == 1 and picker.asks_for_dice(question) else ""
+            lines += panels.paragraph_lines([question.lesson.text, keys], width, theme.GUIDE)
         style = theme.WARNING if question.kind == "confirmation" else theme.STRONG
         return lines + panels.paragraph_lines([picker.heading_of(question)], width, style)
 
@@ -199,34 +212,36 @@ class GameScreen(MenuScreen[picker.Pick]):
         if not self._question:
             return []
 
-        def lines_of(details: list[str]) -> list[Text]:
-            return [
-                line for text in details for line in panels.wrapped(theme.prose(text), self.text_width, 3)
-            ]
-
-        item, note = self.selection.item, self._question.menu.note
-        lines = lines_of(list(item.details) if item else [])
-        rows = max((len(lines_of(list(items[0].details))) for items in self.selection.rows), default=0)
-        if self.message:
-            lines = panels.paragraph_lines([self.message], self.text_width, theme.MESSAGE)
-        elif len(lines + (notes := panels.paragraph_lines([note], self.text_width, theme.FAINT))) <= max(
-            rows, len(notes)
-        ):
-            lines += notes
         has_room = self.panel_height - 3 * len(self._game.names) >= _ROWS_FOR_A_RULE
-        lines += [Text()] * (min(rows, _DETAIL_ROWS) - len(lines))
-        return [Text("╌" * self.text_width, theme.FAINT), *lines] if lines and has_room else lines
+        # Where no row can be spared for a rule, a bar at the side sets the details off from the list.
+        bar = Text() if has_room else Text("╎ ", theme.FAINT)
+        width = self.text_width - len(bar)
 
-    def _keys(self) -> str:
+        def lines_of(details: Sequence[str]) -> list[Text]:
+            return [line for text in details for line in panels.wrapped(theme.prose(text), width, 3)]
+
+        item = self.selection.item
+        lines = lines_of(item.details if item else ())
+        rows = max((len(lines_of(items[0].details)) for items in self.selection.rows), default=0)
+        notes = panels.paragraph_lines([self._question.menu.note], width, theme.FAINT)
+        if self.message:
+            lines = panels.paragraph_lines([self.message], width, theme.MESSAGE)
+        elif not lines or len(lines + notes) <= rows:
+            lines += notes
+        lines += [Text()] * (min(rows, _DETAIL_ROWS) - len(lines))
+        rule = [Text("╌" * width, theme.FAINT)] if lines and has_room else []
+        return [*rule, *(Text.assemble(bar, line) for line in lines)]
+
+    def _keys(self) -> Sequence[str]:
         if not self._question:
-            return ""
+            return () if self._game.record else ("Space hurry",)
         if self._question.kind == "pause":
-            return "Press Enter"
+            return ("Enter go on",)
         if self._shows_hint:
-            return "↑↓ preview  Enter play  Esc back"
+            return ("↑↓ preview", "Enter play", "Esc back")
         if picker.asks_for_dice(self._question):
-            return "↑↓ square  ←→ route  Enter play"
-        return "↑↓ or a digit, then Enter"
+            return ("↑↓ square", "←→ route", "Enter play")
+        return MENU_KEYS
 
     def _submit(self, line: str) -> None:
         self._act(lambda: self._dialogue.submit(line))
@@ -269,28 +284,30 @@ class GameScreen(MenuScreen[picker.Pick]):
                     shown = list(game.state.at)
                     self.redraw()
                     await asyncio.sleep(0 if self._was_pressed_early else self._pause)
-                dialogue.bot_answered(await asyncio.wrap_future(_in_background(game.ask_bot)))
+                dialogue.bot_answered(await _in_background(game.ask_bot))
         except SphinxError as error:
             self.app.exit(error)
             return
         if game.record:
-            review = Review(LoggedGame(game.run, game.record), game.settings)
-            self.app.switch_screen(ReviewScreen(review))
+            self.redraw()
+            logged = LoggedGame(game.run, game.record)
+            await _in_background(lambda: logged.analysis)
+            self.app.switch_screen(ReviewScreen(Review(logged, game.settings)))
             return
         self._listens_from = time.monotonic() + _DEAF_SECONDS * self._was_pressed_early
         self._take_up(Reply())
 
 
-def _in_background(ask: Callable[[], Play | Fault]) -> "Future[Play | Fault]":
-    """Wait for a bot in a daemon thread: the threads of a pool would keep Ctrl-C waiting for a slow bot."""
-    future: Future[Play | Fault] = Future()
+async def _in_background(work: Callable[[], Result]) -> Result:
+    """Do work in a daemon thread: the threads of a pool would keep Ctrl-C waiting for a slow bot."""
+    future: Future[Result] = Future()
     future.set_running_or_notify_cancel()
 
-    def wait() -> None:
+    def run() -> None:
         try:
-            future.set_result(ask())
+            future.set_result(work())
         except Exception as error:
             future.set_exception(error)
 
-    Thread(target=wait, daemon=True).start()
-    return future
+    Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

@@ -77,7 +77,7 @@ def finished_games() -> list[Path]:
 
 def suggested_level(history: Sequence[PastGame]) -> int:
     """Return the level to play next: one up after a win without help, one down after two losses in a row."""
-    games = [game for game in history if game.level and "practice" not in game.help]
+    games = _counted(history)
     if not games:
         return LEVELS[0]
     last, level = games[-1], games[-1].level or LEVELS[0]
@@ -87,17 +87,27 @@ def suggested_level(history: Sequence[PastGame]) -> int:
     return max(level - 1, LEVELS[0]) if recent == [(level, "lost")] * _LOSSES_TO_STEP_DOWN else level
 
 
+def results_at(history: Sequence[PastGame], level: int, with_help: bool) -> Counter[str]:
+    """Return how many games were `won`, `lost` and `drawn` at one level, either with help or without."""
+    return Counter(
+        game.result for game in _counted(history) if game.level == level and bool(game.help) == with_help
+    )
+
+
 def record_at(history: Sequence[PastGame], level: int) -> str:
     """Return the record at one level, such as `Level 2: 3 won; with help 1 lost`, or nothing."""
     parts = []
     for title, with_help in (("", False), ("with help ", True)):
-        results = Counter(
-            game.result for game in history if game.level == level and bool(game.help) == with_help
-        )
+        results = results_at(history, level, with_help)
         if results:
             counts = (f"{results[result]} {result}" for result in ("won", "lost", "drawn") if results[result])
             parts.append(title + ", ".join(counts))
     return f"Level {level}: {'; '.join(parts)}" if parts else ""
+
+
+def _counted(history: Sequence[PastGame]) -> list[PastGame]:
+    """A practice game is the second half of a game that has been counted already."""
+    return [game for game in history if game.level and "practice" not in game.help]
 
 
 def _is_play(folder: Path) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from sphinx_cli.errors import SphinxError
+from sphinx_cli.game.pieces import PLAYER_COUNTS
 from sphinx_cli.game.view import view_of
 from sphinx_cli.narration.events import listed, subject
 from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
@@ -18,7 +19,7 @@ from sphinx_cli.records.replay import replay_turns
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.saved_game import SAVED_FILE, SavedGame, read_saved, unfinished_games
 from sphinx_cli.text import printable
-from sphinx_cli.ui.play.entries import QUIT, Entry
+from sphinx_cli.ui.play.entries import QUIT, MenuEntry
 from sphinx_cli.ui.play.guide import guided_game
 from sphinx_cli.ui.play.history import finished_games, read_history, record_at, suggested_level
 from sphinx_cli.ui.play.new_games import NewGame, ResumeGame, ReviewGame, new_run
@@ -27,6 +28,8 @@ from sphinx_cli.ui.widgets.pages import Page
 from sphinx_cli.ui.widgets.scene import Scene, without_looks
 
 LISTED_GAMES: Final = 30  # of each kind, the latest
+
+_PEOPLE: Final = [f"Player {seat}" for seat in range(1, PLAYER_COUNTS[-1] + 1)]
 
 
 class ListedGame(NamedTuple):
@@ -40,35 +43,20 @@ class ListedGame(NamedTuple):
     forfeits: list[Forfeit]
 
 
-def lobby_entries(settings: SavedGame) -> list[list[Entry]]:
-    """Return the rows of the list. Only the row of a new game has several entries: one for each opponent."""
+def lobby_entries(settings: SavedGame) -> list[list[MenuEntry]]:
+    """Return the rows of the list. Those of new games have several entries, to choose the players."""
     history, unfinished, past = read_history(), list(_unfinished()), list(_past())
     level = suggested_level(history)
     new_games = [
         _new_game(settings, number, level) for number in (*LEVELS[level - 1 :], None, *LEVELS[: level - 1])
     ]
-    lesson = guided_game()
-    guide = Entry(
-        label="Guided game: learn the rules",
-        leads_to=lesson,
-        words=("guide",),
-        details=["A short game in which each rule is explained as it comes up."],
-        scene=partial(_position, lesson.run),
-    )
+    about = ["A short game in which each rule is explained as it comes up."]
+    guide = _start("Guided game: learn the rules", ("guide",), about, guided_game())
     resumes = [[_entry(f"Continue {game.summary}", game, ResumeGame(game.folder))] for game in unfinished]
     reviews = [[_entry(f"Review: {game.summary}", game, ReviewGame(game.folder))] for game in past]
-    starts = [new_games, [guide]] if history or past or unfinished else [[guide], new_games]
+    starts = [new_games, _larger_tables(settings, level)]
+    starts.insert(len(starts) if history or past or unfinished else 0, [guide])
     return [*resumes[:1], *starts, *resumes[1:], *reviews, [QUIT]]
-
-
-def record_lines() -> list[str]:
-    """Return the player's record, a line for each level played, and the level to play next."""
-    history = read_history()
-    lines = [line for level in LEVELS if (line := record_at(history, level))]
-    return [
-        *(lines or ["No game against a level yet."]),
-        f"Suggested next: level {suggested_level(history)}.",
-    ]
 
 
 def games_page() -> Page:
@@ -80,29 +68,57 @@ def games_page() -> Page:
             for game in games
         ]
         lines += [f"{title} games:", *(rows or ["  none"])]
-    command = f"sphinx play --level {suggested_level(read_history())}"
-    *record, suggestion = record_lines()
-    return Page(
-        "Your games",
-        [*lines, "Your record:", *(f"  {line}" for line in record), f"{suggestion} Type: {command}"],
-    )
+    history = read_history()
+    record = [f"  {line}" for level in LEVELS if (line := record_at(history, level))]
+    lines += ["Your record:", *(record or ["  No game against a level yet."])]
+    level = suggested_level(history)
+    return Page("Your games", [*lines, f"Suggested next: level {level}. Type: sphinx play --level {level}"])
 
 
-def _new_game(settings: SavedGame, level: int | None, suggested: int) -> Entry:
+def _new_game(settings: SavedGame, level: int | None, suggested: int) -> MenuEntry:
     run = new_run(seat_players([], [], [], level))
     opponent = f"level {level}" if level else DEFAULT_OPPONENT
     about = DESCRIPTIONS[level] if level else "a simple bot that heads straight for its goal"
-    return Entry(
-        label=f"New game: {opponent}{' (suggested)' if level == suggested else ''}",
-        leads_to=NewGame(run, settings),
-        words=(opponent, *(("new", "play") if level == suggested else ())),
-        details=[f"{opponent.capitalize()}: {about}.", "← → chooses another opponent."],
-        scene=partial(_position, run),
+    return _start(
+        f"New game: {opponent}{' (suggested)' if level == suggested else ''}",
+        (opponent, *(("new", "play") if level == suggested else ())),
+        [f"{opponent.capitalize()}: {about}.", "← → chooses another opponent."],
+        NewGame(run, settings),
     )
 
 
-def _entry(label: str, game: ListedGame, request: ResumeGame | ReviewGame) -> Entry:
-    return Entry(
+def _larger_tables(settings: SavedGame, level: int) -> list[MenuEntry]:
+    """Return new games with more opponents, and with more people."""
+    tables = [
+        (
+            f"{count} players",
+            f"You and {count - 1} opponents of level {level}.",
+            seat_players([], [], ["master"] * (count - 1), level),
+        )
+        for count in PLAYER_COUNTS[1:]
+    ] + [
+        (f"{count} people", "All share this keyboard.", seat_players(_PEOPLE[:count], [], []))
+        for count in PLAYER_COUNTS
+    ]
+    return [
+        _start(
+            f"New game: {name}",
+            (name,),
+            [about, "← → chooses more players, or people."],
+            NewGame(new_run(players), settings),
+        )
+        for name, about, players in tables
+    ]
+
+
+def _start(label: str, words: tuple[str, ...], details: list[str], game: NewGame) -> MenuEntry:
+    return MenuEntry(
+        label=label, leads_to=game, words=words, details=details, scene=partial(_position, game.run)
+    )
+
+
+def _entry(label: str, game: ListedGame, request: ResumeGame | ReviewGame) -> MenuEntry:
+    return MenuEntry(
         label=label,
         leads_to=request,
         words=("continue",) if isinstance(request, ResumeGame) else ("review",),

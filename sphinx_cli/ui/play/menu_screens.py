@@ -9,43 +9,39 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from sphinx_cli.analysis.model import Decision
+from sphinx_cli.opponents.master.levels import LEVELS
 from sphinx_cli.records.saved_game import SavedGame
-from sphinx_cli.ui.play.entries import Entry, entry_for
+from sphinx_cli.ui.play.entries import QUIT, MenuEntry, entry_for
 from sphinx_cli.ui.play.help_pages import RULES
-from sphinx_cli.ui.play.lobby import lobby_entries, record_lines
+from sphinx_cli.ui.play.history import PastGame, read_history, results_at, suggested_level
+from sphinx_cli.ui.play.lobby import lobby_entries
 from sphinx_cli.ui.play.outlook import title_of
 from sphinx_cli.ui.play.review import Review
 from sphinx_cli.ui.play.typed import Mistake
-from sphinx_cli.ui.replay.screen import ReplayScreen, graph_text
+from sphinx_cli.ui.replay.screen import ReplayScreen
 from sphinx_cli.ui.replay.steps import LoggedGame
 from sphinx_cli.ui.widgets import panels, theme
 from sphinx_cli.ui.widgets.board_screen import Lines
-from sphinx_cli.ui.widgets.menu_screen import ChoiceList, Item, MenuScreen, Selection
+from sphinx_cli.ui.widgets.graph import graph_text, graph_title
+from sphinx_cli.ui.widgets.menu_screen import MENU_KEYS, ChoiceList, MenuScreen, Selectable, Selection
 from sphinx_cli.ui.widgets.scene import Overlay, Scene
 
 _COMMANDS: Final = {"? rules": "?", "q quit": "q"}
-_GRAPH_ROWS: Final = (3, 10)  # the fewest that are worth drawing, and the most
-_LAST_TURN_ROWS: Final = 4
+_GRAPH_ROWS: Final = (2, 10)  # the fewest that are worth drawing, and the most
+_LAST_TURN_ROWS: Final = 3
 _ABOUT: Final = (
     "A race to the treasure. Find out which colours its three guards hide, and bring those cards to the gate."
 )
 
 
-class _EntryScreen(MenuScreen[Entry]):
+class _EntryScreen(MenuScreen[MenuEntry]):
     """A summary, a part that takes what room is left, and a menu. It ends with the chosen request."""
 
-    advice = ""  # shown while nothing is selected
-
-    def __init__(self, rows: Sequence[Sequence[Entry]], row: int | None) -> None:
+    def __init__(self, rows: Sequence[Sequence[Selectable[MenuEntry]]], row: int | None) -> None:
         super().__init__()
-        self._entries = [entry for entries in rows for entry in entries]
-        self.selection = Selection(
-            [
-                [Item(Text(entry.label), entry, entry.details, entry.overlay) for entry in entries]
-                for entries in rows
-            ],
-            row=row,
-        )
+        self._entries = [item.target for items in rows for item in items]
+        self.selection = Selection(rows, row=row)
 
     def compose_panel(self) -> ComposeResult:
         with Vertical(id="summary-box", classes="box"):
@@ -79,32 +75,23 @@ class _EntryScreen(MenuScreen[Entry]):
         except Mistake as mistake:
             self.message = str(mistake)
 
-    def go_to(self, entry: Entry) -> None:
+    def go_to(self, entry: MenuEntry) -> None:
         if isinstance(entry.leads_to, LoggedGame):
             self.app.push_screen(ReplayScreen(entry.leads_to, None, 0, can_go_back=True))
         else:
             self.app.exit(entry.leads_to)
-
-    def show_entries(self, title: str, summary_rows: int, middle_rows: int) -> None:
-        """Show the menu in the room that the two parts above it leave."""
-        item, width = self.selection.item, self.text_width
-        rows = max(len(panels.paragraph_lines(items[0].details, width)) for items in self.selection.rows)
-        if self.message:
-            details = panels.paragraph_lines([self.message], width, theme.MESSAGE)
-        else:
-            details = panels.paragraph_lines(item.details if item else [self.advice], width)
-        details += [Text()] * (rows - len(details))
-        self.title_box("menu-box", Text(title))
-        self.show_menu([Text("╌" * width, theme.FAINT), *details], summary_rows, middle_rows)
-        self.show_prompt("↑↓ or a digit, then Enter")
 
 
 class LobbyScreen(_EntryScreen):
     """The list of games, beside the board of the selected one."""
 
     def __init__(self, settings: SavedGame) -> None:
-        super().__init__(lobby_entries(settings), row=0)
-        self._record = record_lines()
+        rows = [
+            [Selectable(Text(entry.label), entry, entry.details) for entry in row]
+            for row in lobby_entries(settings)
+        ]
+        super().__init__(rows, row=0)
+        self._record = _record_table(read_history())
         self._scenes: dict[int, Scene] = {}  # by the id of an entry
 
     def redraw(self) -> None:
@@ -114,52 +101,118 @@ class LobbyScreen(_EntryScreen):
         if entry.scene and id(entry) not in self._scenes:
             self._scenes[id(entry)] = entry.scene()
         self.show_board(self._scenes[id(entry)], Overlay(), _COMMANDS)
-        about = panels.paragraph_lines([_ABOUT], self.text_width)
-        record = panels.paragraph_lines(self._record, self.text_width)
+        width = self.text_width
+        about = panels.paragraph_lines([_ABOUT], width)
         self.title_box("summary-box", Text("Sphinx", theme.GOLD))
         self.lines("summary").show(about)
         self.title_box("middle", Text("Your record"))
-        self.lines("middle").show(lambda _width, height: record[-height:])
-        self.show_entries("Games", len(about), len(record))
+        self.lines("middle").show(lambda _width, _height: self._record)
+        rows = max(
+            len(panels.paragraph_lines(item.details, width)) for row in self.selection.rows for item in row
+        )
+        details = panels.paragraph_lines([self.message], width, theme.MESSAGE)
+        details = details or panels.paragraph_lines(item.details if item else (), width)
+        details += [Text()] * (rows - len(details))
+        self.title_box("menu-box", Text("Games"))
+        self.show_menu([Text("╌" * width, theme.FAINT), *details], len(about), len(self._record))
+        self.show_prompt(*MENU_KEYS)
 
 
 class ReviewScreen(_EntryScreen):
-    """The end of a game. A selected decision is shown on the board, with the better move."""
+    """The end of a game. A selected decision is shown on the board, with the better or the played turn."""
 
     def __init__(self, review: Review) -> None:
-        # Nothing is selected, so that an Enter that was meant for the game starts nothing.
-        super().__init__([[entry] for entry in review.entries()], row=None)
         self._review = review
         self._final = review.final_scene()
-        if any(entry.scene for entry in self._entries):
-            self.advice = "Select a decision to see the better move."
+        # Nothing is selected, so that an Enter that was meant for the game starts nothing.
+        super().__init__([self._items(entry) for entry in review.entries() if entry is not QUIT], row=None)
 
     def redraw(self) -> None:
-        """Show the result, the graph and the menu."""
+        """Show the result or the selected decision, the graph and the menu."""
         review, item = self._review, self.selection.item
-        earlier = item.target.scene() if item and item.target.scene else None
-        scene = earlier or self._final
-        self.show_board(scene, item.overlay if item and earlier else panels.trail_of(scene), _COMMANDS)
-        width = self.text_width
-        if earlier:
-            dice = Text(" ").join(map(theme.die, scene.view.dice))
-            title = Text.assemble(f"Better, in round {scene.view.round} ", dice)
-            summary = panels.player_lines(scene, width)
-        else:
-            title = Text(title_of(scene))
-            summary = panels.paragraph_lines([review.verdict()], width, theme.STRONG)
-            summary += panels.news_lines(
-                evolve(scene, news=scene.news[-1:], unread=1), width, _LAST_TURN_ROWS, False
-            )
-            summary += panels.paragraph_lines(review.standing(), width)
-        luck = panels.paragraph_lines(review.luck_and_skill(), width)
+        game, seat = review.game, review.people[0]
+        decision = item.target.decision if item else None
+        summary = self._show_decision(decision, item) if item and decision else self._show_result()
+        self.lines("summary").show(summary)
+        luck = [] if decision else panels.paragraph_lines(review.luck_and_skill(), self.text_width)
 
         def graph(width: int, height: int) -> list[Text]:
             rows = min(height - len(luck) - 1, _GRAPH_ROWS[1])
-            return [*(graph_text(review.graph(width, rows)) if rows > 1 else []), *luck]
+            if not game.analysis or rows < _GRAPH_ROWS[0]:
+                return luck
+            return (
+                graph_text(game.analysis, seat, width, rows, decision.step if decision else len(game.steps))
+                + luck
+            )
 
-        self.title_box("summary-box", title)
-        self.lines("summary").show(summary)
-        self.title_box("middle", Text(review.graph_title()))
+        self.title_box("middle", Text(graph_title(game.names[seat - 1])))
         self.lines("middle").show(graph)
-        self.show_entries("What next?", len(summary), _GRAPH_ROWS[0] + 1 + len(luck))
+        self.title_box("menu-box", Text("What next?"))
+        message = panels.paragraph_lines([self.message], self.text_width, theme.MESSAGE)
+        self.show_menu(message, len(summary), len(luck))
+        if decision:
+            self.show_prompt(
+                "Enter try again", f"→ the {'better' if self.selection.variant else 'played'} turn"
+            )
+        elif item or not self._entries[0].decision:
+            self.show_prompt(*MENU_KEYS)
+        else:
+            self.show_prompt("↓ see a better turn on the board")
+
+    def _items(self, entry: MenuEntry) -> list[Selectable[MenuEntry]]:
+        if not entry.decision:
+            return [Selectable(Text(entry.label), entry)]
+        comparison = self._review.game.comparison(entry.decision)
+        routes = (comparison.better, comparison.played)
+        return [Selectable(Text(entry.label), entry, entry.details, route.overlay()) for route in routes]
+
+    def _show_decision(self, decision: Decision, item: Selectable[MenuEntry]) -> list[Text]:
+        """Show a decision's position, and return the lines of the summary."""
+        scene = self._review.game.scene(decision.step - 1, decision.seat)
+        self.show_board(scene, item.overlay, _COMMANDS)
+        title = f"{'Played' if self.selection.variant else 'Better'}, in round {decision.round} "
+        self.title_box("summary-box", Text.assemble(title, theme.dice(scene.view.dice)))
+        return panels.player_lines(scene, self.text_width) + panels.paragraph_lines(
+            item.details, self.text_width
+        )
+
+    def _show_result(self) -> list[Text]:
+        """Show the final position, and return the lines of the summary."""
+        review, scene = self._review, self._final
+        self.show_board(scene, panels.trail_of(scene), _COMMANDS)
+        self.title_box("summary-box", Text(title_of(scene)))
+        width, has_won = self.text_width, review.game.record["result"]["winner"] in review.people
+        last_turn = evolve(scene, news=scene.news[-1:], unread=1)
+        return [
+            *panels.paragraph_lines([review.verdict()], width, theme.GOLD if has_won else theme.STRONG),
+            *panels.news_lines(last_turn, width, _LAST_TURN_ROWS, may_be_long=False),
+            *panels.paragraph_lines([" ".join(review.standing())], width),
+        ]
+
+
+def _record_table(history: Sequence[PastGame]) -> list[Text]:
+    """Return the record with a column for each level, in which the suggested level stands out."""
+    alone, helped = (
+        [results_at(history, level, with_help) for level in LEVELS] for with_help in (False, True)
+    )
+    counts = {
+        "Won": [results["won"] for results in alone],
+        "Lost": [results["lost"] for results in alone],
+        "Drawn": [results["drawn"] for results in alone],
+        "With help": [results.total() for results in helped],
+    }
+    suggested = suggested_level(history)
+    heading = Text.assemble(
+        f"{'Level':<10}",
+        *((f"{level:^3}", theme.OWN_PAWN if level == suggested else theme.STRONG) for level in LEVELS),
+    )
+    return [
+        heading,
+        *(
+            Text.assemble(
+                f"{title:<10}", *(f"{count:^3}" if count else (" · ", theme.FAINT) for count in row)
+            )
+            for title, row in counts.items()
+            if any(row) or title in ("Won", "Lost")
+        ),
+    ]

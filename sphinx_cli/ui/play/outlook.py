@@ -55,9 +55,9 @@ def gate_warning(scene: Scene) -> str:
     ]
     if not shares:
         return ""
-    (name, share), *others = shares
-    more = "".join(f", {name} with {share}" for name, share in others)
-    return f"{name} could reach the gate next turn with {share} of rolls{more}."
+    if len(shares) == 1:
+        return "{} could reach the gate next turn with {} of rolls.".format(*shares[0])
+    return f"Could reach the gate next turn: {', '.join(map(' '.join, shares))}."
 
 
 def is_urgent(scene: Scene) -> bool:

@@ -10,17 +10,17 @@ from rich.text import Text
 from sphinx_cli.game.actions import PASS, SWAPS, parse_action
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import GUARDS, SLOTS, SNAKES
-from sphinx_cli.ui.play.coach import Advice, advice_in_words
-from sphinx_cli.ui.play.dialogue import Question
+from sphinx_cli.ui.play.coach import Advice
+from sphinx_cli.ui.play.dialogue import PendingQuestion
 from sphinx_cli.ui.play.menus import BACK, SWAP_QUESTION, Choice, GameChoice, Menu
-from sphinx_cli.ui.play.typed import Mistake, read_route
+from sphinx_cli.ui.play.typed import Mistake, read_route, square_named
 from sphinx_cli.ui.widgets import theme
-from sphinx_cli.ui.widgets.menu_screen import Item, Selection
+from sphinx_cli.ui.widgets.menu_screen import Selectable, Selection
 from sphinx_cli.ui.widgets.route_words import (
     action_as_typed,
     guess_outlook,
     leg_in_words,
-    route_as_typed,
+    line_with_gains,
     swap_gains,
 )
 from sphinx_cli.ui.widgets.routes import ON_THE_WAY, Route, route_of, routes_by_square
@@ -30,23 +30,27 @@ from sphinx_cli.ui.widgets.scene import Overlay, Scene
 Pick: TypeAlias = Route | GameChoice | str
 
 
-def asks_for_dice(question: Question) -> bool:
+def asks_for_dice(question: PendingQuestion) -> bool:
     """Return whether the question is how to use the dice."""
     return not question.menu.question
 
 
-def heading_of(question: Question) -> str:
+def heading_of(question: PendingQuestion) -> str:
     """Return the question as the full screen puts it."""
-    return SWAP_QUESTION if _asks_for_swap(question.menu) else question.menu.question
+    return "Snakes! Swap which two sphinxes?" if _asks_for_swap(question.menu) else question.menu.question
 
 
-def selection_for(question: Question, typed: str = "") -> Selection[Pick]:
+def selection_for(question: PendingQuestion, typed: str = "") -> Selection[Pick]:
     """Return what there is to choose from. Moves that are typed narrow the routes down."""
+    if asks_for_dice(question) and (square := square_named(typed)) is not None:
+        everything = _all_routes(question)
+        row = row_ending_on(square, everything)
+        return everything if row is None else Selection([everything.rows[row]], False, is_narrowed=True)
     if asks_for_dice(question):
         return _typed_routes(question.scene, typed) or _all_routes(question)
     if _asks_for_swap(question.menu):
-        back: list[list[Item[Pick]]] = (
-            [[Item(Text(BACK.label), BACK)]] if BACK in question.menu.choices else []
+        back: list[list[Selectable[Pick]]] = (
+            [[Selectable(Text(BACK.label), BACK)]] if BACK in question.menu.choices else []
         )
         return Selection(
             [*([_swap_item(swap, question.scene)] for swap in SWAPS), *back],
@@ -56,15 +60,22 @@ def selection_for(question: Question, typed: str = "") -> Selection[Pick]:
     return Selection(rows, numbered=question.kind != "pause", row=_usual_row(question))
 
 
-def selection_of_advice(advice: Sequence[Advice], question: Question) -> Selection[Pick]:
+def selection_of_advice(advice: Sequence[Advice], question: PendingQuestion) -> Selection[Pick]:
     """Return a hint's turns, to be previewed and played like any other."""
     scene = question.scene
-    rows: list[list[Item[Pick]]] = []
+    rows: list[list[Selectable[Pick]]] = []
     for turn in advice:
-        label = Text.assemble((f"{turn.chance:.1%} ", theme.STRONG), theme.prose(route_as_typed(turn.route)))
-        gains = advice_in_words(turn, scene)
-        rows.append([Item(label, turn.route, [f"{gains[0].upper()}{gains[1:]}."], turn.route.overlay())])
+        words = theme.prose(line_with_gains(turn.route, scene))
+        label = Text.assemble((f"{turn.chance:.1%} ", theme.STRONG), words)
+        rows.append([Selectable(label, turn.route, overlay=turn.route.overlay())])
     return Selection(rows, numbered=not asks_for_dice(question))
+
+
+def row_ending_on(square: int, selection: Selection[Pick]) -> int | None:
+    """Return the row of the routes that end on a square, the selected row if there are several; or None."""
+    overlays = {row: items[0].overlay for row, items in enumerate(selection.rows)}
+    rows = [row for row, overlay in overlays.items() if overlay.ends.get(square) == overlay.seat]
+    return selection.row if selection.row in rows else next(iter(rows), None)
 
 
 def with_signs(typed: str, scene: Scene) -> str:
@@ -76,7 +87,7 @@ def with_signs(typed: str, scene: Scene) -> str:
     return " ".join(f"{sign or '+'}{number}" for sign, number in moves) or typed
 
 
-def _all_routes(question: Question) -> Selection[Pick]:
+def _all_routes(question: PendingQuestion) -> Selection[Pick]:
     scene = question.scene
     groups = routes_by_square(Route.at_start(scene.view, scene.known))
     planned = question.lesson.route(scene.view, walks_only=True) if question.lesson else question.route
@@ -87,10 +98,10 @@ def _all_routes(question: Question) -> Selection[Pick]:
     for choice in question.menu.choices:
         if isinstance(choice.leads_to, Menu):
             rows.append(
-                [Item(Text("swap first"), choice, ["Snakes: make the swap now, and move afterwards."])]
+                [Selectable(Text("swap first"), choice, ["Snakes: make the swap now, and move afterwards."])]
             )
         elif choice.leads_to == PASS:
-            rows.append([Item(Text("pass"), choice, ["Stay here, and end your turn."])])
+            rows.append([Selectable(Text("pass"), choice, ["Stay here, and end your turn."])])
     selection = Selection(rows, numbered=False)
     if planned:
         _select_rest_of(planned, groups, selection)
@@ -120,14 +131,14 @@ def _typed_routes(scene: Scene, typed: str) -> Selection[Pick] | None:
     groups = routes_by_square(begun) if route.moves else []
     rows = _route_rows([[route], *groups], scene)
     rows[0] = [evolve(rows[0][0], target=line)]
-    return Selection(rows, numbered=False)
+    return Selection(rows, numbered=False, is_narrowed=True)
 
 
-def _route_rows(groups: Sequence[Sequence[Route]], scene: Scene) -> list[list[Item[Pick]]]:
+def _route_rows(groups: Sequence[Sequence[Route]], scene: Scene) -> list[list[Selectable[Pick]]]:
     reachable = frozenset(routes[0].square for routes in groups)
     return [
         [
-            Item(
+            Selectable(
                 _route_label(route, scene),
                 route,
                 _route_details(route, scene),
@@ -175,7 +186,7 @@ def _asks_for_swap(menu: Menu) -> bool:
     return menu.question.startswith(SWAP_QUESTION)
 
 
-def _swap_item(swap: str, scene: Scene) -> Item[Pick]:
+def _swap_item(swap: str, scene: Scene) -> Selectable[Pick]:
     slots = swap.split(":")[1:]
     sides = (
         f"{slot} {scene.known[SLOTS.index(slot)] or '?':<6}" if scene.reminders else slot for slot in slots
@@ -184,10 +195,10 @@ def _swap_item(swap: str, scene: Scene) -> Item[Pick]:
     route = route_of(scene.view, [swap]).with_forced_moves()
     details = [gains] if gains else []
     details += _route_details(route, scene)[1:]
-    return Item(theme.prose(" ↔ ".join(sides)), Choice("", swap), details, route.overlay())
+    return Selectable(theme.prose(" ↔ ".join(sides)), Choice("", swap), details, route.overlay())
 
 
-def _usual_swap(question: Question) -> str:
+def _usual_swap(question: PendingQuestion) -> str:
     """Return the swap to select at first: the guide's, or one that spares what the person has achieved."""
     if question.lesson and question.lesson.actions[0] in SWAPS:
         return question.lesson.actions[0]
@@ -204,7 +215,7 @@ def _usual_swap(question: Question) -> str:
     return max(SWAPS, key=gain)
 
 
-def _menu_item(choice: GameChoice, question: Question) -> Item[Pick]:
+def _menu_item(choice: GameChoice, question: PendingQuestion) -> Selectable[Pick]:
     view, leads_to = question.scene.view, choice.leads_to
     if question.kind == "confirmation":
         overlay = question.route.overlay() if question.route else Overlay()
@@ -212,10 +223,10 @@ def _menu_item(choice: GameChoice, question: Question) -> Item[Pick]:
         overlay = route_of(view, [str(leads_to)]).with_forced_moves().overlay()
     else:
         overlay = Overlay(slots=frozenset(choice.words) & frozenset(SLOTS))
-    return Item(theme.prose(choice.label), choice, overlay=overlay)
+    return Selectable(theme.prose(choice.label), choice, overlay=overlay)
 
 
-def _usual_row(question: Question) -> int:
+def _usual_row(question: PendingQuestion) -> int:
     """Return the row to select at first: the guide's, the most useful card, or the first unknown sphinx."""
     scene = question.scene
     if question.kind != "choice" or scene.view.phase not in ON_THE_WAY:

@@ -5,13 +5,15 @@ import sys
 from collections.abc import Sequence
 from itertools import takewhile
 from operator import eq
+from typing import Final
 
 from sphinx_cli.game.pieces import SLOTS
+from sphinx_cli.narration.analysis import graph_lines
 from sphinx_cli.narration.events import listed, sphinxes_in_words, subject
 from sphinx_cli.process import system
 from sphinx_cli.ui.play import coach
-from sphinx_cli.ui.play.dialogue import Dialogue, Question, Reply
-from sphinx_cli.ui.play.entries import Entry, entry_for
+from sphinx_cli.ui.play.dialogue import Dialogue, PendingQuestion, Reply
+from sphinx_cli.ui.play.entries import MenuEntry, entry_for
 from sphinx_cli.ui.play.help_pages import LINE_HELP, WELCOME
 from sphinx_cli.ui.play.live_game import LiveGame
 from sphinx_cli.ui.play.new_games import Request
@@ -19,11 +21,12 @@ from sphinx_cli.ui.play.outlook import gate_warning, title_of
 from sphinx_cli.ui.play.review import Review
 from sphinx_cli.ui.play.typed import Mistake
 from sphinx_cli.ui.replay.steps import LoggedGame
+from sphinx_cli.ui.widgets.graph import graph_title
 from sphinx_cli.ui.widgets.pages import board_page, log_page
 from sphinx_cli.ui.widgets.scene import Scene
 from sphinx_cli.ui.widgets.terminal import ask_line, say
 
-_GRAPH_SIZE = (72, 6)
+_GRAPH_SIZE: Final = (72, 6)
 
 
 class LineGame:
@@ -33,7 +36,7 @@ class LineGame:
         self._dialogue = Dialogue(game, LINE_HELP)
         self._told: dict[int | None, list[str]] = {}  # by viewer
         self._position: list[str] = []
-        self._asked: Question | None = None
+        self._asked: PendingQuestion | None = None
 
     def play(self) -> None:
         """Play until the game is over. Raises Quit, or EOFError at the end of input."""
@@ -50,7 +53,7 @@ class LineGame:
                     system.discard_typed_input()
         self._tell_news(dialogue.scenes.final())
 
-    def _show(self, question: Question, reply: Reply) -> None:
+    def _show(self, question: PendingQuestion, reply: Reply) -> None:
         scene, menu = question.scene, question.menu
         is_new = question is not self._asked
         self._asked = question
@@ -83,7 +86,7 @@ class LineGame:
             is_new_game = scene.view.round == 1 and not self._dialogue.game.state.over
             say(*([WELCOME] if is_new_game else []), *board_page(scene.view.board).paragraphs)
             say("Type a choice's number, or use a die with +4 or -4. A whole turn fits in a line: +4 -3 +3.")
-            say("At any prompt: help, rules, hint, undo, tutor, log, board, save, quit.", "")
+            say("At any prompt: help, rules, routes, hint, undo, tutor, log, board, save, quit.", "")
         lines = list(log_page(scene.news).paragraphs)
         read = list(log_page(scene.news[: len(scene.news) - scene.unread]).paragraphs)
         # A line that has grown during a walk is told again.
@@ -96,8 +99,10 @@ class LineGame:
 def line_review(review: Review) -> Request | None:
     """Print the review of a finished game, and return what the person asks for next, if anything."""
     say(review.verdict(), *review.standing())
-    if graph := review.graph(*_GRAPH_SIZE, ascii=True):
-        say(f"{review.graph_title()}:", *graph)
+    if analysis := review.game.analysis:
+        seat = review.people[0]
+        say(f"{graph_title(review.game.names[seat - 1])}:")
+        say(*graph_lines(analysis, seat, *_GRAPH_SIZE, ascii=True))
     say(*review.luck_and_skill())
     entries = review.entries()
     while isinstance(chosen := _choose(entries).leads_to, LoggedGame):
@@ -105,7 +110,7 @@ def line_review(review: Review) -> Request | None:
     return chosen
 
 
-def _choose(entries: Sequence[Entry]) -> Entry:
+def _choose(entries: Sequence[MenuEntry]) -> MenuEntry:
     for number, entry in enumerate(entries, 1):
         say(f"  {number}) {entry.label}", *(f"     {line}" for line in entry.details))
     while True:

@@ -1,19 +1,18 @@
 """The look back on a finished game: its result, its luck, the worst decisions, and what to play next."""
 
-from functools import partial
 from typing import Final
 
 from attrs import evolve
 
 from sphinx_cli.analysis.model import Decision
 from sphinx_cli.game.pieces import GUARDS
-from sphinx_cli.narration.analysis import graph_lines
 from sphinx_cli.narration.events import YOU, listed, subject
 from sphinx_cli.records.saved_game import SavedGame
 from sphinx_cli.ui.play import new_games
-from sphinx_cli.ui.play.entries import QUIT, Entry
+from sphinx_cli.ui.play.entries import QUIT, MenuEntry
 from sphinx_cli.ui.play.history import read_history, record_at, suggested_level
 from sphinx_cli.ui.play.seating import level_of
+from sphinx_cli.ui.replay.comparison import joined_mistakes
 from sphinx_cli.ui.replay.steps import LoggedGame
 from sphinx_cli.ui.widgets.scene import Scene
 
@@ -26,7 +25,7 @@ class Review:
     def __init__(self, game: LoggedGame, settings: SavedGame) -> None:
         """`settings` are those of the games that may follow."""
         self.game = game
-        self.people = [seat for seat, player in enumerate(game.run.bots, 1) if player.kind == "person"]
+        self.people = game.people
         self._settings = settings
         self._history = read_history()
 
@@ -54,16 +53,6 @@ class Review:
         is_duel = len(self.people) == 1 and len(self.game.names) == 2
         return suggested_level(self._history) if is_duel else None
 
-    def graph_title(self) -> str:
-        """Return whose chance the graph shows."""
-        name = self.game.names[self.people[0] - 1]
-        return "Your chance to win" if name == YOU else f"{name}'s chance to win"
-
-    def graph(self, width: int, height: int, ascii: bool = False) -> list[str]:
-        """Return the graph of the first person's chance to win; no lines if the game cannot be analysed."""
-        analysis = self.game.analysis
-        return graph_lines(analysis, self.people[0], width, height, ascii) if analysis else []
-
     def luck_and_skill(self) -> list[str]:
         """Return, for each person, what luck gave and what their choices cost, in chance to win."""
         if not (analysis := self.game.analysis):
@@ -76,21 +65,27 @@ class Review:
                 f"Luck {'gave' if luck >= 0 else 'cost'} {name} {abs(luck):.0%}; "
                 f"{whose} choices cost {analysis.loss(seat):.0%}."
             )
+        if len(self.people) == 1 and len(self.game.names) == 2:
+            other = 3 - self.people[0]
+            lines.append(f"{self.game.names[other - 1]}'s choices cost {analysis.loss(other):.0%}.")
         return lines
 
-    def entries(self) -> list[Entry]:
+    def worst_decisions(self) -> list[Decision]:
+        """Return the people's largest mistakes, the largest first."""
+        decisions = self.game.analysis.decisions if self.game.analysis else ()
+        own = [decision for decision in decisions if decision.seat in self.people]
+        mistakes = joined_mistakes(own, self.game.steps)
+        return sorted(mistakes, key=lambda decision: -decision.loss)[:WORST_DECISIONS]
+
+    def entries(self) -> list[MenuEntry]:
         """Return the menu: the worst decisions, each to be tried again, and then what else can follow."""
-        run, analysis = self.game.run, self.game.analysis
-        entries: list[Entry] = []
+        run = self.game.run
+        entries: list[MenuEntry] = []
         # The guide chose its moves to show the rules, and its deal is good for one game only.
         if "guide" not in self.game.record.get("help", []):
-            marked = (
-                [decision for seat in self.people for decision in analysis.mistakes(seat)] if analysis else []
-            )
-            worst = sorted(marked, key=lambda decision: -decision.loss)[:WORST_DECISIONS]
-            entries += map(self._second_try, worst)
+            entries += map(self._second_try, self.worst_decisions())
             entries.append(
-                Entry(
+                MenuEntry(
                     label="Rematch",
                     leads_to=new_games.rematch(run, self._settings),
                     words=("rematch", "r"),
@@ -100,13 +95,13 @@ class Review:
         if (level := self.next_level()) and level != level_of(run.bots):
             next_game = new_games.at_level(run, self._settings, level)
             entries.append(
-                Entry(label=f"Play level {level}", leads_to=next_game, words=("next", f"level {level}"))
+                MenuEntry(label=f"Play level {level}", leads_to=next_game, words=("next", f"level {level}"))
             )
-        replay = Entry(label="Step through the game", leads_to=self.game, words=("replay", "review"))
+        replay = MenuEntry(label="Step through the game", leads_to=self.game, words=("replay", "review"))
         return [
             *entries,
             replay,
-            Entry(label="All games", leads_to=new_games.ListGames(), words=("games", "list")),
+            MenuEntry(label="All games", leads_to=new_games.ListGames(), words=("games", "list")),
             QUIT,
         ]
 
@@ -115,14 +110,14 @@ class Review:
         scene = self.game.scene(len(self.game.steps) - 1, None)
         return evolve(scene, viewer=self.people[0], news=scene.news[:-1], unread=len(scene.names))
 
-    def _second_try(self, decision: Decision) -> Entry:
+    def _second_try(self, decision: Decision) -> MenuEntry:
         game = self.game
+        comparison = game.comparison(decision)
         who = f"{game.names[decision.seat - 1]}, " if len(self.people) > 1 else ""
-        return Entry(
+        return MenuEntry(
             label=f"Try again: {who}round {decision.round}, {decision.mark} ({-decision.loss:.0%})",
             leads_to=new_games.practice(game.run, game.record, decision.step, self._settings),
             words=("retry", "try again", "again", "t"),
-            details=game.comparison(decision),
-            scene=partial(game.scene, decision.step - 1, decision.seat),
-            overlay=game.better_route(decision).overlay(),
+            details=[comparison.played_in_words, comparison.better_in_words],
+            decision=decision,
         )

@@ -1,20 +1,31 @@
 """What each person is shown of a game in progress."""
 
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 from attrs import evolve
 
 from sphinx_cli.game.actions import RESIGN
 from sphinx_cli.game.events import Event
+from sphinx_cli.game.pieces import SLOTS
 from sphinx_cli.game.view import view_of
-from sphinx_cli.narration.events import Passage, passages
+from sphinx_cli.narration.events import Passage, listed, passages
 from sphinx_cli.records.game import OUT_PREFIX, Play
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.ui.play.live_game import LiveGame
 from sphinx_cli.ui.widgets.scene import Scene, without_looks
 
 _EXPLANATION_CHARS: Final = 200
+
+
+class Look(NamedTuple):
+    """What a person saw under a sphinx."""
+
+    slot: str
+    colour: str
+
+    def __str__(self) -> str:
+        return f"{self.colour} under {self.slot}"
 
 
 class Scenes:
@@ -62,14 +73,24 @@ class Scenes:
         # The last passage is the result, which the verdict tells.
         return evolve(scene, view=revealed, news=scene.news[:-1], unread=scene.unread - 1)
 
-    def new_looks(self) -> tuple[int, list[str]]:
+    def new_looks(self) -> tuple[int, list[Look]]:
         """Return the seat of a person with looks that are not shown yet, and those; or 0 and none."""
         seat, looks = 0, []
         for event in self._game.state.events[self._looks_shown_up_to :]:
             if event[0] == "seen" and event[1] in self._game.people:
                 seat = event[1]
-                looks.append(f"{event[3]} under {event[2]}")
+                looks.append(Look(event[2], event[3]))
         return seat, looks
+
+    def latest_look(self) -> str:
+        """Return a sentence on the looks that are not shown yet, and on swaps that moved them since."""
+        seat, looks = self.new_looks()
+        if not looks:
+            return ""
+        slot_of = dict(zip(self._game.state.known[seat - 1], SLOTS, strict=True))
+        moved = (look.colour for look in looks if slot_of[look.colour] != look.slot)
+        since = (f"A swap moved {colour} to {slot_of[colour]}." for colour in moved)
+        return " ".join([f"You saw {listed(looks)}.", *since])
 
     def mark_looks_shown(self) -> None:
         """Note that the looks so far have been shown. Call it after an undo too, which shortens the game."""

@@ -11,10 +11,11 @@ from sphinx_cli.game.pieces import COLOURS, EDGES, GUARDS, SLOTS
 from sphinx_cli.game.view import view_of
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.ui.play.menus import Choice, GameChoice, Menu, menu_for, why_gate_is_shut
-from sphinx_cli.ui.widgets.routes import ON_THE_WAY, QuestionKey, Route, question_key
+from sphinx_cli.ui.widgets.routes import ON_THE_WAY, QuestionKey, Route, question_key, routes_by_square
 from sphinx_cli.ui.widgets.scene import Scene
 
 _MOVE: Final = re.compile(r"(?:move |go )?(\+|-|f|forward|b|back|(?<=move )) ?([0-9]{1,3})")
+_TO_SQUARE: Final = re.compile(r"(?:go |move |walk )?to ?([0-9]{1,3})")
 _COLOUR_OF_LETTER: Final = {colour[0]: colour for colour in COLOURS}
 _FILLERS: Final = ("with", "and", "then", "under", "at", "the", "guard", "edge")
 _PHRASE_WORDS: Final = 4  # as in `guess red blue green`
@@ -37,7 +38,7 @@ class TypedRoute(NamedTuple):
     answers: dict[QuestionKey, Action]  # those that were typed
 
 
-def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute:
+def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute | Route:
     """Return the choice or the route that a line stands for. Raises Mistake."""
     words = _words(typed)
     for number, choice in enumerate(menu.choices, 1):
@@ -45,6 +46,8 @@ def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute:
             return choice
     if found := _choice(words, menu, scene):
         return found
+    if not menu.question and (square := square_named(typed)) is not None:
+        return _route_to(square, scene)
     reason = _why_not(_action(words), scene)
     if not reason and len(words) > 1 and scene.view.legal:
         try:
@@ -56,6 +59,12 @@ def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute:
     numbers = "1" if len(menu.choices) == 1 else f"a number from 1 to {len(menu.choices)}"
     reason = reason or (typed.strip() and _not_a_choice(typed.strip()))
     raise Mistake(f"{reason} Type {numbers}, or help.".lstrip())
+
+
+def square_named(typed: str) -> int | None:
+    """Return the square of a line such as `to 45`, or None for any other line."""
+    found = _TO_SQUARE.fullmatch(" ".join(_words(typed)))
+    return int(found[1]) if found else None
 
 
 def read_route(typed: str, scene: Scene) -> TypedRoute:
@@ -77,6 +86,13 @@ def read_route(typed: str, scene: Scene) -> TypedRoute:
             reason = next(filter(None, reasons), "") or _not_a_choice(words[0] if answers else typed.strip())
             raise Mistake(f"From square {route.square}: {reason}" if answers else reason)
     return TypedRoute(route, answers)
+
+
+def _route_to(square: int, scene: Scene) -> Route:
+    for first, *_others in routes_by_square(Route.at_start(scene.view, scene.known)):
+        if first.square == square:
+            return first
+    raise Mistake(f"Your dice cannot end the turn on {square}. Type routes to see where they can.")
 
 
 def _words(typed: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Steps through a logged game on the full screen, a key at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Final
 
 from rich.text import Text
@@ -8,10 +8,12 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from sphinx_cli.narration.analysis import JUDGE_CAUTION, graph_lines
+from sphinx_cli.analysis.model import GameAnalysis
+from sphinx_cli.narration.analysis import JUDGE_CAUTION
 from sphinx_cli.ui.replay.steps import LoggedGame, verdict_on
 from sphinx_cli.ui.widgets import panels, theme
 from sphinx_cli.ui.widgets.board_screen import ENTER_KEYS, BoardScreen, Lines
+from sphinx_cli.ui.widgets.graph import graph_text, graph_title, point_at
 from sphinx_cli.ui.widgets.pages import Page, board_page
 
 _KEYS: Final = {
@@ -48,7 +50,6 @@ _HELP: Final = (
     JUDGE_CAUTION,
     "",
 )
-_COMMANDS: Final = {"m mistake": "m", "a all": "a", "? help": "?", "q quit": "q"}
 _DETAIL_ROWS: Final = 4
 _GRAPH_FROM_ROWS: Final = 24  # a lower screen has no room for the graph
 
@@ -121,28 +122,32 @@ class ReplayScreen(BoardScreen):
         """Show the step, or at a mistake the position before it with the better move."""
         game, viewer, index = self._game, self._viewer, self._index
         decision = game.marked(viewer).get(index)
-        better = game.better_route(decision) if decision and self._shows_better else None
+        better = game.comparison(decision).better if decision and self._shows_better else None
         scene = game.scene(index - 1 if better else index, viewer)
-        self.show_board(scene, better.overlay() if better else panels.trail_of(scene), _COMMANDS)
+        leave = "q back" if self._can_go_back else "q quit"
+        commands = {"m mistake": "m", "a all": "a", "? help": "?", leave: "q", "i info": "i"}
+        self.show_board(scene, better.overlay() if better else panels.trail_of(scene), commands)
         seen_by = f"as seat {viewer} saw it" if viewer else "all shown"
         self.title_box(
             "players-box",
             Text(f"Game {game.record['game']}, round {max(1, game.steps[index].round)}, {seen_by}"),
         )
-        self.lines("players").show(panels.player_lines(scene, self.text_width))
-        self._show_graph()
+        # The chances rest on what all seats have seen, so a seat's own view has none.
+        analysis = None if viewer else game.analysis
+        chances = point_at(analysis, index).chances if analysis else ()
+        self.lines("players").show(panels.player_lines(scene, self.text_width, chances))
+        self._show_graph(analysis)
+        self.title_box("news", Text("Log"))
         self.lines("news").show(lambda width, height: panels.news_lines(scene, width, height, self.is_roomy))
-        dice = Text(" ").join(map(theme.die, scene.view.dice))
+        dice = theme.dice(scene.view.dice)
         self.title_box(
             "step-box", Text.assemble(f"Step {index} of {len(game.steps) - 1}", " " if dice else "", dice)
         )
         self.lines("step").show(self._step_lines())
-        keys = f"←→ step  ↑↓ turn  1-{len(game.names)} a seat's view"
+        keys = ["←→ step", "↑↓ turn", f"1-{len(game.names)} a seat's view"]
         if decision:
-            keys = f"Tab shows the {'move played' if better else 'better move'}"
-        self.lines("prompt").show(
-            [Text(self._message, theme.MESSAGE) if self._message else Text(keys, theme.FAINT)]
-        )
+            keys = [f"Tab shows the {'move played' if better else 'better move'}"]
+        self.lines("prompt").show([Text(self._message, theme.MESSAGE) or theme.key_hints(keys)])
 
     def _go_to_mistake(self, steps: Iterable[int], where: str) -> None:
         if (step := next(iter(steps), None)) is None:
@@ -150,19 +155,13 @@ class ReplayScreen(BoardScreen):
         else:
             self._index, self._shows_better = step, True
 
-    def _show_graph(self) -> None:
-        """The graph rests on what all seats have seen, so a seat's own view has none."""
-        analysis = self._game.analysis
-        is_shown = bool(analysis) and self._viewer is None and self.panel_height >= _GRAPH_FROM_ROWS
-        self.query_one("#graph-box").display = is_shown
-        if analysis and is_shown:
-            now = [point for point in analysis.graph if point.step <= self._index] or analysis.graph[:1]
-            rows = 5 if self.is_roomy else 3
-            lines = graph_text(
-                graph_lines(analysis, 1, self.text_width, rows), len(now) / len(analysis.graph)
-            )
-            self.title_box("graph-box", Text(f"{now[-1].chances[0]:.0%} to win for {self._game.names[0]}"))
-            self.lines("graph").show(lines)
+    def _show_graph(self, analysis: GameAnalysis | None) -> None:
+        """Show the chance of the first person, or in a game between bots of seat 1."""
+        self.query_one("#graph-box").display = bool(analysis) and self.panel_height >= _GRAPH_FROM_ROWS
+        if analysis:
+            seat, rows = min(self._game.people, default=1), 5 if self.is_roomy else 3
+            self.title_box("graph-box", Text(graph_title(self._game.names[seat - 1])))
+            self.lines("graph").show(graph_text(analysis, seat, self.text_width, rows, self._index))
 
     def _step_lines(self) -> list[Text]:
         game, viewer, index, width = self._game, self._viewer, self._index, self.text_width
@@ -173,7 +172,7 @@ class ReplayScreen(BoardScreen):
         lines += panels.paragraph_lines([game.thinking(step, viewer), game.luck_at(index, viewer)], width)
         if decision := game.marked(viewer).get(index):
             lines += panels.paragraph_lines([verdict_on(decision)], width, theme.WARNING)
-            lines += panels.paragraph_lines(game.comparison(decision)[-1:], width)
+            lines += panels.paragraph_lines([game.comparison(decision).better_in_words], width)
         if index in (0, len(game.steps) - 1):
             lines += panels.paragraph_lines(game.totals(viewer), width)
         details = [
@@ -184,13 +183,3 @@ class ReplayScreen(BoardScreen):
         if len(details) > _DETAIL_ROWS:
             details[_DETAIL_ROWS - 1 :] = [Text("… i shows it all", theme.FAINT)]
         return lines + details
-
-
-def graph_text(lines: Sequence[str], share: float = 1) -> list[Text]:
-    """Return the lines of `graph_lines` in colour. Only this share of the bars, from the left, stands out."""
-    texts = [Text(line, theme.FAINT) for line in lines]
-    start = lines[0].index("|") + 1 if lines else 0
-    bars = max(map(len, lines[:-1]), default=0) - start
-    for text in texts[:-1]:
-        text.stylize(theme.GRAPH, start, start + round(bars * share))
-    return texts

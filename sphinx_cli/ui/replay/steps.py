@@ -20,6 +20,7 @@ from sphinx_cli.narration.events import (
     step_sentence,
     subject,
 )
+from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord
@@ -29,8 +30,7 @@ from sphinx_cli.records.saved_game import SAVED_FILE
 from sphinx_cli.records.verify import verify_game
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.text import printable, printable_lines
-from sphinx_cli.ui.widgets.route_words import gains_in_words, route_as_typed
-from sphinx_cli.ui.widgets.routes import Route, route_of
+from sphinx_cli.ui.replay.comparison import Comparison, compare
 from sphinx_cli.ui.widgets.scene import Scene
 
 _REMARK_TITLES: Final = {"stderr": "stderr", "between": "output before the game", "note": "note"}
@@ -39,12 +39,16 @@ _TURNS_TOLD: Final = 24  # more than a screen has room for
 
 
 class LoggedGame:
-    """Wherever there is a `viewer`, None sees everything. Raises Damaged if the game breaks the rules."""
+    """A finished game, ready to be shown. Wherever there is a `viewer`, None sees everything."""
 
     def __init__(self, run: Run, record: GameRecord) -> None:
+        """Replay the game. Raises Damaged if it breaks the rules."""
         self.run = run
         self.record = record
         self.names = [printable(name) for name in record["seats"]]
+        self.people = [
+            seat for seat, name in enumerate(record["seats"], 1) if run.entrant(name).kind == "person"
+        ]
         self.steps = list(replay(self.run, record))
         self.turn_starts = [index for index, step in enumerate(self.steps) if step.kind == "roll"]
         self.why_no_analysis = ""
@@ -74,7 +78,7 @@ class LoggedGame:
         if not (analysis := self.analysis):
             return [self.why_no_analysis]
         return [
-            f"{subject(name)}: luck {analysis.luck(seat):+z.0%}, choices {-analysis.loss(seat):+z.0%}."
+            f"{subject(name)}: luck {analysis.luck(seat):+z.0%}, choices cost {analysis.loss(seat):.0%}."
             for seat, name in enumerate(self.names, 1)
             if viewer in (None, seat)
         ]
@@ -88,19 +92,9 @@ class LoggedGame:
             if event.step == index
         )
 
-    def better_route(self, decision: Decision) -> Route:
-        """Return the best way to finish the turn from the position of a decision."""
-        return route_of(self._view_before(decision), decision.best.actions)
-
-    def comparison(self, decision: Decision) -> list[str]:
-        """Return a line on what was played, and one on the better turn."""
-        view = self._view_before(decision)
-        played, better = route_of(view, [decision.action]), self.better_route(decision)
-        gains = gains_in_words(better, Scene(view=view, names=self.names, viewer=decision.seat))
-        return [
-            f"Played: {route_as_typed(played)} ({decision.chance:.0%} to win).",
-            f"Better: {route_as_typed(better)} ({decision.best.chance:.0%}): {gains}.",
-        ]
+    def comparison(self, decision: Decision) -> Comparison:
+        """Return what was played from a decision on, beside the better turn."""
+        return compare(decision, self.steps, self.names)
 
     def view(self, step: Step, viewer: int | None) -> View:
         """Return the position after `step`."""
@@ -109,11 +103,11 @@ class LoggedGame:
 
     def scene(self, index: int, viewer: int | None) -> Scene:
         """Return the position after the step of this index, with the last turns before it."""
-        step, begun = self.steps[index], [start for start in self.turn_starts if start <= index]
-        first = begun[-_TURNS_TOLD] if len(begun) > _TURNS_TOLD else 0
-        events = tuple(event for told in self.steps[first : index + 1] for event in _events(told, viewer))
+        step = self.steps[index]
+        events = tuple(event for told in self.steps[: index + 1] for event in _events(told, viewer))
+        rolls = [place for place, event in enumerate(events) if event[0] == "roll"]
         view = evolve(self.view(step, viewer), turn=step.seat or step.state.seat, events=events)
-        news = passages(events, self.names)
+        news = passages(events, self.names, start=rolls[-_TURNS_TOLD] if len(rolls) > _TURNS_TOLD else 0)
         return Scene(view=view, names=self.names, viewer=viewer, news=news, unread=min(1, len(news)))
 
     def sentence(self, index: int, viewer: int | None) -> str:
@@ -125,10 +119,8 @@ class LoggedGame:
         """Return how long a step was thought about, and the chance to win that the bot gave for it."""
         if step.think_us is None:
             return "no choice" if step.kind == "play" else ""
-        if step.think_us == 0 and self.run.entrant(self.record["seats"][step.seat - 1]).kind == "person":
-            return "obvious, so not asked"
-        if step.think_us == 1 and self.run.entrant(self.record["seats"][step.seat - 1]).kind == "person":
-            return "as planned"
+        if step.seat in self.people and step.think_us <= 1:
+            return "as planned" if step.think_us else "obvious, so not asked"
         words = f"thought {duration(step.think_us)}"
         if step.clock_ms is not None:
             words += f" of {duration(step.clock_ms * 1000)}"
@@ -169,7 +161,8 @@ class LoggedGame:
                 yield f"{indent}{sentence}{thinking and f' ({thinking})'}"
             yield from (f"{indent}  {line}" for line in self.details(step, viewer))
             if index in marked:
-                yield f"{indent}  {verdict_on(marked[index])} {self.comparison(marked[index])[-1]}"
+                better = self.comparison(marked[index]).better_in_words
+                yield f"{indent}  {verdict_on(marked[index])} {better}"
         known = sphinxes_in_words(self.view(self.steps[-1], viewer).known)
         yield ""
         yield f"{'Seen' if viewer else 'The sphinxes'} at the end: {known or 'no sphinx'}."
@@ -193,9 +186,6 @@ class LoggedGame:
                 yield f"== seat {seat}, {name}: {title}"
                 yield from printable_lines(text).splitlines()
 
-    def _view_before(self, decision: Decision) -> View:
-        return view_of(self.steps[decision.step - 1].state, decision.seat)
-
 
 def verdict_on(decision: Decision) -> str:
     """Return a marked decision's mark and loss, such as `?? Blunder, -12%.`"""
@@ -205,18 +195,23 @@ def verdict_on(decision: Decision) -> str:
 
 def open_finished(folder: RunFolder, number: int) -> LoggedGame:
     """Return a logged game. Raises SphinxError if it is not over, or if `sphinx verify` would reject it."""
-    path = folder.path
-    if (path / SAVED_FILE).exists() and not any(folder.lines()):
-        raise InputError(f"The game in {path} is not over. Finish it with `sphinx play --continue {path}`.")
+    refuse_unfinished_game(folder)
     record = folder.game(number)
     try:
         verify_game(folder.run, record)
     except Damaged as damage:
         raise SphinxError(
-            f"{path}: game {number} is damaged: {damage}. Restore the log from a copy; "
+            f"{folder.path}: game {number} is damaged: {damage}. Restore the log from a copy; "
             "`sphinx verify` checks all its games."
         ) from None
     return LoggedGame(folder.run, record)
+
+
+def refuse_unfinished_game(folder: RunFolder) -> None:
+    """Raise InputError if the folder holds a game of `sphinx play` that is not over."""
+    if (folder.path / SAVED_FILE).exists() and not any(folder.lines()):
+        finish = quote_command(["sphinx", "play", "--continue", str(folder.path)])
+        raise InputError(f"The game in {folder.path} is not over. Finish it with `{finish}`.")
 
 
 def _events(step: Step, viewer: int | None) -> list[Event]:

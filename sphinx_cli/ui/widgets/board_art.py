@@ -60,6 +60,7 @@ class BoardDrawing:
         self._cells = spiral(view.board.size)
         self._square_at = {cell: square for square, cell in enumerate(self._cells)}
         self._path_style = theme.PATH if scene.viewer in (None, overlay.seat) else theme.OPPONENT_PATH
+        self._trodden = overlay.doors.union(overlay.path)
         ends = (square for square, seat in overlay.ends.items() if seat == overlay.seat)
         row, column = self._cells[next(ends, view.at[view.turn - 1] or 0)]
         self._rows = _around(row, layout.rows, view.board.size)
@@ -108,7 +109,7 @@ class BoardDrawing:
                     line.append(" ", self._floor_style(*sides))
             if column < self._columns.stop:
                 square = self._square_at[row, column]
-                floor = self._path_style if square in self._overlay.path else ""
+                floor = self._path_style if square in self._trodden else ""
                 for line, part in zip(lines, self._inside(square), strict=True):
                     if len(part) > width:
                         line.right_crop(1)  # four pawns on the start spill over the wall
@@ -139,9 +140,7 @@ class BoardDrawing:
     def _floor_style(self, one: _Cell, other: _Cell) -> str:
         """Return the style of the gap between two squares, which joins the path into a ribbon."""
         first, second, path = self._square_at.get(one, -1), self._square_at.get(other, -1), self._overlay.path
-        is_joined = (
-            (first in path and second in path) or second == path.get(first) or first == path.get(second)
-        )
+        is_joined = second == path.get(first) or first == path.get(second)
         return self._path_style if is_joined else ""
 
     def _corner(self, row: int, column: int) -> str:
@@ -154,16 +153,18 @@ class BoardDrawing:
         if height == 1:
             pawns = self._pawns(square, width if thing is None else width - 1 - 2 * (width > 3))
             if thing is None:
-                return [pawns or self._arrow(square) or label]
-            is_marked = square in self._overlay.reachable and square not in self._overlay.path
+                return [pawns or self._step_sign(square) or label]
+            is_marked = square in self._overlay.reachable and square not in self._trodden
             sign = pawns or Text.assemble((theme.REACHABLE_SIGN * is_marked, theme.REACHABLE))
             return [sign + (thing.medium if len(sign + thing.medium) <= width else thing.short)]
-        pawns = self._pawns(square, 3 if len(self._scene.view.at) < 3 or square else width)
+        pawns = self._pawns(square, 3 if square else width)
         start = Text.assemble(("start", theme.FAINT)) if square == 0 else Text()
-        word = thing.long if thing else self._arrow(square) or start
+        word = thing.long if thing else self._step_sign(square) or start
         if height > 2:
-            return [label, pawns or word, word if pawns and (thing or start) else Text()]
-        return [pawns or label, word if thing or not pawns else label]
+            stop = self._step_sign(square) if square in self._overlay.stops else Text()
+            below = word if pawns and (thing or start) else stop if pawns or thing else Text()
+            return [label, pawns or word, below]
+        return [label, word] if not pawns else [pawns, word] if thing else [label, pawns]
 
     def _label(self, square: int) -> Text:
         """Return a square's number, or the name of its guard."""
@@ -175,16 +176,18 @@ class BoardDrawing:
             if guard < 0
             else GUARDS[guard] + " gate" * (guard == 0 and self._layout.square_width > 6)
         )
-        if square in self._overlay.path:
-            return Text.assemble((name, theme.STRONG if square in self._overlay.stops else ""))
+        if square in self._trodden:
+            return Text(name)
         if is_reachable:
             sign = theme.REACHABLE_SIGN * (len(name) < self._layout.square_width)
             return Text.assemble((sign + name, theme.REACHABLE))
         return Text.assemble((name, theme.FAINT if guard < 0 else theme.STRONG))
 
-    def _arrow(self, square: int) -> Text:
-        """Return the direction in which the path goes through a square on which it does not stop."""
-        if square not in self._overlay.path or square in self._overlay.stops:
+    def _step_sign(self, square: int) -> Text:
+        """Return the move that stops on a square, such as `+4`, or else the direction of the path."""
+        if square in self._overlay.stops:
+            return Text(f"{self._overlay.stops[square]:+}")
+        if square not in self._overlay.path:
             return Text()
         (row, column), (from_row, from_column) = self._cells[square], self._cells[self._overlay.path[square]]
         return Text(_ARROWS[row - from_row, column - from_column])
@@ -214,7 +217,7 @@ class BoardDrawing:
         if colour := board.card_at[square]:
             sign = theme.letter(colour)
             if change := "+" if square in overlay.gained else "-" if square in overlay.lost else "":
-                word = change + colour if len(colour) < self._layout.square_width else change + sign
+                word = (change + colour)[: self._layout.square_width]
                 return _Thing.of(theme.CARD[colour], sign, f"{change}{sign} ", word.center(6))
             return _Thing.of(theme.CARD[colour], sign, f"[{sign}]", colour.center(6))
         if board.mummy_at[square]:

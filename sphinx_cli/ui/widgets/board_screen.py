@@ -37,30 +37,30 @@ class Lines(Widget):
     def __init__(self, id: str, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
         self._source: Sequence[Text] | Callable[[int, int], Sequence[Text]] = ()
-        self._lines: Sequence[Text] | None = None
+        self._strips: list[Strip] | None = None
 
     def show(self, source: Sequence[Text] | Callable[[int, int], Sequence[Text]]) -> None:
         """Replace the text. Given lines also set the widget's height."""
-        self._source, self._lines = source, None
+        self._source, self._strips = source, None
         if not callable(source):
             self.styles.height = len(source)
         self.refresh()
 
     def on_resize(self) -> None:
         """Make the lines again, for the new size."""
-        self._lines = None
+        self._strips = None
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
         """Return one row, cut or padded to the widget's width."""
-        if self._lines is None:
-            self._lines = self._source(*self.size) if callable(self._source) else self._source
-        line = Text.assemble(self._lines[y]) if y < len(self._lines) else Text()
-        return (
-            Strip(line.render(self.app.console))
-            .adjust_cell_length(self.size.width)
-            .apply_style(self.rich_style)
-        )
+        if self._strips is None:
+            (width, height), console, style = self.size, self.app.console, self.rich_style
+            lines = self._source(width, height) if callable(self._source) else self._source
+            self._strips = [
+                Strip(Text.assemble(line).render(console)).adjust_cell_length(width).apply_style(style)
+                for line in (*lines, Text())
+            ]
+        return self._strips[min(y, len(self._strips) - 1)]
 
 
 class BoardScreen(Screen[None]):
@@ -113,7 +113,10 @@ class BoardScreen(Screen[None]):
         self.query_one(f"#{id}").border_title = padded
 
     def show_board(self, scene: Scene, overlay: Overlay, commands: Mapping[str, str]) -> None:
-        """Lay the screen out, and draw its left side. `commands` has the key for each label to click on."""
+        """Lay the screen out, and draw its left side.
+
+        `commands` has the key for each label to click on. The last ones are left out if there is no room.
+        """
         columns, rows = self.app.size
         size = scene.view.board.size
         layout = BoardLayout.to_fit(
@@ -130,11 +133,14 @@ class BoardScreen(Screen[None]):
         self.query_one("#panel").styles.width = panel
         self._drawing = BoardDrawing(scene, overlay, layout)
         self.lines("board").show(self._drawing.lines())
-        under = [*sphinx_lines(scene, overlay, left), legend(is_whole=layout.rows == layout.columns == size)]
+        under = [*sphinx_lines(scene, overlay, left), legend(overlay, layout.rows == layout.columns == size)]
         self.lines("sphinxes").show(
             lambda _width, height: [*under[:-1], *[Text()] * (height > len(under)), under[-1]]
         )
-        self.lines("commands").show([Text("  ").join(map(_button, commands, commands.values()))])
+        buttons = [_button(label, key) for label, key in commands.items()]
+        while len(buttons) > 1 and Text("  ").join(buttons).cell_len > left:
+            buttons.pop()
+        self.lines("commands").show([Text("  ").join(buttons)])
 
     def open_page(self, page: Page) -> None:
         """Cover the table with a page of text."""
@@ -162,11 +168,12 @@ class BoardScreen(Screen[None]):
             page = self.query_one("#page", VerticalScroll)
             screenful = page.size.height - 1
             moves = {"down": 1, "up": -1, "pagedown": screenful, "space": screenful, "pageup": -screenful}
+            moves |= {"end": page.virtual_size.height, "home": -page.virtual_size.height}
             if event.key in moves:
                 page.scroll_relative(y=moves[event.key], animate=False)
                 return
             self.remove_class("-reading")
-            if not self.types_through_pages or not event.is_printable:
+            if not self.types_through_pages or not event.is_printable or event.character == "?":
                 return
         self.press(event)
 
@@ -184,7 +191,6 @@ class BoardScreen(Screen[None]):
 
 
 def _button(label: str, key: str) -> Text:
-    name, _, meaning = label.partition(" ")
-    text = Text.assemble((name, theme.STRONG), (f" {meaning}".rstrip(), theme.FAINT))
+    text = theme.key_hint(label)
     text.stylize(Style(meta={"key": key}))
     return text

@@ -19,10 +19,11 @@ _NUMBERED_ROWS: Final = 9
 _PAGE_ROWS: Final = 5
 _LIST_ROWS: Final = (3, 12)  # the fewest to keep for the list, and the most
 _BOXES: Final = 3
+MENU_KEYS: Final = ("↑↓ or a digit", "Enter choose")
 
 
 @frozen
-class Item(Generic[Target]):
+class Selectable(Generic[Target]):
     """Something to choose, with what the screen shows while it is selected."""
 
     label: Text
@@ -35,13 +36,14 @@ class Item(Generic[Target]):
 class Selection(Generic[Target]):
     """Rows to choose from with ↑ and ↓. A row may have several items, to choose from with ← and →."""
 
-    rows: Sequence[Sequence[Item[Target]]] = ()
+    rows: Sequence[Sequence[Selectable[Target]]] = ()
     numbered: bool = True  # whether digits choose rows
     row: int | None = 0
     variant: int = 0
+    is_narrowed: bool = False  # the rows follow from the typed line, so Enter takes a row and not the line
 
     @property
-    def item(self) -> Item[Target] | None:
+    def item(self) -> Selectable[Target] | None:
         """The selected item, if there is one."""
         return self.rows[self.row][self.variant] if self.rows and self.row is not None else None
 
@@ -77,8 +79,6 @@ class ChoiceList(OptionList, can_focus=False):
 class MenuScreen(BoardScreen, Generic[Target]):
     """Its panel has three boxes, the last with a `ChoiceList` and the `details`, and then the `prompt`."""
 
-    types_through_pages = True
-
     def __init__(self) -> None:
         super().__init__()
         self.selection: Selection[Target] = Selection()
@@ -97,11 +97,13 @@ class MenuScreen(BoardScreen, Generic[Target]):
         """Move the selection, edit the line or confirm, and redraw."""
         selection, char = self.selection, event.character if event.is_printable else None
         self.message = ""
-        match event.key:
-            case key if key in ENTER_KEYS:
+        # No word begins with j or k, so they are free for those who know them from vi.
+        key = event.key if self.typed else {"j": "down", "k": "up"}.get(event.key, event.key)
+        match key:
+            case _ if key in ENTER_KEYS:
                 self.confirm()
             case "down" | "up":
-                step = 1 if event.key == "down" else -1
+                step = 1 if key == "down" else -1
                 selection.select(min(step, 0) if selection.row is None else selection.row + step)
             case "pagedown" | "pageup" | "end" | "home":
                 step = {"pagedown": _PAGE_ROWS, "pageup": -_PAGE_ROWS}.get(event.key, 0)
@@ -165,13 +167,12 @@ class MenuScreen(BoardScreen, Generic[Target]):
         choices.highlighted = self.selection.row if rows else None
         choices.call_after_refresh(choices.scroll_to_highlight)
 
-    def show_prompt(self, keys: str) -> None:
+    def show_prompt(self, *keys: str) -> None:
         """Show the typed line, or while it is empty which keys to use."""
         shown = self.typed[-max(1, self.text_width - 3) :]
         line = Text.assemble(("> ", theme.STRONG), shown, (" ", "reverse"))
-        self.lines("prompt").show(
-            [line if shown else Text.assemble(("> ", theme.STRONG), (keys, theme.FAINT))]
-        )
+        hints = Text.assemble(("> ", theme.STRONG), theme.key_hints(keys))
+        self.lines("prompt").show([line if shown else hints])
 
     def _row_numbers(self) -> list[str]:
         return [str(number) for number in range(1, min(_NUMBERED_ROWS, len(self.selection.rows)) + 1)]

@@ -7,6 +7,9 @@ from attrs import frozen
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.narration.events import Passage, listed
+from sphinx_cli.ui.widgets.route_words import line_with_gains
+from sphinx_cli.ui.widgets.routes import Route, routes_by_square
+from sphinx_cli.ui.widgets.scene import Scene
 
 
 @frozen
@@ -40,3 +43,12 @@ def log_page(news: Sequence[Passage]) -> Page:
     """Return the game so far, with a line for each use of a die."""
     lines = [line for passage in news for line in (passage.heading, *(f"  {line}" for line in passage.lines))]
     return Page("The game so far", lines, from_the_end=True)
+
+
+def routes_page(scene: Scene) -> Page:
+    """Return each square where the dice can end the turn, with the most rewarding route to it."""
+    start = Route.at_start(scene.view, scene.known)
+    if not start.moves:
+        return Page("Routes", ["There is no die to move with at this question."])
+    lines = (f"  {line_with_gains(routes[0], scene)}" for routes in routes_by_square(start))
+    return Page("Routes", ["Type one of these routes, or only where it ends, as in `to 45`:", *lines])

@@ -1,5 +1,6 @@
 """The texts beside and under the board: the sphinxes, the players, the dice and the log."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Final
 
@@ -7,50 +8,64 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from sphinx_cli.game.actions import parse_action
 from sphinx_cli.game.events import Event
 from sphinx_cli.game.pieces import EDGES, GUARDS, SLOTS, Dice
 from sphinx_cli.narration.events import Passage
 from sphinx_cli.ui.widgets import theme
-from sphinx_cli.ui.widgets.scene import Overlay, Scene
+from sphinx_cli.ui.widgets.scene import Overlay, Scene, path_between
 
 _NAME_CELLS: Final = 12
-_WIDE: Final = 60  # from this width on, cards are named in words
+_SPHINX_CELLS: Final = 32
+_WIDE: Final = 60  # from this width on, there is room for more words
 _ROWS_PER_FULL_TURN: Final = 6  # a log with fewer per player tells each turn in brief
+_MORE_NEWS: Final = Text("… type log for all that happened", theme.FAINT)
+_DEEDS: Final = {"peek": "saw {}", "swap": "swapped {}↔{}", "guess": "laid {} {} {}", "pass": "passed"}
 # `Text.wrap` wants a console, but only to measure with.
 _MEASURER: Final = Console(color_system=None)
 
 
 def sphinx_lines(scene: Scene, overlay: Overlay, width: int) -> list[Text]:
     """Return the six sphinxes in three rows, each with its colour if known and the opponents who saw it."""
+    is_wide = width >= _WIDE
 
     def cell(slot: str) -> Text:
         colour, seats = scene.known[SLOTS.index(slot)], scene.seen_by(slot)
         seen = "".join(theme.PAWNS[seat - 1] for seat in seats)
         text = Text.assemble((slot, theme.GOLD + " reverse" * (slot in overlay.slots)), " ")
         text.append(theme.prose(f"{colour or '?':<7}"))
+        if is_wide:
+            text = Text.assemble(("guard " if slot in GUARDS else "edge ", theme.FAINT), text)
         if seats:
-            text.append(
-                "seen by " if width >= _WIDE - 10 else "seen " * (len(seats) < 4), theme.FAINT
-            ).append(seen)
-        text.truncate(width // 2, pad=True)
+            text.append("seen by " if is_wide else "seen " * (len(seats) < 4), theme.FAINT).append(seen)
+        text.truncate(min(width // 2, _SPHINX_CELLS), pad=True)
         return text
 
     return [Text.assemble(cell(guard), " ", cell(edge)) for guard, edge in zip(GUARDS, EDGES, strict=True)]
 
 
-def legend(is_whole: bool) -> Text:
+def legend(overlay: Overlay, is_whole: bool) -> Text:
     """Return what the board's signs mean, or that only a part of it is drawn."""
     if not is_whole:
         return Text("Only a part of the board fits.", theme.FAINT)
     doors = (theme.DOOR_UP_DOWN + theme.DOOR_SIDEWAYS, theme.DOOR)
-    mummy, reachable = (theme.MUMMY, theme.GOLD), (theme.REACHABLE_SIGN, theme.REACHABLE)
-    parts = (theme.card("red"), " card ", mummy, " look ", doors, " door ", reachable, " in reach")
-    return Text.assemble(*parts, style=theme.FAINT)
+    parts: list[Text | str | tuple[str, str]] = [
+        theme.card("red"),
+        " card ",
+        (theme.MUMMY, theme.GOLD),
+        " look ",
+        doors,
+        " door ",
+    ]
+    if overlay.reachable:
+        parts += [(theme.REACHABLE_SIGN, theme.REACHABLE), " in reach"]
+    else:
+        parts += [(theme.TREASURE, theme.GOLD), " treasure"]
+    return Text.assemble(*((part, theme.FAINT) if isinstance(part, str) else part for part in parts))
 
 
-def player_lines(scene: Scene, width: int) -> list[Text]:
-    """Return a line for each player, with their pawn, square and cards."""
+def player_lines(scene: Scene, width: int, chances: Sequence[float] = ()) -> list[Text]:
+    """Return a line for each player, with their pawn, square and cards, and any given chance to win."""
+    width -= len(" 100%") * bool(chances)
     in_words = width >= _WIDE
     name_cells = min(max(map(cell_len, scene.names)), max(_NAME_CELLS, width - (48 if in_words else 29)))
     lines = []
@@ -63,8 +78,8 @@ def player_lines(scene: Scene, width: int) -> list[Text]:
             cards = theme.prose(" ".join(hand)) if in_words else Text().join(map(theme.card, hand))
         pawn = (f" {theme.PAWNS[seat - 1]} ", theme.pawn_style(seat, scene.viewer))
         line = Text.assemble(pawn, " ", name, " " if square is None else f" on {square:<3}", cards)
-        line.truncate(width, overflow="ellipsis")
-        lines.append(line)
+        line.truncate(width, overflow="ellipsis", pad=True)
+        lines.append(line.append(f"{chances[seat - 1]:>5.0%}", theme.STRONG) if chances else line)
     return lines
 
 
@@ -84,10 +99,10 @@ def news_lines(scene: Scene, width: int, height: int, may_be_long: bool, welcome
         if index < first_unread:
             told = [Text(line.plain, theme.FAINT) for line in told]
         if len(told) + len(lines) > height:
-            if index < first_unread or height < 1 or (passage.seat == scene.viewer and lines):
+            if index < first_unread or (passage.seat == scene.viewer and lines):
                 return lines
-            kept = (told + lines)[len(told) + len(lines) - height + 1 :]
-            return [Text("… type log for all that happened", theme.FAINT), *kept]
+            # The latest turn is cut at its end, so that its player's name stays.
+            return [_MORE_NEWS, *lines][-height:] if lines else told[:height]
         lines[:0] = told
     greeting = wrapped(Text(welcome), width)
     return [*greeting, *lines] if len(greeting) + len(lines) <= height else lines
@@ -103,19 +118,23 @@ def trail_of(scene: Scene) -> Overlay:
     """Return the way that the pawn went in the scene's last turn, as far as its walks are finished."""
     if not scene.news:
         return Overlay()
+    first, at = scene.news[-1].first_event, defaultdict[int, int](int)
     path: dict[int, int] = {}
-    stops, doors, steps = set(), set[int](), 0
-    for event in scene.view.events[scene.news[-1].first_event :]:
+    stops: dict[int, int] = {}
+    doors: set[int] = set()
+    for index, event in enumerate(scene.view.events):
         match event:
-            case ("play", _, action) if action.startswith(("move", "enter")):
-                steps = parse_action(action).steps if action.startswith("move") else 0
-            case ("stop", _, square) if steps:
-                step = 1 if steps > 0 else -1
-                path |= {entered: entered - step for entered in range(square, square - steps, -step)}
-                stops.add(square)
-            case ("door", _, origin, to):
-                doors |= {origin, to}
-    return Overlay(seat=scene.news[-1].seat or 1, path=path, stops=frozenset(stops), doors=frozenset(doors))
+            case ("stop", seat, square):
+                if index >= first:
+                    path |= path_between(at[seat], square)
+                    stops[square] = square - at[seat]
+                at[seat] = square
+            case ("door", seat, origin, to):
+                doors |= {origin, to} if index >= first else set()
+                at[seat] = to
+            case ("wrong", seat):
+                at[seat] = 0
+    return Overlay(seat=scene.news[-1].seat or 1, path=path, stops=stops, doors=frozenset(doors))
 
 
 def wrapped(text: Text, width: int, indent: int = 0) -> list[Text]:
@@ -158,12 +177,12 @@ def _in_brief(scene: Scene, passage: Passage, width: int) -> list[Text]:
         return [] if scene.view.legal else _in_full(passage, width)  # the dice are shown with the choices
     name = Text(scene.names[passage.seat - 1], theme.STRONG)
     name.truncate(_NAME_CELLS, overflow="ellipsis")
-    phrases = Text(", ").join(_outcomes(events, scene.names))
-    return wrapped(Text.assemble(_pawn_of(passage), name, ": ", phrases or "walking"), width, indent=2)
+    phrases = Text(", ").join(_outcomes(events, scene))
+    return wrapped(Text.assemble(_pawn_of(passage), name, ": ", phrases), width, indent=2)
 
 
-def _outcomes(events: Sequence[Event], names: Sequence[str]) -> list[Text]:
-    mover, place = events[0][1], ""
+def _outcomes(events: Sequence[Event], scene: Scene) -> list[Text]:
+    mover, names, place = events[0][1], scene.names, ""
     changes: dict[str, str] = {}  # by colour: + or -
     deeds: list[str] = []
 
@@ -174,7 +193,7 @@ def _outcomes(events: Sequence[Event], names: Sequence[str]) -> list[Text]:
     for event in events:
         match event:
             case ("stop", _, square):
-                place = f"to {square}"
+                place = "to the gate" if square == scene.view.board.gate else f"to {square}"
             case ("door", seat, _, to) if seat == mover:
                 place = f"door to {to}"
             case ("door", seat, _, to):
@@ -190,12 +209,11 @@ def _outcomes(events: Sequence[Event], names: Sequence[str]) -> list[Text]:
                 changes.clear()
             case ("play", _, action):
                 kind, *words = action.split(":")
-                if kind == "take":
+                if kind in ("move", "enter"):
+                    place = "walking"
+                elif kind == "take":
                     change(words[0], "+")
                 elif kind in _DEEDS:
                     deeds.append(_DEEDS[kind].format(*words))
     cards = Text(" ").join(theme.card(colour, sign) for colour, sign in changes.items())
     return [text for text in (Text(place), cards, *map(theme.prose, deeds)) if text]
-
-
-_DEEDS: Final = {"peek": "saw {}", "swap": "swapped {}↔{}", "guess": "laid {} {} {}", "pass": "passed"}

@@ -105,30 +105,36 @@ def guess_outlook(route: Route) -> str:
 
 
 def gains_in_words(route: Route, scene: Scene) -> str:
-    """Return what a route comes to, such as `to 45, gain red, lose blue, a look`."""
-    if route.actions and route.actions[0].startswith("guess"):
-        return "a guess"
+    """Return what a route comes to, such as `to 45, gain red, lose blue`."""
+    guesses = [parse_action(action).colours for action in route.actions if action.startswith("guess")]
+    if guesses:
+        return "a certain win" if guesses[0] == scene.known[: len(GUARDS)] else "a guess at the guards"
     if route.enters:
         return "to the gate"
     before, phrases = scene.view.hands[route.seat - 1], []
-    if route.state.phase in ON_THE_WAY:
-        phrases.append(f"on to {route.state.to}")
-    else:
-        phrases.append(
-            f"{'stay on' if route.square == scene.view.at[route.seat - 1] else 'to'} {route.square}"
-        )
+    # A line that ends with a look may end in mid-walk.
+    route = route.walked_out()
+    if route.square != scene.view.at[route.seat - 1] or route.overlay().path:
+        phrases.append(f"to {route.square}")
     for verb, held, other in (("gain", route.hand, before), ("lose", before, route.hand)):
         if colours := [colour for colour in held if colour not in other]:
             phrases.append(f"{verb} {listed(colours)}")
     for effect in route.effects:
         if effect.kind == "steal":
             phrases.append(f"rob {scene.names[effect.seat - 1]}")
-        elif effect.kind in ("look", "carry"):
+        elif effect.kind == "carry" or (effect.kind == "look" and not effect.what):
             phrases.append(_effect_in_words(effect, scene.names))
     for action in route.actions:
         if action.startswith("swap"):
             phrases += swap_gains(action, scene)
     return ", ".join(phrases)
+
+
+def line_with_gains(route: Route, scene: Scene) -> str:
+    """Return a route as it is typed and what it comes to, such as `+4 -3 look g1: to 45, gain red`."""
+    has_dice_left = bool(route.walked_out().moves)
+    phrases = [gains_in_words(route, scene), "then choose again" * has_dice_left]
+    return with_details(route_as_typed(route), list(filter(None, phrases)))
 
 
 def swap_gains(swap: Action, scene: Scene) -> list[str]:

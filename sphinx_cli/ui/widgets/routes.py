@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -13,11 +13,11 @@ from sphinx_cli.game.pieces import GUARDS, HAND_COLOURS, SLOTS, Dice, Known
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import View, state_of
 from sphinx_cli.narration.events import offered_colours
-from sphinx_cli.ui.widgets.scene import Overlay
+from sphinx_cli.ui.widgets.scene import Overlay, path_between
 
 # What tells one question of a turn from the others: the phase, the square, the dice left and the walk's goal.
 QuestionKey: TypeAlias = tuple[Phase, int, Dice, int | None]
-ON_THE_WAY = (Phase.STEAL, Phase.TAKE, Phase.PEEK)
+ON_THE_WAY: Final = (Phase.STEAL, Phase.TAKE, Phase.PEEK)
 
 
 class Effect(NamedTuple):
@@ -155,8 +155,7 @@ class Route:
         doors: set[int] = set()
         slots: list[str] = []
         for leg in self.legs:
-            step = 1 if leg.landing > leg.start else -1
-            path |= {square: square - step for square in range(leg.start + step, leg.landing + step, step)}
+            path |= path_between(leg.start, leg.landing)
             for effect in leg.effects:
                 if effect.kind == "door":
                     doors |= {leg.landing, effect.square}
@@ -171,7 +170,9 @@ class Route:
         return Overlay(
             seat=self.seat,
             path=path,
-            stops=frozenset(leg.landing for leg in self.legs if leg.landing != leg.start),
+            stops={
+                leg.landing: leg.landing - leg.start for leg in self.legs if leg.action.startswith("move")
+            },
             doors=frozenset(doors),
             ends=carried | {self.legs[-1].landing if is_walking else self.square: self.seat} if path else {},
             gained=frozenset(square for square, kind in last_at.items() if kind == "take"),

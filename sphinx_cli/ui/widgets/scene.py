@@ -43,13 +43,19 @@ class Overlay:
 
     seat: int = 1  # whose way it is
     path: Mapping[int, int] = Factory(dict)  # by square entered: the square that the pawn came from
-    stops: frozenset[int] = frozenset()  # where a die's move ends
+    stops: Mapping[int, int] = Factory(dict)  # by the square where a die's move ends: its signed steps
     doors: frozenset[int] = frozenset()  # the squares on both sides of each door that turns
     ends: Mapping[int, int] = Factory(dict)  # by square: the seat whose pawn would stand there afterwards
     gained: frozenset[int] = frozenset()  # squares whose card is taken
     lost: frozenset[int] = frozenset()  # squares where a card is lost
     reachable: frozenset[int] = frozenset()  # where the dice can take the pawn
     slots: frozenset[str] = frozenset()  # the sphinxes that are swapped or looked at
+
+
+def path_between(start: int, end: int) -> dict[int, int]:
+    """Return one walk in the form of `Overlay.path`."""
+    step = 1 if end > start else -1
+    return {square: square - step for square in range(start + step, end + step, step)}
 
 
 def without_looks(view: View) -> View:

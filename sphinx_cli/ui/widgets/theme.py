@@ -1,11 +1,13 @@
 """Signs and colours. Every colour comes with a letter or a word, and every pawn has its own shape."""
 
+import os
 import re
+from collections.abc import Iterable
 from typing import Final
 
 from rich.text import Text
 
-from sphinx_cli.game.pieces import COLOURS, SNAKES, Face
+from sphinx_cli.game.pieces import COLOURS, SNAKES, Dice, Face
 
 PAWNS: Final = "●▲■◆"
 GHOSTS: Final = "○△□◇"  # where a pawn would stand
@@ -27,16 +29,18 @@ CARD: Final = {
 }
 WALL: Final = "color(137)"
 DOOR: Final = "bold"
-FAINT: Final = "color(244)"
+# Grey is the same on every terminal, which dim is not; but dim is what is left without colour.
+FAINT: Final = "dim" if os.environ.get("NO_COLOR") else "color(244)"
 STRONG: Final = "bold"
 GOLD: Final = "bold color(172)"
-PATH: Final = "color(195) on color(24)"
-OPPONENT_PATH: Final = "color(231) on color(240)"
+PATH: Final = "bold color(195) on color(24)"
+OPPONENT_PATH: Final = "bold color(231) on color(240)"
 REACHABLE: Final = "bold color(38)"
 OPEN_DOOR: Final = "bold reverse color(38)"
-OWN_PAWN: Final = "color(16) on color(51)"
+# These two are reversed, so that they are still solid shapes without colour.
+OWN_PAWN: Final = "reverse color(51) on color(16)"
+DIE: Final = "bold reverse color(230) on color(16)"
 OPPONENT_PAWN: Final = "color(16) on color(252)"
-DIE: Final = "bold color(16) on color(230)"
 MOVE: Final = "bold color(38)"
 MESSAGE: Final = "bold color(38)"
 WARNING: Final = "bold color(203)"
@@ -65,9 +69,9 @@ def card(colour: str, sign: str = "") -> Text:
     return Text.assemble((sign, STRONG), (f"[{letter(colour)}]", CARD[colour]))
 
 
-def die(face: Face) -> Text:
-    """Return a die in one row."""
-    return Text.assemble((f"[{face}]", DIE))
+def dice(faces: Dice) -> Text:
+    """Return dice in one row, such as `[4] [2] [snakes]`."""
+    return Text(" ").join(Text.assemble((f"[{face}]", DIE)) for face in faces)
 
 
 def large_die(face: Face) -> list[Text]:
@@ -80,6 +84,17 @@ def large_die(face: Face) -> list[Text]:
 def pawn_style(seat: int, viewer: int | None) -> str:
     """Return the style of a seat's pawn: the viewer's own stands out."""
     return OWN_PAWN if seat == viewer else OPPONENT_PAWN
+
+
+def key_hint(label: str) -> Text:
+    """Return a label such as `Tab hint`, with its first word, the key, standing out."""
+    key, _, meaning = label.partition(" ")
+    return Text.assemble((key, STRONG), (f" {meaning}".rstrip(), FAINT))
+
+
+def key_hints(labels: Iterable[str]) -> Text:
+    """Return several labels of `key_hint` in a row."""
+    return Text("  ").join(map(key_hint, labels))
 
 
 def prose(words: str, style: str = "") -> Text:

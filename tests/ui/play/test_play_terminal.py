@@ -79,7 +79,11 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
     with Terminal(*GAME, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait("▶ to 32")
         assert terminal.shows("To win, learn their colours") and terminal.shows("Dice [5] [4] [snakes]")
-        assert "→   →  +R   →" in terminal.lines[1] and " ○ " in terminal.lines[3] and "•11" in terminal.text
+        assert (
+            "→   →  +R   →   +5" in terminal.lines[1]
+            and " ○ " in terminal.lines[3]
+            and "•11" in terminal.text
+        )
         terminal.press(DOWN * 2, "Forced: +5 to 9")
         for typed, reply in [
             ("+6", "You have no 6 to use."),
@@ -88,13 +92,16 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
             ("[bold]", "'[bold]' is not a choice"),
             ("rulez", "Did you mean rules?"),
             ("save", "Saved in game"),
-            ("help", "swap g1 e3"),
+            ("help", "a forced move"),
+            ("routes", "+5 -4: to 32"),
             ("rules", "Doors work both ways"),
             ("log", "You rolled"),
         ]:
             terminal.type(typed, reply)
         terminal.press("\r", "Enter play")
-        terminal.press("\t", "Hint: the best turns")
+        terminal.press("\x14", "tutor on")
+        terminal.press("\x14", "The tutor is off.")
+        terminal.press("\t", "Esc back")
         assert len(re.findall(r"\d+\.\d%", terminal.panel)) == 3
         terminal.press("5", "> 5")
         assert played() == [[]]

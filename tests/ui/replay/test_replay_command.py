@@ -2,13 +2,13 @@
 
 import json
 import re
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.ui.replay.steps import open_finished
 from support import sphinx
@@ -43,7 +43,7 @@ def game(tmp_path_factory):
     """A person who always picks the first choice, in seat 1, against a bot that talks."""
     home = tmp_path_factory.mktemp("replay")
     (home / "talker.py").write_text(TALKER)
-    bot = f"talker={shlex.quote(sys.executable)} talker.py"
+    bot = "talker=" + quote_command([sys.executable, "talker.py"])
     env = {"XDG_STATE_HOME": str(home)}
     sphinx(
         "play", bot, "--seed", 3, "--movetime", 60_000, "--out", "game", cwd=home, env=env, input="1\n" * 999
@@ -94,13 +94,14 @@ def test_stepping_and_going_to_mistakes_in_a_terminal(game):
     reply = logged.turn_starts[1] + 1
     with Terminal("replay", game, 1) as terminal:
         terminal.wait(f"Step 0 of {last}")
-        assert terminal.sphinxes == steps[0].state.sphinxes and terminal.shows("to win for you")
+        assert terminal.sphinxes == steps[0].state.sphinxes and terminal.shows("Your chance to win")
         terminal.press("\x1b[C  \x1b[Dp", "Step 1 of")
         terminal.press("\x1b[Bn", f"Step {reply} of")
-        assert terminal.panel.count("63") == 1 and terminal.shows("[bold]psst")
+        assert terminal.shows("chance to win 63%") and "0.634" not in terminal.text
+        assert terminal.shows("[bold]psst")
         terminal.press("1", "as seat 1 saw it")
         assert terminal.sphinxes == steps[reply].state.known[0]
-        assert "psst" not in terminal.text and "to win" not in terminal.text
+        assert "psst" not in terminal.text and "to win" not in terminal.text and "%" not in terminal.text
         terminal.press("agmm", f"Step {second_mistake} of")
         terminal.press("M", f"Step {first_mistake} of")
         assert terminal.shows("Better: ") and terminal.shows("Tab shows the move played")

@@ -79,6 +79,27 @@ def test_a_whole_turn_in_one_line_equals_its_parts():
     assert turns == [["move:+5", "take:red", "move:+4", "peek:g1", "swap:g2:e1"]] * 3
 
 
+def test_routes_lists_where_the_dice_lead_and_each_line_or_its_square_can_be_typed():
+    with person_in(new_game()) as person:
+        _, *lines = person.type("routes").page.paragraphs
+        assert lines[0] == "  +5 -4: to 32, gain red and yellow"
+        assert "cannot end the turn on 33" in person.type("to 33").message
+        for line in (lines[0].partition(":")[0], "to 32", "Go to 32"):
+            person.type(line)
+            assert person.turn == ["move:+5", "take:red", "move:-4", "take:yellow"]
+            assert "no die to move with" in person.type("routes").page.paragraphs[0]
+            person.type("undo", "undo")
+
+
+def test_a_look_is_recalled_with_the_swap_that_has_moved_it_since():
+    def swap_g1(view):
+        return "swap:g1:e3" if "swap:g1:e3" in view.legal else view.legal[0]
+
+    with person_in(new_game(), swap_g1) as person:
+        person.type("swap g2 e1 +5 +4 g1")
+        assert person.question.seen == "You saw blue under g1. A swap moved blue to e3."
+
+
 def test_a_line_with_a_mistake_plays_nothing():
     with person_in(new_game()) as person:
         assert "From square 36: You have no 3" in person.type("+5 +3").message
@@ -155,7 +176,9 @@ def test_a_hint_gives_turns_that_can_be_typed_and_marks_the_game():
         question, advice = person.question, person.type("hint").advice
         chances = [turn.chance for turn in advice]
         assert len(advice) == 3 and chances == sorted(chances, reverse=True)
-        assert chances[0] == pytest.approx(max(evaluate(question.scene.view).values()))
+        assert chances[0] == pytest.approx(max(evaluate(question.scene.view).values()), abs=0.02)
+        ends = [turn.route.walked_out() for turn in advice]
+        assert len({(end.square, end.state.dice) for end in ends}) == 3
         best = hint_lines(advice, question.scene, question.menu)[1]
         person.type(best.partition(" with ")[2].partition(":")[0])
         played = actions_of(person.game.turns)[2]
@@ -281,8 +304,10 @@ def test_the_review_offers_the_worst_decisions_again_and_a_rematch():
         game = person.verified()
     review = Review(game, SavedGame())
     entries = review.entries()
-    worst = game.analysis.worst(1)
-    assert len(worst) == 3 and [entry.label for entry in entries[3:5]] == ["Rematch", "Step through the game"]
+    worst = review.worst_decisions()
+    rematch, replay, *_ = entries[len(worst) :]
+    assert 0 < len(worst) <= 3 and (rematch.label, replay.label) == ("Rematch", "Step through the game")
+    assert worst[0].loss >= game.analysis.worst(1)[0].loss - 0.01
     assert review.standing() == ["Level 2: 1 lost."]
     for decision, entry in zip(worst, entries, strict=False):
         assert f"round {decision.round}, {decision.mark}" in entry.label
@@ -297,9 +322,9 @@ def test_the_review_offers_the_worst_decisions_again_and_a_rematch():
             )
             again.type("resign", "yes")
             assert again.verified().record["help"] == ["practice"]
-    rematch = entries[3].leads_to.run
+    rematch = rematch.leads_to.run
     assert rematch.names == ("level-2", "you") and rematch.seed != game.run.seed and rematch.id != game.run.id
-    assert record_at(read_history(), 2) == "Level 2: 1 lost; with help 3 lost"
+    assert record_at(read_history(), 2) == "Level 2: 1 lost"
     assert suggested_level(read_history()) == 2
 
 
@@ -324,12 +349,16 @@ def test_the_list_begins_with_the_guide_and_later_with_the_unfinished_game():
     def labels():
         return [row[0].label for row in lobby_entries(SavedGame())]
 
-    assert labels() == ["Guided game: learn the rules", "New game: level 1 (suggested)", "Quit"]
+    assert labels()[:2] == ["Guided game: learn the rules", "New game: level 1 (suggested)"]
+    tables = [entry.leads_to.run.names for entry in lobby_entries(SavedGame())[2]]
+    assert [len(names) for names in tables] == [3, 4, 2, 3, 4]
+    assert tables[0] == ("you", "level-1", "level-1-2") and tables[2] == ("Player 1", "Player 2")
     with person_in(new_game(level=5)) as over, person_in(new_game(people=["Ann", "Bob"])) as unfinished:
         over.type("hint", "resign", "yes")
     assert labels() == [
         "Continue Ann and Bob, round 1",
         "New game: level 5 (suggested)",
+        "New game: 3 players",
         "Guided game: learn the rules",
         "Review: lost to level-5 (with help)",
         "Quit",

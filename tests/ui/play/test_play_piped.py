@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from sphinx_cli.process.system import quote_command
 from support import ROOT, SPHINX, logged_games, sphinx
 
 ONES = "1\n" * 2000
@@ -70,7 +71,7 @@ def test_a_crashing_bot_forfeits_with_an_explanation_and_the_others_play_on():
 
 def test_a_bot_that_no_longer_starts_does_not_cost_the_saved_game():
     Path("mine.py").write_text("from sphinx_cli.kit import run\nrun(lambda view: view.legal[0])\n")
-    play(f"{sys.executable} mine.py", "--out", "game")
+    play(quote_command([sys.executable, "mine.py"]), "--out", "game")
     saved = Path("game/saved.json").read_bytes()
     Path("mine.py").write_text("raise SystemExit('broken')")
     assert "the game is kept" in play("--continue", expect=1).stderr

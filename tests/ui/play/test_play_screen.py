@@ -1,19 +1,27 @@
 """The full screen, driven by Textual's pilot: its layout, its keys and the mouse."""
 
 import asyncio
+import re
 
 import pytest
 
 from human_games import actions_of, live_game, new_game, position
 from sphinx_cli.files.board_file import Layout, classic_board
 from sphinx_cli.game.board import spiral
-from sphinx_cli.game.pieces import COLOURS
+from sphinx_cli.game.pieces import COLOURS, SLOTS
+from sphinx_cli.records.saved_game import SavedGame
 from sphinx_cli.ui.play.game_screen import GameScreen
+from sphinx_cli.ui.play.guide import current_lesson, guided_game
+from sphinx_cli.ui.play.menu_screens import ReviewScreen
+from sphinx_cli.ui.play.review import Review
+from sphinx_cli.ui.replay.steps import LoggedGame
 from sphinx_cli.ui.widgets.app import SphinxApp
 from sphinx_cli.ui.widgets.board_art import BoardDrawing, BoardLayout
 from sphinx_cli.ui.widgets.board_screen import Lines
 from sphinx_cli.ui.widgets.menu_screen import ChoiceList
 from sphinx_cli.ui.widgets.scene import Overlay
+
+PARTS = ("board", "sphinxes", "news", "heading", "details")
 
 
 def drive(request, script, size=(80, 24)):
@@ -78,11 +86,78 @@ def test_arrows_choose_which_cards_to_leave_and_the_board_shows_it():
     async def script(pilot, game):
         assert "+R" in text_of(pilot, "board")[1] and "+Y" in text_of(pilot, "board")[3]
         await pilot.press("left")
-        assert "+" not in "".join(text_of(pilot, "board"))
+        assert not re.search(r"\+[A-Z]", "".join(text_of(pilot, "board")))
         await pilot.press("enter")
         assert actions_of(game.turns) == [["move:+5", "skip", "move:-4", "skip"]]
 
     drive(new_game(), script)
+
+
+def test_a_typed_square_narrows_the_list_to_its_routes():
+    async def script(pilot, game):
+        await pilot.press(*"to 32")
+        assert pilot.app.screen.query_one(ChoiceList).option_count == 1
+        await pilot.press("left", "enter")
+        assert actions_of(game.turns) == [["move:+5", "skip", "move:-4", "skip"]]
+
+    drive(new_game(), script)
+
+
+def test_without_reminders_a_colour_is_on_the_screen_only_at_the_moment_of_the_look():
+    async def script(pilot, game):
+        await pilot.press(*"54", "enter", "enter")
+        assert "You see blue under g1." in text_of(pilot, "heading")[0]
+        for key in ("enter", "tab"):
+            await pilot.press(key)
+            shown = " ".join(line for part in PARTS for line in text_of(pilot, part))
+            assert "blue" not in shown and "g1B" not in shown
+
+    drive(new_game(reminders=False), script)
+
+
+def test_a_whole_game_of_four_by_enter_alone_shows_only_seen_colours_and_ends_in_the_review():
+    def sphinxes(pilot):
+        cells = dict(re.findall(r"([ge][123]) (\S+)", " ".join(text_of(pilot, "sphinxes"))))
+        return tuple(None if cells[slot] == "?" else cells[slot] for slot in SLOTS)
+
+    async def script(pilot, game):
+        while not game.record:
+            assert sphinxes(pilot) == game.state.known[2]
+            await pilot.press("enter")
+            await settle(pilot)
+        assert any(game.state.known[2]) and sphinxes(pilot) == game.state.sphinxes
+        assert "won" in text_of(pilot, "summary")[0] and "100% │" in text_of(pilot, "middle")[0]
+        await pilot.press("enter")
+        assert pilot.app.is_running and "Choose a line first" in text_of(pilot, "details")[0]
+
+    drive(new_game(bots=["greedy"] * 3, seats=[3]), script)
+
+
+def test_the_review_shows_the_better_turn_and_the_played_one_and_tries_again():
+    with live_game(guided_game()) as game:
+        game.advance()
+        while "enter:5" not in game.state.legal:
+            game.answer(game.ask_bot() if game.waits_for_bot else (current_lesson(game).actions[0], 5, None))
+        for action in ("move:-5", "resign"):  # instead of a certain win
+            game.play(action, 5)
+            while game.waits_for_bot:
+                game.answer(game.ask_bot())
+            if game.record:
+                break
+    review = Review(LoggedGame(game.run, game.record | {"help": []}), SavedGame())
+
+    async def main():
+        async with SphinxApp(ReviewScreen(review)).run_test() as pilot:
+            await pilot.press("j")
+            assert "a certain win" in " ".join(" ".join(text_of(pilot, "summary")).split())
+            assert "○" in text_of(pilot, "board")[11]
+            await pilot.press("right")
+            assert "○" in text_of(pilot, "board")[9]
+            await pilot.press("enter")
+        return pilot.app.return_value
+
+    again = asyncio.run(main()).saved
+    assert again.help == ["practice"] and actions_of(again.turns)[-1][-1] == "move:-3"
 
 
 @pytest.mark.parametrize(("board_size", "rounds"), [(4, 1), (9, 2), (31, 1)])
