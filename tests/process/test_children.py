@@ -129,6 +129,26 @@ assert KERNEL.possible_descendants() == [child.pid] == [process.pid]
     subprocess.run([sys.executable, "-c", worker], env=os.environ | {"SPHINX_PORTABLE_POSIX": ""}, check=True)
 
 
+@LINUX_ONLY
+def test_a_worker_leaves_no_zombie_of_a_confined_bot_and_takes_no_other_childs_status():
+    require_tool("bwrap")
+    worker = """
+import os, subprocess, psutil
+from sphinx_cli.process.children import adopt_orphans
+from sphinx_cli.process.sandbox import Confinement, open_sandbox
+adopt_orphans()
+other = subprocess.Popen(["sh", "-c", "exit 7"])
+os.waitid(os.P_PID, other.pid, os.WEXITED | os.WNOWAIT)
+nothing = Confinement(shown=frozenset(), covered=frozenset(), folder=None, may_write_folder=False, env={})
+bot = open_sandbox().spawn(["sh", "-c", "echo started; sleep 60"], nothing, None)
+assert bot.receive(60_000)[0] == b"started\\n"
+bot.end()
+assert [child.pid for child in psutil.Process().children()] == [other.pid]
+assert other.wait() == 7
+"""
+    subprocess.run([sys.executable, "-c", worker], env=os.environ | {"SPHINX_PORTABLE_POSIX": ""}, check=True)
+
+
 def test_a_program_that_cannot_start_leaves_nothing_open():
     count_open = psutil.Process().num_handles if psutil.WINDOWS else psutil.Process().num_fds
     before = count_open()

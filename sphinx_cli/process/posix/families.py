@@ -131,16 +131,14 @@ def end_all_and_exit(status: int) -> NoReturn:
 def reap_orphans() -> None:
     """Free the process ids of adopted processes that have exited."""
     with _lock:
-        while KERNEL.is_adopting and (pid := KERNEL.exited_child()):
-            leaders = {family.leader.pid: family.leader for family in _families}
-            if pid in leaders and leaders[pid].returncode is None:
-                if leaders[pid].poll() is None:
-                    return  # another thread is waiting for it
-                continue
+        if not (KERNEL.is_adopting and KERNEL.has_exited_child()):
+            return
+        leaders = {family.leader.pid for family in _families if family.leader.poll() is None}
+        for pid in set(KERNEL.possible_descendants()) - leaders:
             with suppress(ProcessLookupError, ChildProcessError):
-                if os.getsid(pid) == os.getsid(0):
-                    return  # not started here, so someone else will ask for its status
-                os.waitpid(pid, 0)
+                # One in our own session was not started here, so someone else will ask for its status.
+                if os.getsid(pid) != os.getsid(0):
+                    os.waitpid(pid, os.WNOHANG)
 
 
 def _claimant(pid: int, session: int) -> Family | None:

@@ -52,9 +52,9 @@ class PortableKernel:
         """Return process ids that include all of this process's descendants, even detached ones."""
         return psutil.pids()
 
-    def exited_child(self) -> int | None:
-        """Return the id of a child that waits to be reaped, without reaping it. Used only when adopting."""
-        return None
+    def has_exited_child(self) -> bool:
+        """Return whether a child waits to be reaped. Used only when adopting."""
+        return False
 
     def is_computing(self, pid: int) -> bool:
         """Return whether a process's main thread is known to be running or waiting for the disk."""
@@ -108,12 +108,11 @@ class LinuxKernel(PortableKernel):
             found += _children_of(pid)
         return found
 
-    def exited_child(self) -> int | None:
-        """Return the id of a child that waits to be reaped, without reaping it."""
+    def has_exited_child(self) -> bool:
+        """Return whether a child waits to be reaped."""
         with suppress(ChildProcessError):
-            if found := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-                return found.si_pid
-        return None
+            return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+        return False
 
     def is_computing(self, pid: int) -> bool:
         """Return whether a process's main thread is running or waiting for the disk."""

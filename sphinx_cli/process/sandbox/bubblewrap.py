@@ -11,6 +11,7 @@ from pathlib import Path
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
 from sphinx_cli.process.child import Child
+from sphinx_cli.process.children import collect_output
 from sphinx_cli.process.posix.child import spawn
 from sphinx_cli.process.sandbox.confinement import Confinement, system_paths
 from sphinx_cli.process.sandbox.seccomp import stay_in_group_filter
@@ -18,6 +19,8 @@ from sphinx_cli.process.sandbox.seccomp import stay_in_group_filter
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
 _SIZE = ("--size", str(limits.SANDBOX_TMP_BYTES))
 _USER = "bot"
+_TRIAL_SECONDS = 60
+_TRIAL_OUTPUT_BYTES = 4096
 
 # bubblewrap's own processes keep descriptors 0 and 1, which would hide it when a bot closes them. So the
 # pipes travel as 3 and 4. The shell only moves descriptors: "$@" passes every word on untouched.
@@ -98,8 +101,9 @@ class Bubblewrap:
     def _trial_error(self) -> str | None:
         """Confine a command that does nothing. If that fails, return what bubblewrap said."""
         command = [self._bwrap, *self._common_options(), "/bin/sh", "-c", ":"]
-        trial = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        return trial.stderr.decode(errors="replace").strip() if trial.returncode else None
+        trial = spawn(command, {}, "/", subprocess.STDOUT)
+        status, output = collect_output(trial, _TRIAL_SECONDS, _TRIAL_OUTPUT_BYTES)
+        return None if status == 0 else output.decode(errors="replace").strip()
 
 
 def _mount_options(confinement: Confinement) -> list[str]:
