@@ -68,6 +68,17 @@ class Checker:
                 given_up = item.vital or isinstance(failure, Unflushed)
                 yield Verdict(item.name, failure=failure, vital=given_up)
 
+    def other_boards(self) -> str | None:
+        """Play on a bare and on a large board. As a run does, first solve them if the bot is master."""
+        bare = Scenario(board=scenarios.BARE_BOARD, rounds=2)
+        large = Scenario(board=scenarios.LARGE_BOARD, until=scenarios.nears_the_gate, rounds=2)
+        if self._entrant.is_master:
+            from sphinx_cli.opponents.master.preparation import ensure_prepared
+
+            ensure_prepared(bare.board)
+            ensure_prepared(large.board)
+        return self.play(bare, large)
+
     def handshake(self) -> str | None:
         """Shake hands, and return the name and author that the bot gives."""
         conversation = Conversation(self._launcher, self._entrant)
@@ -236,10 +247,7 @@ ITEMS: Final = (
     ),
     ChecklistItem(
         "another board",
-        _games(
-            Scenario(board=scenarios.BARE_BOARD, rounds=2),
-            Scenario(board=scenarios.LARGE_BOARD, until=scenarios.nears_the_gate, rounds=2),
-        ),
+        Checker.other_boards,
         "Take the layout from each game's `board` line. The gate may be far past 77, a die may show more "
         "than 6, and `mummies` or `doors` may be `-`.",
     ),

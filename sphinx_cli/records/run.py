@@ -40,6 +40,12 @@ class Entrant:
     id_author: str = ""
     clock: TimeControl | None = None  # its own clock, in place of the run's
 
+    @property
+    def is_master(self) -> bool:
+        """Whether it is master, built in or started by a command such as `sphinx bot master`."""
+        commands = (("bot", "master"), ("sphinx_cli.players", "master"))
+        return self.builtin == "master" or self.command[-2:] in commands
+
 
 @frozen(kw_only=True)
 class Sprt:
