@@ -1,9 +1,10 @@
-"""Starts the headless Chromium of the report's tests and pictures. It reaches only files and loopback."""
+"""Starts the headless Chromium of the report's tests and pictures. It opens no connection."""
 
 from playwright.sync_api import Browser, Playwright
 
 _FLAGS = (
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # Resolving any host, even 127.0.0.1, makes Chromium look for a route to a public IPv6 address.
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     "--no-proxy-server",
     "--disable-quic",
     "--disable-background-networking",

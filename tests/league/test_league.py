@@ -133,10 +133,13 @@ def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(leag
     command("verify", "L")
 
 
-def test_all_weeks_downloads_can_be_added_again(league):
-    write(compiled("ada, a week later"), "week2/ada")
-    assert added("L", "entries", "week2")["ada"]["status"] == "updated"
-    row = added("L", "entries", "week2")["ada"]
+def test_all_weeks_downloads_can_be_added_again():
+    require_tool("cc")
+    command("league", "new", "L")
+    for week in ("week1", "week2"):
+        write(compiled(week), f"{week}/ada_7_assignsubmission_file")
+    assert added("L", "week1", "week2")["ada"]["status"] == "updated"
+    row = added("L", "week1", "week2")["ada"]
     assert (row["status"], row["playing"]) == ("unchanged", 2)
 
 

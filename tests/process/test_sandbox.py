@@ -131,7 +131,7 @@ def test_the_example_contest_builds_and_plays_every_starter_confined_and_within_
         shutil.copytree(ROOT / folder, folder)
     flags = ["--games", 2, "--gauntlet", "house", "--memory", 200, "--json"]
     table = json.loads(sphinx("tournament", "tournaments/contest.toml", *flags).stdout)["standings"]
-    assert [row["forfeits"] for row in table] == [0] * 6
+    assert [row["forfeits"] for row in table] == [0] * 7
 
 
 def test_without_bubblewrap_the_sandbox_is_refused_with_the_way_to_get_it(tmp_path):

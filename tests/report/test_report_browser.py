@@ -99,7 +99,8 @@ def test_a_bots_words_stay_text_from_the_table_to_its_forfeit(visit):
     page.get_by_role("link", name="Replay", exact=True).first.click()
     expect(page.locator("#replay")).to_be_visible()
     expect(page.locator("#sentence")).to_contain_text(f"{MARKUP} chose an illegal action")
-    expect(page.locator("#details code")).to_have_text(["bestmove", MARKUP, MARKUP])
+    expect(page.locator("#details code")).to_have_text(["bestmove", MARKUP])
+    expect(page.locator("#details")).to_contain_text(f"not {MARKUP}")
     assert page.locator("img").count() == 0
 
 
@@ -278,6 +279,8 @@ def test_no_page_is_wider_than_a_phone(visit, run):
 def test_the_pages_work_from_a_folder_of_a_web_host(browser, web_host):
     with browser.new_page() as page:
         page.set_default_timeout(PATIENCE_MS)
+        # The browser itself is offline, so Playwright fetches for it.
+        page.route(f"{web_host}/**", lambda route: route.fulfill(response=route.fetch()))
         page.goto(f"{web_host}/")
         page.get_by_role("link", name="Replays", exact=True).click()
         page.locator("a.replay").first.click()

@@ -55,9 +55,10 @@ def expect_text(firefox, selector, text):
         return document.readyState === 'complete' && node?.checkVisibility() ? node.textContent : ''"""
 
     def is_shown():
+        """While the page is being replaced, the script fails or returns nothing."""
         try:
-            return text in firefox.execute_script(script, [selector])
-        except (JavascriptException, NoSuchWindowException):  # the page was being replaced
+            return text in (firefox.execute_script(script, [selector]) or "")
+        except (JavascriptException, NoSuchWindowException):
             return False
 
     wait_until(is_shown, PATIENCE_SECONDS)
