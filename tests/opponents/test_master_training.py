@@ -44,9 +44,10 @@ def test_the_fitted_network_is_the_one_that_plays_and_luck_explains_its_surprise
 
     assert np.all(np.abs(examples.luck.mean(axis=0)) < 4 * examples.luck.std(axis=0) / np.sqrt(len(records)))
     without_luck = examples._replace(luck=examples.luck * 0)
-    assert np.var(targets_of(examples, chances) - chances) < 0.8 * np.var(
-        targets_of(without_luck, chances) - chances
-    )
+    targets = targets_of(examples, chances)
+    noise = targets.chances - chances
+    assert np.var(noise) < 0.8 * np.var(targets_of(without_luck, chances).chances - chances)
+    assert np.var(noise[targets.weights > 1]) < np.var(noise[targets.weights < 1]) / 2
 
 
 def test_fitting_repairs_a_network_that_is_too_hopeful(model):

@@ -7,7 +7,7 @@ from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master.levels import LEVELS
 
 EFFORTS: Final = range(11)
-INFER_NOTHING, INFER_FROM_RACERS, INFER_FROM_ALL = range(3)
+INFER_NOTHING, INFER_FROM_RACERS, INFER_FROM_NETWORKS, INFER_FROM_READERS, INFER_FROM_ALL = range(5)
 
 
 class Settings(Structure):

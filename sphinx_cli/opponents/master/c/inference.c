@@ -8,19 +8,28 @@ enum { BLIND = SPHINX_NONE };
 
 /* A style chooses by one of the search's tables, and gives up about `slack` by each choice. */
 static const struct {
+    int inference; /* its own */
     int table;
     float slack; /* in turns, or in the chance to win of an even game */
     float whim;  /* the chance of a choice that the table does not explain */
     float odds;  /* before any turn is seen */
 } STYLE[STYLES] = {
-    {BLIND, 0, 1, 0.02f},
-    {BY_TURNS, 0.015f, 0.003f, 0.08f},
-    {BY_TURNS, 0.2f, 0.04f, 0.10f},
-    {BY_NETWORK, 0.001f, 0.01f, 0.15f},
-    {BY_NETWORK, 0.004f, 0.02f, 0.25f},
-    {BY_NETWORK, 0.015f, 0.04f, 0.15f},
-    {BY_EARLIER_NETWORK, 0.001f, 0.01f, 0.15f},
-    {BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.10f},
+    {MASTER_INFER_NOTHING, BLIND, 0, 1, 0.015f},
+    {MASTER_INFER_NOTHING, BY_TURNS, 0.015f, 0.003f, 0.03f},
+    {MASTER_INFER_NOTHING, BY_TURNS, 0.12f, 0.03f, 0.03f},
+    {MASTER_INFER_NOTHING, BY_TURNS, 0.3f, 0.03f, 0.07f},
+    {MASTER_INFER_NOTHING, BY_NETWORK, 0.001f, 0.01f, 0.04f},
+    {MASTER_INFER_NOTHING, BY_NETWORK, 0.004f, 0.02f, 0.10f},
+    {MASTER_INFER_NOTHING, BY_NETWORK, 0.015f, 0.04f, 0.08f},
+    {MASTER_INFER_NOTHING, BY_EARLIER_NETWORK, 0.001f, 0.01f, 0.07f},
+    {MASTER_INFER_NOTHING, BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.04f},
+    {MASTER_INFER_FROM_RACERS, BY_NETWORK, 0.004f, 0.02f, 0.08f},
+    {MASTER_INFER_FROM_RACERS, BY_EARLIER_NETWORK, 0.001f, 0.01f, 0.12f},
+    {MASTER_INFER_FROM_RACERS, BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.06f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.001f, 0.02f, 0.08f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.004f, 0.02f, 0.10f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.015f, 0.04f, 0.04f},
+    {MASTER_INFER_FROM_NETWORKS, BY_EARLIER_NETWORK, 0.003f, 0.02f, 0.04f},
 };
 
 /* The odds that an opponent lays out another colour than the one that it saw under that guard. */
@@ -31,12 +40,15 @@ static const float LEAST_ODDS = 1e-7f;
 static const float NEGLIGIBLE = 9;
 /* For the searches of the networks' styles, in turns. */
 static const float MARGIN = 0.45f;
+/* A belief that differs from the last by less than this, in the sum of its chances, is not searched again. */
+static const float LEAST_DISTANCE = 0.05f;
 /* The leaves that all the searches of one turn may have together, for each position of the limit. */
 enum { LEAVES_PER_POSITION = 6, MOST_HYPOTHESES = 128 };
 
 static bool is_used(int style, const master_model *model, int inference) {
     if (STYLE[style].table == BY_EARLIER_NETWORK && !model->earlier) return false;
-    return STYLE[style].table <= BY_TURNS || inference == MASTER_INFER_FROM_ALL;
+    if (STYLE[style].inference > inference_of_opponents(inference)) return false;
+    return STYLE[style].table <= BY_TURNS || inference >= MASTER_INFER_FROM_NETWORKS;
 }
 
 void evidence_init(master_evidence *evidence, const master_model *model, int inference) {
@@ -148,32 +160,77 @@ typedef struct {
     float chances[STYLES][SPHINX_COLOURS];
 } hypothesis;
 
-/* Searches the turn as an opponent would who had seen these colours. Returns false if it is too large. */
-static bool test_hypothesis(master_search *search, const master_settings *settings, const seen_turn *turn,
-                            seen_choice choice, const uint8_t *colours, hypothesis *result) {
-    master_belief belief;
-    belief_from_looks(&belief, search->outlooks.tables, colours, turn->start.looked[turn->start.seat], NULL);
+/* What is the same for every hypothesis about one turn. */
+typedef struct {
+    master_search *search;
+    const master_settings *settings;
+    const seen_turn *turn;
+    const master_evidence *given_away;
+    int end;
+    int64_t leaves_left;
+} turn_inquiry;
+
+/* Writes the belief at the start of the turn of an opponent who had seen these colours, and infers so. */
+static void believe_as_opponent(const turn_inquiry *inquiry, const uint8_t *colours, int inference, master_belief *belief) {
+    const master_knowledge *tables = inquiry->search->outlooks.tables;
+    const seen_turn *turn = inquiry->turn;
+    belief_from_looks(belief, tables, colours, turn->start.looked[turn->start.seat], NULL);
+    if (inference == MASTER_INFER_NOTHING || !inquiry->given_away) return;
+    for (int i = 0; i < belief->count; i++) {
+        const float *odds = inquiry->given_away->odds[after_swap(tables, belief->arrangements[i], turn->swap)];
+        belief->chances[i] = 0;
+        for (int style = 0; style < STYLES; style++)
+            if (is_used(style, inquiry->search->model, inference)) belief->chances[i] += odds[style];
+    }
+    belief_normalise(belief);
+}
+
+static bool are_alike(const master_belief *one, const master_belief *other) {
+    float distance = 0;
+    for (int i = 0; i < one->count; i++) distance += fabsf(one->chances[i] - other->chances[i]);
+    return distance < LEAST_DISTANCE;
+}
+
+/* Fills the search's tables for a belief, and finds the choice in them. Returns false if it is too large. */
+static bool search_as_opponent(turn_inquiry *inquiry, const master_belief *belief, seen_choice *choice) {
+    master_search *search = inquiry->search;
+    const seen_turn *turn = inquiry->turn;
     /* The choice of a slot says little, so the other slots are not searched. */
     unsigned distinct = turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot, look_slots = distinct ? distinct : MASTER_ALL_SIX;
     if (turn->swap != SPHINX_NONE) distinct |= 1u << swap_guard(turn->swap) | 1u << swap_edge(turn->swap);
-    if (!search_believe(search, &belief, look_slots, distinct)) return false;
-    const master_outlooks *outlooks = &search->outlooks;
-    while (outlooks->looks[choice.look].slot != turn->slot) choice.look++;
-    const master_look *look = &outlooks->looks[choice.look];
-    while (look->swaps[choice.swap] != turn->swap) choice.swap++;
-
+    if (inquiry->leaves_left < 0 || !search_believe(search, belief, look_slots, distinct)) return false;
+    inquiry->leaves_left -= search->end_count * search->outlooks.count;
+    *choice = (seen_choice){.end = inquiry->end};
+    while (search->outlooks.looks[choice->look].slot != turn->slot) choice->look++;
+    while (search->outlooks.looks[choice->look].swaps[choice->swap] != turn->swap) choice->swap++;
     search_by_turns(search);
-    if (settings->inference == MASTER_INFER_FROM_ALL)
-        search_by_network(search, MARGIN, settings->haste, search->model->earlier);
-    float blindly = 1 / (float)(search->end_count * look->swap_count);
+    if (inquiry->settings->inference >= MASTER_INFER_FROM_NETWORKS)
+        search_by_network(search, MARGIN, inquiry->settings->haste, search->model->earlier);
+    return true;
+}
+
+/* Works out each style's chance of the turn, if it had seen these colours. Returns false if it is too large. */
+static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypothesis *result) {
+    master_search *search = inquiry->search;
+    master_belief belief, searched;
+    seen_choice choice = {0};
+    int inference = SPHINX_NONE, table = BLIND;
     float best = 0;
+    memset(result->chances, 0, sizeof result->chances);
     for (int style = 0; style < STYLES; style++) {
-        float *chances = result->chances[style], whim = STYLE[style].whim;
-        memset(chances, 0, sizeof result->chances[style]);
-        if (STYLE[style].table != BLIND && is_used(style, search->model, settings->inference)) {
-            if (STYLE[style].table != STYLE[style - 1].table) best = search_best(search, STYLE[style].table).value;
-            chance_of_choice(search, style, best, choice, chances);
+        if (!is_used(style, search->model, inquiry->settings->inference)) continue;
+        if (STYLE[style].inference != inference) {
+            believe_as_opponent(inquiry, colours, inference = STYLE[style].inference, &belief);
+            if (style == 0 || !are_alike(&belief, &searched)) {
+                if (!search_as_opponent(inquiry, &belief, &choice)) return false;
+                searched = belief;
+                table = BLIND;
+            }
         }
+        float *chances = result->chances[style], whim = STYLE[style].whim;
+        if (STYLE[style].table != table) best = search_best(search, table = STYLE[style].table).value;
+        if (table != BLIND) chance_of_choice(search, style, best, choice, chances);
+        float blindly = 1 / (float)(search->end_count * search->outlooks.looks[choice.look].swap_count);
         for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = chances[colour] * (1 - whim) + blindly * whim;
     }
     return true;
@@ -211,36 +268,35 @@ static bool has_secrets(const master_knowledge *tables, const seen_turn *turn, c
 }
 
 void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
-                         const master_settings *settings, const seen_turn *turn, const master_belief *possible) {
+                         const master_settings *settings, const seen_turn *turn, const master_belief *possible,
+                         const master_evidence *given_away) {
     const master_knowledge *tables = search->outlooks.tables = &model->solution->knowledge;
     if (!has_secrets(tables, turn, possible) || !search_moves(search, model, &turn->start, settings->limit)) return;
-    seen_choice choice = {.end = find_end(search, turn)};
-    if (choice.end == SPHINX_NONE || !search->opponent_count) return;
-    search->kept_end = choice.end;
+    int end = find_end(search, turn), opponents = search->opponent_count;
+    if (end == SPHINX_NONE || !opponents) return;
+    search->kept_end = end;
+    /* With more seats, a leaf takes longer, and there are more turns to weigh before the next answer. */
+    int64_t leaves = (int64_t)settings->limit * LEAVES_PER_POSITION / (opponents * opponents);
+    turn_inquiry inquiry = {search, settings, turn, given_away, end, leaves};
 
     hypothesis hypotheses[MOST_HYPOTHESES];
     uint8_t hypothesis_of[SPHINX_ARRANGEMENTS];
     int count = 0;
-    /* With more seats, a leaf takes longer, and there are more turns to weigh before the next answer. */
-    int opponents = search->opponent_count;
-    int64_t leaves_left = (int64_t)settings->limit * LEAVES_PER_POSITION / (opponents * opponents);
     for (int i = 0; i < possible->count; i++) {
         int key = key_of(tables, turn, possible->arrangements[i]), number = 0;
         while (number < count && hypotheses[number].key != key) number++;
         hypothesis_of[i] = (uint8_t)number;
         if (number < count) continue;
-        if (count == MOST_HYPOTHESES || leaves_left < 0) return;
+        if (count == MOST_HYPOTHESES) return;
         hypotheses[count++].key = key;
-        if (!test_hypothesis(search, settings, turn, choice, tables->colours[possible->arrangements[i]], &hypotheses[number]))
-            return;
-        leaves_left -= search->end_count * search->outlooks.count;
+        if (!test_hypothesis(&inquiry, tables->colours[possible->arrangements[i]], &hypotheses[number])) return;
     }
 
     float *rows[SPHINX_ARRANGEMENTS], largest = 0;
     for (int i = 0; i < possible->count; i++) {
         int arrangement = possible->arrangements[i];
         int colour = turn->slot == SPHINX_NONE ? 0 : tables->colours[arrangement][turn->slot];
-        rows[i] = evidence->odds[turn->swap == SPHINX_NONE ? arrangement : tables->swapped[turn->swap][arrangement]];
+        rows[i] = evidence->odds[after_swap(tables, arrangement, turn->swap)];
         for (int style = 0; style < STYLES; style++) {
             rows[i][style] *= hypotheses[hypothesis_of[i]].chances[style][colour];
             largest = rows[i][style] > largest ? rows[i][style] : largest;

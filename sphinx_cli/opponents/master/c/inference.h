@@ -3,13 +3,16 @@
  * An opponent who has seen a colour under a guard goes for that card. So each of its turns is searched
  * again under everything that it may know, and the knowledge that makes its choice a good one gains
  * weight. This is done for several styles of play, and the same turns show which style fits.
+ *
+ * A strong opponent infers too, and would be misread if it were taken to know only what it has seen. So
+ * the observer also weighs its own turns, as the opponent may, and some styles play by what those give away.
  */
 #ifndef MASTER_INFERENCE_H
 #define MASTER_INFERENCE_H
 
 #include "search.h"
 
-enum { STYLES = 8 };
+enum { STYLES = 16 };
 
 /* An opponent's turn, as everybody saw it. */
 typedef struct {
@@ -24,15 +27,22 @@ typedef struct {
     float odds[SPHINX_ARRANGEMENTS][STYLES];
 } master_evidence;
 
+/* Returns the inference that the opponents of a player with this inference may have. */
+static inline int inference_of_opponents(int inference) {
+    return inference < MASTER_INFER_FROM_READERS ? MASTER_INFER_NOTHING : inference - 2;
+}
+
 void evidence_init(master_evidence *evidence, const master_model *model, int inference);
 
 /* Follows a swap, given as the action's offset. */
 void evidence_swap(master_evidence *evidence, const master_knowledge *tables, int swap);
 
 /* Weighs a turn, after evidence_swap has followed its swap. Only the arrangements in `possible` are
- * updated, which are those that the observer could not rule out at the start of the turn. */
+ * updated, which are those that the observer could not rule out at the start of the turn.
+ * `given_away` is NULL, or the evidence that the opponent has about the observer. */
 void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
-                         const master_settings *settings, const seen_turn *turn, const master_belief *possible);
+                         const master_settings *settings, const seen_turn *turn, const master_belief *possible,
+                         const master_evidence *given_away);
 
 /* Weighs a guess by an opponent who had seen a set of slots. */
 void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,

@@ -40,6 +40,11 @@ static inline unsigned with_deduction(unsigned slots) {
     return set_size(slots) == SPHINX_SLOTS - 1 ? MASTER_ALL_SIX : slots;
 }
 
+/* Returns the arrangement after a swap, which is an offset or SPHINX_NONE. */
+static inline int after_swap(const master_knowledge *tables, int arrangement, int swap) {
+    return swap == SPHINX_NONE ? arrangement : tables->swapped[swap][arrangement];
+}
+
 /* Returns whether the guards can be a set of colours, given a knowledge. */
 static inline bool guards_fit(const master_knowledge *tables, int knowledge, unsigned guard_set) {
     return !(tables->guards[knowledge] & ~guard_set) && !(tables->edges[knowledge] & guard_set);

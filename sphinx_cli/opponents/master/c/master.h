@@ -14,8 +14,10 @@ typedef struct {
 
 enum {
     MASTER_INFER_NOTHING,
-    MASTER_INFER_FROM_RACERS, /* it takes an opponent for a racer, from perfect to blind */
-    MASTER_INFER_FROM_ALL     /* or for a player of one of its own networks */
+    MASTER_INFER_FROM_RACERS,   /* it takes an opponent for a racer, from perfect to blind */
+    MASTER_INFER_FROM_NETWORKS, /* or for a player of one of its own networks */
+    MASTER_INFER_FROM_READERS,  /* or, with two seats, for such a player who infers from racers */
+    MASTER_INFER_FROM_ALL       /* or for one who infers from networks */
 };
 
 typedef struct {

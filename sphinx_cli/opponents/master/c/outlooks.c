@@ -19,10 +19,6 @@ static void list_swaps(master_look *look, unsigned distinct, turn_options option
         if (slots >> swap_guard(swap) & slots >> swap_edge(swap) & 1) look->swaps[look->swap_count++] = swap;
 }
 
-static int after_swap(const master_knowledge *tables, int arrangement, int swap) {
-    return swap == SPHINX_NONE ? arrangement : tables->swapped[swap][arrangement];
-}
-
 static void add_outlook(master_outlooks *outlooks, int sighting, int swap, const uint8_t *looked, int seat) {
     master_outlook *outlook = &outlooks->items[outlooks->count++];
     *outlook = (master_outlook){.sighting = sighting, .swap = swap};

@@ -29,6 +29,16 @@ void master_player_free(master_player *player) {
 
 void master_set_limit(master_player *player, int limit) { player->settings.limit = limit; }
 
+/* Returns the inference by which the player weighs a seat's turns. */
+static int inference_about(const master_player *player, int seat) {
+    return seat == player->seat ? inference_of_opponents(player->settings.inference) : player->settings.inference;
+}
+
+/* With more seats, most of what an opponent infers comes from the others, so its own share is not worth the time. */
+static bool reads_itself(const master_player *player, const sphinx_state *state) {
+    return state->players == 2 && inference_about(player, player->seat) != MASTER_INFER_NOTHING;
+}
+
 void master_new_game(master_player *player, int seat, uint64_t seed) {
     player->seat = seat;
     player->seed = seed;
@@ -37,7 +47,7 @@ void master_new_game(master_player *player, int seat, uint64_t seed) {
     player->turn.start.round = 0;
     sphinx_arrangements_init(&player->possible);
     for (int other = 0; player->evidence && other < SPHINX_MAX_SEATS; other++)
-        if (other != seat) evidence_init(&player->evidence[other], player->model, player->settings.inference);
+        evidence_init(&player->evidence[other], player->model, inference_about(player, other));
 }
 
 float player_random(const master_player *player, const sphinx_state *state, uint64_t topic) {
@@ -49,7 +59,7 @@ void player_enter_turn(master_player *player, const sphinx_state *state) {
     if (player->turn.start.round == state->round && player->turn.start.seat == state->seat) return;
     player->turn = (seen_turn){.start = *state, .slot = SPHINX_NONE, .swap = SPHINX_NONE};
     sphinx_state_hide(&player->turn.start, player->seat);
-    player->turn_is_weighed = state->seat == player->seat || !player->evidence;
+    player->turn_is_weighed = state->seat == player->seat ? !reads_itself(player, state) : !player->evidence;
     player->possible_at_start = player->possible;
     player->plan_length = player->plan_played = 0;
     for (int slot = 0; state->seat == player->seat && slot < SPHINX_SLOTS; slot++)
@@ -71,19 +81,25 @@ static void weigh_turn(master_player *player, const sphinx_state *end) {
     seen_turn *turn = &player->turn;
     turn->end = *end;
     sphinx_state_hide(&turn->end, player->seat);
+    int seat = turn->start.seat;
+    bool is_own = seat == player->seat;
+    /* Its own turn is weighed for every arrangement that the opponent may think possible. */
+    unsigned known = turn->start.looked[player->seat] & (is_own ? turn->start.looked[1 - seat] : MASTER_ALL_SIX);
     master_belief possible;
-    belief_from_looks(&possible, &player->model->solution->knowledge, turn->start.sphinxes,
-                      turn->start.looked[player->seat], &player->possible_at_start);
+    belief_from_looks(&possible, &player->model->solution->knowledge, turn->start.sphinxes, known,
+                      is_own ? NULL : &player->possible_at_start);
+    master_settings settings = player->settings;
+    settings.inference = inference_about(player, seat);
+    const master_evidence *given_away = !is_own && reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
     if (possible.count)
-        evidence_weigh_turn(&player->evidence[turn->start.seat], player->search, player->model, &player->settings,
-                            turn, &possible);
+        evidence_weigh_turn(&player->evidence[seat], player->search, player->model, &settings, turn, &possible, given_away);
 }
 
 static void observe_swap(master_player *player, int players, int swap) {
     player->turn.swap = swap;
     player->forgotten = swapped_slots(player->forgotten, swap);
     for (int other = 0; player->evidence && other < players; other++)
-        if (other != player->seat) evidence_swap(&player->evidence[other], &player->model->solution->knowledge, swap);
+        evidence_swap(&player->evidence[other], &player->model->solution->knowledge, swap);
 }
 
 static void observe_look(master_player *player, const sphinx_state *before, int slot) {
@@ -96,7 +112,7 @@ static void observe_look(master_player *player, const sphinx_state *before, int 
 static void observe_guess(master_player *player, const sphinx_state *before, sphinx_action guess) {
     weigh_turn(player, before);
     if (before->seat == player->seat) player->forgotten &= ~(unsigned)GUARD_SLOTS;
-    else if (player->evidence)
+    if (player->evidence)
         evidence_weigh_guess(&player->evidence[before->seat], &player->model->solution->knowledge, guess,
                              before->looked[before->seat]);
 }

@@ -13,7 +13,7 @@ struct master_player {
 
     sphinx_arrangements possible; /* those that no wrong guess has ruled out */
     unsigned forgotten;           /* the slots whose colours it has seen but no longer uses */
-    master_evidence *evidence;    /* by seat; NULL if it infers nothing */
+    master_evidence *evidence;    /* by seat, its own as an opponent may read it; NULL if it infers nothing */
 
     seen_turn turn;               /* the turn that is being played, by any seat */
     bool turn_is_weighed;

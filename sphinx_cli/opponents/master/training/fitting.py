@@ -9,10 +9,10 @@ import optax
 from numpy.typing import NDArray
 
 from sphinx_cli.opponents.master.training.examples import Examples, ExampleSets
-from sphinx_cli.opponents.master.training.targets import targets_of
+from sphinx_cli.opponents.master.training.targets import Targets, targets_of
 from sphinx_cli.opponents.master.training.weights import Weights
 
-BATCH: Final = 512
+BATCH: Final = 1024
 _PREDICTED_AT_ONCE: Final = 4096
 _WEIGHT_DECAY: Final = 0.05
 _SMALLEST_DEVIATION: Final = 0.05
@@ -67,7 +67,8 @@ def fit(weights: Weights, sets: ExampleSets, steps: int, rate: float, rng: np.ra
             }
         examples = sets[opponents]
         rows = rng.integers(len(examples.result), size=BATCH)
-        batch = examples.features[rows], examples.places[rows], targets[opponents][rows]
+        wanted = Targets(*(array[rows] for array in targets[opponents]))
+        batch = examples.features[rows], examples.places[rows], wanted
         scaled, state = _step(scaled, state, np.float32(rates[step]), scaling.mean, scaling.deviation, *batch)
     fitted: Weights = jax.tree.map(np.asarray, scaling.built_in(scaled))
     return fitted
@@ -104,11 +105,11 @@ def _step(
     deviation: Any,
     features: Any,
     places: Any,
-    targets: Any,
+    targets: Targets,
 ) -> tuple[Weights, Any]:
     def loss(tried: Weights) -> Any:
         log_odds = _log_odds(tried, (features - mean) / deviation, places)
-        return optax.sigmoid_binary_cross_entropy(log_odds, targets).mean()
+        return (optax.sigmoid_binary_cross_entropy(log_odds, targets.chances) * targets.weights).mean()
 
     updates, state = _optimiser.update(jax.grad(loss)(weights), state, weights)
     return optax.apply_updates(weights, jax.tree.map(lambda update: rate * update, updates)), state

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import Final
 
 from sphinx_cli.opponents.master.model import Model
-from sphinx_cli.opponents.master.settings import INFER_FROM_RACERS, INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.settings import INFER_FROM_RACERS, INFER_FROM_READERS, INFER_NOTHING, settings_of
 from sphinx_cli.opponents.master.training.examples import Examples, ExampleSets, joined
 from sphinx_cli.opponents.master.training.self_play import Seat, play_games
 
-# Each table with its games per hundred. Inference takes most of the time, so not every seat has it.
+# Each table with its games per hundred. With more than two seats inference is slow, so not every seat has it.
 #   M the learner as it plays    I the same, with small errors to explore    X the same, not inferring
 #   E an earlier version         R the racer                                 P planner
 _TABLES: Final = {
-    "XX": 36, "IX": 12, "XI": 12, "MM": 4, "MI": 6, "IM": 6, "IE": 3, "EI": 3,
-    "IR": 2, "RI": 2, "XP": 1, "PX": 1,
-    "XXX": 2, "IXX": 1, "XIM": 1, "XXXX": 4, "IXXX": 1, "XIEX": 1, "EXIX": 1, "XXEM": 1,
+    "MM": 10, "MI": 18, "IM": 18, "II": 20, "IX": 3, "XI": 3, "IE": 5, "EI": 5,
+    "IR": 4, "RI": 4, "IP": 1, "PI": 1,
+    "IXX": 1, "XIM": 1, "XXXX": 2, "IXXX": 1, "XIEX": 1, "EXIX": 1, "XXEM": 1,
 }  # fmt: skip
 # Skipping the ends that are this many turns behind halves the time.
 _MARGIN: Final = 0.45
@@ -23,7 +23,7 @@ _EXPLORATION: Final = 0.025
 
 def play_pool(learner: Model, earlier: Model, seed: str, numbers: range) -> ExampleSets:
     """Play the games with these numbers, shared out among the tables, and return their examples."""
-    best = settings_of().changed(margin=_MARGIN, samples=0)
+    best = settings_of().changed(margin=_MARGIN, inference=INFER_FROM_READERS)
     exploring = best.changed(misjudging=_EXPLORATION)
     seats = {
         "M": Seat(learner, best, learns=True),
