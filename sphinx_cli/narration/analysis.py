@@ -70,7 +70,8 @@ def graph_lines(analysis: GameAnalysis, seat: int, width: int, height: int, asci
 def _graph_columns(graph: Sequence[GraphPoint], room: int) -> list[GraphPoint]:
     if len(graph) > room:
         return [graph[column * (len(graph) - 1) // (room - 1)] for column in range(room)]
-    return [point for point in graph for _ in range(min(room // len(graph), _WIDEST_COLUMN))]
+    columns = min(room, len(graph) * _WIDEST_COLUMN)
+    return [graph[column * len(graph) // columns] for column in range(columns)]
 
 
 def _round_numbers(points: Sequence[GraphPoint]) -> str:

@@ -5,6 +5,9 @@ from copy import deepcopy
 from pathlib import Path
 from random import Random
 
+from click.testing import CliRunner
+
+from sphinx_cli.cli import sphinx
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.game.state import State
@@ -81,6 +84,13 @@ def live_game(request, choose=None):
     }
     with RunWriter(make_run_folder(None, "play", Path("runs")), run) as writer:
         yield LiveGame(run, deepcopy(request.saved), bots, writer)
+
+
+def refusal(*args):
+    """Return the message of a command that is refused as bad input. No process is started, to save time."""
+    result = CliRunner().invoke(sphinx, list(map(str, args)))
+    assert result.exit_code == 2, result.output
+    return result.stderr
 
 
 def actions_of(turns):

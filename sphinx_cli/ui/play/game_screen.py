@@ -20,6 +20,7 @@ from sphinx_cli.ui.play.dialogue import Dialogue, PendingQuestion, Quit, Reply, 
 from sphinx_cli.ui.play.help_pages import SCREEN_HELP, WELCOME
 from sphinx_cli.ui.play.live_game import LiveGame
 from sphinx_cli.ui.play.menu_screens import ReviewScreen
+from sphinx_cli.ui.play.menus import Menu
 from sphinx_cli.ui.play.outlook import gate_warning, is_urgent, title_of, to_do
 from sphinx_cli.ui.play.review import Review
 from sphinx_cli.ui.replay.steps import LoggedGame
@@ -58,6 +59,7 @@ class GameScreen(MenuScreen[picker.Pick]):
         self._dialogue = Dialogue(game, SCREEN_HELP)
         self._dialogue.start()
         self._question: PendingQuestion | None = None  # None while bots play
+        self._left: tuple[Menu, Selection[picker.Pick]] | None = None  # the last menu that was left
         self._shows_hint = False
         self._pause = _PAUSE_SECONDS
         self._listens_from = 0.0
@@ -230,7 +232,7 @@ class GameScreen(MenuScreen[picker.Pick]):
             lines += notes
         lines += [Text()] * (min(rows, _DETAIL_ROWS) - len(lines))
         rule = [Text("╌" * width, theme.FAINT)] if lines and has_room else []
-        return [*rule, *(Text.assemble(bar, line) for line in lines)]
+        return [*rule, *(line and Text.assemble(bar, line) for line in lines)]
 
     def _keys(self) -> Sequence[str]:
         if not self._question:
@@ -258,7 +260,7 @@ class GameScreen(MenuScreen[picker.Pick]):
         """Show the dialogue's reply and its next question, or let the bots play."""
         question = self._dialogue.question
         if question is not self._question or self.typed or self._shows_hint:
-            self.selection = picker.selection_for(question) if question else Selection()
+            self._reselect(question)
         if self._question and not question and picker.asks_for_dice(self._question):
             # Bots move no more slowly than the person does, so that the hasty are never kept waiting.
             self._pause = min(_PAUSE_SECONDS, (time.monotonic() - self._listens_from) / 2)
@@ -272,6 +274,15 @@ class GameScreen(MenuScreen[picker.Pick]):
         if not question:
             self.run_worker(self._play_bots())
         self.redraw()
+
+    def _reselect(self, question: PendingQuestion | None) -> None:
+        """List a question's choices. One that is returned to keeps its line, unless the guide has one."""
+        if self._question and self._question.kind == "choice" and not (self.typed or self._shows_hint):
+            self._left = (self._question.menu, self.selection)
+        if question and not question.lesson and self._left and self._left[0] is question.menu:
+            self.selection = self._left[1]
+        else:
+            self.selection = picker.selection_for(question) if question else Selection()
 
     async def _play_bots(self) -> None:
         game, dialogue = self._game, self._dialogue

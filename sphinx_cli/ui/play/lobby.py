@@ -25,7 +25,7 @@ from sphinx_cli.ui.play.history import finished_games, read_history, record_at, 
 from sphinx_cli.ui.play.new_games import NewGame, ResumeGame, ReviewGame, new_run
 from sphinx_cli.ui.play.seating import DEFAULT_OPPONENT, seat_players
 from sphinx_cli.ui.widgets.pages import Page
-from sphinx_cli.ui.widgets.scene import Scene, without_looks
+from sphinx_cli.ui.widgets.scene import Scene, for_onlookers
 
 LISTED_GAMES: Final = 30  # of each kind, the latest
 
@@ -181,4 +181,4 @@ def _position(run: Run, turns: Sequence[Turn] = (), forfeits: Sequence[Forfeit] 
     except Damaged:
         return _position(run)
     names = [printable(name) for name in run.names]
-    return Scene(view=without_looks(view_of(last.state, 1)), names=names, viewer=None)
+    return Scene(view=for_onlookers(view_of(last.state, 1)), names=names, viewer=None)

@@ -28,7 +28,7 @@ from sphinx_cli.ui.widgets.menu_screen import MENU_KEYS, ChoiceList, MenuScreen,
 from sphinx_cli.ui.widgets.scene import Overlay, Scene
 
 _COMMANDS: Final = {"? rules": "?", "q quit": "q"}
-_GRAPH_ROWS: Final = (2, 10)  # the fewest that are worth drawing, and the most
+_GRAPH_ROWS: Final = (2, 15)  # the fewest that are worth drawing, and the most
 _LAST_TURN_ROWS: Final = 3
 _ABOUT: Final = (
     "A race to the treasure. Find out which colours its three guards hide, and bring those cards to the gate."
@@ -130,8 +130,8 @@ class ReviewScreen(_EntryScreen):
     def redraw(self) -> None:
         """Show the result or the selected decision, the graph and the menu."""
         review, item = self._review, self.selection.item
-        game, seat = review.game, review.people[0]
         decision = item.target.decision if item else None
+        game, seat = review.game, decision.seat if decision else review.people[0]
         summary = self._show_decision(decision, item) if item and decision else self._show_result()
         self.lines("summary").show(summary)
         luck = [] if decision else panels.paragraph_lines(review.luck_and_skill(), self.text_width)

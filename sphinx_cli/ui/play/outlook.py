@@ -1,7 +1,7 @@
 """What matters in a position: what the viewer has left to do, and which opponents are near the gate."""
 
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase
@@ -70,14 +70,32 @@ def _gate_share(board: Board, at: tuple[int, ...], hands: tuple[int, ...], seat:
     """Return the share of rolls with which `seat` could walk to the gate, if its turn began here."""
     answers: dict[object, bool] = {}
 
+    @cache
+    def is_near(square: int, numbers: tuple[int, ...]) -> bool:
+        """Whether the numbers lead to the gate if cards and pawns are ignored. It rules most walks out."""
+        return any(
+            square + number >= board.gate
+            or any(
+                is_near(after_door(end), numbers[:index] + numbers[index + 1 :])
+                for end in (square + number, square - number)
+                if end >= 0
+            )
+            for index, number in enumerate(numbers)
+        )
+
+    def after_door(square: int) -> int:
+        beyond = board.door_to[square]
+        return square if beyond is None else beyond
+
     def can_enter(state: State) -> bool:
         if any(action.startswith("enter") for action in state.legal):
             return True
-        # The last number must be kept for the gate, and a look or a swap does not help to get there.
-        if state.phase is Phase.MOVE and len(_numbers(state.dice)) < 2:
+        numbers = _numbers(state.dice)
+        if not is_near(state.at[seat - 1] if state.to is None else after_door(state.to), numbers):
             return False
-        key = (state.phase, tuple(state.at), tuple(state.hands), _numbers(state.dice), state.to, state.robbed)
+        key = (state.phase, tuple(state.at), tuple(state.hands), numbers, state.to, state.robbed)
         if key not in answers:
+            # A look or a swap does not help to get there.
             useful = (action for action in state.legal if not action.startswith(("swap", "peek")))
             answers[key] = any(can_enter(_after(state, action)) for action in useful)
         return answers[key]

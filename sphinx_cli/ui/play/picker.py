@@ -155,9 +155,8 @@ def _route_label(route: Route, scene: Scene) -> Text:
     moves = (leg for leg in route.legs if leg.action.startswith(("move", "enter")))
     dice = " ".join(action_as_typed(leg.action) + "!" * leg.forced for leg in moves)
     width = 3 * sum(die != SNAKES for die in scene.view.dice)
-    label = Text.assemble(
-        f"{'gate' if route.enters else f'to {route.square}':<6} ", (f"{dice:<{width}}", theme.MOVE)
-    )
+    end = "win" if route.wins else "guess" if route.enters else f"to {route.square}"
+    label = Text.assemble(f"{end:<6} ", (f"{dice:<{width}}", theme.MOVE))
     before = scene.view.hand
     signs = [theme.card(colour, "+") for colour in route.hand if colour not in before]
     signs += [theme.card(colour, "-") for colour in before if colour not in route.hand]

@@ -43,7 +43,11 @@ class LineGame:
         dialogue, game, reply = self._dialogue, self._dialogue.game, Reply()
         dialogue.start()
         while not game.state.over:
-            if dialogue.question:
+            if dialogue.question and _would_stop_a_script(dialogue.question, game):
+                self._tell_news(dialogue.question.scene)
+                say(dialogue.question.menu.question)
+                reply = dialogue.submit("")
+            elif dialogue.question:
                 self._show(dialogue.question, reply)
                 reply = dialogue.submit(ask_line(_prompt(len(dialogue.question.menu.choices))))
             else:
@@ -120,6 +124,18 @@ def _choose(entries: Sequence[MenuEntry]) -> MenuEntry:
             say(str(mistake))
         except EOFError:
             return entries[-1]
+
+
+def _would_stop_a_script(question: PendingQuestion, game: LiveGame) -> bool:
+    """Whether this is a pause that scripts have no line for, so that a pipe only tells the look.
+
+    The first release did not pause at a look if a choice that was made for the person had followed it.
+    """
+    seat, is_terminal = question.scene.viewer, sys.stdin.isatty() and sys.stdout.isatty()
+    if question.kind != "pause" or seat is None or not question.scene.reminders or is_terminal:
+        return False
+    plays = [play for turn in game.turns if turn["seat"] == seat for play in turn["plays"] if len(play) > 1]
+    return not plays[-1][0].startswith(("peek", "guess"))
 
 
 def _prompt(choices: int) -> str:

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from sphinx_cli.analysis.model import Decision
 from sphinx_cli.game.pieces import GUARDS
-from sphinx_cli.narration.events import YOU, listed, subject
+from sphinx_cli.narration.events import listed, subject
 from sphinx_cli.records.saved_game import SavedGame
 from sphinx_cli.ui.play import new_games
 from sphinx_cli.ui.play.entries import QUIT, MenuEntry
@@ -57,16 +57,13 @@ class Review:
         """Return, for each person, what luck gave and what their choices cost, in chance to win."""
         if not (analysis := self.game.analysis):
             return [self.game.why_no_analysis]
-        lines = []
-        for seat in self.people:
-            name, luck = self.game.names[seat - 1], analysis.luck(seat)
-            whose = "your" if name == YOU else f"{name}'s"
-            lines.append(
-                f"Luck {'gave' if luck >= 0 else 'cost'} {name} {abs(luck):.0%}; "
-                f"{whose} choices cost {analysis.loss(seat):.0%}."
-            )
-        if len(self.people) == 1 and len(self.game.names) == 2:
-            other = 3 - self.people[0]
+        if len(self.people) > 1:
+            return [line for seat in self.people for line in self.game.totals(seat)]
+        (seat,) = self.people
+        luck, loss = analysis.luck(seat), analysis.loss(seat)
+        lines = [f"Luck {'gave' if luck >= 0 else 'cost'} you {abs(luck):.0%}; your choices cost {loss:.0%}."]
+        if len(self.game.names) == 2:
+            other = 3 - seat
             lines.append(f"{self.game.names[other - 1]}'s choices cost {analysis.loss(other):.0%}.")
         return lines
 
@@ -108,14 +105,15 @@ class Review:
     def final_scene(self) -> Scene:
         """Return the end of the game, with the sphinxes turned up."""
         scene = self.game.scene(len(self.game.steps) - 1, None)
-        return evolve(scene, viewer=self.people[0], news=scene.news[:-1], unread=len(scene.names))
+        viewer = self.people[0] if len(self.people) == 1 else None
+        return evolve(scene, viewer=viewer, news=scene.news[:-1], unread=len(scene.names))
 
     def _second_try(self, decision: Decision) -> MenuEntry:
         game = self.game
         comparison = game.comparison(decision)
-        who = f"{game.names[decision.seat - 1]}, " if len(self.people) > 1 else ""
+        about = game.names[decision.seat - 1] if len(self.people) > 1 else decision.mark
         return MenuEntry(
-            label=f"Try again: {who}round {decision.round}, {decision.mark} ({-decision.loss:.0%})",
+            label=f"Try again: round {decision.round}, {about} ({-decision.loss:.0%})",
             leads_to=new_games.practice(game.run, game.record, decision.step, self._settings),
             words=("retry", "try again", "again", "t"),
             details=[comparison.played_in_words, comparison.better_in_words],

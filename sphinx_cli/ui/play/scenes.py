@@ -13,7 +13,7 @@ from sphinx_cli.narration.events import Passage, listed, passages
 from sphinx_cli.records.game import OUT_PREFIX, Play
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.ui.play.live_game import LiveGame
-from sphinx_cli.ui.widgets.scene import Scene, without_looks
+from sphinx_cli.ui.widgets.scene import Scene, for_onlookers, without_looks
 
 _EXPLANATION_CHARS: Final = 200
 
@@ -43,7 +43,9 @@ class Scenes:
         """Return the game as one person may see it, or with None as everybody may."""
         game = self._game
         view = view_of(game.state, viewer or game.people[0], game.state.events)
-        if viewer is None or not game.settings.reminders:
+        if viewer is None:
+            view = for_onlookers(view)
+        elif not game.settings.reminders:
             view = without_looks(view)
         plays = self._plays(view.events)
         news = self._news(view.events, viewer, plays)

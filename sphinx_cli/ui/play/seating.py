@@ -73,10 +73,12 @@ def _at_level(bots: Sequence[Entrant], level: int) -> list[Entrant]:
         raise InputError(
             "--level sets how well master plays, and no master is named. Leave out the bots or --level."
         )
+    # Several are told apart by letters, as `level-3-2` would read like another level.
+    letters = iter("abc" if sum(bot.builtin == "master" for bot in bots) > 1 else [""])
     return [
         evolve(
             bot,
-            name=f"level-{level}" if re.fullmatch(r"master(-[0-9])?", bot.name) else bot.name,
+            name=f"level-{level}{next(letters)}" if re.fullmatch(r"master(-[0-9])?", bot.name) else bot.name,
             options={_LEVEL_OPTION: str(level)},
         )
         if bot.builtin == "master"

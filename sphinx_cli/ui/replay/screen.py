@@ -44,7 +44,7 @@ _HELP: Final = (
     "  Tab                      at a mistake: the better move, or the one played",
     "  1 to 4                   as that seat saw it",
     "  a                        with everything shown",
-    "  i                        all of this step's info, or of a forfeit's explanation",
+    "  i                        this step's info or forfeit, in full",
     "  q                        quit",
     "",
     JUDGE_CAUTION,
@@ -123,7 +123,8 @@ class ReplayScreen(BoardScreen):
         game, viewer, index = self._game, self._viewer, self._index
         decision = game.marked(viewer).get(index)
         better = game.comparison(decision).better if decision and self._shows_better else None
-        scene = game.scene(index - 1 if better else index, viewer)
+        shown = index - 1 if better else index
+        scene = game.scene(shown, viewer)
         leave = "q back" if self._can_go_back else "q quit"
         commands = {"m mistake": "m", "a all": "a", "? help": "?", leave: "q", "i info": "i"}
         self.show_board(scene, better.overlay() if better else panels.trail_of(scene), commands)
@@ -134,7 +135,7 @@ class ReplayScreen(BoardScreen):
         )
         # The chances rest on what all seats have seen, so a seat's own view has none.
         analysis = None if viewer else game.analysis
-        chances = point_at(analysis, index).chances if analysis else ()
+        chances = point_at(analysis, shown).chances if analysis else ()
         self.lines("players").show(panels.player_lines(scene, self.text_width, chances))
         self._show_graph(analysis)
         self.title_box("news", Text("Log"))

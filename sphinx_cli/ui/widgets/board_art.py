@@ -131,11 +131,8 @@ class BoardDrawing:
         return (min(first, second), max(first, second)) in self._board.doors
 
     def _door_style(self, *sides: _Cell) -> str:
-        return (
-            theme.OPEN_DOOR
-            if all(self._square_at[side] in self._overlay.doors for side in sides)
-            else theme.DOOR
-        )
+        turns = all(self._square_at[side] in self._overlay.doors for side in sides)
+        return theme.SELECTED if turns else theme.DOOR
 
     def _floor_style(self, one: _Cell, other: _Cell) -> str:
         """Return the style of the gap between two squares, which joins the path into a ribbon."""
@@ -156,6 +153,8 @@ class BoardDrawing:
                 return [pawns or self._step_sign(square) or label]
             is_marked = square in self._overlay.reachable and square not in self._trodden
             sign = pawns or Text.assemble((theme.REACHABLE_SIGN * is_marked, theme.REACHABLE))
+            if is_marked and not pawns and square == self._board.gate:
+                return [label]  # a colour's letter alone would pass for a card
             return [sign + (thing.medium if len(sign + thing.medium) <= width else thing.short)]
         pawns = self._pawns(square, 3 if square else width)
         start = Text.assemble(("start", theme.FAINT)) if square == 0 else Text()
@@ -212,12 +211,13 @@ class BoardDrawing:
         if square >= board.gate:
             guard, colour = GUARDS[square - board.gate], self._scene.known[square - board.gate]
             sign = theme.letter(colour) if colour else "?"
-            style = (theme.CARD[colour] if colour else theme.GOLD) + " reverse" * (guard in overlay.slots)
+            style = theme.SELECTED if guard in overlay.slots else theme.CARD[colour] if colour else theme.GOLD
             return _Thing.of(style, sign, guard + sign, (colour or "?").center(6))
         if colour := board.card_at[square]:
             sign = theme.letter(colour)
             if change := "+" if square in overlay.gained else "-" if square in overlay.lost else "":
-                word = (change + colour)[: self._layout.square_width]
+                fits = len(colour) < self._layout.square_width
+                word = change + (colour if fits else f"[{sign}]")
                 return _Thing.of(theme.CARD[colour], sign, f"{change}{sign} ", word.center(6))
             return _Thing.of(theme.CARD[colour], sign, f"[{sign}]", colour.center(6))
         if board.mummy_at[square]:

@@ -31,7 +31,7 @@ def sphinx_lines(scene: Scene, overlay: Overlay, width: int) -> list[Text]:
     def cell(slot: str) -> Text:
         colour, seats = scene.known[SLOTS.index(slot)], scene.seen_by(slot)
         seen = "".join(theme.PAWNS[seat - 1] for seat in seats)
-        text = Text.assemble((slot, theme.GOLD + " reverse" * (slot in overlay.slots)), " ")
+        text = Text.assemble((slot, theme.SELECTED if slot in overlay.slots else theme.GOLD), " ")
         text.append(theme.prose(f"{colour or '?':<7}"))
         if is_wide:
             text = Text.assemble(("guard " if slot in GUARDS else "edge ", theme.FAINT), text)

@@ -74,6 +74,11 @@ class Route:
         return any(leg.landing == self.state.board.gate for leg in self.legs)
 
     @property
+    def wins(self) -> bool:
+        """Whether the route brings the three cards to the gate that the person knows to be the guards'."""
+        return self.enters and set(self.known[: len(GUARDS)]) <= set(self.hand)
+
+    @property
     def hand(self) -> tuple[str, ...]:
         """The cards held afterwards."""
         return HAND_COLOURS[self.state.hands[self.seat - 1]]
@@ -248,8 +253,7 @@ def routes_by_square(start: Route) -> list[list[Route]]:
 
     def place(routes: Sequence[Route]) -> int:
         best = routes[0]
-        is_gamble = best.enters and not set(best.known[: len(GUARDS)]) <= set(best.hand)
-        return -1 if is_gamble else best.square
+        return -1 if best.enters and not best.wins else best.square
 
     return sorted(groups.values(), key=place, reverse=True)
 

@@ -58,6 +58,11 @@ def path_between(start: int, end: int) -> dict[int, int]:
     return {square: square - step for square in range(start + step, end + step, step)}
 
 
+def for_onlookers(view: View) -> View:
+    """Return what everybody may see: who has looked under which sphinx, and no colour."""
+    return evolve(without_looks(view), looked=view.looked)
+
+
 def without_looks(view: View) -> View:
     """Return the view of a seat that has forgotten all that it saw under the sphinxes."""
     looked = list(view.looked)

@@ -36,7 +36,7 @@ GOLD: Final = "bold color(172)"
 PATH: Final = "bold color(195) on color(24)"
 OPPONENT_PATH: Final = "bold color(231) on color(240)"
 REACHABLE: Final = "bold color(38)"
-OPEN_DOOR: Final = "bold reverse color(38)"
+SELECTED: Final = "bold reverse color(38)"  # a door that turns, or a sphinx that is chosen; no card's hue
 # These two are reversed, so that they are still solid shapes without colour.
 OWN_PAWN: Final = "reverse color(51) on color(16)"
 DIE: Final = "bold reverse color(230) on color(16)"

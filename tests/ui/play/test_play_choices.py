@@ -13,10 +13,11 @@ from sphinx_cli.game.pieces import COLOURS, SLOTS
 from sphinx_cli.game.view import state_of, view_of
 from sphinx_cli.kit import turn_ends
 from sphinx_cli.narration.events import chance_to_win, info_without_chance, passages
+from sphinx_cli.ui.play.dialogue import PendingQuestion
 from sphinx_cli.ui.play.menus import Menu, menu_for
 from sphinx_cli.ui.play.obvious import obvious_action
 from sphinx_cli.ui.play.outlook import gate_threats, gate_warning, to_do
-from sphinx_cli.ui.play.picker import with_signs
+from sphinx_cli.ui.play.picker import selection_for, with_signs
 from sphinx_cli.ui.play.seating import level_of, seat_players
 from sphinx_cli.ui.play.typed import Mistake, read_route, understand
 from sphinx_cli.ui.widgets.route_words import route_as_typed
@@ -90,11 +91,12 @@ def test_the_first_route_to_a_square_leaves_a_card_that_it_would_lose_again():
 
 
 def test_the_gate_heads_the_routes_only_if_the_win_is_certain():
-    def squares(known):
+    def ends(known):
         scene = position([76, 0], ["red orange yellow", ""], (1, 1, 1), known=known)
-        return [routes[0].square for routes in routes_by_square(Route.at_start(scene.view))]
+        rows = selection_for(PendingQuestion(scene=scene, menu=menu_for(scene))).rows
+        return [row[0].label.plain.split()[:2] for row in rows]
 
-    assert squares(COLOURS)[0] == squares(None)[-1] == 77
+    assert (ends(COLOURS)[0], ends(None)[-1]) == (["win", "gate"], ["guess", "gate"])
 
 
 def test_the_look_menu_keeps_its_order_and_names_the_sixth_colour():
@@ -238,7 +240,7 @@ def test_seats_and_names():
     assert names(["a", "b"], [], []) == ["a", "b"]
     assert names(["a", "random"], [4], ["random", "random"]) == ["random", "random-2", "random-2-2", "a"]
     assert names([], [2], [], 3) == ["level-3", "you"]
-    assert names([], [], ["master", "greedy", "master"], 3) == ["you", "level-3", "greedy", "level-3-2"]
+    assert names([], [], ["master", "greedy", "master"], 3) == ["you", "level-3a", "greedy", "level-3b"]
     assert [level_of(seat_players([], [], *args)) for args in ([[], 3], [["master"]], [["greedy"]])] == [
         3,
         8,

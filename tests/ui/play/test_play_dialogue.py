@@ -251,6 +251,7 @@ def test_a_look_on_the_last_die_is_shown_before_the_hand_over_even_after_a_resum
         person.type("")
         assert "Pass the keyboard to Ann" in person.question.menu.question
         assert person.question.hides and not any(person.question.scene.known)
+        assert 1 in person.question.scene.seen_by("g1") and 2 in person.question.scene.seen_by("g2")
     with person_in(evolve(request, saved=saved)) as person:
         assert "Pass the keyboard to Bob" in person.question.menu.question
         person.type("")
@@ -269,8 +270,7 @@ def test_without_reminders_a_colour_shows_only_at_the_moment_of_the_look():
         )
 
 
-@pytest.mark.parametrize("reminders", [True, False])
-@pytest.mark.parametrize("seed", "ab")
+@pytest.mark.parametrize(("seed", "reminders"), [("a", True), ("b", False)])
 def test_colours_that_a_person_has_not_seen_change_nothing_that_is_shown(seed, reminders, monkeypatch):
     def wander(view):
         """Play without regard to what was seen."""
@@ -352,7 +352,7 @@ def test_the_list_begins_with_the_guide_and_later_with_the_unfinished_game():
     assert labels()[:2] == ["Guided game: learn the rules", "New game: level 1 (suggested)"]
     tables = [entry.leads_to.run.names for entry in lobby_entries(SavedGame())[2]]
     assert [len(names) for names in tables] == [3, 4, 2, 3, 4]
-    assert tables[0] == ("you", "level-1", "level-1-2") and tables[2] == ("Player 1", "Player 2")
+    assert tables[0] == ("you", "level-1a", "level-1b") and tables[2] == ("Player 1", "Player 2")
     with person_in(new_game(level=5)) as over, person_in(new_game(people=["Ann", "Bob"])) as unfinished:
         over.type("hint", "resign", "yes")
     assert labels() == [

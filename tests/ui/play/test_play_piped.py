@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from human_games import actions_of, refusal
 from sphinx_cli.process.system import quote_command
+from sphinx_cli.records.saved_game import read_saved
 from support import ROOT, SPHINX, logged_games, sphinx
 
 ONES = "1\n" * 2000
@@ -37,11 +39,11 @@ def test_a_game_that_is_left_and_taken_up_equals_an_unbroken_one():
     assert whole.isascii() and "\x1b" not in whole
     assert "The sphinxes: g1 " in whole
     assert "sphinx play --continue" in play("--seed", 5, "--out", "broken", input="1\n" * 7).stdout
-    assert "is not over" in sphinx("replay", "broken", 1, expect=2).stderr
+    assert "is not over" in refusal("replay", "broken", 1)
     play("--continue", input=ONES)
     assert actions("broken") == actions("whole")
     assert logged_games("broken")[0]["seats"] == ["you", "greedy"]
-    assert "no unfinished game" in play("--continue", expect=2).stderr
+    assert "no unfinished game" in refusal("play", "--continue")
 
 
 def test_a_new_game_keeps_an_unfinished_one_and_the_latest_comes_first():
@@ -56,6 +58,24 @@ def test_a_game_saved_by_the_first_release_is_taken_up():
     out = play("--continue", "old", input=ONES).stdout
     assert "You: square 13, holding red." in out
     sphinx("verify", "old")
+
+
+@pytest.mark.parametrize(
+    ("lines", "look", "next_turn"),
+    [
+        (
+            "|+5|+4|g1|swap g2 e1||+1|+3|g2||1",
+            "You see red under g2.\nPass the keyboard to Ann",
+            (3, "move:+2"),
+        ),
+        ("|swap g2 e1|+5|+4|g1|1|1|1", "You see yellow under g1.\n  1) hide it", (1, "move:+1")),
+    ],
+)
+def test_a_script_for_the_first_release_sees_a_last_look_and_needs_no_further_line(lines, look, next_turn):
+    people = ("--person", "Ann", "--person", "Bob", "--seed", "fd5c146b3b4271a35259f1d225fe0469")
+    assert look in play(*people, "greedy", "--out", "game", input=lines.replace("|", "\n") + "\n").stdout
+    turn, action = next_turn
+    assert actions_of(read_saved(Path("game")).turns)[turn:] == [[action]]
 
 
 def test_a_crashing_bot_forfeits_with_an_explanation_and_the_others_play_on():
@@ -120,7 +140,7 @@ def test_a_bad_save_is_refused_and_left_alone(damage, words):
     shutil.copytree(ROOT / "tests/samples/saved-game-1", "old")
     file = Path("old/saved.json")
     file.write_text(text := json.dumps(json.loads(file.read_text()) | damage))
-    assert words in play("--continue", "old", expect=2).stderr
+    assert words in refusal("play", "--continue", "old")
     assert file.read_text() == text
 
 
@@ -136,5 +156,5 @@ def test_a_bad_save_is_refused_and_left_alone(damage, words):
     ],
 )
 def test_bad_usage_is_refused_before_a_folder_is_made(args, words):
-    assert words in play(*args, expect=2).stderr
+    assert words in refusal("play", *args)
     assert not Path("runs").exists()

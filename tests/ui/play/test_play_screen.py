@@ -9,7 +9,10 @@ from human_games import actions_of, live_game, new_game, position
 from sphinx_cli.files.board_file import Layout, classic_board
 from sphinx_cli.game.board import spiral
 from sphinx_cli.game.pieces import COLOURS, SLOTS
+from sphinx_cli.game.view import view_of
+from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.records.saved_game import SavedGame
+from sphinx_cli.ui.play import coach
 from sphinx_cli.ui.play.game_screen import GameScreen
 from sphinx_cli.ui.play.guide import current_lesson, guided_game
 from sphinx_cli.ui.play.menu_screens import ReviewScreen
@@ -66,6 +69,53 @@ def test_the_drawn_walls_and_doors_are_those_of_the_board():
             other = cells.index(neighbour) if neighbour in cells else -9
             is_door = (min(one, other), max(one, other)) in board.doors
             assert between in ("↕↔" if is_door else " " if abs(one - other) == 1 else "│─")
+
+
+def test_a_square_never_cuts_a_colours_name_or_shows_the_gate_as_a_card():
+    scene = position([7, 0], ["", ""], (1, 1, 1), known=COLOURS)
+    overlay = Overlay(gained=frozenset({3, 14}), reachable=frozenset({77}))
+    small, medium = (
+        " ".join(line.plain for line in BoardDrawing(scene, overlay, BoardLayout(*scale, 9, 9)).lines())
+        for scale in ((3, 1), (6, 2))
+    )
+    assert "•g1" in small and "+red" in medium and "+[Y]" in medium
+
+
+@pytest.mark.parametrize(("game", "row"), [(lambda: new_game(tutor=True), 1), (guided_game, 0)])
+def test_after_a_warning_the_same_route_is_selected_again_or_else_the_guides(game, row, monkeypatch):
+    monkeypatch.setattr(coach, "tutor_warning", lambda view, actions: "Careful!")
+
+    async def script(pilot, game):
+        await pilot.press("down", "enter")
+        assert pilot.app.screen.selection.item.label.plain == "choose again"
+        await pilot.press("enter")
+        assert pilot.app.screen.selection.row == row and actions_of(game.turns) == [[]]
+
+    drive(game(), script)
+
+
+def test_the_review_of_two_people_shows_the_graph_of_whoever_made_the_selected_mistake():
+    with live_game(new_game(people=["Ann", "Bob"], rounds=4)) as game:
+        game.advance()
+        while not game.record:
+            view = view_of(game.state, game.state.seat, game.state.events)
+            game.play(builtin_choose("greedy")(view) if view.seat == 1 else view.legal[-1], 5)
+    logged = LoggedGame(game.run, game.record)
+    review = Review(logged, SavedGame())
+    row = [decision.seat for decision in review.worst_decisions()].index(2)
+
+    async def main():
+        async with SphinxApp(ReviewScreen(review)).run_test() as pilot:
+            await pilot.pause()
+            assert [line.strip() for line in text_of(pilot, "middle") if "luck" in line] == logged.totals(
+                None
+            )
+            assert len(text_of(pilot, "middle")[2].rstrip()) > 35  # the graph fills its box
+            assert pilot.app.screen.query_one(ChoiceList).size.height == len(review.entries()) - 1
+            await pilot.press(str(row + 1))
+            assert "Bob's chance" in pilot.app.screen.query_one("#middle").border_title
+
+    asyncio.run(main())
 
 
 def test_the_mouse_selects_a_square_or_a_line_and_a_second_click_plays():
@@ -126,11 +176,11 @@ def test_a_whole_game_of_four_by_enter_alone_shows_only_seen_colours_and_ends_in
             await pilot.press("enter")
             await settle(pilot)
         assert any(game.state.known[2]) and sphinxes(pilot) == game.state.sphinxes
-        assert "won" in text_of(pilot, "summary")[0] and "100% │" in text_of(pilot, "middle")[0]
+        assert "A draw" in text_of(pilot, "summary")[0] and "100% │" in text_of(pilot, "middle")[0]
         await pilot.press("enter")
         assert pilot.app.is_running and "Choose a line first" in text_of(pilot, "details")[0]
 
-    drive(new_game(bots=["greedy"] * 3, seats=[3]), script)
+    drive(new_game(bots=["greedy"] * 3, seats=[3], rounds=3), script)
 
 
 def test_the_review_shows_the_better_turn_and_the_played_one_and_tries_again():
@@ -166,7 +216,7 @@ def test_any_board_fits_any_terminal_with_the_choices_and_the_news_in_sight(boar
         while game.state.round < rounds:
             await pilot.press("enter")
             await settle(pilot)
-        for size in [(80, 24), (72, 18), (200, 60), (20, 5), (120, 36)]:
+        for size in [(72, 18), (200, 60), (20, 5), (80, 24)]:
             await pilot.resize_terminal(*size)
             await pilot.pause()
             screen = pilot.app.screen

@@ -139,7 +139,7 @@ def test_keys_pressed_during_a_bots_turn_play_nothing(flags):
             terminal.type("sae\x1b[Dv", lambda: terminal.output.count("Saved in game") > 1)
 
 
-def test_the_hand_over_screen_keeps_looks_private():
+def test_each_person_sees_their_own_looks_and_the_hand_over_screen_keeps_them_private():
     with Terminal(*GAME, "--person", "Ann", "--person", "Bob") as terminal:
         terminal.wait("Pass the keyboard to Ann")
         terminal.type("", "Enter play")
@@ -148,10 +148,13 @@ def test_the_hand_over_screen_keeps_looks_private():
         for keys, words in [("", "I am Bob"), ("log\r", "looked under g1"), ("\r\r", "Enter play")]:
             terminal.press(keys, words)
             assert "blue" not in terminal.text and "g1B" not in terminal.text
-        assert "seen ●" in terminal.lines[19]
+            assert "looked" in words or "seen ●" in terminal.lines[19]
+        terminal.type("+6 swap g3 e3 +4 g1", "You see blue under g1.")  # with the last die
+        terminal.press("\r", "Pass the keyboard to Ann")
+        assert "blue" not in terminal.text and "g1B" not in terminal.text
 
 
-@pytest.mark.parametrize("way", ["Ctrl-C", "Ctrl-D", "closed terminal", "kill -9"])
+@pytest.mark.parametrize("way", ["Ctrl-C", "closed terminal", "kill -9"])
 def test_no_way_of_leaving_loses_the_game_even_while_a_bot_thinks(way, monkeypatch):
     with Terminal(*GAME, patient_bot()) as terminal:
         terminal.wait("Enter play")
@@ -162,8 +165,8 @@ def test_no_way_of_leaving_loses_the_game_even_while_a_bot_thinks(way, monkeypat
         elif way == "kill -9":
             terminal.child.kill(signal.SIGKILL)
         else:
-            terminal.press("\x03" if way == "Ctrl-C" else "\x04")
-            assert terminal.exit_code() == (130 if way == "Ctrl-C" else 0)
+            terminal.press("\x03")
+            assert terminal.exit_code() == 130
             assert "sphinx play --continue" in terminal.output.rpartition("\x1b[?1049l")[2]
         wait_until(lambda: not terminal.child.isalive())
     assert bots
@@ -185,14 +188,14 @@ def is_running(process):
         return False
 
 
-def test_ctrl_z_gives_the_shell_back_and_fg_the_game():
+def test_ctrl_z_gives_the_shell_back_fg_the_game_and_ctrl_d_leaves():
     with Terminal("-i", command=["sh"], env={"PS1": "shell> "}) as terminal:
         terminal.type(shlex.join([*SPHINX, *GAME]), "Enter play")
         terminal.press("\x1a", "Stopped")
         terminal.type("printf '\\033[2J'", lambda: not terminal.shows("Enter play"))
         terminal.type("fg", "Enter play")
         terminal.type("+5", "door to 36, +[R]")
-        terminal.type("quit", "The game is saved")
+        terminal.press("\x04", "The game is saved")
 
 
 @pytest.mark.parametrize("settings", [{"env": {"LC_ALL": "C"}}, {"env": {"TERM": "dumb"}}, {"columns": 50}])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from human_games import refusal
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.ui.replay.steps import open_finished
@@ -77,7 +78,7 @@ def test_stderr_is_kept_with_the_game(game):
 
 
 def test_alone_it_opens_the_latest_game_from_any_folder(game):
-    assert "no finished game yet" in sphinx("replay", expect=2).stderr
+    assert "no finished game yet" in refusal("replay")
     assert sphinx("replay", env={"XDG_STATE_HOME": str(game.parent)}).stdout.startswith("Game 1: seat 1 you")
 
 
@@ -123,7 +124,7 @@ def test_stepping_and_going_to_mistakes_in_a_terminal(game):
     ],
 )
 def test_bad_usage(game, args, words):
-    assert words in sphinx("replay", game, *args, expect=2).stderr
+    assert words in refusal("replay", game, *args)
 
 
 def test_a_damaged_game_is_named(game):
