@@ -17,25 +17,34 @@ class BuildEngine(Command):
     user_options: ClassVar = []
 
     def initialize_options(self):
+        """Declare the attributes that setuptools sets."""
         self.build_lib = None
         self.editable_mode = False
 
     def finalize_options(self):
+        """Build into the same folder as the Python files."""
         self.set_undefined_options("build_py", ("build_lib", "build_lib"))
 
     def run(self):
+        """Compile the libraries."""
         ENGINE["build"](Path("." if self.editable_mode else self.build_lib, "sphinx_cli"))
 
     def get_source_files(self):
+        """Return what a source distribution needs for this step."""
         return ["tools/build_engine.py"]
 
 
 class Build(build):
+    """The usual build, followed by that of the libraries."""
+
     sub_commands: ClassVar = [*build.sub_commands, ("build_engine", None)]
 
 
 class BinaryDistribution(Distribution):
+    """Marks the wheel as one for a single platform."""
+
     def has_ext_modules(self):
+        """Return True, as the libraries are compiled."""
         return True
 
 
@@ -43,6 +52,7 @@ class Wheel(bdist_wheel):
     """The libraries are loaded through ctypes, so one wheel serves every Python on a platform."""
 
     def get_tag(self):
+        """Return the tags of Python, its ABI and the platform."""
         return "py3", "none", super().get_tag()[2]
 
 

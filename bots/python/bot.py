@@ -9,6 +9,8 @@ SLOTS = ("g1", "g2", "g3", "e1", "e2", "e3")
 
 
 class Board:
+    """The layout, from the `board` line."""
+
     def __init__(self, keys: dict[str, str]) -> None:
         self.gate = int(keys["gate"])
         self.mummies = [int(square) for square in items(keys["mummies"])]
@@ -20,6 +22,8 @@ class Board:
 
 
 class View:
+    """What this seat knows, from the `view` line."""
+
     def __init__(self, keys: dict[str, str]) -> None:
         me = int(keys["seat"]) - 1
         self.square = int(keys["at"].split(",")[me])
@@ -62,14 +66,17 @@ def goal(board: Board, view: View) -> int:
 
 
 def items(value: str, separator: str = ",") -> list[str]:
+    """Split a list of the protocol, where `-` is the empty one."""
     return [] if value == "-" else value.split(separator)
 
 
 def pairs(value: str) -> list[list[str]]:
+    """Split a list such as `g1:red,g2:blue`."""
     return [item.split(":") for item in items(value)]
 
 
 def main() -> None:
+    """Answer the referee until it says `quit`."""
     for line in sys.stdin:
         command, *words = line.split() or [""]
         keys = {words[place]: words[place + 1] for place in range(0, len(words) - 1, 2)}

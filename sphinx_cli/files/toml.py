@@ -43,7 +43,7 @@ def quoted(value: object) -> str:
     """Return a value from a file as a message shows it: short, and with text in quotation marks."""
     if isinstance(value, str):
         return shorten(f"'{printable(value[:100])}'", 60)
-    return shorten(printable(str(value).lower() if isinstance(value, bool) else repr(value)), 60)
+    return shorten(printable(str(value).lower() if isinstance(value, bool) else str(value)), 60)
 
 
 def _clean_key(key: str) -> str:

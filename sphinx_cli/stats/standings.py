@@ -102,7 +102,8 @@ class _Pool:
             bots = tuple([numbers[name] for name in outcome.seats if name in numbers])
             if len(bots) < len(outcome.seats):
                 continue
-            completion.forfeits += len(outcome.forfeits)
+            for forfeit in outcome.forfeits:
+                completion.forfeits += not self._roster.bots[bots[forfeit["seat"] - 1]].replaced
             self._tally.add(outcome, bots, run.seed, games_per_deal)
             if test:
                 test.add(outcome)

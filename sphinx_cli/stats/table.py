@@ -86,7 +86,7 @@ class RunCompletion:
     finished: bool
     test: SequentialTest | None  # if the run is a sequential test
     games: int = 0  # all that are logged
-    forfeits: int = 0  # in the games that count
+    forfeits: int = 0  # of current versions, in the games that count
     abandoned: bool = False  # whether its league has gone on to a later run, and so will never resume it
 
     @property

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from sphinx_cli.cli import sphinx as group
+from in_process import invoke
 from sphinx_cli.engine.perft import count_turn
 from sphinx_cli.kit.game import read_position
 from sphinx_cli.wire.from_referee import parse_board
@@ -29,7 +28,7 @@ def test_the_command_prints_counts_that_add_up():
     position = "AT 20,24 hands Red,blue dice snakes,3,5"
     lines = sphinx("perft", *position.split(), "--divide").stdout.splitlines()
     assert (lines[1], lines[-1]) == ("move:+3 ends 207 paths 414", "ends 522 paths 3402")
-    counts = json.loads(CliRunner().invoke(group, ["perft", position, "--divide", "--json"]).stdout)
+    counts = json.loads(invoke("perft", position, "--divide", "--json").stdout)
     assert counts["position"] == lines[0]
     assert counts["paths"] == sum(part["paths"] for part in counts["divide"].values()) == 3402
 
@@ -56,5 +55,4 @@ def test_the_command_prints_counts_that_add_up():
     ],
 )
 def test_a_bad_position_is_explained(position, cause):
-    done = CliRunner().invoke(group, ["perft", position])
-    assert done.exit_code == 2 and cause in done.stderr
+    assert cause in invoke("perft", position, expect=2).stderr

@@ -175,7 +175,7 @@ def test_an_impossible_board_is_refused_with_the_reason(old, new, words):
         ("games = 'many'", "games: 'many' is not a whole number"),
         ("sandbox = 'maybe'", "neither true nor false"),
         ("tc = '1+1'\nmovetime = 5", "tc and movetime each set the clock"),
-        ("seed = 2026-01-01", "is not text"),
+        ("seed = 2026-01-01", "2026-01-01 is not text"),
         ('board = "C:\\boards\\x.toml"', "Write paths with /"),
         ("# " + "x" * 2**20, "larger than the limit of 1 MiB"),
         ("a = " + "[" * 5000 + "]" * 5000, "nested deeper"),

@@ -8,7 +8,8 @@ import pytest
 
 from archives import files_in, under, write, zipped
 from class_download import FORFEITER, compiled
-from league_runs import added, all_games, command, grades, runs_of, standings
+from in_process import invoke
+from league_runs import added, all_games, grades, runs_of, standings
 from mocks import lines_in, started
 from support import logged_games, wait_until
 from tools_needed import POSIX_ONLY, require_tool
@@ -24,12 +25,12 @@ def entries(*names, folder="entries"):
 
 
 def new_league(*names, flags=()):
-    command("league", "new", "L", "-j", 1, *flags)
+    invoke("league", "new", "L", "-j", 1, *flags)
     assert {row["status"] for row in added("L", entries(*names)).values()} == {"new"}
 
 
 def play(games):
-    return command("league", "play", "L", "--games-per-bot", games)
+    return invoke("league", "play", "L", "--games-per-bot", games)
 
 
 def games_by_name():
@@ -71,7 +72,7 @@ def league(played_once):
 )
 def test_new_refuses_what_a_league_cannot_have_and_writes_nothing(words, cause):
     write({"duplicate.toml": "duplicate = true", "command.toml": '[[bots]]\ncommand = "java Bot"'})
-    assert cause in command("league", "new", "L", *words, expect=2).stderr
+    assert cause in invoke("league", "new", "L", *words, expect=2).stderr
     assert not Path("L").exists()
 
 
@@ -79,36 +80,36 @@ def test_new_takes_a_tournament_file_with_its_bots():
     bots = '[[bots]]\nname = "house"\ncommand = "greedy"'
     write({"cup.toml": f'players = 3\ngames_per_bot = 3\nmax_rounds = 9\nbot_folders = ["entries"]\n{bots}'})
     entries("ada", "bob")
-    result = command("league", "new", "L", "cup.toml", "--max-rounds", 2, "--json", "-j", 1)
+    result = invoke("league", "new", "L", "cup.toml", "--max-rounds", 2, "--json", "-j", 1)
     assert json.loads(result.stdout)["commitment"] == Path("L/commitment.txt").read_text().strip()
     assert "no --sandbox" in result.stderr
     assert Path("L/secret.txt").stat().st_mode & 0o077 == 0
-    assert "never overwritten" in command("league", "new", "L", expect=2).stderr
-    command("league", "play", "L")
+    assert "never overwritten" in invoke("league", "new", "L", expect=2).stderr
+    invoke("league", "play", "L")
     assert games_by_name() == {"ada": 3, "bob": 3, "house": 3}
     assert {game["result"]["rounds"] for game in all_games("L")} == {2}
 
 
 def test_every_command_takes_a_league_with_no_entrants():
-    command("league", "new", "L")
+    invoke("league", "new", "L")
     assert standings("L") == {}
     for words in (["standings"], ["report"], ["verify"], ["forfeits"], ["league", "feedback", "--out", "f"]):
-        command(*words, "L")
-    assert "no games yet" in command("replay", "L", expect=2).stderr
-    assert "has 0" in command("league", "play", "L", "--games-per-bot", 2, expect=2).stderr
-    assert "does not exist" in command("league", "add", "L", "nowhere.zip", expect=2).stderr
-    assert "is not a league" in command("league", "add", ".", "greedy", expect=2).stderr
-    command("league", "close", "L", "--out", "site")
-    command("verify", "site")
+        invoke(*words, "L")
+    assert "no games yet" in invoke("replay", "L", expect=2).stderr
+    assert "has 0" in invoke("league", "play", "L", "--games-per-bot", 2, expect=2).stderr
+    assert "does not exist" in invoke("league", "add", "L", "nowhere.zip", expect=2).stderr
+    assert "is not a league" in invoke("league", "add", ".", "greedy", expect=2).stderr
+    invoke("league", "close", "L", "--out", "site")
+    invoke("verify", "site")
 
 
 def test_games_are_named_by_run_or_by_counting_on(league):
     first = len(logged_games("L/runs/1"))
-    shown = command("replay", "L", "2:1", "--plain").stdout
-    assert shown == command("replay", "L", first + 1, "--plain").stdout
-    assert shown != command("replay", "L", 1, "--plain").stdout
+    shown = invoke("replay", "L", "2:1", "--plain").stdout
+    assert shown == invoke("replay", "L", first + 1, "--plain").stdout
+    assert shown != invoke("replay", "L", 1, "--plain").stdout
     for game, cause in (("3:1", "has no run 3"), ("999", "has no game 999"), ("x", "is not a game")):
-        assert cause in command("replay", "L", game, expect=2).stderr
+        assert cause in invoke("replay", "L", game, expect=2).stderr
 
 
 def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(league):
@@ -130,12 +131,12 @@ def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(leag
     new_games = [game for run in runs_of("L")[2:] for game in logged_games(run)]
     assert len(new_games) == games_by_name()["cy"] == 12
     assert "Nothing to play" in play(12).stderr
-    command("verify", "L")
+    invoke("verify", "L")
 
 
 def test_all_weeks_downloads_can_be_added_again():
     require_tool("cc")
-    command("league", "new", "L")
+    invoke("league", "new", "L")
     for week in ("week1", "week2"):
         write(compiled(week), f"{week}/ada_7_assignsubmission_file")
     assert added("L", "week1", "week2")["ada"]["status"] == "updated"
@@ -144,7 +145,7 @@ def test_all_weeks_downloads_can_be_added_again():
 
 
 def test_a_broken_entry_is_checked_again_once_the_organiser_has_installed_its_library(monkeypatch):
-    command("league", "new", "L")
+    invoke("league", "new", "L")
     write({"ada/bot.py": f"import class_library\n{FORFEITER}", "libraries/class_library.py": ""})
     assert "class_library" in added("L", "ada")["ada"]["problem"]
     monkeypatch.setenv("PYTHONPATH", str(Path("libraries").absolute()))
@@ -154,16 +155,16 @@ def test_a_broken_entry_is_checked_again_once_the_organiser_has_installed_its_li
 
 def test_disqualifying_takes_away_games_and_can_be_undone(league):
     before = standings("L")
-    command("league", "remove", "L", "Ada", "--reason", "copied")
+    invoke("league", "remove", "L", "Ada", "--reason", "copied")
     without = [game for game in all_games("L") if "ada" not in game["seats"]]
     assert games_by_name() == {
         name: sum(name in game["seats"] for game in without) for name in ("bob", "cy", "di")
     }
     assert added("L", "entries/ada")["ada"]["status"] == "disqualified"
-    command("verify", "L")
-    command("league", "remove", "L", "ada", "--undo")
+    invoke("verify", "L")
+    invoke("league", "remove", "L", "ada", "--undo")
     assert standings("L") == before
-    assert "Did you mean 'bob'" in command("league", "remove", "L", "bobb", expect=2).stderr
+    assert "Did you mean 'bob'" in invoke("league", "remove", "L", "bobb", expect=2).stderr
 
 
 def test_an_edited_copy_does_not_play_until_it_is_restored(league):
@@ -177,14 +178,14 @@ def test_an_edited_copy_does_not_play_until_it_is_restored(league):
 
 def test_a_later_final_replaces_an_earlier_one(league):
     before = games_by_name()
-    assert "--top 4" in command("league", "final", "L", "--top", 3, "--players", 4, expect=2).stderr
-    assert "has 4" in command("league", "final", "L", "--top", 5, expect=2).stderr
-    command("league", "final", "L", "--top", 2, "--games", 2)
-    assert "replaces" in command("league", "final", "L", "--top", 3, "--players", 3, "--games", 4).stderr
+    assert "--top 4" in invoke("league", "final", "L", "--top", 3, "--players", 4, expect=2).stderr
+    assert "has 4" in invoke("league", "final", "L", "--top", 5, expect=2).stderr
+    invoke("league", "final", "L", "--top", 2, "--games", 2)
+    assert "replaces" in invoke("league", "final", "L", "--top", 3, "--players", 3, "--games", 4).stderr
     assert games_by_name() == before
-    command("league", "feedback", "L", "--out", "f", "--analyse", 0)
+    invoke("league", "feedback", "L", "--out", "f", "--analyse", 0)
     assert [row["final_games"] for row in grades("f").values()] == ["6", "6", "6", ""]
-    command("verify", "L")
+    invoke("verify", "L")
 
 
 def test_a_killed_command_loses_nothing(league):
@@ -193,11 +194,11 @@ def test_a_killed_command_loses_nothing(league):
     for command_line in (words, ["resume", "L"], words):
         with started(*command_line):
             wait_until(lambda kept=kept: lines_in(log) > kept.count(b"\n") + 1)
-            assert "in use" in command("league", "remove", "L", "ada", expect=2).stderr
+            assert "in use" in invoke("league", "remove", "L", "ada", expect=2).stderr
         assert log.read_bytes().startswith(kept)
         kept = log.read_bytes().rpartition(b"\n")[0]
     assert len(runs_of("L")) == 3
-    assert "Run 3 has not finished" in command("verify", "L").stdout
+    assert "Run 3 has not finished" in invoke("verify", "L").stdout
 
 
 @pytest.mark.parametrize("reason", ["a smaller goal", "a disqualification"])
@@ -207,12 +208,12 @@ def test_an_interrupted_run_is_given_up_for(league, reason):
     log.with_name("finished.json").unlink()
     log.write_bytes(kept := log.read_bytes().splitlines(keepends=True)[0])
     if reason == "a disqualification":
-        command("league", "remove", "L", "ada")
+        invoke("league", "remove", "L", "ada")
     goal = 16 if reason == "a disqualification" else 14
     play(goal)
     assert log.read_bytes() == kept
     assert min(games_by_name().values()) >= goal
-    command("verify", "L")
+    invoke("verify", "L")
 
 
 def swap_pairing(run):
@@ -237,60 +238,60 @@ def drop_pairing(run):
     ],
 )
 def test_verify_finds_tampering_with_a_published_league(league, path, change, problem):
-    command("league", "close", "L", "--out", "site")
-    command("verify", "site")
-    assert "not the one" in command("verify", "site", "--commitment", "0" * 64, expect=1).stdout
+    invoke("league", "close", "L", "--out", "site")
+    invoke("verify", "site")
+    assert "not the one" in invoke("verify", "site", "--commitment", "0" * 64, expect=1).stdout
     if change:
         edit_json(Path("site", path), change)
     else:
         shutil.rmtree(Path("site", path))
-    assert problem in command("verify", "site", expect=1).stdout
+    assert problem in invoke("verify", "site", expect=1).stdout
 
 
 def test_no_run_is_played_on_a_wrong_secret_or_on_used_deals(league):
     record = Path("L/league.json").read_bytes()
     edit_json("L/league.json", lambda league: league["runs"].pop())
-    assert "must not be used again" in command("league", "play", "L", "--games-per-bot", 12, expect=2).stderr
+    assert "must not be used again" in invoke("league", "play", "L", "--games-per-bot", 12, expect=2).stderr
     write({"L/league.json": record, "L/secret.txt": "guess"})
-    assert "does not match" in command("league", "play", "L", "--games-per-bot", 14, expect=2).stderr
-    assert "does not match" in command("league", "close", "L", "--out", "site", expect=2).stderr
+    assert "does not match" in invoke("league", "play", "L", "--games-per-bot", 14, expect=2).stderr
+    assert "does not match" in invoke("league", "close", "L", "--out", "site", expect=2).stderr
 
 
 def test_closing_ends_the_league_and_publishes_info_only_if_asked():
     new_league("ada", flags=["--tc", "5+0.05"])
     added("L", write({"fay.py": FORFEITER}) / "fay.py")
     play(2)
-    command("report", "L")
+    invoke("report", "L")
     assert Path("L/secret.txt").read_bytes().strip() not in b"".join(files_in("L/report").values())
     write({"used/notes.txt": ""})
     for out in ("used", "L"):
-        assert "Choose another --out" in command("league", "close", "L", "--out", out, expect=2).stderr
+        assert "Choose another --out" in invoke("league", "close", "L", "--out", out, expect=2).stderr
     play(2)
 
     for flags in (["--info"], []):
-        command("league", "close", "L", "--out", "site", *flags)
+        invoke("league", "close", "L", "--out", "site", *flags)
         published = b"".join(files_in("site").values())
         assert (b"PRIVATE-INFO" in published, b"PRIVATE-STDERR" in published) == (bool(flags), False)
-        command("verify", "site")
+        invoke("verify", "site")
     for words in (
         ["add", "greedy"],
         ["play", "--games-per-bot", 4],
         ["final", "--top", 2],
         ["remove", "ada"],
     ):
-        assert "was closed" in command("league", words[0], "L", *words[1:], expect=2).stderr
-    command("league", "feedback", "L", "--out", "f", "--analyse", 0)
+        assert "was closed" in invoke("league", words[0], "L", *words[1:], expect=2).stderr
+    invoke("league", "feedback", "L", "--out", "f", "--analyse", 0)
 
 
 def test_feedback_never_overwrites_grades_or_other_files(league):
-    assert "not an empty" in command("league", "feedback", "L", "--out", "entries", expect=2).stderr
-    command("league", "feedback", "L", "--out", "f", "--analyse", 2)
+    assert "not an empty" in invoke("league", "feedback", "L", "--out", "entries", expect=2).stderr
+    invoke("league", "feedback", "L", "--out", "f", "--analyse", 2)
     assert "better: " in "".join(
         Path("f", name, "decisions.txt").read_text() for name in ("ada", "bob", "cy")
     )
     with Path("f/grades.csv").open("a") as file:
         file.write("my own marks")
-    assert "has been edited" in command("league", "feedback", "L", "--out", "f", expect=2).stderr
+    assert "has been edited" in invoke("league", "feedback", "L", "--out", "f", expect=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -305,4 +306,4 @@ def test_feedback_never_overwrites_grades_or_other_files(league):
 )
 def test_a_damaged_record_is_refused_with_the_cause(league, change, cause):
     edit_json("L/league.json", change)
-    assert cause in command("standings", "L", expect=2).stderr
+    assert cause in invoke("standings", "L", expect=2).stderr

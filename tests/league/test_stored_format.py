@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from archives import files_in
-from league_runs import added, all_games, command, grades, runs_of, standings
+from in_process import invoke
+from league_runs import added, all_games, grades, runs_of, standings
 from support import ROOT
 
 COMMITMENT = "e06ec486d1faf7d86e82de1fe814b7839bf82ef20d4879a013d25f31b7f051ca"
@@ -22,12 +23,12 @@ def sample():
 @pytest.mark.parametrize("folder", ["open", "published"])
 def test_it_opens_whole_and_unchanged(folder):
     before = files_in(folder)
-    assert f"{len(all_games(folder))} games" in command("verify", folder, "--commitment", COMMITMENT).stdout
+    assert f"{len(all_games(folder))} games" in invoke("verify", folder, "--commitment", COMMITMENT).stdout
     assert {name: row["games"] for name, row in standings(folder).items()} == GAMES
-    table = command("standings", folder).stdout
+    table = invoke("standings", folder).stdout
     assert "the final decides the top 2" in table
     assert "do not count: Eve" in table
-    command("report", folder, "--out", "pages")
+    invoke("report", folder, "--out", "pages")
     assert "Copied another entry" in Path("pages/index.html").read_text("utf-8")
     assert files_in(folder) == before
 
@@ -36,10 +37,10 @@ def test_it_goes_on_where_it_was_stopped():
     rows = added("open", "week2.zip")
     assert [(row["status"], row["playing"]) for row in rows.values()] == [("unchanged", 1), ("unchanged", 2)]
     runs = runs_of("open")
-    command("resume", "open")
+    invoke("resume", "open")
     assert runs_of("open") == runs
     assert json.loads((runs[-1] / "finished.json").read_bytes())["games"] > 1
-    command("league", "feedback", "open", "--out", "f", "--analyse", 0)
+    invoke("league", "feedback", "open", "--out", "f", "--analyse", 0)
     assert {name: (row["status"], row["submissions"]) for name, row in grades("f").items()} == {
         "Ada Lovelace": ("playing", "1"),
         "Bob": ("playing", "2"),
@@ -47,5 +48,5 @@ def test_it_goes_on_where_it_was_stopped():
         "Tom": ("broken", "1"),
         "house": ("playing", "1"),
     }
-    command("league", "close", "open", "--out", "site")
-    command("verify", "site", "--commitment", COMMITMENT)
+    invoke("league", "close", "open", "--out", "site")
+    invoke("verify", "site", "--commitment", COMMITMENT)

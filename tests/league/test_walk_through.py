@@ -10,7 +10,8 @@ from pathlib import Path
 from archives import files_in
 from class_download import BROKEN, write_downloads
 from doc_blocks import blocks
-from league_runs import all_games, command, grades, runs_of, standings
+from in_process import invoke
+from league_runs import all_games, grades, runs_of, standings
 from support import logged_games
 from tools_needed import LINUX_ONLY, require_tool
 
@@ -43,7 +44,7 @@ def test_from_the_download_to_the_grades(tmp_path):
     require_tool("bwrap")
     require_tool("cc")
     write_downloads()
-    steps = (command(*words).stdout for words in documented_commands())
+    steps = (invoke(*words).stdout for words in documented_commands())
 
     commitment = next(steps).split()[-1]
     secret = Path("cs101/secret.txt").read_text().strip()
@@ -62,7 +63,7 @@ def test_from_the_download_to_the_grades(tmp_path):
     week1 = standings("cs101")
     assert {name: row["games"] for name, row in week1.items()} == dict.fromkeys(set(rows) - set(BROKEN), 4)
     assert week1["Forfeit Fay"]["forfeits"] == 4
-    assert "illegal" in command("forfeits", "cs101", "--bot", "forfeit fay").stdout
+    assert "illegal" in invoke("forfeits", "cs101", "--bot", "forfeit fay").stdout
 
     assert "Eve Adams" in next(steps)
     assert len(grades("feedback")) == 40
@@ -97,7 +98,8 @@ def test_from_the_download_to_the_grades(tmp_path):
     assert set(week2) == set(week1) - {"Eve Adams"} | {"Syntax Sam", "Aaron Late"}
     assert min(row["games"] for row in week2.values()) == 4
     assert week2["Forfeit Fay"]["forfeits"] == 0
-    assert "No forfeits" in command("forfeits", "cs101", "--bot", "Forfeit Fay").stdout
+    assert "No forfeits" in invoke("forfeits", "cs101", "--bot", "Forfeit Fay").stdout
+    assert "why bots forfeited" not in invoke("standings", "cs101").stdout
 
     next(steps)
     final = logged_games(runs_of("cs101")[-1])
@@ -123,7 +125,7 @@ def test_from_the_download_to_the_grades(tmp_path):
     assert OTHER_JAN in Path("site/index.html").read_text("utf-8")
     assert standings("site") == standings("cs101")
     games = all_games("site")
-    assert f"{len(games)} games" in command("verify", "site", "--commitment", commitment).stdout
+    assert f"{len(games)} games" in invoke("verify", "site", "--commitment", commitment).stdout
     assert len({seed for game in games for seed in game["bot_seeds"]}) == sum(len(g["seats"]) for g in games)
     for number, run in enumerate(runs_of("site"), 1):
         seed = json.loads((run / "run.json").read_bytes())["seed"]

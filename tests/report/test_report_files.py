@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
+from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run
-from sphinx_cli import cli
 from sphinx_cli.analysis.cache import game_analysis
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.report import catalogue
@@ -21,9 +20,7 @@ QUITTERS = {"ann": Quitter(), "bob": Quitter()}
 
 
 def report(*args, expect=0):
-    done = CliRunner().invoke(cli.sphinx, ["report", *args], catch_exceptions=False)
-    assert done.exit_code == expect, done.output
-    return done
+    return invoke("report", *args, expect=expect)
 
 
 def replays(folder="run/report"):

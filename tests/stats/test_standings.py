@@ -8,11 +8,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from rich.cells import cell_len
 
+from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run, round_robin, write_results
-from sphinx_cli import cli
 from sphinx_cli.analysis.luck import game_luck
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Sprt
@@ -20,12 +19,7 @@ from support import logged_games, sphinx
 
 
 def standings(*args, expect=0, columns=None):
-    """In this process, which saves starting numpy each time."""
-    done = CliRunner().invoke(
-        cli.sphinx, ["standings", *args], env={"COLUMNS": columns}, catch_exceptions=False
-    )
-    assert done.exit_code == expect, done.output
-    return done
+    return invoke("standings", *args, expect=expect, env={"COLUMNS": columns})
 
 
 def as_json(*folders):
