@@ -7,18 +7,18 @@ The chance events are the rolls, and the first time that anybody sees a sphinx. 
 can depend on its colour, so that colour is equally likely to be any that nobody has seen.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, permutations
 from typing import Final, NamedTuple
 
 import numpy as np
 
-from sphinx_cli.analysis.luck_value import ValueFunction, Values, value_function
+from sphinx_cli.analysis.luck_value import ValuedGame, ValueFunction, Values, value_function
 from sphinx_cli.analysis.model import ChanceEvent, ChanceKind, GraphPoint
 from sphinx_cli.game.actions import parse_action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase
-from sphinx_cli.game.pieces import COLOURS, GUARDS
+from sphinx_cli.game.pieces import COLOURS, GUARDS, Arrangement
 from sphinx_cli.game.state import State
 from sphinx_cli.records.game import GameRecord, result_of
 from sphinx_cli.records.replay import Step, replay
@@ -46,7 +46,7 @@ def prepare_luck(board: Board) -> None:
 def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
     """Return each seat's luck in a logged game, in points. The adjusted result is its points less this."""
     luck = np.zeros(run.settings.players)
-    for lottery in lotteries(replay(run, record), value_function(run.board)):
+    for lottery in lotteries(list(replay(run, record)), value_function(run.board)):
         luck += _luck(lottery)
     return _rounded(luck)
 
@@ -70,15 +70,19 @@ def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tupl
     return tuple(events), tuple(graph)
 
 
-def lotteries(steps: Iterable[Step], function: ValueFunction) -> Iterator[Lottery]:
-    """Yield the chance events of a game. Their values depend only on what came before them."""
+def lotteries(steps: Sequence[Step], function: ValueFunction) -> list[Lottery]:
+    """Return the chance events of a game. Their values depend only on what came before them."""
+    game, found = ValuedGame(function, steps[0].state), []
     for index, (before, step) in enumerate(pairwise(steps), 1):
         state = before.state
         if step.kind == "roll":
-            drawn = state.board.rolls.index(step.state.dice)
-            yield Lottery(index, "roll", function.after_rolls(state), drawn)
+            found.append(Lottery(index, "roll", game.after_rolls(), state.board.rolls.index(step.state.dice)))
         elif step.kind == "play" and len(slots := _first_seen(state, step.action)) > 0:
-            yield _uncovering(function, index, state, step.action, slots)
+            values = game.after_action(step.action, ways := _arrangements(state, slots))
+            drawn = next(n for n, way in enumerate(ways) if all(way[s] == state.sphinxes[s] for s in slots))
+            found.append(Lottery(index, "guess" if state.phase is Phase.GUESS else "look", values, drawn))
+        game.follow(step)
+    return found
 
 
 def _first_seen(state: State, action: str) -> list[int]:
@@ -95,21 +99,17 @@ def _unseen_slots(state: State) -> list[int]:
     return [slot for slot, colours in enumerate(zip(*state.known, strict=True)) if not any(colours)]
 
 
-def _uncovering(function: ValueFunction, index: int, state: State, action: str, slots: list[int]) -> Lottery:
+def _arrangements(state: State, slots: list[int]) -> list[Arrangement]:
+    """Return one arrangement for each way to put colours that nobody has seen under these unseen slots."""
     unseen = _unseen_slots(state)
     colours = sorted((state.sphinxes[slot] for slot in unseen), key=COLOURS.index)
-    outcomes = list(permutations(colours, len(slots)))
-    values = []
-    for outcome in outcomes:
+    order = [*slots, *(slot for slot in unseen if slot not in slots)]
+    ways = []
+    for outcome in permutations(colours, len(slots)):
         # The sphinxes that stay covered get the remaining colours in a fixed order, not in the true one.
-        order = [*slots, *(slot for slot in unseen if slot not in slots)]
         supposed = dict(zip(order, [*outcome, *(c for c in colours if c not in outcome)], strict=True))
-        after = state.copy()
-        after.sphinxes = tuple(supposed.get(slot, colour) for slot, colour in enumerate(state.sphinxes))
-        after.apply(action)
-        values.append(function.of_state(after))
-    drawn = outcomes.index(tuple(state.sphinxes[slot] for slot in slots))
-    return Lottery(index, "guess" if state.phase is Phase.GUESS else "look", np.array(values), drawn)
+        ways.append(tuple(supposed.get(slot, colour) for slot, colour in enumerate(state.sphinxes)))
+    return ways
 
 
 def _luck(lottery: Lottery) -> Values:

@@ -1,114 +1,65 @@
 #include "luck_belief.h"
 
-#include "steps.h"
+/* Added to each chance, so that no sum of them is zero. */
+static const float LEAST_CHANCE = 1e-4f;
 
-float luck_tunable[16] SPHINX_API = {1.0f, 0.5f, 0.15f, 0.06f, 2.0f, 1.5f, 0.0f, 0.1f};
-/* By how much each further turn that an opponent would need makes an arrangement less likely. */
-#define INFERENCE_PER_TURN luck_tunable[0]
-/* The extra weight of the true colours. Good players infer more than this model does. */
-#define HUNCH luck_tunable[1]
-
-/* The ways in which colours can lie under the slots that only opponents have seen. */
-typedef struct {
-    const luck_model *model;
-    const sphinx_state *state;
-    uint8_t colours[SPHINX_ARRANGEMENTS][SPHINX_SLOTS];
-    float weights[SPHINX_ARRANGEMENTS];
-    float total;
-    int count;
-} candidates;
-
-/* Returns the turns that the opponents need in all, if they have seen these colours. */
-static float opponents_turns(const luck_model *model, const sphinx_state *state, const uint8_t *colours) {
-    float turns = 0;
-    for (int seat = 0; seat < state->players; seat++) {
-        if (seat == state->seat || state->at[seat] == SPHINX_NONE) continue;
-        int knowledge = luck_knowledge(model, colours, state->looked[seat]);
-        turns -= luck_outlook_of(model, state->at[seat], state->hands[seat], knowledge)[LUCK_TURNS];
-    }
-    return turns;
-}
-
-/* Lists every way to put `unused` colours under the `open` slots, with the opponents' turns as weight. */
-static void list_candidates(candidates *list, uint8_t *colours, unsigned open, unsigned unused) {
-    if (!open) {
-        memcpy(list->colours[list->count], colours, SPHINX_SLOTS);
-        list->weights[list->count++] = opponents_turns(list->model, list->state, colours);
-        return;
-    }
-    for (unsigned rest = unused; rest; rest &= rest - 1) {
-        int colour = set_first(rest);
-        colours[set_first(open)] = (uint8_t)colour;
-        list_candidates(list, colours, open & (open - 1), unused ^ 1u << colour);
-    }
-}
-
-static void weigh_candidates(candidates *list) {
-    float fewest = list->weights[0];
-    for (int i = 1; i < list->count; i++) fewest = list->weights[i] < fewest ? list->weights[i] : fewest;
-    list->total = 0;
-    for (int i = 0; i < list->count; i++) {
-        float hunch = 0;
+luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief *inferred) {
+    luck_opinion opinion = {{{0}}};
+    for (int i = 0; i < inferred->count; i++)
         for (int slot = 0; slot < SPHINX_SLOTS; slot++)
-            hunch += list->colours[i][slot] == list->state->sphinxes[slot] ? 0 : -HUNCH;
-        list->weights[i] = luck_exp(hunch + INFERENCE_PER_TURN * (fewest - list->weights[i]));
-        list->total += list->weights[i];
+            opinion.chance[slot][tables->colours[inferred->arrangements[i]][slot]] += inferred->chances[i];
+    return opinion;
+}
+
+luck_opinion luck_opinion_after_swap(luck_opinion opinion, int swap) {
+    luck_opinion after = opinion;
+    memcpy(after.chance[swap_guard(swap)], opinion.chance[swap_edge(swap)], sizeof *opinion.chance);
+    memcpy(after.chance[swap_edge(swap)], opinion.chance[swap_guard(swap)], sizeof *opinion.chance);
+    return after;
+}
+
+/* Adds a world, or adds its weight to one in which every seat has seen the same. */
+static void add_world(luck_belief *belief, unsigned revealed, const uint8_t *colours) {
+    int world = 0;
+    for (; world < belief->world_count; world++) {
+        unsigned differ = 0;
+        for (int slot = 0; slot < SPHINX_SLOTS; slot++)
+            differ |= (unsigned)(belief->worlds[world][slot] != colours[slot]) << slot;
+        if (!(differ & revealed)) break;
     }
+    if (world == belief->world_count) memcpy(belief->worlds[belief->world_count++], colours, SPHINX_SLOTS);
+    belief->weights[world] += 1.0f / LUCK_WORLDS;
 }
 
-/* Returns the colours that lie under none of the slots. */
-static unsigned unused_colours(const uint8_t *colours) {
-    unsigned unused = SPHINX_HANDS - 1;
-    for (int slot = 0; slot < SPHINX_SLOTS; slot++) unused &= ~(1u << colours[slot]);
-    return unused;
-}
-
-static void add_chances(luck_belief *belief, const uint8_t *colours, float weight) {
-    unsigned unused = unused_colours(colours);
-    for (int slot = 0; slot < SPHINX_SLOTS; slot++) {
-        unsigned possible = colours[slot] == SPHINX_UNKNOWN ? unused : 1u << colours[slot];
-        float share = weight / (float)set_size(possible);
-        for (; possible; possible &= possible - 1) belief->chance[slot][set_first(possible)] += share;
-    }
-}
-
-/* Adds a world. The slots that nobody has seen get the remaining colours, in an order that varies. */
-static void add_world(luck_belief *belief, const uint8_t *colours, float weight) {
-    uint8_t *world = belief->worlds[belief->world_count];
-    unsigned unused = unused_colours(colours);
-    int next = belief->world_count;
-    for (int slot = 0; slot < SPHINX_SLOTS; slot++) {
-        world[slot] = colours[slot];
-        if (colours[slot] != SPHINX_UNKNOWN) continue;
-        do next = (next + 1) % SPHINX_COLOURS;
-        while (!(unused >> next & 1));
-        world[slot] = (uint8_t)next;
-    }
-    belief->weights[belief->world_count++] = weight;
-}
-
-void luck_believe(const luck_model *model, const sphinx_state *state, luck_belief *belief) {
-    sphinx_state own = *state;
-    sphinx_state_hide(&own, state->seat);
-    candidates list;
-    list.model = model;
-    list.state = state;
-    list.count = 0;
-    unsigned open = luck_revealed(state) & ~(unsigned)state->looked[state->seat];
-    list_candidates(&list, own.sphinxes, open, unused_colours(own.sphinxes));
-    weigh_candidates(&list);
-
-    memset(belief, 0, sizeof *belief);
-    /* If there are too many, the worlds are taken at even steps through the running sum of weights. */
+void luck_believe(const master_knowledge *tables, const sphinx_state *state, const master_belief *inferred,
+                  luck_belief *belief) {
+    *belief = (luck_belief){.opinion = luck_opinion_of(tables, inferred)};
+    /* The worlds are taken at even steps through the running sum of the chances. */
     float sum = 0;
-    int taken = 0;
-    for (int i = 0; i < list.count; i++) {
-        float weight = list.weights[i] / list.total;
-        add_chances(belief, list.colours[i], weight);
-        sum += weight;
-        int hits = 0;
-        for (; taken < LUCK_WORLDS && (float)taken + 0.5f < sum * LUCK_WORLDS; taken++) hits++;
-        if (list.count <= LUCK_WORLDS) add_world(belief, list.colours[i], weight);
-        else if (hits) add_world(belief, list.colours[i], (float)hits / LUCK_WORLDS);
+    for (int i = 0, taken = 0; i < inferred->count; i++) {
+        sum += inferred->chances[i];
+        for (; taken < LUCK_WORLDS && (float)taken + 0.5f < sum * LUCK_WORLDS; taken++)
+            add_world(belief, luck_revealed(state), tables->colours[inferred->arrangements[i]]);
     }
+}
+
+luck_hunch luck_hunch_of(const sphinx_state *state, int seat, const luck_opinion *opinion) {
+    unsigned looked = state->looked[seat], unseen_colours = MASTER_ALL_SIX;
+    for (unsigned slots = looked; slots; slots &= slots - 1) unseen_colours &= ~(1u << state->sphinxes[set_first(slots)]);
+    luck_hunch hunch = {1, 0, 0, 0};
+    for (unsigned secrets = luck_revealed(state) & ~looked; secrets; secrets &= secrets - 1) {
+        int slot = set_first(secrets), truth = state->sphinxes[slot];
+        float total = 0, most_wrong = 0;
+        for (unsigned colours = unseen_colours; colours; colours &= colours - 1) {
+            float chance = opinion->chance[slot][set_first(colours)] + LEAST_CHANCE;
+            total += chance;
+            if (set_first(colours) != truth && chance > most_wrong) most_wrong = chance;
+        }
+        float right = (opinion->chance[slot][truth] + LEAST_CHANCE) / total;
+        hunch[slot < SPHINX_GUARDS ? LUCK_GUARD_GAIN : LUCK_EDGE_GAIN] += right - 1 / (float)set_size(unseen_colours);
+        if (slot >= SPHINX_GUARDS) continue;
+        hunch[LUCK_ALL_RIGHT] *= right;
+        if (most_wrong / total > hunch[LUCK_MOST_WRONG]) hunch[LUCK_MOST_WRONG] = most_wrong / total;
+    }
+    return hunch;
 }

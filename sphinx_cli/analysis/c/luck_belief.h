@@ -1,21 +1,49 @@
-/* What the seat whose turn it is may believe about the colours that it has not seen. */
+/* What the seats may believe about the colours that they have not seen. */
 #ifndef LUCK_BELIEF_H
 #define LUCK_BELIEF_H
 
-#include "luck_value.h"
+#include "belief.h"
 
 enum { LUCK_WORLDS = 12 };
 
+/* The chance that one seat gives to each colour under each slot. */
 typedef struct {
-    float chance[SPHINX_SLOTS][SPHINX_COLOURS]; /* of each colour under each slot */
-    /* A few whole arrangements, with weights that add up to 1, stand for all that are possible. */
+    float chance[SPHINX_SLOTS][SPHINX_COLOURS];
+} luck_opinion;
+
+/* The belief of the seat whose turn it is. A few whole arrangements stand for all that are possible. */
+typedef struct {
+    luck_opinion opinion;
     int world_count;
     uint8_t worlds[LUCK_WORLDS][SPHINX_SLOTS];
-    float weights[LUCK_WORLDS];
+    float weights[LUCK_WORLDS]; /* they add up to 1 */
 } luck_belief;
 
-/* Works out the belief of `state->seat`. An opponent has probably seen colours that suit its square
- * and its cards, so those are given more weight. */
-void luck_believe(const luck_model *model, const sphinx_state *state, luck_belief *belief);
+/* How well a seat has inferred the secrets, which are the colours that only others have seen. */
+typedef float luck_hunch __attribute__((vector_size(4 * sizeof(float))));
+enum {
+    LUCK_ALL_RIGHT,  /* the chance that it gives to the true colours of all secret guards */
+    LUCK_MOST_WRONG, /* the largest that it gives to a false colour of one */
+    LUCK_GUARD_GAIN, /* how much more than by chance it gives to the true colours of secret guards */
+    LUCK_EDGE_GAIN   /* and of secret edges */
+};
+
+/* Returns the slots that any seat has seen. */
+static inline unsigned luck_revealed(const sphinx_state *state) {
+    return state->looked[0] | state->looked[1] | state->looked[2] | state->looked[3];
+}
+
+/* Returns the opinion that follows from a belief in whole arrangements. */
+luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief *inferred);
+
+/* Returns an opinion as it is after a swap, given as the action's offset. */
+luck_opinion luck_opinion_after_swap(luck_opinion opinion, int swap);
+
+/* Condenses the belief of `state->seat`. */
+void luck_believe(const master_knowledge *tables, const sphinx_state *state, const master_belief *inferred,
+                  luck_belief *belief);
+
+/* Returns a seat's hunch. Its opinion may date from before its latest look. */
+luck_hunch luck_hunch_of(const sphinx_state *state, int seat, const luck_opinion *opinion);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "steps.h"
 
-extern float luck_tunable[16];
+float luck_tunable[16] SPHINX_API = {2.0f, 1.0f, 0.02f, 0.06f, 2.0f, 1.5f, 0.0f, 0.1f};
 /* The lead in turns at which the rough odds are 3 to 1, and what being next to roll is worth. */
 #define ROUGH_SCALE luck_tunable[4]
 static const float TEMPO = 0.6f;
@@ -42,17 +42,32 @@ static void look_and_swap(sphinx_state *state, int sight, int swap) {
 
 static const luck_knowledges *knowledges_of(luck_turn *turn, int sight, int swap) {
     luck_knowledges *found = &turn->knowledges[sight][swap];
-    for (int world = 0; world < turn->belief.world_count && !found->ready; world++) {
+    if (found->ready) return found;
+    found->ready = true;
+    memset(found->hunches, 0, sizeof found->hunches);
+    for (int world = 0; world < turn->belief.world_count; world++) {
         sphinx_state state = turn->root;
         memcpy(state.sphinxes, turn->belief.worlds[world], SPHINX_SLOTS);
         look_and_swap(&state, sight, swap);
         memcpy(found->looked, state.looked, sizeof found->looked);
-        for (int seat = 0; seat < state.players; seat++)
+        for (int seat = 0; seat < state.players; seat++) {
             found->seats[seat][world] = (int16_t)luck_knowledge(turn->model, state.sphinxes, state.looked[seat]);
+            found->hunches[seat] += turn->belief.weights[world] * luck_hunch_of(&state, seat, &turn->opinions[swap][seat]);
+        }
         found->informed[world] = (int16_t)luck_knowledge(turn->model, state.sphinxes, luck_revealed(&state));
     }
-    found->ready = true;
     return found;
+}
+
+/* Returns the mover's knowledge after a sight and a swap. */
+static int own_knowledge(luck_turn *turn, int sight, int swap) {
+    if (turn->own_knowledge[sight][swap] == SPHINX_NONE) {
+        sphinx_state state = turn->root;
+        sphinx_state_hide(&state, state.seat);
+        look_and_swap(&state, sight, swap);
+        turn->own_knowledge[sight][swap] = (int16_t)luck_knowledge(turn->model, state.sphinxes, state.looked[state.seat]);
+    }
+    return turn->own_knowledge[sight][swap];
 }
 
 /* Returns an opponent's prospects in the mean over the mover's worlds. They last until the next call. */
@@ -73,23 +88,26 @@ static const luck_prospects *opponent_prospects(luck_turn *turn, const sphinx_st
     return mean;
 }
 
-void luck_turn_init(luck_turn *turn, const luck_model *model, const sphinx_state *root) {
-    turn->model = model;
+void luck_turn_init(luck_turn *turn, const luck_position *position) {
+    const sphinx_state *root = &position->state;
+    turn->model = position->model;
     turn->root = *root;
-    luck_believe(model, root, &turn->belief);
+    turn->belief = position->belief;
+    for (int seat = 0; seat < root->players; seat++) {
+        turn->opinions[LUCK_NO_SWAP][seat] = position->opinions[seat];
+        for (int swap = 0; swap < SPHINX_SWAPS; swap++)
+            turn->opinions[swap][seat] = luck_opinion_after_swap(position->opinions[seat], swap);
+    }
     memset(turn->opponent_keys, 0, sizeof turn->opponent_keys);
+    memset(turn->own_knowledge, SPHINX_NONE, sizeof turn->own_knowledge);
     for (int sight = 0; sight <= LUCK_SIGHTS; sight++)
         for (int swap = 0; swap <= SPHINX_SWAPS; swap++) turn->knowledges[sight][swap].ready = false;
     for (int rough = 0; rough < LUCK_ROUGH_SIGHTS; rough++) turn->rough_knowledge[rough] = SPHINX_NONE;
     for (int sight = 0; sight < LUCK_SIGHTS; sight++) {
         if (sight != LUCK_NO_SIGHT && (root->looked[root->seat] >> slot_of(sight) & 1 ||
-                                       turn->belief.chance[slot_of(sight)][colour_of(sight)] == 0))
+                                       turn->belief.opinion.chance[slot_of(sight)][colour_of(sight)] == 0))
             continue;
-        sphinx_state state = *root;
-        sphinx_state_hide(&state, root->seat);
-        look_and_swap(&state, sight, LUCK_NO_SWAP);
-        turn->rough_knowledge[luck_rough_sight(sight)] =
-            luck_knowledge(model, state.sphinxes, state.looked[root->seat]);
+        turn->rough_knowledge[luck_rough_sight(sight)] = own_knowledge(turn, sight, LUCK_NO_SWAP);
     }
 }
 
@@ -113,7 +131,8 @@ static guess_chances guess_chances_of(const luck_turn *turn, const sphinx_state 
     int covered = 0;
     for (int slot = 0; slot < SPHINX_GUARDS; slot++) {
         unsigned believed = looked >> slot & 1 ? 1u << state.sphinxes[slot] : ~seen;
-        const float *before = turn->belief.chance[swap != LUCK_NO_SWAP && slot == swap_guard(swap) ? swap_edge(swap) : slot];
+        bool is_swapped = swap != LUCK_NO_SWAP && slot == swap_guard(swap);
+        const float *before = turn->belief.opinion.chance[is_swapped ? swap_edge(swap) : slot];
         may_lay[slot] = hand & believed;
         if (!may_lay[slot]) return (guess_chances){0, 0};
         for (int colour = 0; colour < SPHINX_COLOURS; colour++)
@@ -122,7 +141,8 @@ static guess_chances guess_chances_of(const luck_turn *turn, const sphinx_state 
         if (state.sphinxes[slot] == SPHINX_UNKNOWN) true_chance /= (float)(set_size(possible[slot]) - covered++);
     }
 
-    float total = 0, best = 0, preference = 0, right = 0, bonus = FIRST_GUESS_BONUS;
+    float total = 0, best = 0, bonus = FIRST_GUESS_BONUS;
+    double preference = 0, right = 0;
     for (int first = 0; first < SPHINX_COLOURS; first++) {
         for (int second = 0; second < SPHINX_COLOURS && weights[0][first] > 0; second++) {
             for (int third = 0; third < SPHINX_COLOURS && weights[1][second] > 0 && second != first; third++) {
@@ -131,15 +151,16 @@ static guess_chances guess_chances_of(const luck_turn *turn, const sphinx_state 
                 total += weight;
                 if (!(may_lay[0] >> first & may_lay[1] >> second & may_lay[2] >> third & 1)) continue;
                 best = weight > best ? weight : best;
-                double sharp = (double)weight * weight * bonus;
+                double sharp = weight * bonus;
+                for (int k = 1; k < luck_tunable[0]; k++) sharp *= weight;
                 bonus = 1;
-                preference += (float)sharp;
-                if (possible[0] >> first & possible[1] >> second & possible[2] >> third & 1) right += (float)sharp;
+                preference += sharp;
+                if (possible[0] >> first & possible[1] >> second & possible[2] >> third & 1) right += sharp;
             }
         }
     }
     if (preference == 0) return (guess_chances){0, 0};
-    return (guess_chances){best / total, true_chance * right / preference};
+    return (guess_chances){best / total, true_chance * (float)(right / preference)};
 }
 
 /* Returns the end with the mover back on the start, as after a wrong guess. */
@@ -227,8 +248,7 @@ int luck_candidate_swaps(luck_turn *turn, const sphinx_state *end, bool must_swa
     for (int i = 0; i < count; i++) {
         luck_outlook opponents[SPHINX_MAX_SEATS];
         int opponent_count = opponent_outlooks(turn, end, swaps[i], opponents);
-        int knowledge = knowledges_of(turn, sight, swaps[i])->seats[end->seat][0];
-        rough[i] = rough_race(own_turns(turn, end, knowledge), opponents, opponent_count);
+        rough[i] = rough_race(own_turns(turn, end, own_knowledge(turn, sight, swaps[i])), opponents, opponent_count);
         best = rough[i] > best ? rough[i] : best;
     }
     int kept = 0;
@@ -255,6 +275,7 @@ float luck_believed_chance(luck_turn *turn, const sphinx_state *end, int sight, 
     for (int world = 0; world < turn->belief.world_count; world++)
         own->informed += turn->belief.weights[world] *
                          luck_outlook_of(turn->model, square, end->hands[mover], known->informed[world]);
+    for (int seat = 0; seat < end->players; seat++) prospects[seat].hunch = known->hunches[seat];
     sphinx_state state = *end;
     memcpy(state.looked, known->looked, sizeof state.looked);
     return luck_mover_chance(turn->model, &state, prospects);
@@ -264,7 +285,7 @@ void luck_true_chances(luck_turn *turn, const sphinx_state *end, int sight, int 
     sphinx_state state = *end;
     look_and_swap(&state, sight, swap);
     if (end->phase != SPHINX_PHASE_GUESS) {
-        luck_chances(turn->model, &state, chances);
+        luck_chances(turn->model, &state, turn->opinions[swap], chances);
         return;
     }
     /* What a wrong guess shows matters little to a pawn on the start, so any colours will do. */
@@ -272,7 +293,7 @@ void luck_true_chances(luck_turn *turn, const sphinx_state *end, int sight, int 
     for (int slot = 0; slot < SPHINX_GUARDS; slot++)
         state.sphinxes[slot] = (uint8_t)set_first(luck_possible_colours(&state, slot));
     state.looked[state.seat] |= GUARD_SLOTS;
-    luck_chances(turn->model, &state, chances);
+    luck_chances(turn->model, &state, turn->opinions[swap], chances);
     float right = guess_chances_of(turn, end, sight, swap).truly;
     for (int seat = 0; seat < state.players; seat++) chances[seat] *= 1 - right;
     chances[state.seat] += right;

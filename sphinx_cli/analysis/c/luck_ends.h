@@ -6,7 +6,7 @@
 #ifndef LUCK_ENDS_H
 #define LUCK_ENDS_H
 
-#include "luck_belief.h"
+#include "luck_value.h"
 
 enum {
     LUCK_NO_SWAP = SPHINX_SWAPS, /* in place of a swap's offset */
@@ -25,12 +25,21 @@ static inline int luck_rough_sight(int sight) {
     return 1 + (sight - 1) % SPHINX_COLOURS + (sight >= luck_sight(SPHINX_GUARDS, 0) ? SPHINX_COLOURS : 0);
 }
 
-/* What the mover knows after a sight and a swap, and in each of its worlds what all seats know. */
+/* All that a search may read. */
+typedef struct {
+    const luck_model *model;
+    sphinx_state state;           /* the colours that nobody has seen are SPHINX_UNKNOWN */
+    luck_belief belief;           /* the mover's */
+    const luck_opinion *opinions; /* by seat */
+} luck_position;
+
+/* What all seats know after a sight and a swap, in each of the mover's worlds. */
 typedef struct {
     bool ready;
     uint8_t looked[SPHINX_MAX_SEATS];
     int16_t seats[SPHINX_MAX_SEATS][LUCK_WORLDS];
     int16_t informed[LUCK_WORLDS];
+    luck_hunch hunches[SPHINX_MAX_SEATS]; /* the mean over the worlds */
 } luck_knowledges;
 
 /* One turn, with what has been worked out about it so far. */
@@ -38,14 +47,16 @@ typedef struct {
     const luck_model *model;
     sphinx_state root;
     luck_belief belief;
+    luck_opinion opinions[SPHINX_SWAPS + 1][SPHINX_MAX_SEATS]; /* by swap and seat */
+    int16_t own_knowledge[LUCK_SIGHTS][SPHINX_SWAPS + 1];      /* the mover's, or SPHINX_NONE until it is needed */
     int rough_knowledge[LUCK_ROUGH_SIGHTS]; /* the mover's, or SPHINX_NONE if it cannot get that sight */
     luck_knowledges knowledges[LUCK_SIGHTS + 1][SPHINX_SWAPS + 1]; /* the extra sight is a wrong guess */
     uint32_t opponent_keys[LUCK_CACHED_OPPONENTS];
     luck_prospects opponents[LUCK_CACHED_OPPONENTS];
 } luck_turn;
 
-/* Starts on the turn of `root->seat`. */
-void luck_turn_init(luck_turn *turn, const luck_model *model, const sphinx_state *root);
+/* Starts on the turn of a position's seat. */
+void luck_turn_init(luck_turn *turn, const luck_position *position);
 
 /* Writes quick guesses at the mover's chance, for the first `count` rough sights. They only serve to
  * rule out bad moves. */

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#include "luck_ends.h"
 #include "steps.h"
 #include "turn.h"
 
@@ -26,8 +25,12 @@ typedef struct {
     uint64_t has_truth;
 } node_flags;
 
+/* Every node has these, and few have the other values, so they lie apart to suit the cache. */
 typedef struct {
-    float rough[LUCK_ROUGH_SIGHTS];
+    float of[LUCK_ROUGH_SIGHTS];
+} rough_values;
+
+typedef struct {
     float slack[LUCK_ROUGH_SIGHTS]; /* how much rough chance the choices from here on may still lose */
     float believed[LUCK_SIGHTS];
     float truth[LUCK_SIGHTS][SPHINX_MAX_SEATS];
@@ -38,6 +41,7 @@ struct luck_search {
     sphinx_turn *graph;
     bool must_swap;
     TURN_ARRAY(node_flags) flags;
+    TURN_ARRAY(rough_values) rough;
     TURN_ARRAY(node_values) values;
 };
 
@@ -58,6 +62,7 @@ void luck_search_free(luck_search *search) {
     if (!search) return;
     sphinx_turn_free(search->graph);
     free(search->flags.items);
+    free(search->rough.items);
     free(search->values.items);
     free(search);
 }
@@ -79,13 +84,13 @@ static unsigned look_options(const luck_search *search) {
 static float rough_look(const luck_search *search, const float *after, int slot) {
     float mean = 0;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++)
-        mean += search->turn.belief.chance[slot][colour] * after[luck_rough_sight(luck_sight(slot, colour))];
+        mean += search->turn.belief.opinion.chance[slot][colour] * after[luck_rough_sight(luck_sight(slot, colour))];
     return mean;
 }
 
 /* Returns a node's rough values: one before the look, and LUCK_ROUGH_SIGHTS after it. */
 static const float *rough_of(luck_search *search, int number, int count) {
-    float *rough = search->values.items[number].rough;
+    float *rough = search->rough.items[number].of;
     if (search->flags.items[number].rough_count >= count) return rough;
     search->flags.items[number].rough_count = count;
     const turn_node *node = &search->graph->nodes.items[number];
@@ -100,8 +105,9 @@ static const float *rough_of(luck_search *search, int number, int count) {
             best[0] = mean > best[0] ? mean : best[0];
         }
     } else {
+        for (int i = 0; i < node->edge_count; i++) rough_of(search, edges[i].node, count);
         for (int i = 0; i < node->edge_count; i++) {
-            const float *next = rough_of(search, edges[i].node, count);
+            const float *next = search->rough.items[edges[i].node].of;
             for (int sight = 0; sight < LUCK_ROUGH_SIGHTS; sight++)
                 best[sight] = next[sight] > best[sight] ? next[sight] : best[sight];
         }
@@ -119,17 +125,17 @@ static void allow(luck_search *search, int number, int rough, float slack) {
     values[number].slack[rough] = slack;
     const turn_node *node = &search->graph->nodes.items[number];
     const turn_edge *edges = edges_of(search, node);
-    float best = values[number].rough[rough];
+    float best = search->rough.items[number].of[rough];
     if (!is_look(search, node)) {
         for (int i = 0; i < node->edge_count; i++)
-            allow(search, edges[i].node, rough, slack - (best - values[edges[i].node].rough[rough]));
+            allow(search, edges[i].node, rough, slack - (best - search->rough.items[edges[i].node].of[rough]));
         return;
     }
     for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
         int slot = set_first(slots);
-        float left = slack - (best - rough_look(search, values[edges->node].rough, slot));
+        float left = slack - (best - rough_look(search, search->rough.items[edges->node].of, slot));
         for (int colour = 0; colour < SPHINX_COLOURS; colour++)
-            if (search->turn.belief.chance[slot][colour] > 0)
+            if (search->turn.belief.opinion.chance[slot][colour] > 0)
                 allow(search, edges->node, luck_rough_sight(luck_sight(slot, colour)), left);
     }
 }
@@ -139,7 +145,7 @@ static float believed_of(luck_search *search, int number, int sight);
 static float believed_look(luck_search *search, int after, int slot) {
     float mean = 0;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
-        float chance = search->turn.belief.chance[slot][colour];
+        float chance = search->turn.belief.opinion.chance[slot][colour];
         if (chance > 0) mean += chance * believed_of(search, after, luck_sight(slot, colour));
     }
     return mean;
@@ -151,7 +157,7 @@ static int list_choices(luck_search *search, int number, int sight, choice *choi
     const turn_edge *edges = edges_of(search, node);
     const node_values *values = search->values.items;
     int count = 0, rough = luck_rough_sight(sight);
-    float best = values[number].rough[rough], slack = values[number].slack[rough];
+    float best = search->rough.items[number].of[rough], slack = values[number].slack[rough];
     if (node->end != SPHINX_NONE) {
         int swaps[SPHINX_SWAPS + 1];
         count = luck_candidate_swaps(&search->turn, &node->state, search->must_swap, sight, slack, swaps);
@@ -160,13 +166,13 @@ static int list_choices(luck_search *search, int number, int sight, choice *choi
     } else if (is_look(search, node)) {
         for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
             int slot = set_first(slots);
-            if (best - rough_look(search, values[edges->node].rough, slot) <= slack)
+            if (best - rough_look(search, search->rough.items[edges->node].of, slot) <= slack)
                 choices[count++] = (choice){slot, believed_look(search, edges->node, slot)};
         }
     } else {
         for (int i = 0; i < node->edge_count; i++) {
             int next = edges[i].node;
-            if (best - values[next].rough[rough] <= slack)
+            if (best - search->rough.items[next].of[rough] <= slack)
                 choices[count++] = (choice){next, believed_of(search, next, sight)};
         }
     }
@@ -236,7 +242,9 @@ static const float *truth_of(luck_search *search, int number, int sight) {
 /* Forgets the values of all nodes. Returns false if memory ran out. */
 static bool start_pass(luck_search *search, bool must_swap) {
     int nodes = search->graph->nodes.count;
-    if (!TURN_RESERVE(search->flags, nodes) || !TURN_RESERVE(search->values, nodes)) return false;
+    if (!TURN_RESERVE(search->flags, nodes) || !TURN_RESERVE(search->rough, nodes) ||
+        !TURN_RESERVE(search->values, nodes))
+        return false;
     memset(search->flags.items, 0, (size_t)nodes * sizeof(node_flags));
     search->must_swap = must_swap;
     return true;
@@ -251,41 +259,43 @@ static void write_chances(luck_search *search, int root, float *chances) {
     memcpy(chances, truth_of(search, root, LUCK_NO_SIGHT), SPHINX_MAX_SEATS * sizeof(float));
 }
 
-/* Returns the state without the colours that nobody has seen, which luck must never depend on. */
-static sphinx_state erased(const sphinx_state *state) {
-    sphinx_state result = *state;
-    for (int slot = 0; slot < SPHINX_SLOTS; slot++)
-        if (!(luck_revealed(state) >> slot & 1)) result.sphinxes[slot] = SPHINX_UNKNOWN;
-    return result;
-}
-
 /* Starts the graph at `root`. Returns false if it has too many nodes, or if memory ran out. */
-static bool start_graph(luck_search *search, const luck_model *model, const sphinx_state *root) {
+static bool start_graph(luck_search *search, const luck_position *position, const sphinx_state *root) {
     bool looks = set_size(root->looked[root->seat]) < SPHINX_SLOTS - 1;
-    luck_turn_init(&search->turn, model, root);
-    return sphinx_turn_search_moves(search->graph, &model->solution->board, root, looks, MOST_NODES) != SPHINX_NONE;
+    const sphinx_board *board = &position->model->solution->board;
+    luck_turn_init(&search->turn, position);
+    return sphinx_turn_search_moves(search->graph, board, root, looks, MOST_NODES) != SPHINX_NONE;
 }
 
-/* Values a state without a search, as if the turn of `state.seat` were still to come or were over. */
-static void write_static_chances(const luck_model *model, sphinx_state state, float *chances) {
+/* Values a position without a search, as if the turn of its seat were still to come or were over. */
+static void write_static_chances(const luck_position *position, float *chances) {
+    sphinx_state state = position->state;
     if (state.phase == SPHINX_PHASE_ROLL) state = luck_before_roll(state);
-    luck_chances(model, &state, chances);
+    luck_chances(position->model, &state, position->opinions, chances);
 }
 
-bool luck_after_rolls(luck_search *search, const luck_model *model, const sphinx_state *state,
-                      const uint8_t rolls[][3], int count, float chances[][SPHINX_MAX_SEATS]) {
-    const sphinx_state before = erased(state);
+static void write_points(const sphinx_state *state, float *points) {
+    int playing = 0;
+    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) playing += state->at[seat] != SPHINX_NONE;
+    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) {
+        if (state->winner != SPHINX_NONE) points[seat] = seat == state->winner;
+        else points[seat] = state->at[seat] == SPHINX_NONE ? 0 : 1 / (float)playing;
+    }
+}
+
+bool luck_after_rolls(luck_search *search, const luck_position *position, const uint8_t rolls[][3], int count,
+                      float chances[][SPHINX_MAX_SEATS]) {
     int roots[36 * SPHINX_MAX_FACES];
     bool fits = true;
     for (int i = 0; i < count && fits; i++) {
-        sphinx_state root = before;
+        sphinx_state root = position->state;
         step_roll(&root, rolls[i][0], rolls[i][1], rolls[i][2]);
-        if (i == 0) fits = start_graph(search, model, &root);
+        if (i == 0) fits = start_graph(search, position, &root);
         fits = fits && (roots[i] = sphinx_turn_add_root(search->graph, &root)) != SPHINX_NONE;
     }
     if (!fits) {
         /* With the same value for every roll, the roll has no luck. */
-        for (int i = 0; i < count; i++) write_static_chances(model, before, chances[i]);
+        for (int i = 0; i < count; i++) write_static_chances(position, chances[i]);
         return search->graph->nodes.count >= MOST_NODES;
     }
     for (int must_swap = 0; must_swap < 2; must_swap++) {
@@ -298,17 +308,19 @@ bool luck_after_rolls(luck_search *search, const luck_model *model, const sphinx
     return true;
 }
 
-bool luck_of_state(luck_search *search, const luck_model *model, const sphinx_state *state, float *chances) {
-    const sphinx_state root = erased(state);
-    if (root.phase == SPHINX_PHASE_ROLL) {
-        write_static_chances(model, root, chances);
-    } else if (start_graph(search, model, &root)) {
-        bool entering = root.phase == SPHINX_PHASE_GUESS || root.to == model->solution->board.gate;
-        if (!start_pass(search, root.must_swap && !entering)) return false;
+bool luck_of_position(luck_search *search, const luck_position *position, float *chances) {
+    const sphinx_state *root = &position->state;
+    if (root->phase == SPHINX_PHASE_OVER) {
+        write_points(root, chances);
+    } else if (root->phase == SPHINX_PHASE_ROLL) {
+        write_static_chances(position, chances);
+    } else if (start_graph(search, position, root)) {
+        bool entering = root->phase == SPHINX_PHASE_GUESS || root->to == position->model->solution->board.gate;
+        if (!start_pass(search, root->must_swap && !entering)) return false;
         add_root(search, 0);
         write_chances(search, 0, chances);
     } else {
-        write_static_chances(model, root, chances);
+        write_static_chances(position, chances);
         return search->graph->nodes.count >= MOST_NODES;
     }
     return true;

@@ -19,6 +19,7 @@ int luck_knowledge(const luck_model *model, const uint8_t *colours, unsigned loo
 
 luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge, int informed) {
     luck_prospects result;
+    result.hunch = (luck_hunch){0};
     result.now = luck_outlook_of(model, square, hand, knowledge);
     result.informed = luck_outlook_of(model, square, hand, informed);
     result.carried = luck_outlook_of(model, landing_square(&model->solution->board, square), hand, knowledge);
@@ -82,6 +83,13 @@ static float *add_seat(const luck_model *model, const sphinx_state *state, int s
     return features + LUCK_LANES * (sizeof groups / sizeof *groups);
 }
 
+/* Writes the features of a seat's hunch, and returns where the next ones go. */
+static float *add_hunch(const luck_prospects *own, float *features) {
+    const luck_outlook groups[] = {own->hunch, (own->informed - own->now) * own->hunch[LUCK_ALL_RIGHT]};
+    memcpy(features, groups, sizeof groups);
+    return features + LUCK_LANES * (sizeof groups / sizeof *groups);
+}
+
 /* Lists the seats that are playing in the order in which they roll, and returns their number. */
 static int turn_order(const sphinx_state *state, int *order) {
     int count = 0;
@@ -94,7 +102,7 @@ static int turn_order(const sphinx_state *state, int *order) {
 
 /* Writes the input for the seats at two places in the turn order, the earlier one first. */
 static void pair_input(const luck_model *model, const sphinx_state *state, const luck_prospects *prospects,
-                          const int *order, int playing, int earlier, int later, master_input *input) {
+                       const int *order, int playing, int earlier, int later, master_input *input) {
     int first = order[earlier], second = order[later];
     float *features = add_seat(model, state, first, second, &prospects[first], input->features);
     features = add_seat(model, state, second, first, &prospects[second], features);
@@ -111,6 +119,8 @@ static void pair_input(const luck_model *model, const sphinx_state *state, const
         (float)(playing - later - 1),
     };
     memcpy(features, shared, sizeof shared);
+    features = add_hunch(&prospects[first], features + sizeof shared / sizeof *shared);
+    add_hunch(&prospects[second], features);
     int gate = model->solution->board.gate, most = MASTER_MAX_DISTANCE;
     input->places[0] = state->at[first];
     input->places[1] = gate + state->at[second];
@@ -129,14 +139,15 @@ float luck_mover_chance(const luck_model *model, const sphinx_state *state, cons
     return 1 / total;
 }
 
-/* Writes the input and the two seats of each pair, by what each seat truly knows. Returns their number. */
-static int true_inputs(const luck_model *model, const sphinx_state *state, master_input *inputs, uint8_t pairs[][2]) {
+int luck_pair_inputs(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions,
+                     master_input *inputs, uint8_t pairs[][2]) {
     int order[SPHINX_MAX_SEATS], playing = turn_order(state, order), count = 0;
     int informed = luck_knowledge(model, state->sphinxes, luck_revealed(state));
     luck_prospects prospects[SPHINX_MAX_SEATS];
     for (int later = 0; later < playing; later++) {
         int seat = order[later], knowledge = luck_knowledge(model, state->sphinxes, state->looked[seat]);
         prospects[seat] = luck_prospects_of(model, state->at[seat], state->hands[seat], knowledge, informed);
+        prospects[seat].hunch = luck_hunch_of(state, seat, &opinions[seat]);
         for (int earlier = 0; earlier < later; earlier++, count++) {
             pair_input(model, state, prospects, order, playing, earlier, later, &inputs[count]);
             pairs[count][0] = (uint8_t)order[earlier];
@@ -146,10 +157,10 @@ static int true_inputs(const luck_model *model, const sphinx_state *state, maste
     return count;
 }
 
-void luck_chances(const luck_model *model, const sphinx_state *state, float *chances) {
+void luck_chances(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions, float *chances) {
     master_input inputs[LUCK_MAX_PAIRS];
     uint8_t pairs[LUCK_MAX_PAIRS][2];
-    int count = true_inputs(model, state, inputs, pairs);
+    int count = luck_pair_inputs(model, state, opinions, inputs, pairs);
     float log_odds[LUCK_MAX_PAIRS];
     master_network_run(model->network, inputs, count, log_odds);
     /* A seat's odds of losing to each of the others add up. */
@@ -164,9 +175,4 @@ void luck_chances(const luck_model *model, const sphinx_state *state, float *cha
         sum += chances[seat];
     }
     for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) chances[seat] /= sum;
-}
-
-int luck_pair_inputs(const luck_model *model, const sphinx_state *state, master_input *inputs, uint8_t pairs[][2]) {
-    sphinx_state before = luck_before_roll(*state);
-    return true_inputs(model, &before, inputs, pairs);
 }

@@ -5,10 +5,11 @@
 #ifndef LUCK_VALUE_H
 #define LUCK_VALUE_H
 
+#include "luck_belief.h"
 #include "network.h"
 #include "solution.h"
 
-enum { LUCK_FEATURES = 112, LUCK_MAX_PAIRS = 6 };
+enum { LUCK_MAX_PAIRS = 6 };
 
 typedef struct {
     const master_solution *solution;
@@ -27,6 +28,7 @@ typedef struct {
     luck_outlook worst_swap;
     luck_outlook mean_swap;
     luck_outlook toggled[SPHINX_COLOURS]; /* with a card that it lacks, or without one that it holds */
+    luck_hunch hunch;
 } luck_prospects;
 
 /* Returns the solution's number for knowing the colours under the slots in `looked`. */
@@ -40,24 +42,24 @@ static inline luck_outlook luck_outlook_of(const luck_model *model, int square, 
                                   found.of[MASTER_IN_TWO]};
 }
 
-/* Returns a seat's prospects. `informed` is the knowledge of all seats together. */
+/* Returns a seat's prospects, without a hunch. `informed` is the knowledge of all seats together. */
 luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge, int informed);
 
-/* Adds `weight` times `part` to `sum`. */
+/* Adds `weight` times `part` to `sum`, apart from the hunch. */
 void luck_prospects_add(luck_prospects *sum, const luck_prospects *part, float weight);
 
-/* In the next two, the seat after `state->seat` is due to roll. */
+/* In the next three, the seat after `state->seat` is due to roll. */
 
 /* Returns the chance of `state->seat`, given each seat's prospects. The colours are not read. */
 float luck_mover_chance(const luck_model *model, const sphinx_state *state, const luck_prospects *prospects);
 
 /* Writes each seat's chance. Every colour that any seat has seen must be filled in. */
-void luck_chances(const luck_model *model, const sphinx_state *state, float *chances);
+void luck_chances(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions, float *chances);
 
-/* Returns the slots that any seat has seen. */
-static inline unsigned luck_revealed(const sphinx_state *state) {
-    return state->looked[0] | state->looked[1] | state->looked[2] | state->looked[3];
-}
+/* Writes the network's inputs for those chances, one for each pair of seats that are playing, and the two
+ * seats of each. Returns the number of pairs. */
+int luck_pair_inputs(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions,
+                     master_input *inputs, uint8_t pairs[][2]);
 
 /* Returns a state in which a roll is due, with the seat before the roller as `seat`. */
 static inline sphinx_state luck_before_roll(sphinx_state state) {
@@ -71,10 +73,5 @@ static inline float luck_exp(float x) {
     for (int i = 0; i < 10; i++) power *= power;
     return power;
 }
-
-/* For training, in a state in which a roll is due: writes the network's input for each pair of seats that
- * are playing, and the two seats of each, and returns the number of pairs. */
-SPHINX_API int luck_pair_inputs(const luck_model *model, const sphinx_state *state, master_input *inputs,
-                                uint8_t pairs[][2]);
 
 #endif
