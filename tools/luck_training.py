@@ -1,15 +1,15 @@
-"""Trains the two networks behind luck, in about 20 minutes: `python tools/luck_training.py FOLDER`.
+"""Trains the two networks behind luck further, in about 30 minutes: `python tools/luck_training.py FOLDER`.
 
 It needs the extra `train`. To ship its files, copy them to sphinx_cli/analysis/data and raise LUCK_VERSION.
 
 Each generation plays new games between the built-in bots and works out their luck with the latest network.
-The target for a position is its own mean over the rolls, corrected by what the game then showed: TD(lambda)
-with the luck taken out. Such targets have little noise, so a few games teach much.
+The target for a position is that of TD(lambda), with the luck taken out.
+Such targets have little noise, so a few games teach much.
 """
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from ctypes import POINTER, c_int, c_void_p
+from collections.abc import Callable, Iterable, Sequence
+from ctypes import c_int, c_void_p
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -23,8 +23,8 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from sphinx_cli.analysis.luck import lotteries
-from sphinx_cli.analysis.luck_value import CModel, ValueFunction, Weights, engine_state
-from sphinx_cli.engine.structs import StatePointer
+from sphinx_cli.analysis.luck_value import ValuedGame, ValueFunction, value_function
+from sphinx_cli.engine.structs import MAX_SEATS
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.events import Event
@@ -33,34 +33,59 @@ from sphinx_cli.game.state import State
 from sphinx_cli.game.view import View, view_of
 from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.master.model import general_model, model_of
+from sphinx_cli.opponents.master.network import FEATURES, PLACES, embedding_rows
+from sphinx_cli.opponents.master.player import Player
+from sphinx_cli.opponents.master.settings import INFER_FROM_RACERS, settings_of
 from sphinx_cli.records.game import result_of
 from sphinx_cli.records.replay import Step
 
-# The games of each generation, and its lambda. Early networks are poor, so their own values count less.
-GENERATIONS = [(600, 0.9), (1200, 0.8), (2400, 0.6), (6000, 0.5), (10000, 0.5)]
-GENERATIONS_KEPT = 3
-SEATS = [2] * 22 + [3, 4]
-BOTS = ["master"] * 9 + ["planner"]
-SLIPS = 0.02  # random answers, so that the network also learns what bad choices lead to
-HIDDEN = (64, 32)
-FEATURES, MASTER_FEATURES, EMBEDDING_ROWS = 112, 128, 2 * classic_board().gate + 41
-BATCH, EPOCHS = 512, 30
+Bot = Callable[[View], Action]
 
-INPUT = np.dtype([("features", np.float32, MASTER_FEATURES), ("places", np.int32, 3)])  # master_input
-_pair_inputs = opponents_function(
-    "luck_pair_inputs", c_int, POINTER(CModel), StatePointer, c_void_p, c_void_p
-)
+GENERATIONS = [4000, 8000, 12000]  # the games of each
+GENERATIONS_KEPT = 2
+LAMBDA = 0.7
+SEATS = [2] * 22 + [3, 4]
+HIDDEN = (64, 32)
+BATCH, EPOCHS = 512, 30
+MOST_PAIRS = 6
+
+INPUT = np.dtype([("features", np.float32, FEATURES), ("places", np.int32, PLACES)])  # master_input
+_inputs = opponents_function("luck_game_inputs", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 
 
 class Examples(NamedTuple):
     """Pairs of seats. The first axis of each array is the pair."""
 
     features: NDArray[np.float32]  # shape (pairs, FEATURES)
-    places: NDArray[np.int32]  # shape (pairs, 3): rows of the embedding
+    places: NDArray[np.int32]  # shape (pairs, PLACES): rows of the embedding
     targets: NDArray[np.float32]  # shape (pairs, 2): each seat's chance to win
 
 
-def play_game(rng: Random, bots: Sequence[Callable[[View], Action]], slips: float) -> list[Step]:
+def builtin(name: str, **options: int | str) -> Bot:
+    """Return a built-in bot with these options."""
+    return lambda view: builtin_choose(name)(evolve(view, options=options))
+
+
+def first_master() -> Bot:
+    """Return a bot that plays like the first release's `master`."""
+    model = general_model(model_of(classic_board()).solution)
+    players = [Player(model, settings_of().changed(inference=INFER_FROM_RACERS)) for _ in range(MAX_SEATS)]
+    return lambda view: players[view.seat - 1].choose(view)[0]
+
+
+def field() -> list[Bot]:
+    """Return the bots to draw from. The weaker ones teach the network what each style of play leads to."""
+    return [
+        *[builtin("master")] * 8,
+        *[first_master(), builtin("planner")] * 3,
+        *(builtin("master", level=level) for level in (3, 6, 7)),
+        builtin("master", style="racer"),
+        builtin("greedy"),
+    ]
+
+
+def play_game(rng: Random, bots: Sequence[Bot]) -> list[Step]:
     """Return the steps of a new game on the classic board."""
     board, seed = classic_board(), rng.getrandbits(31)
     state = State(board, len(bots), rng.choice(ARRANGEMENTS), rounds=30)
@@ -71,9 +96,8 @@ def play_game(rng: Random, bots: Sequence[Callable[[View], Action]], slips: floa
             state.roll(rng.choice(board.rolls))
             steps.append(Step("roll", state, before.seat, before.round))
         else:
-            if len(before.legal) == 1 or rng.random() < slips:
-                action = rng.choice(before.legal)
-            else:
+            action = before.legal[0]
+            if len(before.legal) > 1:
                 action = bots[before.seat - 1](evolve(view_of(before, before.seat, events), seed=seed))
             state.apply(action)
             steps.append(Step("play", state, before.seat, before.round, action))
@@ -81,38 +105,44 @@ def play_game(rng: Random, bots: Sequence[Callable[[View], Action]], slips: floa
     return steps
 
 
-def labelled(steps: Sequence[Step], function: ValueFunction, decay: float) -> Iterator[tuple[State, Any]]:
-    """Yield each state in which a roll is due with its target, by seat, from the last to the first."""
-    target = np.array(result_of(steps[-1].state)["points"])
-    for lottery in reversed(list(lotteries(steps, function))):
-        target = lottery.values.mean(axis=0) + decay * (target - lottery.values[lottery.drawn])
-        if lottery.kind == "roll":
-            yield steps[lottery.step - 1].state, target
+def examples_of(steps: Sequence[Step], function: ValueFunction) -> Examples:
+    """Return the examples of all pairs of seats before each roll of a game."""
+    luck = {
+        event.step: event.values[event.drawn] - event.values.mean(axis=0)
+        for event in lotteries(steps, function)
+    }
+    game, positions = ValuedGame(function, steps[0].state), {}
+    for index, step in enumerate(steps[1:], 1):
+        if step.kind == "roll":
+            inputs, pairs = np.zeros(MOST_PAIRS, INPUT), np.zeros((MOST_PAIRS, 2), np.uint8)
+            chances = np.zeros(MAX_SEATS, np.float32)
+            count = _inputs(game.memory, inputs.ctypes, pairs.ctypes, chances.ctypes)
+            positions[index] = inputs[:count], pairs[:count], chances[: len(step.state.at)]
+        game.follow(step)
+    target, found = np.array(result_of(steps[-1].state)["points"]), []
+    for index in reversed(luck):
+        target = target - luck[index]
+        if index in positions:
+            inputs, pairs, chances = positions[index]
+            found.append(Examples(inputs["features"], inputs["places"], target[pairs].astype(np.float32)))
+            target = LAMBDA * target + (1 - LAMBDA) * chances
+    return joined(found)
 
 
-def examples_of(function: ValueFunction, states: Iterator[tuple[State, Any]]) -> Examples:
-    """Return the examples of all pairs of seats in these states."""
-    inputs, targets = [], []
-    for state, target in states:
-        found, pairs = np.zeros(6, INPUT), np.zeros((6, 2), np.uint8)
-        count = _pair_inputs(function.model, engine_state(state), found.ctypes, pairs.ctypes)
-        inputs.append(found[:count].copy())
-        targets.append(target[pairs[:count]])
-    joined = np.concatenate(inputs)
-    return Examples(
-        joined["features"][:, :FEATURES], joined["places"], np.concatenate(targets, dtype=np.float32)
-    )
+def joined(parts: Iterable[Examples]) -> Examples:
+    """Return all the examples as one."""
+    return Examples._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit(examples: Examples, embeds: bool, hidden: Sequence[int] = HIDDEN, epochs: int = EPOCHS) -> Weights:
-    """Return a new network, fitted by AdamW to the log loss."""
+def fit(examples: Examples, embeds: bool, path: Path) -> None:
+    """Fit a new network to the log loss by AdamW, and write it to `path`."""
     rng = np.random.default_rng(0)
     mean, spread = examples.features.mean(axis=0), examples.features.std(axis=0) + 0.02
-    sizes = pairwise((FEATURES, *hidden, 1))
+    sizes = pairwise((FEATURES, *HIDDEN, 1))
     layers = [(rng.normal(0, size**-0.5, (size, out)), np.zeros(out)) for size, out in sizes]
-    parameters = jax.tree.map(jnp.float32, (layers, np.zeros((EMBEDDING_ROWS, hidden[0]))))
+    parameters = jax.tree.map(jnp.float32, (layers, np.zeros((embedding_rows(classic_board()), HIDDEN[0]))))
     batches = len(examples.targets) // BATCH
-    rate = optax.warmup_cosine_decay_schedule(0, 0.005, batches, batches * epochs)
+    rate = optax.warmup_cosine_decay_schedule(0, 0.005, batches, batches * EPOCHS)
     optimiser = optax.adamw(rate, weight_decay=0.05)
 
     def loss(parameters: Any, batch: Examples) -> Any:
@@ -131,40 +161,29 @@ def fit(examples: Examples, embeds: bool, hidden: Sequence[int] = HIDDEN, epochs
 
     epoch = jax.jit(lambda carried, shuffled: jax.lax.scan(step, carried, shuffled)[0])
     carried = parameters, optimiser.init(parameters)
-    for _ in range(epochs):
+    for _ in range(EPOCHS):
         order = rng.permutation(len(examples.targets))[: batches * BATCH].reshape(batches, BATCH)
-        carried = epoch(carried, Examples(*(part[order] for part in examples)))
+        carried = epoch(carried, Examples._make(part[order] for part in examples))
     layers, embedding = jax.tree.map(np.asarray, carried[0])
     first = layers[0][0] / spread[:, None]
     layers[0] = first, layers[0][1] - mean @ first
-    result = {f"layer{n}": np.column_stack([weights.T, biases]) for n, (weights, biases) in enumerate(layers)}
-    return result | {"embedding": embedding} if embeds else result
-
-
-def first_weights() -> Weights:
-    """Return a network that only compares the turns that the two seats need."""
-    lead = np.zeros((16, FEATURES + 1), np.float32)
-    lead[0, [1, 53, -1]] = 1, -1, 0.6
-    lead[1] = -lead[0]
-    return {"layer0": lead, "layer1": np.array([[0.8, -0.8, *[0] * 15]], np.float32)}
+    arrays = {f"layer{n}": np.column_stack([weights.T, biases]) for n, (weights, biases) in enumerate(layers)}
+    np.savez_compressed(path, allow_pickle=False, **arrays, **({"embedding": embedding} if embeds else {}))
 
 
 def main(folder: Path) -> None:
-    """Train both networks, and write them to `folder`."""
-    rng, weights, generations = Random(0), first_weights(), []
-    for games, decay in GENERATIONS:
-        function = ValueFunction(classic_board(), weights)
-        tables = ([builtin_choose(rng.choice(BOTS)) for _ in range(rng.choice(SEATS))] for _ in range(games))
-        played = (play_game(rng, bots, SLIPS) for bots in tables)
-        generations.append(
-            examples_of(function, (s for game in played for s in labelled(game, function, decay)))
-        )
-        examples = Examples(*map(np.concatenate, zip(*generations[-GENERATIONS_KEPT:], strict=True)))
-        weights = fit(examples, embeds=True)
-        print(f"{games:,} games, {len(examples.targets):,} examples")
+    """Train both networks, starting from the values of the shipped one, and write them to `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(folder / "luck-classic.npz", allow_pickle=False, **weights)
-    np.savez_compressed(folder / "luck-general.npz", allow_pickle=False, **fit(examples, embeds=False))
+    rng, function, generations = Random(0), value_function(classic_board()), []
+    bots = field()
+    for games in GENERATIONS:
+        tables = (rng.choices(bots, k=rng.choice(SEATS)) for _ in range(games))
+        generations.append(joined(examples_of(play_game(rng, table), function) for table in tables))
+        examples = joined(generations[-GENERATIONS_KEPT:])
+        fit(examples, True, folder / "classic.npz")
+        function = ValueFunction(function.inference, folder / "classic.npz")
+        print(f"{games:,} games, {len(examples.targets):,} examples")
+    fit(examples, False, folder / "general.npz")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from sphinx_cli.game.state import State
 from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master.files import board_key
 from sphinx_cli.opponents.master.handles import Handle
-from sphinx_cli.opponents.master.model import BoardTooLarge, Model, model_of
+from sphinx_cli.opponents.master.model import BoardTooLarge, Model, model_of, shipped_model
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import Settings, settings_of
 from sphinx_cli.records.replay import Step
@@ -110,7 +110,9 @@ def value_function(board: Board) -> ValueFunction:
     except BoardTooLarge as problem:
         raise BoardTooLarge(f"Luck and analysis need master's solution, but {problem}") from None
     is_classic = board_key(board) == board_key(classic_board())
-    return ValueFunction(model_of(board), CLASSIC_NETWORK if is_classic else GENERAL_NETWORK)
+    # Luck must be the same on every machine, whatever networks its user has trained.
+    inference = shipped_model(solution, portable=True)
+    return ValueFunction(inference, CLASSIC_NETWORK if is_classic else GENERAL_NETWORK)
 
 
 def _numbers(roll: Dice) -> list[int]:

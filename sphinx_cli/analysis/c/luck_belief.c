@@ -4,7 +4,7 @@
 static const float LEAST_CHANCE = 1e-4f;
 
 luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief *inferred) {
-    luck_opinion opinion = {{{0}}};
+    luck_opinion opinion = {0};
     for (int i = 0; i < inferred->count; i++)
         for (int slot = 0; slot < SPHINX_SLOTS; slot++)
             opinion.chance[slot][tables->colours[inferred->arrangements[i]][slot]] += inferred->chances[i];

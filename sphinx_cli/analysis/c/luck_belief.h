@@ -2,13 +2,14 @@
 #ifndef LUCK_BELIEF_H
 #define LUCK_BELIEF_H
 
-#include "belief.h"
+#include "inference.h"
 
 enum { LUCK_WORLDS = 12 };
 
-/* The chance that one seat gives to each colour under each slot. */
+/* What the game so far says about one seat. */
 typedef struct {
-    float chance[SPHINX_SLOTS][SPHINX_COLOURS];
+    float chance[SPHINX_SLOTS][SPHINX_COLOURS]; /* that it gives to each colour under each slot */
+    float styles[STYLES];                       /* that it plays in each of the styles that master knows */
 } luck_opinion;
 
 /* The belief of the seat whose turn it is. A few whole arrangements stand for all that are possible. */
@@ -33,7 +34,7 @@ static inline unsigned luck_revealed(const sphinx_state *state) {
     return state->looked[0] | state->looked[1] | state->looked[2] | state->looked[3];
 }
 
-/* Returns the opinion that follows from a belief in whole arrangements. */
+/* Returns the opinion that follows from a belief in whole arrangements, without styles. */
 luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief *inferred);
 
 /* Returns an opinion as it is after a swap, given as the action's offset. */

@@ -275,7 +275,10 @@ float luck_believed_chance(luck_turn *turn, const sphinx_state *end, int sight, 
     for (int world = 0; world < turn->belief.world_count; world++)
         own->informed += turn->belief.weights[world] *
                          luck_outlook_of(turn->model, square, end->hands[mover], known->informed[world]);
-    for (int seat = 0; seat < end->players; seat++) prospects[seat].hunch = known->hunches[seat];
+    for (int seat = 0; seat < end->players; seat++) {
+        prospects[seat].hunch = known->hunches[seat];
+        prospects[seat].styles = turn->opinions[swap][seat].styles;
+    }
     sphinx_state state = *end;
     memcpy(state.looked, known->looked, sizeof state.looked);
     return luck_mover_chance(turn->model, &state, prospects);

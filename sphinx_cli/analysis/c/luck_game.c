@@ -38,13 +38,30 @@ static sphinx_state erased(sphinx_state state) {
     return state;
 }
 
+/* Writes the chance that a seat plays in each style, by what the next seat has noticed and all have seen. */
+static void read_styles(const luck_game *game, const master_belief *revealed, int seat, float *styles) {
+    int witness = seat;
+    do witness = (witness + 1) % game->state.players;
+    while (witness != seat && game->state.at[witness] == SPHINX_NONE);
+    if (witness == seat) return;
+    const master_evidence *evidence = &game->watchers[witness]->evidence[seat];
+    float total = 0;
+    for (int i = 0; i < revealed->count; i++)
+        for (int style = 0; style < STYLES; style++) styles[style] += evidence->odds[revealed->arrangements[i]][style];
+    for (int style = 0; style < STYLES; style++) total += styles[style];
+    for (int style = 0; style < STYLES; style++) styles[style] /= total;
+}
+
 /* Writes each seat's opinion as it is now. */
 static void read_opinions(const luck_game *game, luck_opinion *opinions) {
     const sphinx_state state = erased(game->state);
+    const master_knowledge *tables = &game->model->solution->knowledge;
+    master_belief revealed, belief;
+    belief_from_looks(&revealed, tables, state.sphinxes, luck_revealed(&state), NULL);
     for (int seat = 0; seat < state.players; seat++) {
-        master_belief belief;
         player_believe(game->watchers[seat], &state, &belief);
-        opinions[seat] = luck_opinion_of(&game->model->solution->knowledge, &belief);
+        opinions[seat] = luck_opinion_of(tables, &belief);
+        read_styles(game, &revealed, seat, opinions[seat].styles);
     }
 }
 
@@ -108,7 +125,8 @@ bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t
     return true;
 }
 
-int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2]) {
+int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2], float *chances) {
     const sphinx_state state = luck_before_roll(erased(game->state));
+    luck_chances(game->model, &state, game->opinions, chances);
     return luck_pair_inputs(game->model, &state, game->opinions, inputs, pairs);
 }

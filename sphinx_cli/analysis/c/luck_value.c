@@ -20,6 +20,7 @@ int luck_knowledge(const luck_model *model, const uint8_t *colours, unsigned loo
 luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge, int informed) {
     luck_prospects result;
     result.hunch = (luck_hunch){0};
+    result.styles = NULL;
     result.now = luck_outlook_of(model, square, hand, knowledge);
     result.informed = luck_outlook_of(model, square, hand, informed);
     result.carried = luck_outlook_of(model, landing_square(&model->solution->board, square), hand, knowledge);
@@ -68,7 +69,6 @@ static float *add_seat(const luck_model *model, const sphinx_state *state, int s
         own->informed - own->now,
         own->worst_swap - own->now,
         own->mean_swap - own->now,
-        own->carried - own->now,
         (own->carried - own->now) * carried,
         worst_loss,
         worst_loss * threat.passes,
@@ -83,11 +83,11 @@ static float *add_seat(const luck_model *model, const sphinx_state *state, int s
     return features + LUCK_LANES * (sizeof groups / sizeof *groups);
 }
 
-/* Writes the features of a seat's hunch, and returns where the next ones go. */
-static float *add_hunch(const luck_prospects *own, float *features) {
-    const luck_outlook groups[] = {own->hunch, (own->informed - own->now) * own->hunch[LUCK_ALL_RIGHT]};
-    memcpy(features, groups, sizeof groups);
-    return features + LUCK_LANES * (sizeof groups / sizeof *groups);
+/* Writes the features of a seat's hunch and styles, and returns where the next ones go. */
+static float *add_inferred(const luck_prospects *own, float *features) {
+    memcpy(features, &own->hunch, sizeof own->hunch);
+    memcpy(features + LUCK_LANES, own->styles, STYLES * sizeof(float));
+    return features + LUCK_LANES + STYLES;
 }
 
 /* Lists the seats that are playing in the order in which they roll, and returns their number. */
@@ -119,8 +119,8 @@ static void pair_input(const luck_model *model, const sphinx_state *state, const
         (float)(playing - later - 1),
     };
     memcpy(features, shared, sizeof shared);
-    features = add_hunch(&prospects[first], features + sizeof shared / sizeof *shared);
-    add_hunch(&prospects[second], features);
+    features = add_inferred(&prospects[first], features + sizeof shared / sizeof *shared);
+    add_inferred(&prospects[second], features);
     int gate = model->solution->board.gate, most = MASTER_MAX_DISTANCE;
     input->places[0] = state->at[first];
     input->places[1] = gate + state->at[second];
@@ -148,6 +148,7 @@ int luck_pair_inputs(const luck_model *model, const sphinx_state *state, const l
         int seat = order[later], knowledge = luck_knowledge(model, state->sphinxes, state->looked[seat]);
         prospects[seat] = luck_prospects_of(model, state->at[seat], state->hands[seat], knowledge, informed);
         prospects[seat].hunch = luck_hunch_of(state, seat, &opinions[seat]);
+        prospects[seat].styles = opinions[seat].styles;
         for (int earlier = 0; earlier < later; earlier++, count++) {
             pair_input(model, state, prospects, order, playing, earlier, later, &inputs[count]);
             pairs[count][0] = (uint8_t)order[earlier];

@@ -29,6 +29,7 @@ typedef struct {
     luck_outlook mean_swap;
     luck_outlook toggled[SPHINX_COLOURS]; /* with a card that it lacks, or without one that it holds */
     luck_hunch hunch;
+    const float *styles;
 } luck_prospects;
 
 /* Returns the solution's number for knowing the colours under the slots in `looked`. */
@@ -42,10 +43,10 @@ static inline luck_outlook luck_outlook_of(const luck_model *model, int square, 
                                   found.of[MASTER_IN_TWO]};
 }
 
-/* Returns a seat's prospects, without a hunch. `informed` is the knowledge of all seats together. */
+/* Returns a seat's prospects, without a hunch or styles. `informed` is the knowledge of all seats together. */
 luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge, int informed);
 
-/* Adds `weight` times `part` to `sum`, apart from the hunch. */
+/* Adds `weight` times `part` to `sum`, apart from the hunch and the styles. */
 void luck_prospects_add(luck_prospects *sum, const luck_prospects *part, float weight);
 
 /* In the next three, the seat after `state->seat` is due to roll. */

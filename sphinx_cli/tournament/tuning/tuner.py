@@ -111,8 +111,9 @@ class _Player:
         self._play(path, evolve(run, settings=settings), run.names)
         rating = RatingOptions(luck_adjusted=settings.luck_adjusted)
         leader = read_standings(contest_of_runs([path]), rating).bots[0]
-        assert leader.lead
-        return leader.lead if leader.name == _TUNED else Estimate(-leader.lead.elo, leader.lead.margin)
+        lead = leader.lead
+        assert lead
+        return lead if leader.name == _TUNED else Estimate(-lead.elo, -lead.high, -lead.low)
 
     def _run(self, label: str, bots: tuple[Entrant, ...]) -> Run:
         # Deals restart at 1 in each run, so each needs a seed of its own.
