@@ -94,20 +94,18 @@ def compare_search(release: dict[str, Any]) -> None:
     turns = [evolve(view, events=()) for view, starts_turn in racer_questions(choose) if starts_turn]
     print(f"racer: {sum(same):,} of {len(same):,} actions are the first release's")
     model = general_model(model_of(load_board()).solution)
-    for name, margin in (("every end", 0), ("as it plays", settings_of().margin)):
-        player = Player(model, settings_of().changed(inference=INFER_NOTHING, haste=0.001, margin=margin))
-        seconds, errors = 0.0, []
-        for view, value in zip(turns, release["values"], strict=True):
-            state = player.follow(view)
-            start = process_time()
-            _, chance = player.choose_in(state)
-            seconds += process_time() - start
-            errors.append(abs(chance - min(max(value, 0), 1)))
-        print(
-            f"search, {name}: {release['seconds'] / seconds:.1f} times as fast "
-            f"({1000 * seconds / len(turns):.3f} ms per turn against {1000 * release['seconds'] / len(turns):.2f}); "
-            f"{sum(error < 1e-5 for error in errors)} of {len(turns)} values agree, largest error {max(errors):.1e}"
-        )
+    player = Player(model, settings_of().changed(inference=INFER_NOTHING, haste=0.001))
+    seconds, errors = 0.0, []
+    for view, value in zip(turns, release["values"], strict=True):
+        state = player.follow(view)
+        start = process_time()
+        _, chance = player.choose_in(state)
+        seconds += process_time() - start
+        errors.append(abs(chance - min(max(value, 0), 1)))
+    new_ms, old_ms = (1000 * total / len(turns) for total in (seconds, release["seconds"]))
+    print(f"search: {old_ms / new_ms:.1f} times as fast ({new_ms:.3f} ms per turn against {old_ms:.2f})")
+    agreeing = sum(error < 1e-5 for error in errors)
+    print(f"{agreeing} of {len(turns)} values agree; the largest error is {max(errors):.1e}")
 
 
 def compare_solve(release: dict[str, Any]) -> None:
@@ -122,10 +120,9 @@ def compare_solve(release: dict[str, Any]) -> None:
     seconds = process_time() - start
     old, new = (np.load(name)["steps"].cumsum(axis=1, dtype=np.uint8) for name in ("release.npz", "new.npz"))
     errors = np.abs(old.astype(np.int16) - new)
-    print(
-        f"solving: {release['seconds'] / seconds:.1f} times as fast ({seconds:.1f} s against "
-        f"{release['seconds']:.1f}); {np.mean(errors > 0):.2%} of the table differs, by at most {errors.max()} step"
-    )
+    old_seconds = release["seconds"]
+    print(f"solving: {old_seconds / seconds:.1f} times as fast ({seconds:.1f} s against {old_seconds:.1f})")
+    print(f"{np.mean(errors > 0):.2%} of the table differs, by at most {errors.max()} step")
 
 
 def bot_memory(python: str) -> float:
@@ -133,9 +130,8 @@ def bot_memory(python: str) -> float:
     from sphinx_cli.kit import load_board
     from sphinx_cli.wire.to_bot import board_line
 
-    lines = [
-        "sphinx 1", "newgame players 2 seat 1 rounds 100 seed 1", board_line(load_board()).decode(), "isready", "",
-    ]  # fmt: skip
+    game = "newgame players 2 seat 1 rounds 100 seed 1"
+    lines = ["sphinx 1", game, board_line(load_board()).decode(), "isready", ""]
     command = [python, "-m", "sphinx_cli", "bot", "master"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as bot:
         assert bot.stdin and bot.stdout

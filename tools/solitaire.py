@@ -1,4 +1,4 @@
-"""How many turns each built-in bot needs with no rival, on the classic board.
+"""How many turns each built-in bot needs with no opponent, on the classic board.
 
 python tools/solitaire.py GAMES
 """
@@ -19,10 +19,12 @@ from sphinx_cli.opponents.master import bot
 
 
 def racer(view: View) -> str:
+    """Return the action of master with `style=racer`."""
     return bot.choose(evolve(view, options={"style": "racer"}))
 
 
 def turns(choose: Callable[[View], str], deal: Deal) -> int:
+    """Return the turns that a bot needs for a deal."""
     state = State(load_board(), 1, deal.sphinxes(), DEFAULT_ROUNDS)
     while not state.over:
         if state.legal:
@@ -33,6 +35,7 @@ def turns(choose: Callable[[View], str], deal: Deal) -> int:
 
 
 def main() -> None:
+    """Print each bot's mean, with its 95 % margin."""
     games = int(sys.argv[1])
     for name, choose in {"greedy": greedy.choose, "planner": planner.choose, "racer": racer}.items():
         counts = [turns(choose, Deal("solitaire", number + 1)) for number in range(games)]

@@ -54,7 +54,7 @@ def show_solving(done: int, total: int) -> None:
 def require_libraries() -> None:
     """Raise InputError unless the libraries that fit a network are installed."""
     if not (find_spec("jax") and find_spec("optax")):
-        raise InputError("training needs JAX and Optax. Install them: pip install 'sphinx-referee[train]'")
+        raise InputError('training needs JAX and Optax. In a clone of Sphinx, run: pip install ".[train]"')
 
 
 def train(

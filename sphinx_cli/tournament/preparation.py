@@ -29,7 +29,7 @@ class Field:
 
 def prepare_board(run: Run, listener: RunListener) -> Run:
     """Solve the board if master or luck adjustment needs it. Return the run with any note about that."""
-    if not run.settings.luck_adjusted and not any(map(_is_master, run.bots)):
+    if not run.settings.luck_adjusted and not any(bot.is_master for bot in run.bots):
         return run
     # Imported here, so that other runs do not load master's library or numpy.
     from sphinx_cli.opponents.master.preparation import ensure_prepared
@@ -43,14 +43,6 @@ def prepare_board(run: Run, listener: RunListener) -> Run:
         return run
     listener.warn(note)
     return run if note in run.notes else evolve(run, notes=(*run.notes, note))
-
-
-def _is_master(bot: Entrant) -> bool:
-    """Return whether the bot is master, built in or started by a command such as `sphinx bot master`."""
-    return bot.builtin == "master" or bot.command[-2:] in (
-        ("bot", "master"),
-        ("sphinx_cli.players", "master"),
-    )
 
 
 def prepare_bots(run: Run, executor: Executor, listener: RunListener) -> Field:

@@ -18,7 +18,13 @@ from sphinx_cli.opponents.master import advice, bot
 from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
 from sphinx_cli.opponents.master.model import general_model, model_of
 from sphinx_cli.opponents.master.player import Player
-from sphinx_cli.opponents.master.settings import INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.settings import (
+    INFER_FROM_ALL,
+    INFER_FROM_NETWORKS,
+    INFER_FROM_RACERS,
+    INFER_NOTHING,
+    settings_of,
+)
 from sphinx_cli.opponents.master.training.self_play import Seat, match, play_games
 
 # From the first release: digests of its racer's actions by the number of seats, for the seeds from 0,
@@ -82,9 +88,24 @@ def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense
     assert mean(gains) > least_gain
 
 
-def test_a_belief_is_the_same_whether_the_game_is_followed_or_read_at_once(model):
+def test_an_opponent_who_infers_is_read_better_by_allowing_for_that(model):
+    def seat(seat_model, inference):
+        return Player(seat_model, settings_of().changed(inference=inference))
+
+    reader, opponent = seat(model, INFER_FROM_ALL), seat(general_model(model.solution), INFER_FROM_RACERS)
+    plain, gains = seat(model, INFER_FROM_NETWORKS), []
+    for seed in range(80):
+        game = play([racer, lambda view: opponent.choose(view)[0]], seed, rounds=4)
+        if not game.winner:
+            truth, view = ARRANGEMENTS.index(game.sphinxes), game.view(1)
+            gains.append(log(reader.belief(view)[truth] / plain.belief(view)[truth]))
+    assert mean(gains) > 0.03
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_belief_is_the_same_whether_the_game_is_followed_or_read_at_once(model, players):
     follower = Player(model, settings_of())
-    for view, _ in questions([muddled("master", 0.1)] * 3, seed=4, rounds=6):
+    for view, _ in questions([muddled("master", 0.1)] * players, seed=4, rounds=6):
         if view.seat == 2:
             assert follower.belief(view) == Player(model, settings_of()).belief(view)
 

@@ -8,10 +8,9 @@ from statistics import mean
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from bot_games import muddled, odd_board, play, racer
-from sphinx_cli.cli import main
+from in_process import invoke
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.pieces import COLOURS, hand_of
 from sphinx_cli.game.state import State
@@ -45,10 +44,6 @@ KNOWLEDGES = sorted(
 def tiny():
     Path("tiny.toml").write_text(TINY)
     return load_board("tiny.toml")
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)))
 
 
 def sets_of(known):
@@ -125,7 +120,7 @@ def test_the_shipped_solution_is_a_fixed_point_of_the_rules(square, cards, known
 def test_the_classic_board_comes_prepared_in_little_data():
     board = load_board()
     assert ensure_prepared(board, progress=pytest.fail) == Preparation()
-    assert "comes prepared" in run("prepare").stdout
+    assert "comes prepared" in invoke("prepare").stdout
     assert not files.cache_folder().exists()
     assert model_of(board).solution.turns_from_start == pytest.approx(5.47, abs=0.016)
     assert model_of(board).network.path == files.SHIPPED / files.network_name(board)
@@ -140,12 +135,12 @@ def test_a_board_is_solved_once_however_many_ask_and_again_if_its_file_is_damage
     assert prepared == {Preparation((path,))}
     assert [done for done, _ in steps] == list(range(1, len(steps) + 1))
     assert [done == total for done, total in steps] == [False] * (len(steps) - 1) + [True]
-    assert_fixed_point(tiny, 8, COLOURS[:3], ["red", None, "blue", None, None, None])
-    assert "pass 1" not in run("prepare", "--board", "tiny.toml").stderr
+    assert_fixed_point(tiny, 8, COLOURS[:3], ["red", "orange", None, "blue", "green", None])
+    assert "pass 1" not in invoke("prepare", "--board", "tiny.toml").stderr
 
     whole = np.load(path)["steps"]
     path.write_bytes(path.read_bytes()[:1000])
-    assert "pass 1" in run("prepare", "--board", "tiny.toml").stderr
+    assert "pass 1" in invoke("prepare", "--board", "tiny.toml").stderr
     assert np.array_equal(np.load(path)["steps"], whole)
 
 
@@ -154,7 +149,7 @@ def test_master_solves_an_odd_board_by_itself_and_plays_as_itself(die, mummies):
     board = odd_board(5, 5, die, mummies=mummies)
     for players in (2, 4):
         assert play([muddled("master", 0.1)] * players, 1, board=board, rounds=8).over
-    assert_fixed_point(board, 17, COLOURS[:4], ["red", "green", None, "blue", None, None])
+    assert_fixed_point(board, 17, COLOURS[:3], ["red", "orange", None, "blue", "green", None])
     games = [play([bot, bot], 1, board=board) for bot in ("master", racer, "planner")]
     assert all(game.winner for game in games)
     assert len({game.view(1).events for game in games}) == 3
@@ -189,6 +184,4 @@ def test_prepare_names_a_bad_board_or_folder_before_it_starts():
         (["--board", "missing.toml"], "missing.toml"),
         (["--out", "file/x"], "another --out"),
     ):
-        result = run("prepare", *arguments)
-        assert result.exit_code == 2
-        assert cause in result.stderr
+        assert cause in invoke("prepare", *arguments, expect=2).stderr

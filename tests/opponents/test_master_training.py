@@ -4,9 +4,9 @@ from ctypes import c_int, c_void_p
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from sphinx_cli.cli import main, train
+from in_process import invoke
+from sphinx_cli.cli import train
 from sphinx_cli.kit import load_board
 from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master import files
@@ -76,13 +76,11 @@ def test_an_interrupted_training_resumes_to_the_same_network(model, tmp_path, mo
             raise KeyboardInterrupt
         return play_pool(*arguments)
 
-    def run(folder):
-        return CliRunner().invoke(main, ["train", "--games", "30", "--out", folder])
+    def run(folder, expect=0):
+        return invoke("train", "--games", 30, "--out", folder, expect=expect)
 
     monkeypatch.setattr(course, "play_pool", interrupted_once)
-    first = run("resumed")
-    assert first.exit_code == 130
-    assert "The same command resumes" in first.stderr
+    assert "The same command resumes" in run("resumed", expect=130).stderr
     assert "Resuming" in run("resumed").stderr
     assert played == [0, 10, 20, 20]
     assert "fitting: 30 of 30 games" in run("whole").stderr
@@ -95,7 +93,7 @@ def test_an_interrupted_training_resumes_to_the_same_network(model, tmp_path, mo
 
 
 def test_prepare_trains_on_the_classic_board_too_and_master_then_uses_that_network(model):
-    result = CliRunner().invoke(main, ["prepare", "--train", "10"])
+    result = invoke("prepare", "--train", 10)
     path = files.cache_folder() / files.network_name(model.board)
     assert f"Network: {path}" in result.stdout
     assert best_model(model.solution).network.path == path
@@ -105,6 +103,4 @@ def test_prepare_trains_on_the_classic_board_too_and_master_then_uses_that_netwo
 def test_training_without_its_libraries_says_how_to_get_them(monkeypatch):
     monkeypatch.setattr(train, "find_spec", lambda name: None)
     for arguments in (["train"], ["prepare", "--train", "10"]):
-        result = CliRunner().invoke(main, arguments)
-        assert result.exit_code == 2
-        assert "sphinx-referee[train]" in result.stderr
+        assert ".[train]" in invoke(*arguments, expect=2).stderr

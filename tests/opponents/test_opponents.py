@@ -67,11 +67,10 @@ def test_play_goes_on_when_seats_are_out(name):
     assert state.winner in (2, 4)
 
 
-@pytest.mark.parametrize("name", ["planner", "master"])
 @pytest.mark.parametrize("clock", [{"time_ms": 0, "inc_ms": 0}, {"movetime_ms": 0}])
-def test_with_no_time_left_nothing_is_searched(name, clock):
+def test_with_no_time_left_planner_searches_nothing(clock):
     def hurried(view):
-        action = builtin_choose(name)(evolve(view, **clock))
+        action = builtin_choose("planner")(evolve(view, **clock))
         if len(view.dice) == 3:
             assert action == greedy.choose(view)
         return action

@@ -86,9 +86,10 @@ int main(void) {
     hurried.limit = 3;
     const master_settings settings[] = {master_level(1), master_level(6), master_racer(), hurried, thinking};
     for (int i = 0; i < 5; i++) check_twins(&models[i % 2], settings[i], 4 - i % 3, &random);
+    check_twins(&models[0], master_level(MASTER_LEVELS), 2, &random);
 
-    const master_seat seats[] = {{&models[1], master_level(MASTER_LEVELS), MASTER_SEAT_MASTER, true},
-                                 {&models[1], master_racer(), MASTER_SEAT_PLANNER, false}};
+    const master_seat seats[] = {{&models[1], master_level(MASTER_LEVELS), MASTER_SEAT_MASTER, true, 0},
+                                 {&models[1], master_racer(), MASTER_SEAT_PLANNER, false, 1}};
     static master_example examples[20];
     master_forecasts forecasts = {{0}, {0}, {0}};
     int8_t winners[2];

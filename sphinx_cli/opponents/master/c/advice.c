@@ -41,6 +41,15 @@ static bool value_look(master_player *player, const sphinx_state *after, const m
     return true;
 }
 
+/* Master never wastes a look. Where the network's noise would make that seem better, this lowers its value. */
+static bool keep_below_looking(master_player *player, const sphinx_state *state, const master_belief *belief, float *value) {
+    const float tie_break = 1e-5f;
+    if (!search_fully(player, state, belief)) return false;
+    float looking = search_best(player->search, BY_NETWORK).value;
+    if (*value > looking) *value = looking - tie_break;
+    return true;
+}
+
 int master_line_after(master_player *player, const sphinx_state *state, sphinx_action action, sphinx_action *path,
                       float *chance) {
     const master_solution *solution = player->model->solution;
@@ -60,6 +69,7 @@ int master_line_after(master_player *player, const sphinx_state *state, sphinx_a
         search_choice best = search_best(player->search, BY_NETWORK);
         value = best.value;
         length += write_line(player->search, best, &belief, path + 1);
+        if (state->phase == SPHINX_PHASE_PEEK && !keep_below_looking(player, state, &belief, &value)) return SPHINX_NONE;
     }
     path[0] = action;
     *chance = as_chance(value);

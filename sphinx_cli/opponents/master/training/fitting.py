@@ -17,8 +17,8 @@ _PREDICTED_AT_ONCE: Final = 4096
 _WEIGHT_DECAY: Final = 0.05
 _SMALLEST_DEVIATION: Final = 0.05
 _WARM_UP_STEPS: Final = 100
-# The targets follow the network, so they are worked out again after this many passes over the examples.
-_PASSES_PER_TARGETS: Final = 2
+# The targets follow the network, so they are worked out again after each pass over the examples.
+_LEAST_STEPS_PER_TARGETS: Final = 20
 
 
 class Scaling:
@@ -58,7 +58,7 @@ def fit(weights: Weights, sets: ExampleSets, steps: int, rate: float, rng: np.ra
     state = _optimiser.init(scaled)
     sizes = np.array([len(examples.result) for examples in sets.values()])
     rates = rate * np.minimum(np.arange(1, steps + 1) / _WARM_UP_STEPS, np.linspace(1, 0, steps))
-    refresh = _PASSES_PER_TARGETS * sizes.sum() // BATCH + _WARM_UP_STEPS
+    refresh = max(sizes.sum() // BATCH + 1, _LEAST_STEPS_PER_TARGETS)
     for step, opponents in enumerate(rng.choice(list(sets), steps, p=sizes / sizes.sum())):
         if step % refresh == 0:
             plain = scaling.built_in(scaled)
