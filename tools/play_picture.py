@@ -74,11 +74,11 @@ def page_of(screen: pyte.Screen) -> str:
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.option("--to", "picture", type=click.Path(path_type=Path), default=PICTURE, help="The PNG file.")
-@click.option("--size", type=(int, int), default=(120, 36), help="Columns and rows.")
+@click.option("--size", type=(int, int), default=(128, 36), help="Columns and rows.")
 @click.option(
     "--type",
     "typed",
-    default="+5 +4 g1 swap g2 e1,ENTER,DOWN,DOWN",
+    default="+5 +4 g1 swap g2 e1,ENTER,to 41,ENTER,ENTER,ENTER,DOWN",
     help=f"What to type, with commas between the parts. {', '.join(KEYS)} are keys.",
 )
 @click.argument("arguments", nargs=-1)

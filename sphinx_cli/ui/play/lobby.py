@@ -135,7 +135,7 @@ def _unfinished() -> Iterator[ListedGame]:
             continue
         seats = range(1, run.settings.players + 1)
         round_ = max([1, *(sum(turn["seat"] == seat for turn in saved.turns) for seat in seats)])
-        summary = f"{_players(run, 'against')}, round {round_}"
+        summary = f"{_players(run, 'against')}, round {round_}" + " (practice)" * ("practice" in saved.help)
         yield ListedGame(folder, summary, _when(folder / SAVED_FILE), run, saved.turns, saved.forfeits)
 
 

@@ -320,6 +320,7 @@ def test_the_review_offers_the_worst_decisions_again_and_a_rematch():
                 then.dice,
                 then.legal,
             )
+            assert lobby_entries(SavedGame())[0][0].label.endswith(f"round {decision.round} (practice)")
             again.type("resign", "yes")
             assert again.verified().record["help"] == ["practice"]
     rematch = rematch.leads_to.run

@@ -62,6 +62,8 @@ def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on(
             assert terminal.lines[0].startswith("╭───") and terminal.lines[18].startswith("╰───")
             assert terminal.sphinxes[3:] == (None,) * 3
             terminal.press("\r", lesson)
+        terminal.type("b", "Which card for g2")  # although blue is in hand
+        terminal.press("\r", "Which card for g3")
         terminal.press("\r", "Your chance to win")
         assert terminal.shows("You won!") and None not in terminal.sphinxes
         terminal.type("replay", "Step 0 of")
@@ -85,6 +87,7 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
             and "•11" in terminal.text
         )
         terminal.press(DOWN * 2, "Forced: +5 to 9")
+        terminal.press("\x1b[<0;35;8M\x1b[<0;35;8m", "▶ to 11")  # a click on that square
         for typed, reply in [
             ("+6", "You have no 6 to use."),
             ("-4", "That would pass the start."),
@@ -100,6 +103,8 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
             terminal.type(typed, reply)
         terminal.press("\r", "Enter play")
         terminal.press("\x14", "tutor on")
+        terminal.type("+4 leave red +5 no look", "Tutor: that is a ")
+        terminal.press("\r", "Enter play")
         terminal.press("\x14", "The tutor is off.")
         terminal.press("\t", "Esc back")
         assert len(re.findall(r"\d+\.\d%", terminal.panel)) == 3
