@@ -5,9 +5,7 @@ from copy import deepcopy
 from pathlib import Path
 from random import Random
 
-from click.testing import CliRunner
-
-from sphinx_cli.cli import sphinx
+from in_process import invoke
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.game.state import State
@@ -88,9 +86,7 @@ def live_game(request, choose=None):
 
 def refusal(*args):
     """Return the message of a command that is refused as bad input. No process is started, to save time."""
-    result = CliRunner().invoke(sphinx, list(map(str, args)))
-    assert result.exit_code == 2, result.output
-    return result.stderr
+    return invoke(*args, expect=2).stderr
 
 
 def actions_of(turns):
