@@ -10,7 +10,6 @@ Such targets have little noise, so a few games teach much.
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from ctypes import c_int, c_void_p
-from itertools import pairwise
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -46,8 +45,7 @@ GENERATIONS = [4000, 8000, 12000]  # the games of each
 GENERATIONS_KEPT = 2
 LAMBDA = 0.7
 SEATS = [2] * 22 + [3, 4]
-HIDDEN = (64, 32)
-BATCH, EPOCHS = 512, 30
+BATCH, EPOCHS, RATE = 512, 4, 0.001
 MOST_PAIRS = 6
 
 INPUT = np.dtype([("features", np.float32, FEATURES), ("places", np.int32, PLACES)])  # master_input
@@ -134,15 +132,18 @@ def joined(parts: Iterable[Examples]) -> Examples:
     return Examples._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit(examples: Examples, embeds: bool, path: Path) -> None:
-    """Fit a new network to the log loss by AdamW, and write it to `path`."""
-    rng = np.random.default_rng(0)
+def fit(examples: Examples, start: Path, path: Path) -> None:
+    """Fit the network in `start` to the log loss by AdamW, and write the result to `path`."""
+    rng, arrays = np.random.default_rng(0), dict(np.load(start))
     mean, spread = examples.features.mean(axis=0), examples.features.std(axis=0) + 0.02
-    sizes = pairwise((FEATURES, *HIDDEN, 1))
-    layers = [(rng.normal(0, size**-0.5, (size, out)), np.zeros(out)) for size, out in sizes]
-    parameters = jax.tree.map(jnp.float32, (layers, np.zeros((embedding_rows(classic_board()), HIDDEN[0]))))
+    embeds = "embedding" in arrays
+    stored = [arrays[f"layer{n}"] for n in range(len(arrays) - embeds)]
+    layers = [(layer[:, :-1].T, layer[:, -1]) for layer in stored]
+    # Fitting works on standardised features, and the file on plain ones.
+    layers[0] = layers[0][0] * spread[:, None], layers[0][1] + mean @ layers[0][0]
+    parameters = layers, arrays.get("embedding", np.zeros((embedding_rows(classic_board()), 1), np.float32))
     batches = len(examples.targets) // BATCH
-    rate = optax.warmup_cosine_decay_schedule(0, 0.005, batches, batches * EPOCHS)
+    rate = optax.warmup_cosine_decay_schedule(0, RATE, batches // 2, batches * EPOCHS)
     optimiser = optax.adamw(rate, weight_decay=0.05)
 
     def loss(parameters: Any, batch: Examples) -> Any:
@@ -167,7 +168,7 @@ def fit(examples: Examples, embeds: bool, path: Path) -> None:
     layers, embedding = jax.tree.map(np.asarray, carried[0])
     first = layers[0][0] / spread[:, None]
     layers[0] = first, layers[0][1] - mean @ first
-    arrays = {f"layer{n}": np.column_stack([weights.T, biases]) for n, (weights, biases) in enumerate(layers)}
+    arrays = {f"layer{n}": np.vstack([weights, biases]).T.copy() for n, (weights, biases) in enumerate(layers)}
     np.savez_compressed(path, allow_pickle=False, **arrays, **({"embedding": embedding} if embeds else {}))
 
 

@@ -11,6 +11,18 @@ luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief
     return opinion;
 }
 
+void luck_styles_of(const master_evidence *evidence, const master_belief *possible, float *styles) {
+    _Static_assert(STYLES == 16, "the numbers below are rows of the table STYLE in master's inference.c");
+    float odds[STYLES] = {0}, total = 0;
+    for (int i = 0; i < possible->count; i++)
+        for (int style = 0; style < STYLES; style++) odds[style] += evidence->odds[possible->arrangements[i]][style];
+    for (int style = 0; style < STYLES; style++) total += odds[style];
+    styles[LUCK_BLIND] = odds[0] / total;
+    styles[LUCK_RACER] = odds[1] / total;
+    styles[LUCK_CARELESS_RACER] = (odds[2] + odds[3]) / total;
+    styles[LUCK_CARELESS_MASTER] = (odds[6] + odds[14]) / total;
+}
+
 luck_opinion luck_opinion_after_swap(luck_opinion opinion, int swap) {
     luck_opinion after = opinion;
     memcpy(after.chance[swap_guard(swap)], opinion.chance[swap_edge(swap)], sizeof *opinion.chance);

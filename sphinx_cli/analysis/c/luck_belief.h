@@ -6,10 +6,13 @@
 
 enum { LUCK_WORLDS = 12 };
 
+/* The ways to play worse than master does. */
+enum { LUCK_BLIND, LUCK_RACER, LUCK_CARELESS_RACER, LUCK_CARELESS_MASTER, LUCK_STYLES };
+
 /* What the game so far says about one seat. */
 typedef struct {
     float chance[SPHINX_SLOTS][SPHINX_COLOURS]; /* that it gives to each colour under each slot */
-    float styles[STYLES];                       /* that it plays in each of the styles that master knows */
+    float styles[LUCK_STYLES];                  /* that it plays in each style */
 } luck_opinion;
 
 /* The belief of the seat whose turn it is. A few whole arrangements stand for all that are possible. */
@@ -36,6 +39,9 @@ static inline unsigned luck_revealed(const sphinx_state *state) {
 
 /* Returns the opinion that follows from a belief in whole arrangements, without styles. */
 luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief *inferred);
+
+/* Writes the chance of each style, from the evidence about a seat and the arrangements that fit all sights. */
+void luck_styles_of(const master_evidence *evidence, const master_belief *possible, float *styles);
 
 /* Returns an opinion as it is after a swap, given as the action's offset. */
 luck_opinion luck_opinion_after_swap(luck_opinion opinion, int swap);

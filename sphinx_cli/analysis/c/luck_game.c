@@ -38,18 +38,12 @@ static sphinx_state erased(sphinx_state state) {
     return state;
 }
 
-/* Writes the chance that a seat plays in each style, by what the next seat has noticed and all have seen. */
-static void read_styles(const luck_game *game, const master_belief *revealed, int seat, float *styles) {
+/* Returns the evidence about a seat that the next one still playing has gathered. */
+static const master_evidence *evidence_about(const luck_game *game, int seat) {
     int witness = seat;
     do witness = (witness + 1) % game->state.players;
     while (witness != seat && game->state.at[witness] == SPHINX_NONE);
-    if (witness == seat) return;
-    const master_evidence *evidence = &game->watchers[witness]->evidence[seat];
-    float total = 0;
-    for (int i = 0; i < revealed->count; i++)
-        for (int style = 0; style < STYLES; style++) styles[style] += evidence->odds[revealed->arrangements[i]][style];
-    for (int style = 0; style < STYLES; style++) total += styles[style];
-    for (int style = 0; style < STYLES; style++) styles[style] /= total;
+    return &game->watchers[witness]->evidence[seat];
 }
 
 /* Writes each seat's opinion as it is now. */
@@ -61,7 +55,7 @@ static void read_opinions(const luck_game *game, luck_opinion *opinions) {
     for (int seat = 0; seat < state.players; seat++) {
         player_believe(game->watchers[seat], &state, &belief);
         opinions[seat] = luck_opinion_of(tables, &belief);
-        read_styles(game, &revealed, seat, opinions[seat].styles);
+        luck_styles_of(evidence_about(game, seat), &revealed, opinions[seat].styles);
     }
 }
 

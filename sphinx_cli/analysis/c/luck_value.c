@@ -85,9 +85,14 @@ static float *add_seat(const luck_model *model, const sphinx_state *state, int s
 
 /* Writes the features of a seat's hunch and styles, and returns where the next ones go. */
 static float *add_inferred(const luck_prospects *own, float *features) {
-    memcpy(features, &own->hunch, sizeof own->hunch);
-    memcpy(features + LUCK_LANES, own->styles, STYLES * sizeof(float));
-    return features + LUCK_LANES + STYLES;
+    const luck_outlook groups[] = {
+        own->hunch,
+        (own->informed - own->now) * own->hunch[LUCK_ALL_RIGHT],
+        {own->styles[LUCK_BLIND], own->styles[LUCK_RACER], own->styles[LUCK_CARELESS_RACER],
+         own->styles[LUCK_CARELESS_MASTER]},
+    };
+    memcpy(features, groups, sizeof groups);
+    return features + LUCK_LANES * (sizeof groups / sizeof *groups);
 }
 
 /* Lists the seats that are playing in the order in which they roll, and returns their number. */
