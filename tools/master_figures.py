@@ -6,7 +6,8 @@ FIGURE is one of:
     levels       each level against the one below it, and against greedy
     ideas        a sequential test of master against itself without each idea; GAMES is the most per test
     styles       master against opponents of other styles
-    effort=N     that effort against the default
+    release=N    master against N copies of the first release's master, as the engine imitates it
+    time=N       the CPU time of a question with N seats; time=2 also shows some efforts
     calibration  how true `info win` is in self-play
 """
 
@@ -15,11 +16,18 @@ from math import log10
 from time import process_time
 
 import numpy as np
+from attrs import evolve
 
-from sphinx_cli.kit import load_board
+from sphinx_cli.kit import Game, load_board
+from sphinx_cli.opponents.master import bot
 from sphinx_cli.opponents.master.levels import LEVELS
 from sphinx_cli.opponents.master.model import Model, general_model, model_of
-from sphinx_cli.opponents.master.settings import INFER_FROM_RACERS, INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.settings import (
+    INFER_FROM_NETWORKS,
+    INFER_FROM_RACERS,
+    INFER_NOTHING,
+    settings_of,
+)
 from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin, play_games
 from sphinx_cli.records.run import Sprt
 from sphinx_cli.stats.sprt import SequentialTest
@@ -61,6 +69,7 @@ def ideas(model: Model, games: int, seed: str) -> None:
         "the board's own network": Seat(general_model(model.solution)),
         "inference": Seat(model, default.changed(inference=INFER_NOTHING)),
         "inference from its own policy": Seat(model, default.changed(inference=INFER_FROM_RACERS)),
+        "allowing for the opponent's inference": Seat(model, default.changed(inference=INFER_FROM_NETWORKS)),
     }
     for idea, opponent in without.items():
         test, points = SequentialTest(Sprt(0, 20), "master"), list[float]()
@@ -90,13 +99,27 @@ def styles(model: Model, games: int, seed: str) -> None:
         )
 
 
-def effort(model: Model, games: int, seed: str, amount: int) -> None:
-    """Print what an effort gains, and what it costs."""
-    start = process_time()
-    points = match(Seat(model, settings_of(effort=amount)), [Seat(model)], seed, range(games // 2))
-    print(
-        f"effort {amount}: {result_text(points)}, {1000 * (process_time() - start) / games:.0f} ms per game"
-    )
+def release(model: Model, games: int, seed: str, copies: int) -> None:
+    """Print master's score against players with the first release's network and kind of inference."""
+    settings = settings_of().changed(inference=INFER_FROM_RACERS, haste=0.001)
+    opponents = [Seat(general_model(model.solution), settings)] * copies
+    score, margin = mean_and_margin(match(Seat(model), opponents, seed, range(games // (copies + 1))))
+    print(f"against {copies}: {score:.1%} ± {margin:.1%}")
+
+
+def time(model: Model, games: int, seed: str, players: int) -> None:
+    """Print the mean and the longest CPU time of the bot's answers, in self-play."""
+    bot.prepare(model.board)
+    for effort in (0, 1, 4, 10) if players == 2 else (0,):
+        times = []
+        for number in range(max(1, games // (1 + 4 * effort))):
+            game = Game(players, board=model.board, seed=f"{seed} {number}")
+            while not game.over:
+                view, start = evolve(game.view(), options={"effort": effort}), process_time()
+                action = bot.choose(view)
+                times.append(1000 * (process_time() - start))
+                game.apply(action)
+        print(f"effort {effort}: {np.mean(times):.2f} ms per question, at most {max(times):.0f} ms")
 
 
 def calibration(model: Model, games: int, seed: str) -> None:
@@ -120,8 +143,9 @@ def main() -> None:
     name, _, amount = arguments.figure.partition("=")
     common = model_of(load_board(arguments.board)), arguments.games, arguments.seed
     figures = {figure.__name__: figure for figure in (levels, ideas, styles, calibration)}
-    if name == "effort" and amount.isdigit():
-        effort(*common, int(amount))
+    figures_with_number = {"release": release, "time": time}
+    if name in figures_with_number and amount.isdigit():
+        figures_with_number[name](*common, int(amount))
     elif name in figures:
         figures[name](*common)
     else:

@@ -5,8 +5,8 @@ static const struct {
     int32_t races;
     float misjudging, forgetting, short_sight;
 } MISTAKES[MASTER_LEVELS - 1] = {
-    {1, 1.30f, 0.110f, 0.80f}, {1, 1.10f, 0.080f, 0.60f}, {1, 0.90f, 0.055f, 0.42f}, {1, 0.70f, 0.035f, 0.26f},
-    {1, 0.45f, 0.015f, 0.12f}, {0, 0.07f, 0.015f, 0.12f}, {0, 0.04f, 0.000f, 0.04f},
+    {1, 1.25f, 0.102f, 0.75f}, {1, 1.13f, 0.084f, 0.63f}, {1, 0.98f, 0.065f, 0.49f}, {1, 0.80f, 0.045f, 0.34f},
+    {1, 0.58f, 0.025f, 0.19f}, {0, 0.08f, 0.020f, 0.16f}, {0, 0.05f, 0.003f, 0.06f},
 };
 
 master_settings master_level(int level) {

@@ -19,6 +19,8 @@ _SMALLEST_DEVIATION: Final = 0.05
 _WARM_UP_STEPS: Final = 100
 # The targets follow the network, so they are worked out again after each pass over the examples.
 _LEAST_STEPS_PER_TARGETS: Final = 20
+# They come from a running mean of the weights. The noise of one step would stay in them as a bias.
+_STEPS_PER_SAMPLE: Final = 5
 
 
 class Scaling:
@@ -54,14 +56,14 @@ def predict(weights: Weights, examples: Examples) -> NDArray[np.float32]:
 def fit(weights: Weights, sets: ExampleSets, steps: int, rate: float, rng: np.random.Generator) -> Weights:
     """Return the weights after some steps of AdamW, whose learning rate falls from `rate` to 0."""
     scaling = Scaling(sets)
-    scaled = scaling.taken_out(weights)
+    scaled = steady = scaling.taken_out(weights)
     state = _optimiser.init(scaled)
     sizes = np.array([len(examples.result) for examples in sets.values()])
     rates = rate * np.minimum(np.arange(1, steps + 1) / _WARM_UP_STEPS, np.linspace(1, 0, steps))
     refresh = max(sizes.sum() // BATCH + 1, _LEAST_STEPS_PER_TARGETS)
     for step, opponents in enumerate(rng.choice(list(sets), steps, p=sizes / sizes.sum())):
         if step % refresh == 0:
-            plain = scaling.built_in(scaled)
+            plain = scaling.built_in(steady)
             targets = {
                 count: targets_of(examples, predict(plain, examples)) for count, examples in sets.items()
             }
@@ -70,6 +72,8 @@ def fit(weights: Weights, sets: ExampleSets, steps: int, rate: float, rng: np.ra
         wanted = Targets(*(array[rows] for array in targets[opponents]))
         batch = examples.features[rows], examples.places[rows], wanted
         scaled, state = _step(scaled, state, np.float32(rates[step]), scaling.mean, scaling.deviation, *batch)
+        if step % _STEPS_PER_SAMPLE == 0:
+            steady = _blend(scaled, steady, min(1, 4 * _STEPS_PER_SAMPLE / refresh))
     fitted: Weights = jax.tree.map(np.asarray, scaling.built_in(scaled))
     return fitted
 
@@ -93,6 +97,7 @@ def _chances(weights: Weights, features: Any, places: Any) -> Any:
     return jax.nn.sigmoid(_log_odds(weights, features, places))
 
 
+_blend = jax.jit(optax.incremental_update)
 _optimiser = optax.adamw(1.0, b2=0.99, weight_decay=_WEIGHT_DECAY)
 
 
