@@ -13,6 +13,7 @@ from sphinx_cli.opponents.master import files
 from sphinx_cli.opponents.master.model import best_model, model_of
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import INFER_NOTHING, settings_of
+from sphinx_cli.opponents.master.training.calibration import calibrated
 from sphinx_cli.opponents.master.training.examples import Examples
 from sphinx_cli.opponents.master.training.self_play import Seat, play_games
 from sphinx_cli.opponents.master.training.targets import targets_of
@@ -62,6 +63,16 @@ def test_fitting_repairs_a_network_that_is_too_hopeful(model):
     assert after == pytest.approx(fitting.predict(weights, examples).mean(), abs=0.05)
 
 
+def test_calibration_finds_a_known_error_in_many_games_and_changes_little_after_few(model):
+    weights = load_weights(model.board, model.network.path)
+    said = np.arange(0.05, 1, 0.1)
+    won = 1 / (1 + np.exp(-(1.1 * np.log(said / (1 - said)) - 0.1)))
+    for answers, factor, shift in ((1e6, 1.1, -0.1), (10, 1, 0)):
+        changed = calibrated(weights, answers * np.array([np.ones(10), said, won]))
+        assert changed.matrices[-1] == pytest.approx(factor * weights.matrices[-1], rel=0.01)
+        assert changed.biases[-1] == pytest.approx(factor * weights.biases[-1] + shift, abs=0.015)
+
+
 def test_an_interrupted_training_resumes_to_the_same_network(model, tmp_path, monkeypatch):
     from sphinx_cli.opponents.master.training import course
 
@@ -92,7 +103,10 @@ def test_an_interrupted_training_resumes_to_the_same_network(model, tmp_path, mo
     assert not [path for path in (tmp_path / "resumed").iterdir() if path.is_dir()]
 
 
-def test_prepare_trains_on_the_classic_board_too_and_master_then_uses_that_network(model):
+def test_prepare_trains_on_the_classic_board_too_and_master_then_uses_that_network(model, monkeypatch):
+    from sphinx_cli.opponents.master.training import course
+
+    monkeypatch.setattr(course, "_TEST_DEALS", range(4, 5))
     result = invoke("prepare", "--train", 10)
     path = files.cache_folder() / files.network_name(model.board)
     assert f"Network: {path}" in result.stdout

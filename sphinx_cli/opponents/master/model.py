@@ -27,7 +27,9 @@ class Model:
         """`network` values positions; without it, a formula does. An opponent may play like `earlier`."""
         self.solution, self.network, self.earlier = solution, network, earlier
         self.solution_pointer = solution.pointer
-        self._struct = (c_void_p * 3)(*(part and part.pointer for part in (solution, network, earlier)))
+        self._struct = (c_void_p * 3)(
+            *(part.pointer if part else c_void_p() for part in (solution, network, earlier))
+        )
         self.pointer = self._as_parameter_ = c_void_p(addressof(self._struct))
 
     @property

@@ -16,9 +16,10 @@ from sphinx_cli.opponents.master.model import Model, best_model, general_model
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.solution import Solution
 from sphinx_cli.opponents.master.training import fitting
+from sphinx_cli.opponents.master.training.calibration import calibrated
 from sphinx_cli.opponents.master.training.examples import joined, load_examples, save_examples
 from sphinx_cli.opponents.master.training.pool import play_pool
-from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin
+from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin, play_games
 from sphinx_cli.opponents.master.training.weights import load_weights, random_weights, save_weights
 
 # Told what is being done, and how many of the games have been played.
@@ -81,7 +82,8 @@ class Course:
             window = [path for start, path in example_files if start >= last - _WINDOW]
             versions.append(self._fit(versions[-1], window, generation, last, is_last=last == games))
         progress("testing", games)
-        result = self._test(versions[-1], games)
+        deals = range(min(max(games // 20, _TEST_DEALS[0]), _TEST_DEALS[-1]))
+        result = self._test(self._calibrate(versions[-1], range(3 * len(deals))), deals)
         shutil.rmtree(self.work_folder)
         return result
 
@@ -107,10 +109,20 @@ class Course:
                 weights = fitting.Scaling(sets).built_in(random_weights(board, rng))
                 steps, rate = max(steps, min(_LEAST_STEPS_FROM_NOTHING, count)), 1
             save_weights(path, fitting.fit(weights, sets, steps, _RATE * rate, rng))
-        return Model(self._solution, Network(board, path), general_model(self._solution).network)
+        return self._model_in(path)
 
-    def _test(self, trained: Model, games: int) -> TrainingResult:
-        deals = range(min(max(games // 20, _TEST_DEALS[0]), _TEST_DEALS[-1]))
+    def _calibrate(self, trained: Model, deals: range) -> Model:
+        assert trained.network
+        games = play_games([Seat(trained)] * 2, f"{self._seed} calibration", deals, forecasts=True)
+        path = self.work_folder / "calibrated.npz"
+        save_weights(path, calibrated(load_weights(trained.board, trained.network.path), games.forecasts))
+        return self._model_in(path)
+
+    def _model_in(self, path: Path) -> Model:
+        network = Network(self._solution.board, path)
+        return Model(self._solution, network, general_model(self._solution).network)
+
+    def _test(self, trained: Model, deals: range) -> TrainingResult:
         score, margin = mean_and_margin(
             match(Seat(trained), [Seat(self._start)], f"{self._seed} test", deals)
         )

@@ -92,17 +92,14 @@ def _log_odds(weights: Weights, features: Any, places: Any) -> Any:
     return -jax.nn.logsumexp(-signal.reshape(features.shape[:2]), axis=1)
 
 
-@jax.jit
-def _chances(weights: Weights, features: Any, places: Any) -> Any:
+def _chances_of(weights: Weights, features: Any, places: Any) -> Any:
     return jax.nn.sigmoid(_log_odds(weights, features, places))
 
 
-_blend = jax.jit(optax.incremental_update)
 _optimiser = optax.adamw(1.0, b2=0.99, weight_decay=_WEIGHT_DECAY)
 
 
-@jax.jit
-def _step(
+def _take_step(
     weights: Weights,
     state: Any,
     rate: Any,
@@ -118,3 +115,6 @@ def _step(
 
     updates, state = _optimiser.update(jax.grad(loss)(weights), state, weights)
     return optax.apply_updates(weights, jax.tree.map(lambda update: rate * update, updates)), state
+
+
+_chances, _step, _blend = map(jax.jit, (_chances_of, _take_step, optax.incremental_update))
