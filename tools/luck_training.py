@@ -1,10 +1,10 @@
-"""Trains the two networks behind luck further, in about 30 minutes: `python tools/luck_training.py FOLDER`.
+"""Trains the two networks behind luck further, in about 20 minutes: `python tools/luck_training.py FOLDER`.
 
 It needs the extra `train`. To ship its files, copy them to sphinx_cli/analysis/data and raise LUCK_VERSION.
 
 Each generation plays new games between the built-in bots and works out their luck with the latest network.
-The target for a position is that of TD(lambda), with the luck taken out.
-Such targets have little noise, so a few games teach much.
+The target for a position is its own mean over the rolls, corrected by what the game then showed: TD(lambda)
+with the luck taken out. Such targets have little noise, so a few games teach much.
 """
 
 import sys
@@ -22,7 +22,14 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from sphinx_cli.analysis.luck import lotteries
-from sphinx_cli.analysis.luck_value import ValuedGame, ValueFunction, value_function
+from sphinx_cli.analysis.luck_value import (
+    CLASSIC_NETWORK,
+    GENERAL_NETWORK,
+    ValuedGame,
+    ValueFunction,
+    Values,
+    value_function,
+)
 from sphinx_cli.engine.structs import MAX_SEATS
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.actions import Action
@@ -41,15 +48,14 @@ from sphinx_cli.records.replay import Step
 
 Bot = Callable[[View], Action]
 
-GENERATIONS = [4000, 8000, 12000]  # the games of each
-GENERATIONS_KEPT = 2
-LAMBDA = 0.7
+GENERATIONS = [8000, 8000]  # the games of each
+LAMBDA = 0.5
 SEATS = [2] * 22 + [3, 4]
-BATCH, EPOCHS, RATE = 512, 4, 0.001
+BATCH, EPOCHS, RATE = 512, 8, 0.001
 MOST_PAIRS = 6
 
 INPUT = np.dtype([("features", np.float32, FEATURES), ("places", np.int32, PLACES)])  # master_input
-_inputs = opponents_function("luck_game_inputs", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
+_inputs = opponents_function("luck_game_inputs", c_int, c_void_p, c_void_p, c_void_p)
 
 
 class Examples(NamedTuple):
@@ -103,27 +109,30 @@ def play_game(rng: Random, bots: Sequence[Bot]) -> list[Step]:
     return steps
 
 
+class RecordedGame(ValuedGame):
+    """Keeps the network's inputs before each roll, and the pairs of seats that they describe."""
+
+    def __init__(self, function: ValueFunction, start: State) -> None:
+        super().__init__(function, start)
+        self.positions: list[tuple[NDArray[Any], NDArray[np.uint8]]] = []
+
+    def after_rolls(self) -> Values:
+        """Record the position, and value its rolls."""
+        inputs, pairs = np.zeros(MOST_PAIRS, INPUT), np.zeros((MOST_PAIRS, 2), np.uint8)
+        count = _inputs(self.memory, inputs.ctypes, pairs.ctypes)
+        self.positions.append((inputs[:count], pairs[:count]))
+        return super().after_rolls()
+
+
 def examples_of(steps: Sequence[Step], function: ValueFunction) -> Examples:
     """Return the examples of all pairs of seats before each roll of a game."""
-    luck = {
-        event.step: event.values[event.drawn] - event.values.mean(axis=0)
-        for event in lotteries(steps, function)
-    }
-    game, positions = ValuedGame(function, steps[0].state), {}
-    for index, step in enumerate(steps[1:], 1):
-        if step.kind == "roll":
-            inputs, pairs = np.zeros(MOST_PAIRS, INPUT), np.zeros((MOST_PAIRS, 2), np.uint8)
-            chances = np.zeros(MAX_SEATS, np.float32)
-            count = _inputs(game.memory, inputs.ctypes, pairs.ctypes, chances.ctypes)
-            positions[index] = inputs[:count], pairs[:count], chances[: len(step.state.at)]
-        game.follow(step)
-    target, found = np.array(result_of(steps[-1].state)["points"]), []
-    for index in reversed(luck):
-        target = target - luck[index]
-        if index in positions:
-            inputs, pairs, chances = positions[index]
+    game, found = RecordedGame(function, steps[0].state), []
+    target = np.array(result_of(steps[-1].state)["points"])
+    for lottery in reversed(lotteries(steps, game)):
+        target = lottery.values.mean(axis=0) + LAMBDA * (target - lottery.values[lottery.drawn])
+        if lottery.kind == "roll":
+            inputs, pairs = game.positions.pop()
             found.append(Examples(inputs["features"], inputs["places"], target[pairs].astype(np.float32)))
-            target = LAMBDA * target + (1 - LAMBDA) * chances
     return joined(found)
 
 
@@ -168,23 +177,26 @@ def fit(examples: Examples, start: Path, path: Path) -> None:
     layers, embedding = jax.tree.map(np.asarray, carried[0])
     first = layers[0][0] / spread[:, None]
     layers[0] = first, layers[0][1] - mean @ first
-    arrays = {f"layer{n}": np.vstack([weights, biases]).T.copy() for n, (weights, biases) in enumerate(layers)}
+    arrays = {
+        f"layer{n}": np.vstack([weights, biases]).T.copy() for n, (weights, biases) in enumerate(layers)
+    }
     np.savez_compressed(path, allow_pickle=False, **arrays, **({"embedding": embedding} if embeds else {}))
 
 
 def main(folder: Path) -> None:
-    """Train both networks, starting from the values of the shipped one, and write them to `folder`."""
+    """Train both shipped networks further, and write them to `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
-    rng, function, generations = Random(0), value_function(classic_board()), []
-    bots = field()
+    rng, bots, function = Random(0), field(), value_function(classic_board())
+    network, generations = CLASSIC_NETWORK, []
     for games in GENERATIONS:
         tables = (rng.choices(bots, k=rng.choice(SEATS)) for _ in range(games))
         generations.append(joined(examples_of(play_game(rng, table), function) for table in tables))
-        examples = joined(generations[-GENERATIONS_KEPT:])
-        fit(examples, True, folder / "classic.npz")
-        function = ValueFunction(function.inference, folder / "classic.npz")
+        examples = joined(generations)
+        fit(examples, network, folder / network.name)
+        network = folder / network.name
+        function = ValueFunction(function.inference, network)
         print(f"{games:,} games, {len(examples.targets):,} examples")
-    fit(examples, False, folder / "general.npz")
+    fit(examples, GENERAL_NETWORK, folder / GENERAL_NETWORK.name)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from sphinx_cli.analysis.luck_value import ValuedGame, ValueFunction, Values, value_function
+from sphinx_cli.analysis.luck_value import ValuedGame, Values, value_function
 from sphinx_cli.analysis.model import ChanceEvent, ChanceKind, GraphPoint
 from sphinx_cli.game.actions import parse_action
 from sphinx_cli.game.board import Board
@@ -46,7 +46,7 @@ def prepare_luck(board: Board) -> None:
 def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
     """Return each seat's luck in a logged game, in points. The adjusted result is its points less this."""
     luck = np.zeros(run.settings.players)
-    for lottery in lotteries(list(replay(run, record)), value_function(run.board)):
+    for lottery in lotteries(list(replay(run, record))):
         luck += _luck(lottery)
     return _rounded(luck)
 
@@ -54,7 +54,7 @@ def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
 def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tuple[GraphPoint, ...]]:
     """Return the luck of each chance event in a finished game, and the chances before each roll."""
     events, graph = [], []
-    for lottery in lotteries(steps, value_function(steps[0].state.board)):
+    for lottery in lotteries(steps):
         step = steps[lottery.step]
         luck = _rounded(_luck(lottery))
         events.append(
@@ -70,9 +70,13 @@ def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tupl
     return tuple(events), tuple(graph)
 
 
-def lotteries(steps: Sequence[Step], function: ValueFunction) -> list[Lottery]:
-    """Return the chance events of a game. Their values depend only on what came before them."""
-    game, found = ValuedGame(function, steps[0].state), []
+def lotteries(steps: Sequence[Step], game: ValuedGame | None = None) -> list[Lottery]:
+    """Return the chance events of a game. Their values depend only on what came before them.
+
+    `game` stands at the first step. By default it uses the shipped value function.
+    """
+    start, found = steps[0].state, []
+    game = game or ValuedGame(value_function(start.board), start)
     for index, (before, step) in enumerate(pairwise(steps), 1):
         state = before.state
         if step.kind == "roll":

@@ -16,7 +16,6 @@ import pytest
 from bot_games import odd_board
 from logged_runs import Absentee, Player, Quitter, log_run
 from sphinx_cli.analysis.luck import course_of_game, game_luck, lotteries
-from sphinx_cli.analysis.luck_value import value_function
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import ARRANGEMENTS
@@ -73,7 +72,7 @@ def odd_game(players, seed, quits_in=None, board=None):
         else:
             moves.append(None if (state.seat, state.round) == (1, quits_in) else odd_move(state, rng))
         steps.append(after(steps[-1], moves[-1]))
-    return steps, moves, lotteries(steps, value_function(state.board))
+    return steps, moves, lotteries(steps)
 
 
 def seen(steps):
@@ -115,7 +114,7 @@ def test_the_luck_of_a_first_sight_has_mean_zero_over_the_deals_that_fit_the_gam
         )
         # Valuing a whole game for each outcome takes long, so a few stand for all.
         tried = [Random(index).choice(games) for games in list(by_sight.values())[:: 1 + len(by_sight) // 3]]
-        again = [lotteries(other, value_function(classic_board()))[-1] for other in tried]
+        again = [lotteries(other)[-1] for other in tried]
         assert all(np.array_equal(other.values, lottery.values) for other in again)
         assert len({other.drawn for other in again}) == len(tried)
 
@@ -130,7 +129,7 @@ def test_the_luck_of_a_roll_has_mean_zero_whatever_is_rolled_and_whatever_nobody
     for lottery in rng.sample(rolls, 3):
         before, drawn = moves[: lottery.step - 1], rng.randrange(len(board.rolls))
         deal = rng.choice(list(fitting_deals(steps[: lottery.step])))
-        other = lotteries(steps_of(game[0], deal, [*before, board.rolls[drawn]]), value_function(board))[-1]
+        other = lotteries(steps_of(game[0], deal, [*before, board.rolls[drawn]]))[-1]
         assert np.array_equal(other.values, lottery.values) and len(other.values) == len(board.rolls)
         assert board.rolls[other.drawn] == board.rolls[drawn]
 
@@ -162,7 +161,7 @@ def test_a_guess_is_worth_the_game_exactly_if_it_is_right():
 def test_luck_depends_on_neither_earlier_games_nor_threads():
     games = [odd_game(*game) for game in GAMES[:5]][::-1]
     with ThreadPoolExecutor(3) as pool:
-        again = list(pool.map(lambda game: lotteries(game[0], value_function(classic_board())), games))
+        again = list(pool.map(lambda game: lotteries(game[0]), games))
     for (_, _, first), second in zip(games, again, strict=True):
         assert all(np.array_equal(a.values, b.values) for a, b in zip(first, second, strict=True))
 

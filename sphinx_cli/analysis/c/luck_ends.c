@@ -2,12 +2,11 @@
 
 #include "steps.h"
 
-float luck_tunable[16] SPHINX_API = {2.0f, 1.0f, 0.02f, 0.06f, 2.0f, 1.5f, 0.0f, 0.1f};
 /* The lead in turns at which the rough odds are 3 to 1, and what being next to roll is worth. */
-#define ROUGH_SCALE luck_tunable[4]
+static const float ROUGH_SCALE = 2;
 static const float TEMPO = 0.6f;
 /* Of guesses that it believes to be equally good, a bot tends to take the first. */
-#define FIRST_GUESS_BONUS luck_tunable[5]
+static const float FIRST_GUESS_BONUS = 1.5f;
 
 enum { WRONG_GUESS = LUCK_SIGHTS, ALL_SLOTS = (1 << SPHINX_SLOTS) - 1 };
 
@@ -151,8 +150,7 @@ static guess_chances guess_chances_of(const luck_turn *turn, const sphinx_state 
                 total += weight;
                 if (!(may_lay[0] >> first & may_lay[1] >> second & may_lay[2] >> third & 1)) continue;
                 best = weight > best ? weight : best;
-                double sharp = weight * bonus;
-                for (int k = 1; k < luck_tunable[0]; k++) sharp *= weight;
+                double sharp = (double)weight * weight * weight * bonus; /* it mostly takes the likeliest */
                 bonus = 1;
                 preference += sharp;
                 if (possible[0] >> first & possible[1] >> second & possible[2] >> third & 1) right += sharp;

@@ -119,8 +119,7 @@ bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t
     return true;
 }
 
-int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2], float *chances) {
+int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2]) {
     const sphinx_state state = luck_before_roll(erased(game->state));
-    luck_chances(game->model, &state, game->opinions, chances);
     return luck_pair_inputs(game->model, &state, game->opinions, inputs, pairs);
 }

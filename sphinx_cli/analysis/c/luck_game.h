@@ -33,7 +33,7 @@ SPHINX_API bool luck_game_after_action(luck_game *game, sphinx_action action, co
                                        int count, float chances[][SPHINX_MAX_SEATS]);
 
 /* For training, when a roll is due: writes the network's input for each pair of seats that are playing,
- * the two seats of each, and each seat's chance by the network alone. Returns the number of pairs. */
-SPHINX_API int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2], float *chances);
+ * and the two seats of each, and returns the number of pairs. */
+SPHINX_API int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2]);
 
 #endif

@@ -8,12 +8,14 @@
 #include "steps.h"
 #include "turn.h"
 
-extern float luck_tunable[16];
 /* A choice that is believed to lose this much is not expected, when the best chance is one half. */
-#define CHOICE_WIDTH luck_tunable[3]
+static const float CHOICE_WIDTH = 0.06f;
+
+/* A choice in the outer part of that width has too little weight to be worth valuing. */
+static const float LEAST_CLOSENESS = 0.1f;
 
 /* A way to play that is roughly this much worse than the best is not tried, likewise. */
-#define ROUGH_MARGIN luck_tunable[2]
+static const float ROUGH_MARGIN = 0.03f;
 
 enum { MOST_NODES = 50000, MOST_CHOICES = 16 };
 
@@ -231,7 +233,7 @@ static const float *truth_of(luck_search *search, int number, int sight) {
     float sum[SPHINX_MAX_SEATS] = {0}, total = 0;
     for (int i = 0; i < count; i++) {
         float closeness = 1 - (best - choices[i].believed) / width, weight = closeness * closeness * closeness;
-        if (closeness <= luck_tunable[7]) continue;
+        if (closeness <= LEAST_CLOSENESS) continue;
         add_choice(search, number, sight, choices[i].option, weight, sum);
         total += weight;
     }

@@ -40,9 +40,8 @@ static void check_roll(luck_game *game, const sphinx_state *state) {
     master_input inputs[LUCK_MAX_PAIRS];
     uint8_t pairs[LUCK_MAX_PAIRS][2];
     memset(inputs, 0xff, sizeof inputs); /* not a number, so a feature that is left out shows */
-    int count = luck_game_inputs(game, inputs, pairs, chances[0]);
+    int count = luck_game_inputs(game, inputs, pairs);
     CHECK(count > 0);
-    check_chances(state, chances[0]);
     for (int i = 0; i < MASTER_FEATURES; i++) CHECK(isfinite(inputs[count - 1].features[i]));
 }
 
