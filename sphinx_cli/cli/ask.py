@@ -7,7 +7,7 @@ import orjson
 from attrs import asdict, evolve
 
 from sphinx_cli.analysis.evaluation import action_lines
-from sphinx_cli.analysis.model import mark_of
+from sphinx_cli.analysis.model import SAME_CHANCE, mark_of
 from sphinx_cli.analysis.questions import Question, find_question
 from sphinx_cli.cli.logged_game import OpenedGame, open_logged_game
 from sphinx_cli.entrants.resolve import refreshed, reread, resolve_bots
@@ -87,7 +87,9 @@ def command(
         click.echo(f"info {printable(text)}")
     if stderr:
         click.echo(printable_lines(stderr), err=True)
-    verdict = f"{mark_of(loss) or 'close to the best'}, {change(-loss)}" if loss else "the best answer"
+    verdict = "the best answer"
+    if loss >= SAME_CHANCE:
+        verdict = f"{mark_of(loss) or 'close to the best'}, {change(-loss)}"
     click.echo(f"{entrant.name} answers {action}: {verdict}.")
 
 

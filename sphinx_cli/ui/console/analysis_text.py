@@ -9,6 +9,7 @@ from sphinx_cli.analysis.model import (
     DECISION_KINDS,
     MARK_SYMBOLS,
     MARK_THRESHOLDS,
+    SAME_CHANCE,
     ChanceEvent,
     Decision,
     GameAnalysis,
@@ -146,7 +147,7 @@ def question_lines(
     for action, line in sorted(lines.items(), key=lambda item: -item[1].chance):
         mark = mark_of(best - line.chance)
         then = " ".join(line.actions[1:]) + (f"  <- {notes[action]}" if action in notes else "")
-        loss = change(line.chance - best) if line.chance < best else ""
+        loss = change(line.chance - best) if best - line.chance >= SAME_CHANCE else ""
         rows.append([action, percent(line.chance), loss, MARK_SYMBOLS[mark] if mark else "", then.strip()])
     yield from _table(["Answer", "Chance", "Loss", "", "Then"], rows, left=(0, 3, 4))
 
