@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from attrs import evolve
 
 from sphinx_cli.entrants.bot_files import is_code, is_interpreter
+from sphinx_cli.entrants.file_kinds import foreign_system
 from sphinx_cli.entrants.fingerprint import changed_files
-from sphinx_cli.entrants.programs import TOOLCHAINS, find_program
+from sphinx_cli.entrants.programs import PYTHON_NAMES, TOOLCHAINS, find_program
 from sphinx_cli.entrants.resolve import refreshed, reread
 from sphinx_cli.entrants.watch import describe_files
 from sphinx_cli.errors import InputError
@@ -42,13 +43,13 @@ def bots_for_resume(run: Run, accept_changes: bool) -> tuple[Run, list[str]]:
 
 
 def _with_present_tools(bot: Entrant) -> Entrant:
-    """An interpreter or compiler that has gone, as with a new virtual environment, is looked up again."""
+    """An interpreter or compiler that has gone, or that belongs to another system, is looked up again."""
 
     def found_again(command: Sequence[str]) -> tuple[str, ...]:
-        if not command or os.path.isfile(command[0]):
+        if not command or (os.path.isfile(command[0]) and not foreign_system(Path(command[0]))):
             return tuple(command)
-        name = Path(command[0]).name
-        is_tool = is_interpreter(command[0]) or name in TOOLCHAINS
+        name = PureWindowsPath(command[0]).name.removesuffix(".exe")  # this reads either system's paths
+        is_tool = is_interpreter(command[0]) or name in (*PYTHON_NAMES, *TOOLCHAINS)
         found = find_program(name, Path(bot.folder or ""), bot.env) if is_tool else None
         return (found or command[0], *command[1:])
 

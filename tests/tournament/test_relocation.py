@@ -7,6 +7,7 @@ from attrs import evolve
 
 from in_process import invoke
 from mocks import bot_folder, cut_log, untimed
+from sphinx_cli.entrants.resuming import bots_for_resume
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.tournament.relocation import relocated
 from support import ROOT
@@ -52,6 +53,9 @@ def test_a_project_that_came_from_windows_is_found(tmp_path):
     bot = evolve(
         run.bots[0], command=(r"Q:\Python\python.exe", r"Q:\me\cup\ada\bot.py"), folder="Q:/me/cup/ada"
     )
-    (found,) = relocated(evolve(run, bots=(bot,), hidden=("Q:/me/cup/run",)), Path("run")).bots
+    run = relocated(evolve(run, bots=(evolve(bot, builtin=None, files={}),), hidden=("Q:/me/cup/run",)), Path("run"))
+    (found,) = run.bots
     assert found.folder == (tmp_path / "ada").resolve().as_posix()
     assert found.command == (bot.command[0], f"{found.folder}/bot.py")
+    (started,) = bots_for_resume(run, accept_changes=False)[0].bots
+    assert Path(started.command[0]).is_file()
