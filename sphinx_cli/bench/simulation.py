@@ -22,7 +22,7 @@ _NO_OPENSPIEL = '  OpenSpiel is not installed. In a clone of Sphinx, run: pip in
 def playouts(games: int, repeats: int) -> Iterator[str]:
     """Yield the lines that compare the speeds of random play, and give the cost of `view()`."""
     few = max(1, games // 200)
-    contenders = {
+    contenders: dict[str, Callable[[], int]] = {
         "Engine, `Game.playouts`": lambda: Game(seed=1).playouts(games, seed=1).choices,
         "Python reference": partial(_step_games, few, with_views=False),
         "The same with a `view()`": partial(_step_games, few, with_views=True),

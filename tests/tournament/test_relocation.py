@@ -53,7 +53,9 @@ def test_a_project_that_came_from_windows_is_found(tmp_path):
     bot = evolve(
         run.bots[0], command=(r"Q:\Python\python.exe", r"Q:\me\cup\ada\bot.py"), folder="Q:/me/cup/ada"
     )
-    run = relocated(evolve(run, bots=(evolve(bot, builtin=None, files={}),), hidden=("Q:/me/cup/run",)), Path("run"))
+    run = relocated(
+        evolve(run, bots=(evolve(bot, builtin=None, files={}),), hidden=("Q:/me/cup/run",)), Path("run")
+    )
     (found,) = run.bots
     assert found.folder == (tmp_path / "ada").resolve().as_posix()
     assert found.command == (bot.command[0], f"{found.folder}/bot.py")

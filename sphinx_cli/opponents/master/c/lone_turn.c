@@ -1,3 +1,8 @@
+/* GCC would merge the rounds of a loop over rows, and then fail to use vectors for the merged loop. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-loop-unroll-and-jam")
+#endif
+
 #include "lone_turn.h"
 
 #include <stdlib.h>
@@ -33,6 +38,13 @@ static look_results list_look_results(const master_knowledge *tables, int knowle
 
 SIMD_INLINE uint16_t lesser(uint16_t a, uint16_t b) { return a < b ? a : b; }
 
+/* An assignment would copy 16 bytes at a time, and reading these back 32 at a time stalls the processor. */
+SIMD_INLINE void copy_row(cost_row *restrict copy, const cost_row *restrict row) {
+    typedef uint16_t part __attribute__((vector_size(32), aligned(2), may_alias));
+#pragma GCC unroll 4
+    for (size_t i = 0; i < sizeof *row / sizeof(part); i++) ((part *)copy)[i] = ((const part *)row)[i];
+}
+
 SIMD_INLINE void keep_least(cost_row *restrict least, const cost_row *restrict other) {
 #pragma GCC unroll 4
     EACH_HAND least->of[hand] = lesser(least->of[hand], other->of[hand]);
@@ -57,7 +69,7 @@ SIMD_INLINE void before_card(cost_row *restrict before, const uint16_t *restrict
 SIMD_INLINE void mean_of(cost_row *restrict mean, const cost_row *restrict after, size_t stride,
                          const int *knowledges, int count) {
     if (count == 1) {
-        *mean = after[(size_t)knowledges[0] * stride];
+        copy_row(mean, &after[(size_t)knowledges[0] * stride]);
         return;
     }
     /* Each share is rounded down, and the starting value makes up for that on average. */
@@ -82,7 +94,7 @@ SIMD_INLINE void before_look(cost_row *restrict before, const cost_row *restrict
 
 SIMD_INLINE void before_swap(cost_row *restrict before, const cost_row *restrict after, size_t stride,
                              const uint16_t *knowledges) {
-    *before = after[knowledges[0] * stride];
+    copy_row(before, &after[knowledges[0] * stride]);
     for (int swap = 1; swap < SPHINX_SWAPS; swap++) keep_least(before, &after[knowledges[swap] * stride]);
 }
 
@@ -188,12 +200,12 @@ SIMD_INLINE void run_program(const lone_turn *turn, int knowledge, float *restri
         if (step->operation == ROW_CARD) {
             before_card(&row, (const uint16_t *)(rows + sources[0]), step->argument, masks);
         } else if (step->operation == ROW_LOOK) {
-            after_looks[(size_t)knowledge * looks + (size_t)step->argument] = rows[sources[0]];
+            copy_row(&after_looks[(size_t)knowledge * looks + (size_t)step->argument], &rows[sources[0]]);
             before_look(&row, after_looks + step->argument, looks, &results);
         } else if (step->operation == ROW_INPUT) {
-            row = inputs[step->argument];
+            copy_row(&row, &inputs[step->argument]);
         } else {
-            row = rows[sources[0]];
+            copy_row(&row, &rows[sources[0]]);
             for (int i = 1; i < step->source_count; i++) keep_least(&row, &rows[sources[i]]);
         }
         if (step->operation == ROW_ROLL) {
@@ -201,7 +213,7 @@ SIMD_INLINE void run_program(const lone_turn *turn, int knowledge, float *restri
 #pragma GCC unroll 4
             EACH_HAND total[hand] += ways * (float)row.of[hand];
         } else {
-            rows[step->target] = row;
+            copy_row(&rows[step->target], &row);
         }
     }
 }
