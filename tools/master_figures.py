@@ -85,7 +85,7 @@ def ideas(model: Model, games: int, seed: str) -> None:
 
 def styles(model: Model, games: int, seed: str) -> None:
     """Print master's scores against opponents who infer nothing, and value positions in other ways."""
-    plain = settings_of().changed(inference=INFER_NOTHING)
+    plain = settings_of().changed(inference=INFER_NOTHING, samples=0)
     opponents = {
         "planner": Seat(model, kind="planner"),
         "the racer": Seat(model, settings_of(style="racer")),
@@ -101,7 +101,7 @@ def styles(model: Model, games: int, seed: str) -> None:
 
 def release(model: Model, games: int, seed: str, copies: int) -> None:
     """Print master's score against players with the first release's network and kind of inference."""
-    settings = settings_of().changed(inference=INFER_FROM_RACERS, haste=0.001)
+    settings = settings_of().changed(inference=INFER_FROM_RACERS, haste=0.001, samples=0)
     opponents = [Seat(general_model(model.solution), settings)] * copies
     score, margin = mean_and_margin(match(Seat(model), opponents, seed, range(games // (copies + 1))))
     print(f"against {copies}: {score:.1%} ± {margin:.1%}")

@@ -94,7 +94,7 @@ def compare_search(release: dict[str, Any]) -> None:
     turns = [evolve(view, events=()) for view, starts_turn in racer_questions(choose) if starts_turn]
     print(f"racer: {sum(same):,} of {len(same):,} actions are the first release's")
     model = general_model(model_of(load_board()).solution)
-    player = Player(model, settings_of().changed(inference=INFER_NOTHING, haste=0.001))
+    player = Player(model, settings_of().changed(inference=INFER_NOTHING, haste=0.001, samples=0))
     seconds, errors = 0.0, []
     for view, value in zip(turns, release["values"], strict=True):
         state = player.follow(view)

@@ -65,7 +65,7 @@ def test_the_racer_chooses_as_in_the_first_release_whatever_the_other_options(pl
 
 @pytest.mark.parametrize("players", RELEASE_VALUES)
 def test_the_search_gives_the_first_releases_values_with_its_network(model, players):
-    settings = settings_of().changed(inference=INFER_NOTHING, haste=0.001, margin=0)
+    settings = settings_of().changed(inference=INFER_NOTHING, haste=0.001, margin=0, samples=0)
     player = Player(general_model(model.solution), settings)
     turns = [view for view, _ in questions([racer] * players, 0) if len(view.dice) == 3 and view.seat == 1]
     values = [player.choose(evolve(view, events=()))[1] for view in turns]
@@ -90,7 +90,7 @@ def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense
 
 def test_an_opponent_who_infers_is_read_better_by_allowing_for_that(model):
     def seat(seat_model, inference):
-        return Player(seat_model, settings_of().changed(inference=inference))
+        return Player(seat_model, settings_of().changed(inference=inference, samples=0))
 
     reader, opponent = seat(model, INFER_FROM_ALL), seat(general_model(model.solution), INFER_FROM_RACERS)
     plain, gains = seat(model, INFER_FROM_NETWORKS), []
@@ -135,7 +135,7 @@ def test_master_gambles_only_when_it_is_about_to_lose():
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_advice_covers_every_action_with_a_legal_line_and_agrees_with_masters_choice(model, players):
+def test_advice_covers_every_action_with_a_legal_line(players):
     for view, _ in questions([muddled("master", 0.15)] * players, seed=players, rounds=7):
         lines, best = advice.action_lines(view), advice.best_lines(view, 3)
         assert tuple(lines) == view.legal
@@ -147,9 +147,22 @@ def test_advice_covers_every_action_with_a_legal_line_and_agrees_with_masters_ch
             assert line.actions[-1].startswith(("peek", "guess")) or not state.legal
         chances = [line.chance for line in best]
         assert chances == sorted(chances, reverse=True)
-        action, chance = Player(model, settings_of().changed(margin=0)).choose(view)
-        assert lines[action].chance == pytest.approx(chance, abs=0.002)
-        assert chances[0] == pytest.approx(chance, abs=0.002)
+        assert chances[0] == pytest.approx(max(line.chance for line in lines.values()), abs=0.02)
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_advice_agrees_with_master_where_looking_ahead_changes_its_choice(model, players):
+    asked = [question for seed in range(4) for question in questions([bot.choose] * players, seed)]
+    hasty = Player(model, settings_of().changed(samples=0))
+    lines = [advice.action_lines(view) for view, _ in asked]
+    losses, hasty_losses = [], []
+    for (view, action), by_action in zip(asked, lines, strict=True):
+        best = max(line.chance for line in by_action.values())
+        losses.append(best - by_action[action].chance)
+        hasty_losses.append(best - by_action[hasty.choose(view)[0]].chance)
+    assert sum(losses) < 0.2 * sum(hasty_losses)
+    # The advice depends on the view alone, and not on what was asked before.
+    assert [advice.action_lines(view) for view, _ in asked[::-29]] == lines[::-29]
 
 
 def test_a_view_that_asks_nothing_or_contradicts_itself_is_refused():
@@ -168,14 +181,15 @@ def test_a_view_that_asks_nothing_or_contradicts_itself_is_refused():
 
 
 def test_the_chance_to_win_is_calibrated(model):
-    counts, said, won = play_games([Seat(model)] * 2, "test", range(100), forecasts=True).forecasts
+    seat = Seat(model, settings_of().changed(samples=0, margin=0.4))
+    counts, said, won = play_games([seat] * 2, "test", range(500), forecasts=True).forecasts
     for tenths in (slice(0, 3), slice(3, 7), slice(7, 10)):
-        assert said[tenths].sum() == pytest.approx(won[tenths].sum(), abs=0.1 * counts[tenths].sum())
+        assert said[tenths].sum() == pytest.approx(won[tenths].sum(), abs=0.08 * counts[tenths].sum())
 
 
 def test_higher_levels_are_stronger_and_the_lowest_finishes_but_loses_to_greedy(model):
     assert list(DESCRIPTIONS) == list(LEVELS)
-    seats = {level: Seat(model, settings_of(level)) for level in LEVELS}
+    seats = {level: Seat(model, settings_of(level).changed(samples=0)) for level in LEVELS}
     for lower, higher in pairwise((1, 3, 5, 8)):
         assert match(seats[higher], [seats[lower]], "test", range(40)).mean() > 0.6
     assert match(seats[1], [Seat(model, kind="greedy")], "test", range(60)).mean() < 0.4

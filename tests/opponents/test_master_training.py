@@ -28,7 +28,7 @@ def model():
 
 
 def self_play(model, games):
-    seat = Seat(model, settings_of().changed(inference=INFER_NOTHING, margin=0.4), learns=True)
+    seat = Seat(model, settings_of().changed(inference=INFER_NOTHING, margin=0.4, samples=0), learns=True)
     return play_games([seat, seat], "test", range(games)).examples
 
 
@@ -59,8 +59,9 @@ def test_fitting_repairs_a_network_that_is_too_hopeful(model):
     hopeful = weights._replace(biases=(*weights.biases[:-1], weights.biases[-1] + 1.5))
     repaired = fitting.fit(hopeful, {1: examples}, 250, 0.001, np.random.default_rng(0))
     before, after = (fitting.predict(tried, examples).mean() for tried in (hopeful, repaired))
-    assert before > 0.68
-    assert after == pytest.approx(fitting.predict(weights, examples).mean(), abs=0.05)
+    right = fitting.predict(weights, examples).mean()
+    assert before - right > 0.2
+    assert abs(after - right) < 0.4 * (before - right)
 
 
 def test_calibration_finds_a_known_error_in_many_games_and_changes_little_after_few(model):

@@ -24,7 +24,8 @@ class Terminal:
         self.output = ""
         self.lines = self.screen.display
         self.running = True
-        inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "LC_ALL")}
+        unwanted = ("NO_COLOR", "LC_ALL", "COLUMNS", "LINES")
+        inherited = {name: value for name, value in os.environ.items() if name not in unwanted}
         self.child = pexpect.spawn(
             command[0],
             [*command[1:], *map(str, args)],

@@ -11,6 +11,7 @@ from sphinx_cli.engine.structs import NONE, CState, StatePointer
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
+from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.view import View
 from sphinx_cli.opponents.library import opponents_function
@@ -20,6 +21,7 @@ from sphinx_cli.opponents.master.settings import settings_of
 
 _MOST_LINES: Final = 64
 
+_review = opponents_function("master_review", None, c_void_p, StatePointer)
 _line_after = opponents_function(
     "master_line_after", c_int, c_void_p, StatePointer, c_int16, c_void_p, POINTER(c_float)
 )
@@ -37,6 +39,24 @@ class Line(NamedTuple):
 
 class TurnTooLarge(InputError):
     """A turn has more ways to play it than master can search."""
+
+
+class _Adviser(Player):
+    """Looks ahead where master would have in the present turn, so its advice is what master plays."""
+
+    def follow(self, view: View) -> CState:
+        state = super().follow(view)
+        _review(self, state)
+        return state
+
+    def _read_from(self, events: tuple[Event, ...], first: int) -> bool:
+        last_roll = max((i for i, event in enumerate(events) if event[0] == "roll"), default=0)
+        for i, event in enumerate(events[first:], first):
+            if i > last_roll and event[0] == "play":
+                _review(self, None)
+            if not self._read(event):
+                return False
+        return True
 
 
 def action_lines(view: View) -> dict[Action, Line]:
@@ -75,7 +95,7 @@ def network_version(board: Board) -> str:
 @lru_cache(maxsize=64)
 def _adviser(model: Model, seat: int, thread: int) -> Player:
     """One for each thread and seat, so that stepping through a game reads each event only once per seat."""
-    return Player(model, settings_of())
+    return _Adviser(model, settings_of())
 
 
 def _line_of(player: Player, state: CState, action: Action) -> Line:

@@ -68,7 +68,7 @@ class Player(Handle):
         positions = max(_LEAST_POSITIONS, seconds * 1000 * _POSITIONS_PER_MS)
         _set_limit(self, int(min(self._settings.limit, positions)))
         state = self.follow(view)
-        if self._settings.samples and (lookahead := _lookahead_start(self, state)):
+        if lookahead := _lookahead_start(self, state):
             try:
                 while monotonic() < deadline and _lookahead_sample(lookahead):
                     pass
@@ -105,12 +105,15 @@ class Player(Handle):
             _new_game(self, *game)
             read = 0
         self._game = None
-        if all(map(self._read, view.events[read:])) and _has_followed(self, state):
+        if self._read_from(view.events, read) and _has_followed(self, state):
             self._game, self._events = game, view.events
         else:
             _new_game(self, *game)
             _set_possible(self, c_arrangements(view.wrong_guesses))
         return state
+
+    def _read_from(self, events: tuple[Event, ...], first: int) -> bool:
+        return all(map(self._read, events[first:]))
 
     def _read(self, event: Event) -> bool:
         """Return whether the rules allow the event. Those that follow from an action need no reading."""

@@ -44,6 +44,5 @@ def settings_of(level: int = LEVELS[-1], effort: int = 0, style: str = "master")
     if effort not in EFFORTS:
         raise ValueError(f"the effort must be from {EFFORTS[0]} to {EFFORTS[-1]}, not {effort!r}")
     settings: Settings = _racer() if style == "racer" else _level(level)
-    if effort and level == LEVELS[-1] and style != "racer":
-        settings.samples = round(16 * 2 ** (effort / 2))
+    settings.samples = round(settings.samples * 2 ** (effort / 2))
     return settings

@@ -4,6 +4,23 @@
 /* Advice has no clock, and must value bad choices too, so the network skips nothing that it has time for. */
 enum { ADVICE_LIMIT = 400000 };
 
+void master_review(master_player *player, const sphinx_state *state) {
+    if (!state) state = &player->followed;
+    player_enter_turn(player, state);
+    sphinx_action legal[SPHINX_MAX_LEGAL];
+    if (player->is_reviewed || sphinx_legal(&player->model->solution->board, state, legal) < 2) return;
+    player->is_reviewed = true;
+    player->plan_length = player->plan_played = 0;
+    player->corrections = (search_corrections){0};
+    player_look_ahead(player, state);
+}
+
+static search_choice best_corrected(const master_player *player) {
+    search_choice best = {.value = SEARCH_NEVER};
+    search_ranked(player->search, BY_NETWORK, true, &player->corrections, &best, 1);
+    return best;
+}
+
 static bool search_fully(const master_player *player, const sphinx_state *state, const master_belief *belief) {
     if (!search_start(player->search, player->model, state, belief, ADVICE_LIMIT)) return false;
     search_by_network(player->search, 0, player->settings.haste, false);
@@ -45,7 +62,7 @@ static bool value_look(master_player *player, const sphinx_state *after, const m
 static bool keep_below_looking(master_player *player, const sphinx_state *state, const master_belief *belief, float *value) {
     const float tie_break = 1e-5f;
     if (!search_fully(player, state, belief)) return false;
-    float looking = search_best(player->search, BY_NETWORK).value;
+    float looking = best_corrected(player).value;
     if (*value > looking) *value = looking - tie_break;
     return true;
 }
@@ -63,10 +80,11 @@ int master_line_after(master_player *player, const sphinx_state *state, sphinx_a
         if (!value_guess(player, state, &belief, action, &value)) return SPHINX_NONE;
     } else if (kind == SPHINX_PEEK && !(with_deduction(state->looked[state->seat]) >> offset & 1)) {
         if (!value_look(player, &after, &belief, offset, &value)) return SPHINX_NONE;
+        value = search_corrected(&player->corrections, value);
     } else {
         if (kind == SPHINX_SWAP) belief_swap(&belief, &solution->knowledge, offset);
         if (!search_fully(player, &after, &belief)) return SPHINX_NONE;
-        search_choice best = search_best(player->search, BY_NETWORK);
+        search_choice best = best_corrected(player);
         value = best.value;
         length += write_line(player->search, best, &belief, path + 1);
         if (state->phase == SPHINX_PHASE_PEEK && !keep_below_looking(player, state, &belief, &value)) return SPHINX_NONE;
@@ -82,7 +100,7 @@ int master_best_lines(master_player *player, const sphinx_state *state, int coun
         !search_fully(player, state, &belief))
         return SPHINX_NONE;
     search_choice choices[MASTER_MOST_LINES];
-    count = search_ranked(player->search, BY_NETWORK, false, choices, count);
+    count = search_ranked(player->search, BY_NETWORK, false, &player->corrections, choices, count);
     for (int i = 0; i < count; i++, paths += SPHINX_MAX_PATH) {
         paths[write_line(player->search, choices[i], &belief, paths)] = SPHINX_NONE;
         chances[i] = as_chance(choices[i].value);

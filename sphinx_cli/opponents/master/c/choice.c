@@ -95,11 +95,7 @@ bool player_plan(master_player *player, const sphinx_state *state, bool wants_ch
 }
 
 sphinx_action master_choose(master_player *player, const sphinx_state *state, float *chance) {
-    master_lookahead *lookahead = player->settings.samples ? master_lookahead_start(player, state) : NULL;
-    if (lookahead) {
-        while (master_lookahead_sample(lookahead)) continue;
-        master_lookahead_finish(lookahead);
-    }
+    player_look_ahead(player, state);
     if (!player_plan(player, state, chance)) return SPHINX_NONE;
     if (chance) *chance = player->plan_chance;
     return player->plan[player->plan_played];

@@ -163,8 +163,7 @@ static int count_kept(const master_search *search) {
     return kept;
 }
 
-/* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer than four. */
-static float lateness(master_search *search) {
+float search_leader_turns(master_search *search) {
     const sphinx_state *root = &search->root;
     int square = root->at[root->seat] < search->model->solution->board.gate ? root->at[root->seat] : 0;
     float turns = master_look_up_one(search->model->solution, square, root->hands[root->seat],
@@ -173,6 +172,12 @@ static float lateness(master_search *search) {
         int seat = search->opponents[i];
         turns = fminf(turns, search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
     }
+    return turns;
+}
+
+/* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer than four. */
+static float lateness(master_search *search) {
+    float turns = search_leader_turns(search);
     return turns >= 4 ? 1 : portable_exp((4 - turns) * LN_2);
 }
 

@@ -84,12 +84,14 @@ void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tab
     }
 }
 
+float evidence_odds(const master_evidence *evidence, int arrangement) {
+    float total = 0;
+    for (int style = 0; style < STYLES; style++) total += evidence->odds[arrangement][style];
+    return total;
+}
+
 void evidence_apply(const master_evidence *evidence, master_belief *belief) {
-    for (int i = 0; i < belief->count; i++) {
-        float total = 0;
-        for (int style = 0; style < STYLES; style++) total += evidence->odds[belief->arrangements[i]][style];
-        belief->chances[i] *= total;
-    }
+    for (int i = 0; i < belief->count; i++) belief->chances[i] *= evidence_odds(evidence, belief->arrangements[i]);
     belief_normalise(belief);
 }
 

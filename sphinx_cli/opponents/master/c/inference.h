@@ -48,6 +48,9 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
 void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
                           unsigned looked);
 
+/* Returns the odds of an arrangement, over all styles. */
+float evidence_odds(const master_evidence *evidence, int arrangement);
+
 /* Multiplies a belief by the evidence. */
 void evidence_apply(const master_evidence *evidence, master_belief *belief);
 

@@ -10,10 +10,12 @@ static const struct {
 };
 
 master_settings master_level(int level) {
-    master_settings settings = {.inference = MASTER_INFER_FROM_ALL, .limit = 40000, .haste = 0.0002f};
+    master_settings settings = {
+        .inference = MASTER_INFER_FROM_ALL, .samples = MASTER_DEFAULT_SAMPLES, .limit = 40000, .haste = 0.0002f};
     if (level >= MASTER_LEVELS) return settings;
     int index = level < 1 ? 0 : level - 1;
     settings.inference = MASTER_INFER_NOTHING;
+    settings.samples = 0;
     settings.races = MISTAKES[index].races;
     settings.misjudging = MISTAKES[index].misjudging;
     settings.forgetting = MISTAKES[index].forgetting;
@@ -24,6 +26,7 @@ master_settings master_level(int level) {
 master_settings master_racer(void) {
     master_settings settings = master_level(MASTER_LEVELS);
     settings.races = 1;
+    settings.samples = 0;
     settings.inference = MASTER_INFER_NOTHING;
     return settings;
 }

@@ -23,7 +23,7 @@ enum {
 typedef struct {
     int32_t races;     /* 1: it plays for the fewest turns alone. 0: for the best chance to win. */
     int32_t inference; /* one of the above */
-    int32_t samples;   /* how often it may play a close choice one round further */
+    int32_t samples;   /* how often, late in a game, it may play a close choice one round further */
     int32_t limit;     /* the most positions of a turn that it searches; the rest of the work follows it */
     float margin;      /* unless 0, the network skips the ends this many turns behind the best */
     float haste;       /* the chance to win that it gives for a turn saved; it breaks ties in a decided game */
@@ -32,7 +32,7 @@ typedef struct {
     float short_sight; /* the chance that it plays a turn one die at a time */
 } master_settings;
 
-enum { MASTER_LEVELS = 8 };
+enum { MASTER_LEVELS = 8, MASTER_DEFAULT_SAMPLES = 64 };
 
 /* Return the settings of a level from 1 to MASTER_LEVELS, and those of the racer. */
 SPHINX_API master_settings master_level(int level);
@@ -49,7 +49,7 @@ SPHINX_API master_player *master_player_new(const master_model *model, master_se
                                             master_settings settings);
 SPHINX_API void master_player_free(master_player *player);
 
-/* Starts a game. The seed matters only to the levels that make mistakes, and to `samples`. */
+/* Starts a game. The seed matters only to the levels that make mistakes. */
 SPHINX_API void master_new_game(master_player *player, int seat, uint64_t seed);
 
 /* Tells the player of an action of any seat, its own too. It reads only what its seat can know. */

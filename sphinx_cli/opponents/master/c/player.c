@@ -62,6 +62,7 @@ void player_enter_turn(master_player *player, const sphinx_state *state) {
     player->turn_is_weighed = state->seat == player->seat ? !reads_itself(player, state) : !player->evidence;
     player->possible_at_start = player->possible;
     player->plan_length = player->plan_played = 0;
+    player->is_reviewed = false;
     for (int slot = 0; state->seat == player->seat && slot < SPHINX_SLOTS; slot++)
         if (player_random(player, state, TOPIC_FORGETTING + (uint64_t)slot) < player->settings.forgetting)
             player->forgotten |= 1u << slot & state->looked[player->seat];
@@ -73,6 +74,11 @@ bool player_believe(const master_player *player, const sphinx_state *state, mast
     for (int other = 0; player->evidence && other < state->players; other++)
         if (other != player->seat && state->looked[other]) evidence_apply(&player->evidence[other], belief);
     return belief->count > 0;
+}
+
+void player_given_away(const master_player *player, const sphinx_state *state, float *odds) {
+    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
+        odds[arrangement] = reads_itself(player, state) ? evidence_odds(&player->evidence[player->seat], arrangement) : 1;
 }
 
 static void weigh_turn(master_player *player, const sphinx_state *end) {
@@ -106,11 +112,13 @@ static void observe_look(master_player *player, const sphinx_state *before, int 
     unsigned slots = 1u << slot;
     if (before->seat == player->seat) player->forgotten &= ~slots;
     if (with_deduction(before->looked[before->seat]) & slots) return;
+    player->is_reviewed = false;
     player->turn.slot = set_first(player->turn.swap == SPHINX_NONE ? slots : swapped_slots(slots, player->turn.swap));
 }
 
 static void observe_guess(master_player *player, const sphinx_state *before, sphinx_action guess) {
     weigh_turn(player, before);
+    player->is_reviewed = false;
     if (before->seat == player->seat) player->forgotten &= ~(unsigned)GUARD_SLOTS;
     if (player->evidence)
         evidence_weigh_guess(&player->evidence[before->seat], &player->model->solution->knowledge, guess,

@@ -24,10 +24,16 @@ struct master_player {
     int plan_length, plan_played;
     float plan_chance; /* the chance to win when the plan was made */
     bool plan_is_open; /* the search still holds the whole turn by the network, so a lookahead can start */
+
+    search_corrections corrections; /* from the last lookahead */
+    bool is_reviewed;               /* master_review has run since the roll or the last look */
 };
 
 /* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
+
+/* Writes the odds of each arrangement that an opponent can read from the player's own turns so far. */
+void player_given_away(const master_player *player, const sphinx_state *state, float *odds);
 
 /* Notes the start of a turn, if the state belongs to a new one. */
 void player_enter_turn(master_player *player, const sphinx_state *state);
@@ -38,7 +44,6 @@ enum {
     TOPIC_LOOKS = TOPIC_FORGETTING + SPHINX_SLOTS,
     TOPIC_SWAPS = TOPIC_LOOKS + MOST_LOOKS,
     TOPIC_SIGHT = TOPIC_SWAPS + MOST_SWAPS,
-    TOPIC_SAMPLES,
     TOPIC_ENDS
 };
 
@@ -55,11 +60,14 @@ SPHINX_API void master_set_limit(master_player *player, int limit);
  * With `wants_chance`, plan_chance is set even for a player that races. */
 bool player_plan(master_player *player, const sphinx_state *state, bool wants_chance);
 
-/* ---- Thinking longer: lookahead.c ---- */
+/* ---- Checking close choices: lookahead.c ---- */
 
 typedef struct master_lookahead master_lookahead;
 
-/* master_choose does these three itself. Call them before it, to watch a clock between samples.
+/* Does the three below. */
+void player_look_ahead(master_player *player, const sphinx_state *state);
+
+/* Call these before master_choose, to watch a clock between samples.
  * The first makes a plan, and returns NULL if an older plan holds or there is no close choice. */
 SPHINX_API master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state);
 
@@ -87,6 +95,10 @@ SPHINX_API bool master_has_followed(const master_player *player, const sphinx_st
 SPHINX_API void master_set_possible(master_player *player, const sphinx_arrangements *possible);
 
 /* ---- Advice: advice.c. Each returns SPHINX_NONE if the turn is too large or no arrangement fits. ---- */
+
+/* Looks ahead as master would at this question, so that the advice in the rest of the turn agrees with its
+ * play. Call it at each of a turn's questions; a NULL state stands for the one that the events have led to. */
+SPHINX_API void master_review(master_player *player, const sphinx_state *state);
 
 /* Writes the best way to go on that starts with a legal action, and returns its length. It ends with
  * the turn, a guess, or a look that shows something new. `path` needs room for SPHINX_MAX_PATH. */

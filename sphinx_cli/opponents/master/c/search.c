@@ -1,5 +1,6 @@
 #include "search.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A position of the engine's search takes about as long as this many leaves that the network skips. */
@@ -60,6 +61,10 @@ bool search_believe(master_search *search, const master_belief *belief, unsigned
     for (int table = 0; table < VALUE_TABLES; table++)
         search->values[table] = search->branch_best + search->branch_count * outlooks->sighting_count + table * leaves;
     return true;
+}
+
+int search_work(const master_search *search) {
+    return search->turn->nodes.count + search->end_count * search->outlooks.count / LEAVES_PER_POSITION;
 }
 
 void search_back_up(master_search *search, int table) {
@@ -124,14 +129,28 @@ search_choice search_best(master_search *search, int table) {
     return best;
 }
 
+float search_corrected(const search_corrections *corrections, float value) {
+    float nearest = 5e-6f, change = corrections->other_change; /* two searches can round this differently */
+    for (int i = 0; i < corrections->count; i++) {
+        float distance = fabsf(corrections->values[i] - value);
+        if (distance < nearest) {
+            nearest = distance;
+            change = corrections->changes[i];
+        }
+    }
+    return value + change;
+}
+
 typedef struct {
     search_choice *choices;
     int count, room;
     bool variants;
+    const search_corrections *corrections;
 } ranking;
 
 static void rank(ranking *list, search_choice choice) {
     if (choice.value == SEARCH_NEVER) return;
+    if (list->corrections) choice.value = search_corrected(list->corrections, choice.value);
     int place = 0;
     while (place < list->count &&
            (list->variants || list->choices[place].branch != choice.branch || list->choices[place].end != choice.end))
@@ -143,9 +162,10 @@ static void rank(ranking *list, search_choice choice) {
     list->choices[place] = choice;
 }
 
-int search_ranked(master_search *search, int table, bool variants, search_choice *choices, int count) {
+int search_ranked(master_search *search, int table, bool variants, const search_corrections *corrections,
+                  search_choice *choices, int count) {
     const master_outlooks *outlooks = &search->outlooks;
-    ranking list = {choices, 0, count, variants};
+    ranking list = {choices, 0, count, variants, corrections};
     search_back_up(search, table);
     for (int i = 0; i < search->branches[0].count; i++) {
         int end = search->branches[0].ends[i];

@@ -52,6 +52,22 @@ typedef struct {
     int end, swap;    /* without a look: the end, and the swap's offset or SPHINX_NONE */
 } search_choice;
 
+enum { MOST_CORRECTIONS = 8 };
+
+/* What a lookahead has learnt. A choice is known by its value, which is the same by whichever path it is
+ * reached, and in the searches later in the turn. */
+typedef struct {
+    int count;
+    float values[MOST_CORRECTIONS], changes[MOST_CORRECTIONS];
+    float other_change; /* for every other choice */
+} search_corrections;
+
+/* Returns a choice's value after the corrections. */
+float search_corrected(const search_corrections *corrections, float value);
+
+/* Returns the work of the last search, in positions like its limit. */
+int search_work(const master_search *search);
+
 /* Lists the ends of the seat to act. A state that waits for a roll counts as that seat's one end.
  * Returns false if the turn has more positions than `limit`. */
 bool search_moves(master_search *search, const master_model *model, const sphinx_state *state, int limit);
@@ -86,6 +102,9 @@ void search_by_channel(master_search *search, int channel, float factor, float w
 /* Fills BY_TURNS with the turns that the seat would need alone, negated. */
 static inline void search_by_turns(master_search *search) { search_by_channel(search, MASTER_TURNS, -1, 0); }
 
+/* Returns the fewest turns that any seat needs at the root, by MASTER_HINDERED. */
+float search_leader_turns(master_search *search);
+
 /* Fills BY_NETWORK with chances to win, and BY_EARLIER_NETWORK too if `earlier` is set. */
 void search_by_network(master_search *search, float margin, float haste, bool earlier);
 
@@ -104,8 +123,9 @@ search_choice search_best_leaf(const master_search *search, int table, int branc
 search_choice search_best(master_search *search, int table);
 
 /* Writes the best choices, best first, and returns how many there are. Unless `variants` is set, they
- * differ in more than the swap or the slot of the look. */
-int search_ranked(master_search *search, int table, bool variants, search_choice *choices, int count);
+ * differ in more than the swap or the slot of the look. `corrections` may be NULL. */
+int search_ranked(master_search *search, int table, bool variants, const search_corrections *corrections,
+                  search_choice *choices, int count);
 
 /* Writes the actions of a choice, up to the end of the turn, a guess or just after a look, and returns
  * how many there are. `path` needs room for SPHINX_MAX_PATH. */

@@ -14,6 +14,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.opponents.master import files
 from sphinx_cli.opponents.master.model import Model, best_model, general_model
 from sphinx_cli.opponents.master.network import Network
+from sphinx_cli.opponents.master.settings import settings_of
 from sphinx_cli.opponents.master.solution import Solution
 from sphinx_cli.opponents.master.training import fitting
 from sphinx_cli.opponents.master.training.calibration import calibrated
@@ -113,7 +114,7 @@ class Course:
 
     def _calibrate(self, trained: Model, deals: range) -> Model:
         assert trained.network
-        games = play_games([Seat(trained)] * 2, f"{self._seed} calibration", deals, forecasts=True)
+        games = play_games([_quick_seat(trained)] * 2, f"{self._seed} calibration", deals, forecasts=True)
         path = self.work_folder / "calibrated.npz"
         save_weights(path, calibrated(load_weights(trained.board, trained.network.path), games.forecasts))
         return self._model_in(path)
@@ -124,12 +125,17 @@ class Course:
 
     def _test(self, trained: Model, deals: range) -> TrainingResult:
         score, margin = mean_and_margin(
-            match(Seat(trained), [Seat(self._start)], f"{self._seed} test", deals)
+            match(_quick_seat(trained), [_quick_seat(self._start)], f"{self._seed} test", deals)
         )
         if score + margin < 0.5 or not trained.network:
             return TrainingResult(None, score, margin, 2 * len(deals))
         trained.network.path.replace(self._target)
         return TrainingResult(self._target, score, margin, 2 * len(deals))
+
+
+def _quick_seat(model: Model) -> Seat:
+    """Looking ahead would take ten times as long, and hide some of the network's errors."""
+    return Seat(model, settings_of().changed(samples=0))
 
 
 def _generation_limits(games: int) -> list[int]:

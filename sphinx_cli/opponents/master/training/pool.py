@@ -29,7 +29,7 @@ _EXPLORATION: Final = 0.018
 def play_pool(learner: Model, earlier: Model, seed: str, numbers: range) -> ExampleSets:
     """Play the games with these numbers, shared out among the tables, and return their examples."""
     alone = Model(learner.solution, learner.network)
-    best = settings_of().changed(margin=_MARGIN, inference=INFER_FROM_NETWORKS)
+    best = settings_of().changed(margin=_MARGIN, inference=INFER_FROM_NETWORKS, samples=0)
     exploring = best.changed(misjudging=_EXPLORATION)
     seats = {
         "M": Seat(alone, best, learns=True),
