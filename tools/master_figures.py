@@ -3,12 +3,12 @@
     python tools/master_figures.py FIGURE GAMES [--board FILE] [--seed TEXT]
 
 FIGURE is one of:
-    levels       each level against the one below it, and against greedy
-    ideas        a sequential test of master against itself without each idea; GAMES is the most per test
-    styles       master against opponents of other styles
-    release=N    master against N copies of the first release's master, as the engine imitates it
-    time=N       the CPU time of a question with N seats; time=2 also shows some efforts
-    calibration  how true `info win` is in self-play
+    levels         each level against the one below it, and against greedy
+    ideas          a sequential test of master against itself without each idea; GAMES is the most per test
+    styles         master against opponents of other styles
+    release=N      master against N copies of the first release's master, as the engine imitates it
+    time=N         the CPU time of a question with N seats; time=2 also shows some efforts
+    calibration=N  how true `info win` is in self-play, with at most N samples; master's default is 64
 """
 
 import argparse
@@ -63,20 +63,20 @@ def levels(model: Model, games: int, seed: str) -> None:
 
 
 def ideas(model: Model, games: int, seed: str) -> None:
-    """Print what each idea is worth."""
-    default = settings_of()
+    """Print what each idea is worth. To save time, neither side looks ahead in the tests of the others."""
+    default = settings_of().changed(samples=0)
     without = {
-        "the board's own network": Seat(general_model(model.solution)),
+        "the board's own network": Seat(general_model(model.solution), default),
+        "looking ahead": Seat(model, default),
         "inference": Seat(model, default.changed(inference=INFER_NOTHING)),
         "inference from its own policy": Seat(model, default.changed(inference=INFER_FROM_RACERS)),
         "allowing for the opponent's inference": Seat(model, default.changed(inference=INFER_FROM_NETWORKS)),
     }
     for idea, opponent in without.items():
         test, points = SequentialTest(Sprt(elo0=0, elo1=20), "master"), list[float]()
+        seat = Seat(model) if idea == "looking ahead" else Seat(model, default)
         while test.verdict == "undecided" and 2 * len(points) < games:
-            for deal in match(
-                Seat(model), [opponent], seed, range(len(points), len(points) + DEALS_PER_STEP)
-            ):
+            for deal in match(seat, [opponent], seed, range(len(points), len(points) + DEALS_PER_STEP)):
                 if test.verdict == "undecided":
                     test.add_pair(round(4 * deal))
                     points.append(deal)
@@ -122,9 +122,10 @@ def time(model: Model, games: int, seed: str, players: int) -> None:
         print(f"effort {effort}: {np.mean(times):.2f} ms per question, at most {max(times):.0f} ms")
 
 
-def calibration(model: Model, games: int, seed: str) -> None:
+def calibration(model: Model, games: int, seed: str, samples: int) -> None:
     """Print, for each tenth, the mean chance that came with master's answers and the share of wins."""
-    counts, said, won = play_games([Seat(model)] * 2, seed, range(games), forecasts=True).forecasts
+    seat = Seat(model, settings_of().changed(samples=samples))
+    counts, said, won = play_games([seat] * 2, seed, range(games), forecasts=True).forecasts
     for count, chance, share in zip(counts, said / counts, won / counts, strict=True):
         print(f"said {chance:.1%} and won {share:.1%}, in {count:,.0f} answers")
     print(f"largest error: {100 * np.max(np.abs(said - won) / counts):.1f} points")
@@ -142,8 +143,8 @@ def main() -> None:
     arguments = parser.parse_args()
     name, _, amount = arguments.figure.partition("=")
     common = model_of(load_board(arguments.board)), arguments.games, arguments.seed
-    figures = {figure.__name__: figure for figure in (levels, ideas, styles, calibration)}
-    figures_with_number = {"release": release, "time": time}
+    figures = {figure.__name__: figure for figure in (levels, ideas, styles)}
+    figures_with_number = {"release": release, "time": time, "calibration": calibration}
     if name in figures_with_number and amount.isdigit():
         figures_with_number[name](*common, int(amount))
     elif name in figures:
