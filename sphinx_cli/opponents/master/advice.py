@@ -75,7 +75,7 @@ def best_lines(view: View, count: int) -> list[Line]:
     require_question(view)
     if count < 1:
         return []
-    if view.phase in (Phase.PEEK, Phase.GUESS) or view.legal[0].startswith("swap"):
+    if view.phase in (Phase.PEEK, Phase.GUESS) or all(action.startswith("swap") for action in view.legal):
         return sorted(action_lines(view).values(), key=lambda line: -line.chance)[:count]
     count = min(count, _MOST_LINES)
     paths, chances = (c_int16 * MAX_PATH * count)(), (c_float * count)()
