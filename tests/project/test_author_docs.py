@@ -33,9 +33,8 @@ def test_the_tutorial():
     page = (ROOT / "docs/tutorial.md").read_text()
     for language, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", page):
         if language == "sh":
-            # The tuning and the sequential test take minutes, so they are cut short.
-            text = re.sub(r"--games \d{4}", "--games 2 --check-games 2", text)
-            output = type_in(text.replace("--sprt", "--games 2 --sprt")).stdout
+            # The tuning takes minutes, so it is cut short.
+            output = type_in(re.sub(r"--games \d{4}", "--games 2 --check-games 2", text)).stdout
         elif language == "diff":
             lines, source = text.splitlines(keepends=True), Path("mybot/bot.py")
             old, new = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
