@@ -73,7 +73,7 @@ def ideas(model: Model, games: int, seed: str) -> None:
         "allowing for the opponent's inference": Seat(model, default.changed(inference=INFER_FROM_NETWORKS)),
     }
     for idea, opponent in without.items():
-        test, points = SequentialTest(Sprt(elo0=0, elo1=20), "master"), list[float]()
+        test, points = SequentialTest(Sprt(elo0=0, elo1=10), "master"), list[float]()
         seat = Seat(model) if idea == "looking ahead" else Seat(model, default)
         while test.verdict == "undecided" and 2 * len(points) < games:
             for deal in match(seat, [opponent], seed, range(len(points), len(points) + DEALS_PER_STEP)):

@@ -27,6 +27,8 @@ typedef struct {
     int slot;                          /* of its look, or SPHINX_NONE */
     sphinx_state ends[SPHINX_COLOURS]; /* by the colour seen; without a look, only the first */
     int swaps[SPHINX_COLOURS];
+    float given_away[SPHINX_COLOURS][SPHINX_ARRANGEMENTS]; /* the odds that an opponent can read from the player's turns */
+    unsigned colours;                                      /* those that the three above have */
     float value;                 /* the network's */
     double total, total_squares; /* of its samples, each less that of the first candidate */
     bool dropped;
@@ -36,7 +38,6 @@ struct master_lookahead {
     master_player *player;
     sphinx_state root;
     master_belief belief;
-    float given_away[SPHINX_ARRANGEMENTS]; /* the odds that an opponent can read from the player's earlier turns */
     float network_error;
     float margin;      /* for the searches within a sample */
     float drop_errors; /* a candidate is dropped when it is this many of its errors behind */
@@ -57,6 +58,17 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
         int colour = choice.look ? search->outlooks.sightings[sighting].colour : 0;
         added->ends[colour] = *search_end(search, leaf.end);
         added->swaps[colour] = leaf.swap;
+        added->colours |= 1u << colour;
+    }
+}
+
+/* Only an effort has the time to work out what the candidate itself shows, beyond the earlier turns. */
+static void find_given_away(const master_player *player, candidate *tried) {
+    for (unsigned colours = tried->colours; colours; colours &= colours - 1) {
+        int colour = set_first(colours);
+        if (player->settings.samples > MASTER_DEFAULT_SAMPLES)
+            player_would_give_away(player, &tried->ends[colour], tried->slot, tried->swaps[colour], tried->given_away[colour]);
+        else player_given_away(player, &tried->ends[colour], tried->given_away[colour]);
     }
 }
 
@@ -92,7 +104,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     }
     lookahead->root = player->search->root;
     player_believe(player, state, &lookahead->belief);
-    player_given_away(player, state, lookahead->given_away);
+    for (int i = 0; i < lookahead->count; i++) find_given_away(player, &lookahead->candidates[i]);
     return lookahead;
 }
 
@@ -138,27 +150,28 @@ static void see_guards(master_belief *belief, const master_knowledge *tables, co
     for (int slot = 0; slot < SPHINX_GUARDS; slot++) belief_see(belief, tables, slot, state->sphinxes[slot]);
 }
 
-/* Writes the belief of the seat to act: its looks, and what the player had given away before `own_swap`.
+/* Writes the belief of the seat to act: its looks, and what the player has given away.
  * It is blurred anew in each sample. Otherwise the player would count on how that seat breaks a tie. */
-static void believe_as_mover(const master_lookahead *lookahead, const sphinx_state *state, int own_swap, master_belief *its) {
+static void believe_as_mover(const master_lookahead *lookahead, const sphinx_state *state, const candidate *tried, master_belief *its) {
+    int colour = colour_seen(lookahead, tried);
     const master_knowledge *tables = &lookahead->player->model->solution->knowledge;
     belief_from_looks(its, tables, state->sphinxes, state->looked[state->seat], NULL);
     uint64_t blur = hash_mix((uint64_t)(lookahead->sample_count * SPHINX_MAX_SEATS + state->seat));
     for (int i = 0; i < its->count; i++) {
-        int before = after_swap(tables, its->arrangements[i], own_swap);
+        int before = after_swap(tables, its->arrangements[i], tried->swaps[colour]);
         float chance = (float)(hash_mix(blur + (uint64_t)(before / MASTER_EDGE_ORDERS)) >> 40) / (1 << 24);
-        its->chances[i] = lookahead->given_away[before] * (1 + BLUR * chance);
+        its->chances[i] = tried->given_away[colour][before] * (1 + BLUR * chance);
     }
     belief_normalise(its);
 }
 
 /* Plays the rest of the turn of the seat to act, while the player's `belief` follows its swap. */
-static bool play_turn(master_lookahead *lookahead, sphinx_state *state, int own_swap, master_belief *belief) {
+static bool play_turn(master_lookahead *lookahead, sphinx_state *state, const candidate *tried, master_belief *belief) {
     const master_solution *solution = lookahead->player->model->solution;
     const master_knowledge *tables = &solution->knowledge;
     if (state->phase == SPHINX_PHASE_ROLL || state->phase == SPHINX_PHASE_OVER) return true;
     master_belief its;
-    believe_as_mover(lookahead, state, own_swap, &its);
+    believe_as_mover(lookahead, state, tried, &its);
     while (state->phase != SPHINX_PHASE_ROLL && state->phase != SPHINX_PHASE_OVER) {
         sphinx_action path[SPHINX_MAX_PATH];
         int length = 1;
@@ -203,7 +216,7 @@ static bool play_candidate(master_lookahead *lookahead, const candidate *tried, 
     sphinx_action guess = belief_best_guess(belief, &solution->knowledge, state->hands[state->seat]);
     see_guards(belief, &solution->knowledge, state);
     sphinx_apply(&solution->board, state, guess);
-    return play_turn(lookahead, state, swap, belief);
+    return play_turn(lookahead, state, tried, belief);
 }
 
 /* Returns the seat's chance to win after its next roll, or NAN if a turn was too large. */
@@ -212,12 +225,11 @@ static float sample(master_lookahead *lookahead, const candidate *tried) {
     master_belief belief = lookahead->belief;
     sphinx_state state;
     if (!play_candidate(lookahead, tried, &state, &belief)) return NAN;
-    int own_swap = tried->swaps[colour_seen(lookahead, tried)];
     while (state.phase != SPHINX_PHASE_OVER) {
         roll(lookahead, &state);
         search_choice best;
         if (state.seat == player->seat) return search_sample(lookahead, &state, &belief, &best) ? best.value : NAN;
-        if (!play_turn(lookahead, &state, own_swap, &belief)) return NAN;
+        if (!play_turn(lookahead, &state, tried, &belief)) return NAN;
     }
     return state.winner == SPHINX_NONE ? 1 / (float)state.players : (float)(state.winner == player->seat);
 }

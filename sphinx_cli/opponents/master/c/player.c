@@ -81,10 +81,8 @@ void player_given_away(const master_player *player, const sphinx_state *state, f
         odds[arrangement] = reads_itself(player, state) ? evidence_odds(&player->evidence[player->seat], arrangement) : 1;
 }
 
-static void weigh_turn(master_player *player, const sphinx_state *end) {
-    if (player->turn_is_weighed) return;
-    player->turn_is_weighed = true;
-    seen_turn *turn = &player->turn;
+/* Adds a turn that ends in a state to the evidence about its seat. */
+static void add_evidence(const master_player *player, seen_turn *turn, const sphinx_state *end, master_evidence *evidence) {
     turn->end = *end;
     sphinx_state_hide(&turn->end, player->seat);
     int seat = turn->start.seat;
@@ -97,8 +95,33 @@ static void weigh_turn(master_player *player, const sphinx_state *end) {
     master_settings settings = player->settings;
     settings.inference = inference_about(player, seat);
     const master_evidence *given_away = !is_own && reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
-    if (possible.count)
-        evidence_weigh_turn(&player->evidence[seat], player->search, player->model, &settings, turn, &possible, given_away);
+    if (possible.count) evidence_weigh_turn(evidence, player->search, player->model, &settings, turn, &possible, given_away);
+}
+
+static void weigh_turn(master_player *player, const sphinx_state *end) {
+    if (player->turn_is_weighed) return;
+    player->turn_is_weighed = true;
+    add_evidence(player, &player->turn, end, &player->evidence[player->turn.start.seat]);
+}
+
+/* Returns where a slot's sphinx was at the start of a turn. */
+static int slot_at_start(const seen_turn *turn, int slot) {
+    return turn->swap == SPHINX_NONE ? slot : set_first(swapped_slots(1u << slot, turn->swap));
+}
+
+void player_would_give_away(const master_player *player, const sphinx_state *end, int slot, int swap, float *odds) {
+    if (player->turn_is_weighed) {
+        player_given_away(player, end, odds);
+        return;
+    }
+    const master_knowledge *tables = &player->model->solution->knowledge;
+    master_evidence evidence = player->evidence[player->seat];
+    seen_turn turn = player->turn;
+    if (slot != SPHINX_NONE) turn.slot = slot_at_start(&turn, slot);
+    if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
+    add_evidence(player, &turn, end, &evidence);
+    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
+        odds[arrangement] = evidence_odds(&evidence, after_swap(tables, arrangement, swap));
 }
 
 static void observe_swap(master_player *player, int players, int swap) {
@@ -113,7 +136,7 @@ static void observe_look(master_player *player, const sphinx_state *before, int 
     if (before->seat == player->seat) player->forgotten &= ~slots;
     if (with_deduction(before->looked[before->seat]) & slots) return;
     player->is_reviewed = false;
-    player->turn.slot = set_first(player->turn.swap == SPHINX_NONE ? slots : swapped_slots(slots, player->turn.swap));
+    player->turn.slot = slot_at_start(&player->turn, slot);
 }
 
 static void observe_guess(master_player *player, const sphinx_state *before, sphinx_action guess) {

@@ -35,6 +35,10 @@ bool player_believe(const master_player *player, const sphinx_state *state, mast
 /* Writes the odds of each arrangement that an opponent can read from the player's own turns so far. */
 void player_given_away(const master_player *player, const sphinx_state *state, float *odds);
 
+/* Writes those odds if its present turn went on to an end, with a look at a slot and then a swap. Either
+ * may be SPHINX_NONE. The arrangements are those before that swap. This uses the player's search. */
+void player_would_give_away(const master_player *player, const sphinx_state *end, int slot, int swap, float *odds);
+
 /* Notes the start of a turn, if the state belongs to a new one. */
 void player_enter_turn(master_player *player, const sphinx_state *state);
 
