@@ -70,6 +70,42 @@ static void check_twins(const master_model *model, master_settings settings, int
     master_search_free(search);
 }
 
+/* What a player expects the last action of its turn to give away is what that action then does give away.
+ * Returns in how many turns that was anything. */
+static int check_giving_away(const master_model *model, sphinx_random *random) {
+    const master_solution *solution = model->solution;
+    master_search *search = master_search_new();
+    master_player *player = master_player_new(model, search, master_level(MASTER_LEVELS));
+    sphinx_state state;
+    CHECK(sphinx_state_init(&state, 2, NULL, 3));
+    sphinx_deal(&state, random);
+    int telling_turns = 0;
+    while (state.phase != SPHINX_PHASE_OVER) {
+        if (state.phase == SPHINX_PHASE_ROLL) sphinx_roll_random(&solution->board, &state, random);
+        sphinx_state before = state;
+        sphinx_action legal[SPHINX_MAX_LEGAL];
+        sphinx_action action = legal[sphinx_random_below(random, (uint32_t)sphinx_legal(&solution->board, &state, legal))];
+        sphinx_apply(&solution->board, &state, action);
+        int kind = sphinx_action_kind(action), offset = action - kind, swap = kind == SPHINX_SWAP ? offset : SPHINX_NONE;
+        int slot = kind == SPHINX_PEEK && !(with_deduction(before.looked[0]) >> offset & 1) ? offset : SPHINX_NONE;
+        bool ends_turn = before.seat == 0 && state.phase == SPHINX_PHASE_ROLL && kind != SPHINX_GUESS;
+        float expected[SPHINX_ARRANGEMENTS];
+        player_enter_turn(player, &before);
+        if (ends_turn) player_give_away(player, MASTER_INFER_FROM_NETWORKS, &state, slot, swap, expected);
+        master_observe(player, &before, action, &state);
+        bool tells = false;
+        for (int i = 0; ends_turn && i < SPHINX_ARRANGEMENTS; i++) {
+            int now = after_swap(&solution->knowledge, i, swap);
+            CHECK(evidence_odds(&player->evidence[0], model, MASTER_INFER_FROM_NETWORKS, now) == expected[i]);
+            tells |= expected[i] != expected[0];
+        }
+        telling_turns += tells;
+    }
+    master_player_free(player);
+    master_search_free(search);
+    return telling_turns;
+}
+
 int main(void) {
     sphinx_random random = {1};
     sphinx_board board;
@@ -86,7 +122,12 @@ int main(void) {
     hurried.limit = 3;
     const master_settings settings[] = {master_level(1), master_level(6), master_racer(), hurried, thinking};
     for (int i = 0; i < 5; i++) check_twins(&models[i % 2], settings[i], 4 - i % 3, &random);
-    check_twins(&models[0], master_level(MASTER_LEVELS), 2, &random);
+    thinking.samples = MASTER_DEFAULT_SAMPLES + 1; /* the least effort */
+    thinking.limit = 2000;
+    check_twins(&models[0], thinking, 2, &random);
+    int telling_turns = 0;
+    for (int game = 0; game < 4; game++) telling_turns += check_giving_away(&models[0], &random);
+    CHECK(telling_turns > 0);
 
     const master_seat seats[] = {{&models[1], master_level(MASTER_LEVELS), MASTER_SEAT_MASTER, true, 0},
                                  {&models[1], master_racer(), MASTER_SEAT_PLANNER, false, 1}};

@@ -84,14 +84,28 @@ void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tab
     }
 }
 
-float evidence_odds(const master_evidence *evidence, int arrangement) {
+static float total_odds(const master_evidence *evidence, int arrangement) {
     float total = 0;
     for (int style = 0; style < STYLES; style++) total += evidence->odds[arrangement][style];
     return total;
 }
 
+float evidence_odds(const master_evidence *evidence, const master_model *model, int inference, int arrangement) {
+    float total = 0;
+    for (int style = 0; style < STYLES; style++)
+        if (is_used(style, model, inference)) total += evidence->odds[arrangement][style];
+    return total;
+}
+
+master_style evidence_draw_style(const master_evidence *evidence, int arrangement, double random) {
+    double left = random * total_odds(evidence, arrangement);
+    int style = STYLES - 1;
+    while (style > 0 && (left -= evidence->odds[arrangement][style]) >= 0) style--;
+    return (master_style){STYLE[style].inference, STYLE[style].table == BLIND ? BY_TURNS : STYLE[style].table};
+}
+
 void evidence_apply(const master_evidence *evidence, master_belief *belief) {
-    for (int i = 0; i < belief->count; i++) belief->chances[i] *= evidence_odds(evidence, belief->arrangements[i]);
+    for (int i = 0; i < belief->count; i++) belief->chances[i] *= total_odds(evidence, belief->arrangements[i]);
     belief_normalise(belief);
 }
 
@@ -179,10 +193,8 @@ static void believe_as_opponent(const turn_inquiry *inquiry, const uint8_t *colo
     belief_from_looks(belief, tables, colours, turn->start.looked[turn->start.seat], NULL);
     if (inference == MASTER_INFER_NOTHING || !inquiry->given_away) return;
     for (int i = 0; i < belief->count; i++) {
-        const float *odds = inquiry->given_away->odds[after_swap(tables, belief->arrangements[i], turn->swap)];
-        belief->chances[i] = 0;
-        for (int style = 0; style < STYLES; style++)
-            if (is_used(style, inquiry->search->model, inference)) belief->chances[i] += odds[style];
+        int arrangement = after_swap(tables, belief->arrangements[i], turn->swap);
+        belief->chances[i] = evidence_odds(inquiry->given_away, inquiry->search->model, inference, arrangement);
     }
     belief_normalise(belief);
 }

@@ -48,8 +48,16 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
 void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
                           unsigned looked);
 
-/* Returns the odds of an arrangement, over all styles. */
-float evidence_odds(const master_evidence *evidence, int arrangement);
+/* Returns the odds of an arrangement, over the styles that a player with this inference allows for. */
+float evidence_odds(const master_evidence *evidence, const master_model *model, int inference, int arrangement);
+
+typedef struct {
+    int inference; /* its own, up to MASTER_INFER_FROM_NETWORKS */
+    int table;     /* the search's table by which it chooses */
+} master_style;
+
+/* Returns a style, with the chance that the evidence gives it under an arrangement. `random` is from 0 to 1. */
+master_style evidence_draw_style(const master_evidence *evidence, int arrangement, double random);
 
 /* Multiplies a belief by the evidence. */
 void evidence_apply(const master_evidence *evidence, master_belief *belief);

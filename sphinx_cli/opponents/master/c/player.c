@@ -76,13 +76,9 @@ bool player_believe(const master_player *player, const sphinx_state *state, mast
     return belief->count > 0;
 }
 
-void player_given_away(const master_player *player, const sphinx_state *state, float *odds) {
-    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
-        odds[arrangement] = reads_itself(player, state) ? evidence_odds(&player->evidence[player->seat], arrangement) : 1;
-}
-
 /* Adds a turn that ends in a state to the evidence about its seat. */
-static void add_evidence(const master_player *player, seen_turn *turn, const sphinx_state *end, master_evidence *evidence) {
+static void add_evidence(const master_player *player, int inference, seen_turn *turn, const sphinx_state *end,
+                         master_evidence *evidence) {
     turn->end = *end;
     sphinx_state_hide(&turn->end, player->seat);
     int seat = turn->start.seat;
@@ -93,7 +89,7 @@ static void add_evidence(const master_player *player, seen_turn *turn, const sph
     belief_from_looks(&possible, &player->model->solution->knowledge, turn->start.sphinxes, known,
                       is_own ? NULL : &player->possible_at_start);
     master_settings settings = player->settings;
-    settings.inference = inference_about(player, seat);
+    settings.inference = inference;
     const master_evidence *given_away = !is_own && reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
     if (possible.count) evidence_weigh_turn(evidence, player->search, player->model, &settings, turn, &possible, given_away);
 }
@@ -101,7 +97,8 @@ static void add_evidence(const master_player *player, seen_turn *turn, const sph
 static void weigh_turn(master_player *player, const sphinx_state *end) {
     if (player->turn_is_weighed) return;
     player->turn_is_weighed = true;
-    add_evidence(player, &player->turn, end, &player->evidence[player->turn.start.seat]);
+    int seat = player->turn.start.seat;
+    add_evidence(player, inference_about(player, seat), &player->turn, end, &player->evidence[seat]);
 }
 
 /* Returns where a slot's sphinx was at the start of a turn. */
@@ -109,9 +106,9 @@ static int slot_at_start(const seen_turn *turn, int slot) {
     return turn->swap == SPHINX_NONE ? slot : set_first(swapped_slots(1u << slot, turn->swap));
 }
 
-void player_would_give_away(const master_player *player, const sphinx_state *end, int slot, int swap, float *odds) {
-    if (player->turn_is_weighed) {
-        player_given_away(player, end, odds);
+void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap, float *odds) {
+    if (!reads_itself(player, end)) {
+        for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) odds[arrangement] = 1;
         return;
     }
     const master_knowledge *tables = &player->model->solution->knowledge;
@@ -119,9 +116,9 @@ void player_would_give_away(const master_player *player, const sphinx_state *end
     seen_turn turn = player->turn;
     if (slot != SPHINX_NONE) turn.slot = slot_at_start(&turn, slot);
     if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
-    add_evidence(player, &turn, end, &evidence);
+    if (!player->turn_is_weighed) add_evidence(player, inference, &turn, end, &evidence);
     for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
-        odds[arrangement] = evidence_odds(&evidence, after_swap(tables, arrangement, swap));
+        odds[arrangement] = evidence_odds(&evidence, player->model, inference, after_swap(tables, arrangement, swap));
 }
 
 static void observe_swap(master_player *player, int players, int swap) {

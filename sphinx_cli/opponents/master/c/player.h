@@ -32,12 +32,10 @@ struct master_player {
 /* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
 
-/* Writes the odds of each arrangement that an opponent can read from the player's own turns so far. */
-void player_given_away(const master_player *player, const sphinx_state *state, float *odds);
-
-/* Writes those odds if its present turn went on to an end, with a look at a slot and then a swap. Either
- * may be SPHINX_NONE. The arrangements are those before that swap. This uses the player's search. */
-void player_would_give_away(const master_player *player, const sphinx_state *end, int slot, int swap, float *odds);
+/* Writes the odds of each arrangement that an opponent with this inference would read from the player's turns,
+ * if the present one went on to an end, with a look at a slot and then a swap. Either may be SPHINX_NONE.
+ * The arrangements are those before that swap. This uses the player's search. */
+void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap, float *odds);
 
 /* Notes the start of a turn, if the state belongs to a new one. */
 void player_enter_turn(master_player *player, const sphinx_state *state);

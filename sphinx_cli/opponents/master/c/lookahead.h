@@ -1,0 +1,40 @@
+/* The inside of a lookahead, which lookahead.c and lookahead_sample.c share. */
+#ifndef MASTER_LOOKAHEAD_H
+#define MASTER_LOOKAHEAD_H
+
+#include "player.h"
+
+enum { MOST_CANDIDATES = MOST_CORRECTIONS };
+enum { READERS = 2 }; /* an opponent may infer from racers, or from networks too */
+
+typedef struct {
+    sphinx_action path[SPHINX_MAX_PATH];
+    int length;
+    int slot;                          /* of its look, or SPHINX_NONE */
+    sphinx_state ends[SPHINX_COLOURS]; /* by the colour seen; without a look, only the first */
+    int swaps[SPHINX_COLOURS];
+    float given_away[SPHINX_COLOURS][READERS][SPHINX_ARRANGEMENTS]; /* worked out when first needed */
+    bool has_given_away[SPHINX_COLOURS][READERS];
+    float value;                 /* the network's */
+    double total, total_squares; /* of its samples, each less that of the first candidate */
+    bool dropped;
+} candidate;
+
+struct master_lookahead {
+    master_player *player;
+    master_model earlier_model; /* the player's, with the earlier network in the place of its own */
+    sphinx_state root;
+    master_belief belief;
+    float network_error;
+    float margin;      /* for the searches within a sample */
+    float drop_errors; /* a candidate is dropped when it is this many of its errors behind */
+    int64_t work_left;
+    int most_samples, sample_count, count;
+    candidate candidates[MOST_CANDIDATES];
+};
+
+/* Plays a candidate in the present sample. Returns the seat's chance to win after its next roll, or NAN if a
+ * turn was too large. */
+float lookahead_play_sample(master_lookahead *lookahead, candidate *tried);
+
+#endif
