@@ -74,7 +74,8 @@ class ValuedGame:
             _thread.memory = Handle(_new(), "luck_game_free")
         self.memory: Handle = _thread.memory
         self._function, self._seats = function, len(start.at)
-        if not _start(self.memory, function.model, function.inference, settings_of(), c_state_of(start)):
+        watcher = settings_of().changed(samples=0)  # the networks were trained with such watchers
+        if not _start(self.memory, function.model, function.inference, watcher, c_state_of(start)):
             raise MemoryError
 
     def follow(self, step: Step) -> None:

@@ -163,7 +163,8 @@ static int count_kept(const master_search *search) {
     return kept;
 }
 
-float search_leader_turns(master_search *search) {
+/* Returns the fewest turns that any seat needs at the root, by MASTER_HINDERED. */
+static float leader_turns(master_search *search) {
     const sphinx_state *root = &search->root;
     int square = root->at[root->seat] < search->model->solution->board.gate ? root->at[root->seat] : 0;
     float turns = master_look_up_one(search->model->solution, square, root->hands[root->seat],
@@ -175,9 +176,14 @@ float search_leader_turns(master_search *search) {
     return turns;
 }
 
+float search_network_error(master_search *search) {
+    const float late_turns = 3.25f; /* the error halves with each turn that the leader needs beyond these */
+    return SEARCH_LATE_ERROR * portable_exp(fminf(late_turns - leader_turns(search), 0) * LN_2);
+}
+
 /* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer than four. */
 static float lateness(master_search *search) {
-    float turns = search_leader_turns(search);
+    float turns = leader_turns(search);
     return turns >= 4 ? 1 : portable_exp((4 - turns) * LN_2);
 }
 

@@ -42,6 +42,9 @@ static const float NEGLIGIBLE = 9;
 static const float MARGIN = 0.45f;
 /* A belief that differs from the last by less than this, in the sum of its chances, is not searched again. */
 static const float LEAST_DISTANCE = 0.05f;
+/* A player who looks ahead departs from the network's best, once the network's error is above EARLY_ERROR.
+ * It gives up about this share of that error. Without this allowance, its bluffs would be believed. */
+static const float LOOKAHEAD_SLACK = 0.5f, EARLY_ERROR = 0.02f;
 /* The leaves that all the searches of one turn may have together, for each position of the limit. */
 enum { LEAVES_PER_POSITION = 6, MOST_HYPOTHESES = 128 };
 
@@ -144,11 +147,13 @@ static float odds_of_leaves(const master_search *search, int table, int branch, 
 
 /* Writes the chance that a style makes the choice, by the colour that its look shows (or in place 0).
  * It first picks a look or an end without one, and after a look it picks an end. */
-static void chance_of_choice(const master_search *search, int style, float best, seen_choice choice, float *chances) {
+static void chance_of_choice(const master_search *search, int style, float best, float extra_slack, seen_choice choice,
+                             float *chances) {
     const master_outlooks *outlooks = &search->outlooks;
     int table = STYLE[style].table;
     float slack = STYLE[style].slack;
     if (table != BY_TURNS) slack *= 0.1f + 3.6f * fmaxf(best * (1 - best), 0);
+    if (table == BY_NETWORK) slack += extra_slack;
     const float *row = search_row(search, table, choice.end);
     float total = odds_of_leaves(search, table, 0, 0, best, slack);
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = 0;
@@ -223,13 +228,21 @@ static bool search_as_opponent(turn_inquiry *inquiry, const master_belief *belie
     return true;
 }
 
+/* A player who looks ahead expects the same of a lone opponent who plays by its network. */
+static float lookahead_slack(const turn_inquiry *inquiry) {
+    const master_settings *settings = inquiry->settings;
+    if (!settings->samples || settings->inference < MASTER_INFER_FROM_NETWORKS || inquiry->search->opponent_count > 1) return 0;
+    float error = search_network_error(inquiry->search);
+    return error > EARLY_ERROR ? LOOKAHEAD_SLACK * error : 0;
+}
+
 /* Works out each style's chance of the turn, if it had seen these colours. Returns false if it is too large. */
 static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypothesis *result) {
     master_search *search = inquiry->search;
     master_belief belief, searched;
     seen_choice choice = {0};
     int inference = SPHINX_NONE, table = BLIND;
-    float best = 0;
+    float best = 0, extra_slack = 0;
     memset(result->chances, 0, sizeof result->chances);
     for (int style = 0; style < STYLES; style++) {
         if (!is_used(style, search->model, inquiry->settings->inference)) continue;
@@ -237,13 +250,14 @@ static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypot
             believe_as_opponent(inquiry, colours, inference = STYLE[style].inference, &belief);
             if (style == 0 || !are_alike(&belief, &searched)) {
                 if (!search_as_opponent(inquiry, &belief, &choice)) return false;
+                if (style == 0) extra_slack = lookahead_slack(inquiry);
                 searched = belief;
                 table = BLIND;
             }
         }
         float *chances = result->chances[style], whim = STYLE[style].whim;
         if (STYLE[style].table != table) best = search_best(search, table = STYLE[style].table).value;
-        if (table != BLIND) chance_of_choice(search, style, best, choice, chances);
+        if (table != BLIND) chance_of_choice(search, style, best, extra_slack, choice, chances);
         float blindly = 1 / (float)(search->end_count * search->outlooks.looks[choice.look].swap_count);
         for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = chances[colour] * (1 - whim) + blindly * whim;
     }

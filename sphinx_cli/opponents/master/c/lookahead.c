@@ -14,9 +14,6 @@ enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 24 };
 /* The default number of samples may take this many times the limit of one search. Only unusual boards and
  * short clocks reach that. */
 enum { WORK_PER_LIMIT = 6 };
-/* The usual error of the network's difference between two choices, as measured by many samples. It is
- * LATE_ERROR once the leader needs LATE_TURNS or fewer, and halves with each further turn. */
-static const float LATE_ERROR = 0.06f, LATE_TURNS = 3.25f;
 static const float CLOSE_ERRORS = 2; /* a candidate is at most this many such errors behind the best */
 
 static void add_candidate(master_lookahead *lookahead, search_choice choice) {
@@ -34,15 +31,11 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
     }
 }
 
-static float network_error(master_search *search) {
-    return LATE_ERROR * portable_exp(fminf(LATE_TURNS - search_leader_turns(search), 0) * LN_2);
-}
-
 master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state) {
     if (!player->settings.samples || !player_plan(player, state, true) || !player->plan_is_open) return NULL;
     if (!player->search->opponent_count) return NULL;
-    float error = network_error(player->search);
-    int most_samples = (int)((float)player->settings.samples * error / LATE_ERROR) / player->search->opponent_count;
+    float error = search_network_error(player->search);
+    int most_samples = (int)((float)player->settings.samples * error / SEARCH_LATE_ERROR) / player->search->opponent_count;
     if (most_samples < LEAST_SAMPLES) return NULL;
     /* Choices of equal value differ in nothing that matters, so more are ranked than will be kept. */
     search_choice choices[4 * MOST_CANDIDATES];

@@ -102,8 +102,10 @@ void search_by_channel(master_search *search, int channel, float factor, float w
 /* Fills BY_TURNS with the turns that the seat would need alone, negated. */
 static inline void search_by_turns(master_search *search) { search_by_channel(search, MASTER_TURNS, -1, 0); }
 
-/* Returns the fewest turns that any seat needs at the root, by MASTER_HINDERED. */
-float search_leader_turns(master_search *search);
+/* Returns the usual error of the network's difference between two choices, as measured by many samples.
+ * It grows to SEARCH_LATE_ERROR near the end of a game. */
+float search_network_error(master_search *search);
+#define SEARCH_LATE_ERROR 0.06f
 
 /* Fills BY_NETWORK with chances to win, and BY_EARLIER_NETWORK too if `earlier` is set. */
 void search_by_network(master_search *search, float margin, float haste, bool earlier);
