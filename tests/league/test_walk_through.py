@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import sys
 from collections import Counter
 from hashlib import sha256
 from pathlib import Path
@@ -40,9 +41,11 @@ def text_in(folder):
 
 
 @LINUX_ONLY
-def test_from_the_download_to_the_grades(tmp_path):
+def test_from_the_download_to_the_grades(tmp_path, monkeypatch):
     require_tool("bwrap")
     require_tool("cc")
+    # One entry runs `sphinx`, which an organiser has on the PATH.
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     write_downloads()
     steps = (invoke(*words).stdout for words in documented_commands())
 
