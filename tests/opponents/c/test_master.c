@@ -122,6 +122,7 @@ int main(void) {
     hurried.limit = 3;
     const master_settings settings[] = {master_level(1), master_level(6), master_racer(), hurried, thinking};
     for (int i = 0; i < 5; i++) check_twins(&models[i % 2], settings[i], 4 - i % 3, &random);
+    check_twins(&models[0], master_level(MASTER_LEVELS), 2, &random);
     thinking.samples = MASTER_DEFAULT_SAMPLES + 1; /* the least effort */
     thinking.limit = 2000;
     check_twins(&models[0], thinking, 2, &random);
