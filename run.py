@@ -28,7 +28,7 @@ WINDOWS_TESTS = [
     "tests/files",
     "tests/game",
     "tests/records",
-    "tests/ui/play/test_play_screen.py",
+    "tests/play/test_play_screen.py",
 ]
 WINDOWS_TEST_TOOLS = ["hypothesis", "pytest", "pytest-xdist"]
 

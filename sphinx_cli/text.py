@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 
 # `str.isprintable` rejects these, but they are part of ordinary spelling: the joiners of Persian, Indic
@@ -14,10 +13,6 @@ _EMOJI = range(0x1F000, 0x1FB00)
 
 # Any bytes are valid Latin-1, so a comment in some other code page does not keep a file from opening.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
-
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
-_FILE_NAME_BYTES = 120
 
 
 def decode_text(data: bytes) -> str:
@@ -69,36 +64,6 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(word[:200], known, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Use one of: {', '.join(known)}."
-
-
-def file_name(name: str) -> str:
-    """Return `name` as a file or folder name that is legal on Linux, macOS and Windows.
-
-    Letters of every script and inner spaces are kept. Different names can give the same result: use
-    `file_names` for names that share a folder.
-    """
-    harmless = "".join(char if _is_harmless(char) else "_" for char in unicodedata.normalize("NFC", name))
-    legal = _NOT_IN_FILE_NAMES.sub("_", harmless).encode()[:_FILE_NAME_BYTES].decode(errors="ignore")
-    # Windows drops dots and spaces at the end. A dot at the start hides the file, and a dash makes it a flag.
-    legal = re.sub(r"^[ .-]|[ .]$", "_", legal) or "_"
-    return f"_{legal}" if _WINDOWS_DEVICE.fullmatch(legal) else legal
-
-
-def file_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
-    """Return a `file_name` for each name, distinct even where letter case is ignored, and from `taken`.
-
-    A name that would collide with an earlier one gains `-2`, `-3` and so on.
-    """
-    used, result = {name.casefold() for name in taken}, {}
-    for name in dict.fromkeys(names):
-        candidate = first_choice = file_name(name)
-        repeat = 1
-        while candidate.casefold() in used:
-            repeat += 1
-            candidate = f"{first_choice}-{repeat}"
-        used.add(candidate.casefold())
-        result[name] = candidate
-    return result
 
 
 def _is_harmless(char: str) -> bool:

@@ -12,8 +12,8 @@ from typing import get_args
 
 import numpy as np
 
-from sphinx_cli.analysis.luck import course_of_game, prepare_luck
-from sphinx_cli.analysis.luck_value import Values
+from sphinx_cli.analysis.luck.events import course_of_game, prepare_luck
+from sphinx_cli.analysis.luck.value import Values
 from sphinx_cli.analysis.model import ChanceKind
 from sphinx_cli.records.codec import decode_game
 from sphinx_cli.records.folder import RunFolder

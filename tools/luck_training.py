@@ -1,6 +1,6 @@
 """Trains the two networks behind luck further, in about 20 minutes: `python tools/luck_training.py FOLDER`.
 
-It needs the extra `train`. To ship its files, copy them to sphinx_cli/analysis/data and raise LUCK_VERSION.
+It needs the extra `train`. To ship its files, copy them to analysis/luck/data and raise LUCK_VERSION.
 
 Each generation plays new games between the built-in bots and works out their luck with the latest network.
 The target for a position is its own mean over the rolls, corrected by what the game then showed: TD(lambda)
@@ -21,8 +21,8 @@ import optax
 from attrs import evolve
 from numpy.typing import NDArray
 
-from sphinx_cli.analysis.luck import lotteries
-from sphinx_cli.analysis.luck_value import (
+from sphinx_cli.analysis.luck.events import lotteries
+from sphinx_cli.analysis.luck.value import (
     CLASSIC_NETWORK,
     GENERAL_NETWORK,
     ValuedGame,

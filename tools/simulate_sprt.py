@@ -15,7 +15,7 @@ from attrs import frozen
 from numpy.random import Generator
 from simulated_games import Scenario, play
 
-from sphinx_cli.analysis.luck_store import outcomes_with_luck
+from sphinx_cli.analysis.luck.store import outcomes_with_luck
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Sprt
 from sphinx_cli.stats.sprt import SequentialTest, expected_score

@@ -19,11 +19,11 @@ from time_standings import Greedy, cost
 
 from sphinx_cli.league.editing import editing, save
 from sphinx_cli.league.entries import bot_of
-from sphinx_cli.league.folder import League
 from sphinx_cli.league.pairing import pair_by_strength
-from sphinx_cli.league.record import RunEntry, schedule_digest
 from sphinx_cli.league.running import new_run
 from sphinx_cli.records.codec import encode_game
+from sphinx_cli.records.league import RunEntry, schedule_digest
+from sphinx_cli.records.league_folder import League
 from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.referee.table import Table

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from sphinx_cli import __version__
 from sphinx_cli.analysis.evaluation import judge_version
 from sphinx_cli.analysis.game_analysis import analyse_game
-from sphinx_cli.analysis.luck import LUCK_VERSION
+from sphinx_cli.analysis.luck.events import LUCK_VERSION
 from sphinx_cli.analysis.model import GameAnalysis
 from sphinx_cli.analysis.store import GameStore, Progress
 from sphinx_cli.records.folder import RunFolder

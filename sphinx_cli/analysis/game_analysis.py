@@ -1,7 +1,7 @@
 """Analyses one game: each decision by what its seat knew, and each chance event."""
 
 from sphinx_cli.analysis.evaluation import action_lines
-from sphinx_cli.analysis.luck import course_of_game
+from sphinx_cli.analysis.luck.events import course_of_game
 from sphinx_cli.analysis.model import SAME_CHANCE, Decision, DecisionKind, GameAnalysis
 from sphinx_cli.analysis.questions import Question, questions
 from sphinx_cli.game.actions import Action, parse_action

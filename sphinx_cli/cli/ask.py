@@ -3,26 +3,27 @@
 from pathlib import Path
 
 import click
-import orjson
 from attrs import asdict, evolve
 
 from sphinx_cli.analysis.evaluation import action_lines
 from sphinx_cli.analysis.model import SAME_CHANCE, mark_of
 from sphinx_cli.analysis.questions import Question, find_question
-from sphinx_cli.cli.logged_game import OpenedGame, open_logged_game
 from sphinx_cli.entrants.resolve import refreshed, reread, resolve_bots
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.narration.analysis import change
 from sphinx_cli.records.game import Play
 from sphinx_cli.records.run import Entrant, Run, Settings
+from sphinx_cli.records.verify import CheckedGame
 from sphinx_cli.referee.dialogue_printer import DialoguePrinter
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.seat import Fault, explain
+from sphinx_cli.stats.contest import open_contest
 from sphinx_cli.text import printable, printable_lines
 from sphinx_cli.tournament.bot_flags import BotFlags
-from sphinx_cli.ui.console.analysis_progress import prepare_judge
 from sphinx_cli.ui.console.analysis_text import question_lines
+from sphinx_cli.ui.console.output import print_json
+from sphinx_cli.ui.console.progress import prepare_judge
 
 
 @click.command("ask")
@@ -53,7 +54,7 @@ def command(
     `sphinx analyse` numbers the questions. Without BOT, the bot that was asked then is started as its
     files are now, so you can see whether a change has fixed a mistake.
     """
-    opened = open_logged_game(folder, game)
+    opened = open_contest(folder).open_game(game)
     run, seats = opened.folder.run, opened.record["seats"]
     question = find_question(opened.steps, number)
     asked = seats[question.answer.seat - 1]
@@ -79,7 +80,7 @@ def command(
         }
         answers = {answer: asdict(line) for answer, line in lines.items()}
         result |= {"info": info, "stderr": stderr, "answers": answers}
-        click.echo(orjson.dumps(result, option=orjson.OPT_INDENT_2))
+        print_json(result)
         return
     notes = {action: "then and now"} if action == played else {action: "now", played: "then"}
     click.echo("\n".join(question_lines(question, seats, lines, notes)) + "\n")
@@ -119,7 +120,7 @@ def _logged_clock(clock: TimeControl, question: Question) -> TimeControl:
 
 
 def _ask(
-    entrant: Entrant, settings: Settings, game: OpenedGame, question: Question, dialogue: bool
+    entrant: Entrant, settings: Settings, game: CheckedGame, question: Question, dialogue: bool
 ) -> tuple[Play, str]:
     """Tell a new process all that the seat had been told, and return its answer and its stderr."""
     record, seat = game.record, question.answer.seat

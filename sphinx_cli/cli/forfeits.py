@@ -1,13 +1,11 @@
 """`sphinx forfeits`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from sphinx_cli.league.folder import League, is_league
-from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.tournament.field import bot_named
+from sphinx_cli.names import find_name
+from sphinx_cli.stats.contest import open_contest
 from sphinx_cli.ui.console.progress import forfeit_story
 
 
@@ -20,33 +18,16 @@ def command(path: Path, name: str | None, everything: bool) -> None:
 
     DIR is a run or a league.
     """
-    stories = (
-        _in_league(League(path), name, everything) if is_league(path) else _in_run(RunFolder(path), name)
-    )
-    found = False
-    for story in stories:
-        found = True
-        click.echo(story + "\n")
-    if not found:
-        click.echo("No forfeits.")
-
-
-def _in_run(folder: RunFolder, typed: str | None) -> Iterator[str]:
-    name = None if typed is None else bot_named(typed, folder.run.names, "--bot")
-    for outcome in folder.outcomes():
-        for forfeit in outcome.forfeits:
-            if name in (None, outcome.seats[forfeit["seat"] - 1]):
-                yield forfeit_story(outcome, forfeit)
-
-
-def _in_league(league: League, typed: str | None, everything: bool) -> Iterator[str]:
-    """Yield the forfeits that the table shows: those of current versions, in games that count."""
-    name = None if typed is None else league.entrant_named(typed).name
-    for run in league.runs:
-        for outcome in run.folder.outcomes():
+    contest, found = open_contest(path), False
+    name = None if name is None else find_name(name, contest.names, "--bot")
+    for stage in contest.all_stages:
+        for outcome in stage.folder.outcomes():
             for forfeit in outcome.forfeits:
                 bot = outcome.seats[forfeit["seat"] - 1]
                 if name in (None, bot) and (
-                    everything or (run.is_current(bot) and run.counts(outcome.seats))
+                    everything or (stage.is_current(bot) and stage.counts(outcome.seats))
                 ):
-                    yield forfeit_story(outcome, forfeit, run.label(outcome.game))
+                    found = True
+                    click.echo(forfeit_story(outcome, forfeit, stage.label(outcome.game)) + "\n")
+    if not found:
+        click.echo("No forfeits.")

@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from attrs import asdict
 
 from sphinx_cli import limits
-from sphinx_cli.cli.results import details_option, print_results, print_warnings
-from sphinx_cli.cli.run_options import Handler, clock_options, machine_options, rule_options
+from sphinx_cli.cli.results import details_option, print_results
+from sphinx_cli.cli.run_options import Handler, clock_options, machine_options, rule_options, setting_option
 from sphinx_cli.errors import InputError
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.text import plural, printable
+from sphinx_cli.ui.console.league_entries import entries_table
+from sphinx_cli.ui.console.output import print_json, warn
 
 if TYPE_CHECKING:
-    from sphinx_cli.league.adding import AddRequest
+    from sphinx_cli.league.adding import AddedEntry, AddRequest
     from sphinx_cli.tournament.session import PlayOptions
 
 _GAMES = click.IntRange(1, limits.GAMES)
@@ -54,9 +57,9 @@ def command() -> None:
 @click.option("--title", help="The heading of the pages and the feedback.  [the folder's name]")
 @click.option("--bot", "bots", multiple=True, metavar="[NAME=]PATH", help="Add a bot at once.")
 @click.option("--bots", "folders", multiple=True, metavar="DIR", help="Add every submission in DIR at once.")
-@click.option("--players", type=int, metavar="N", help="Seats at a table, 2 to 4.  [2]")
-@click.option("--games-per-bot", type=int, metavar="N", help="The default for `league play`.")
-@click.option("--games", type=int, metavar="N", help="The default for `league final`.  [100]")
+@setting_option("players")
+@setting_option("games_per_bot", help="The default for `league play`.")
+@setting_option("games", help="The default for `league final`.  [100]")
 @click.option("--duplicate/--no-duplicate", default=None, hidden=True)  # refused, with the reason
 @click.option("--seed", hidden=True)
 @click.option("--gauntlet", multiple=True, hidden=True)
@@ -78,8 +81,6 @@ def new(
     It draws a secret, from which all deals follow, and prints a commitment to it. Give that to the entrants
     now. With --sandbox, entries cannot use the built-in opponents, unless you add --no-fair-play.
     """
-    import json
-
     from sphinx_cli.league.adding import parse_source
     from sphinx_cli.league.creation import new_league, sources_of
     from sphinx_cli.tournament.config import TournamentConfig, config_of_flags, read_config
@@ -87,13 +88,14 @@ def new(
     config, requests = read_config(file) if file else (TournamentConfig(), [])
     config = config.overridden_by(config_of_flags(bot_folders=list(folders), **flags))
     sources = [*sources_of(config, requests), *map(parse_source, bots)]
-    record = new_league(folder, config, title, file, lambda text: print_warnings([text]))
-    click.echo(
-        json.dumps({"commitment": record.commitment}) if as_json else f"Commitment: {record.commitment}"
-    )
+    record = new_league(folder, config, title, file, warn)
+    if as_json:
+        print_json({"commitment": record.commitment})
+    else:
+        click.echo(f"Commitment: {record.commitment}")
     _advise(f"Give this to the entrants now. Next: {_league_command('add', folder, 'PATH')}")
     if sources:
-        click.echo(_add(folder, sources, by_name=False, concurrency=None, as_json=False), err=as_json)
+        click.echo(entries_table(*_add(folder, sources, by_name=False, concurrency=None)), err=as_json)
 
 
 @command.command("add", short_help="Take in submissions and resubmissions, and check them.")
@@ -113,7 +115,11 @@ def add(folder: Path, paths: tuple[str, ...], by_name: bool, concurrency: int | 
     """
     from sphinx_cli.league.adding import parse_source
 
-    click.echo(_add(folder, list(map(parse_source, paths)), by_name, concurrency, as_json))
+    rows, playing = _add(folder, list(map(parse_source, paths)), by_name, concurrency)
+    if as_json:
+        print_json({"entries": [asdict(row) for row in rows]})
+    else:
+        click.echo(entries_table(rows, playing))
 
 
 @command.command("play", short_help="Bring each current entry up to a number of games.")
@@ -206,23 +212,23 @@ def feedback(folder: Path, out: Path, games: int, concurrency: int | None) -> No
 
     A folder has the entrant's own build output, forfeits, stderr and worst decisions. Send it as it is.
     """
-    from sphinx_cli.league.contest import contest_of
     from sphinx_cli.league.feedback import analyse_recent_games, read_dossiers
-    from sphinx_cli.league.folder import GRADES_FILE, League
+    from sphinx_cli.league.feedback_files import copy_warnings, require_feedback_folder, write_feedback
+    from sphinx_cli.records.league_folder import GRADES_FILE, League
+    from sphinx_cli.stats.contest import contest_of
     from sphinx_cli.stats.standings import read_standings
-    from sphinx_cli.ui.console.analysis_progress import work_progress
-    from sphinx_cli.ui.console.league_feedback import copy_warnings, refuse_unfit_folder, write_feedback
+    from sphinx_cli.ui.console.progress import work_progress
 
     league = League(folder)
-    refuse_unfit_folder(league, out)
+    require_feedback_folder(league, out)
     standings, dossiers = read_standings(contest_of(league)), read_dossiers(league, games)
     try:
         with work_progress("Analysing") as progress:
             analyse_recent_games(league, dossiers, concurrency or league.record.concurrency, progress)
     except InputError as error:
-        print_warnings([f"The feedback has no worst decisions. {error}"])
+        warn(f"The feedback has no worst decisions. {error}")
     write_feedback(league, standings, dossiers, out)
-    print_warnings(standings.warnings)
+    warn(*standings.warnings)
     for line in copy_warnings(league, dossiers):
         click.echo(line)
     click.echo(printable(f"Wrote {plural(len(dossiers), 'folder')} in {out}, and {out / GRADES_FILE}"))
@@ -238,19 +244,19 @@ def close(folder: Path, out: Path, info: bool) -> None:
     Anybody can check that folder with `sphinx verify`. It has no stderr, no sources and no local paths.
     A closed league can be published again.
     """
-    from sphinx_cli.league.contest import contest_of, open_contest
     from sphinx_cli.league.editing import editing
-    from sphinx_cli.league.publication import close_league, publish_logs, refuse_unfit_folder
+    from sphinx_cli.league.publication import close_league, publish_logs, require_site_folder
     from sphinx_cli.report.privacy import Censor
     from sphinx_cli.report.site import ReportOptions, write_report
+    from sphinx_cli.stats.contest import contest_of, open_contest
 
     with editing(folder, even_closed=True) as league:
-        refuse_unfit_folder(league, out)
+        require_site_folder(league, out)
         out.mkdir(parents=True, exist_ok=True)
         close_league(league)
         publish_logs(league, out, Censor(contest_of(league)), info)
     # The pages are made from the published logs, so they cannot show more than those do.
-    print_warnings(write_report(open_contest(out), out, ReportOptions(info=info)).standings.warnings)
+    warn(*write_report(open_contest(out), out, ReportOptions(info=info)).standings.warnings)
     click.echo(f"Commitment: {league.record.commitment}\nSecret: {league.record.secret}")
     check = quote_command(["sphinx", "verify", str(out), "--commitment", league.record.commitment])
     _advise(f"The league is closed. Publish the folder {out}. Anybody can check it with:")
@@ -259,17 +265,16 @@ def close(folder: Path, out: Path, info: bool) -> None:
 
 
 def _add(
-    folder: Path, sources: Sequence["AddRequest"], by_name: bool, concurrency: int | None, as_json: bool
-) -> str:
-    """Add the sources, and return the table."""
+    folder: Path, sources: Sequence["AddRequest"], by_name: bool, concurrency: int | None
+) -> tuple[Sequence["AddedEntry"], int]:
+    """Add the sources. Return what became of each, and how many entries are in play."""
     from sphinx_cli.league.adding import add_entries
     from sphinx_cli.league.editing import editing
-    from sphinx_cli.ui.console.league_entries import entries_json, entries_table
     from sphinx_cli.ui.console.progress import RunProgress
 
     with editing(folder) as league, RunProgress() as progress:
         rows = add_entries(league, sources, by_name, concurrency, progress)
-    return entries_json(rows) if as_json else entries_table(rows, len(league.playing))
+    return rows, len(league.playing)
 
 
 def _play_options(flags: dict[str, Any], *words: object) -> "PlayOptions":

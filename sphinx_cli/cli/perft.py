@@ -1,6 +1,5 @@
 """`sphinx perft`."""
 
-import json
 from pathlib import Path
 
 import click
@@ -10,6 +9,7 @@ from sphinx_cli.engine.perft import count_turn, divide_turn
 from sphinx_cli.engine.search import SearchBudgetExceeded
 from sphinx_cli.errors import InputError
 from sphinx_cli.kit.game import load_board, read_position
+from sphinx_cli.ui.console.output import print_json
 from sphinx_cli.wire.position import position_line
 
 
@@ -36,7 +36,7 @@ def command(position: tuple[str, ...], board: Path | None, divide: bool, as_json
         raise InputError(f"This turn is too large to count: {error}. Use smaller or fewer dice.") from None
     if as_json:
         divided = {"divide": {step: asdict(count) for step, count in parts.items()}} if divide else {}
-        click.echo(json.dumps({"position": position_line(state), **asdict(total), **divided}))
+        print_json({"position": position_line(state), **asdict(total), **divided})
         return
     click.echo(position_line(state))
     for step, count in parts.items():

@@ -11,10 +11,9 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import layout_of, read_board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
 from sphinx_cli.opponents.master.levels import LEVELS
-from sphinx_cli.records.saved_game import SavedGame, unfinished_games
-from sphinx_cli.ui.play.guide import guided_game
-from sphinx_cli.ui.play.history import finished_games
-from sphinx_cli.ui.play.new_games import (
+from sphinx_cli.play.guide import guided_game
+from sphinx_cli.play.history import finished_games
+from sphinx_cli.play.new_games import (
     DEFAULT_MOVETIME_MS,
     ListGames,
     NewGame,
@@ -23,9 +22,10 @@ from sphinx_cli.ui.play.new_games import (
     ReviewGame,
     new_run,
 )
-from sphinx_cli.ui.play.seating import seat_players
-from sphinx_cli.ui.play.session import Session
-from sphinx_cli.ui.widgets.terminal import can_draw
+from sphinx_cli.play.seating import seat_players
+from sphinx_cli.records.saved_game import SavedGame, unfinished_games
+from sphinx_cli.ui.lines.terminal import can_draw
+from sphinx_cli.ui.session import Session
 
 # The flags that set up a new game.
 _SET_UP = ("level", "people", "seats", "seed", "board", "max_rounds", "movetime", "no_reminders")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from sphinx_cli.cli import train
+from sphinx_cli.ui.console.progress import work_progress
 
 
 @click.command("prepare")
@@ -37,12 +38,13 @@ def command(board_file: str | None, games: int | None, out: Path | None) -> None
         return
     if games:
         train.require_libraries()
-    if out:
-        solution = preparation.solve(
-            board, files.make_writable(out) / files.solution_name(board), train.show_solving
-        )
-    else:
-        solution = preparation.load_or_solve(board, train.show_solving)
+    with work_progress(train.SOLVING) as progress:
+        if out:
+            solution = preparation.solve(
+                board, files.make_writable(out) / files.solution_name(board), progress
+            )
+        else:
+            solution = preparation.load_or_solve(board, progress)
     click.echo(f"One player alone needs {solution.turns_from_start:.2f} turns on average.")
     click.echo(f"Solution: {solution.path}")
     if games:

@@ -6,15 +6,16 @@ from pathlib import Path
 import click
 
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.folder import open_game
+from sphinx_cli.play.history import finished_games
+from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.records.folder import GAMES_FILE, RunFolder
 from sphinx_cli.records.saved_game import newest_first
 from sphinx_cli.records.transcript import seat_input
+from sphinx_cli.records.verify import open_game
 from sphinx_cli.records.writer import RUNS_FOLDER
-from sphinx_cli.ui.play.history import finished_games
-from sphinx_cli.ui.replay.steps import LoggedGame, open_finished
-from sphinx_cli.ui.widgets.preparation import prepare_master
-from sphinx_cli.ui.widgets.terminal import can_draw, say, shows_unicode
+from sphinx_cli.stats.contest import open_contest
+from sphinx_cli.ui.console.progress import prepare_master
+from sphinx_cli.ui.lines.terminal import can_draw, say, shows_unicode
 
 
 @click.command("replay")
@@ -43,7 +44,8 @@ def command(
     """
     if protocol and stderr:
         raise InputError("Give --protocol or --stderr, not both.")
-    game = open_finished(*(open_game(folder, game_name) if folder else _latest_game()))
+    opened = open_contest(folder).open_game(game_name) if folder else open_game(*_latest_game())
+    game = LoggedGame(opened.folder.run, opened.record)
     record = game.record
     if (seat or 0) > len(record["seats"]) or (protocol and not seat):
         seats = ", ".join(f"{number} ({name!r})" for number, name in enumerate(record["seats"], 1))
@@ -75,8 +77,8 @@ def _latest_game() -> tuple[RunFolder, int]:
 def _show(game: LoggedGame, seat: int | None, step: int, plain: bool) -> None:
     prepare_master(game.run.board)
     if not plain and can_draw():
-        from sphinx_cli.ui.replay.screen import ReplayScreen
-        from sphinx_cli.ui.widgets.app import run_screen
+        from sphinx_cli.ui.screens.app import run_screen
+        from sphinx_cli.ui.screens.replay_screen import ReplayScreen
 
         run_screen(ReplayScreen(game, seat, step))
     elif plain or not shows_unicode():

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from sphinx_cli.cli.results import open_folders, print_warnings, rating_options
+from sphinx_cli.cli.results import rating_options
 from sphinx_cli.text import plural, printable
+from sphinx_cli.ui.console.output import warn
 
 
 def _replay_count(_context: click.Context, _option: click.Parameter, text: str) -> int | None:
@@ -69,11 +70,12 @@ def command(
     """
     from sphinx_cli.report.catalogue import parse_wanted
     from sphinx_cli.report.site import ReportOptions, write_report
+    from sphinx_cli.stats.contest import open_contest
     from sphinx_cli.stats.standings import RatingOptions
-    from sphinx_cli.ui.console.analysis_progress import work_progress
+    from sphinx_cli.ui.console.progress import work_progress
 
     out = out or folders[0] / "report"
-    contest = open_folders(folders)
+    contest = open_contest(*folders)
     options = ReportOptions(
         title=title and printable(title),
         replays=replays,
@@ -81,11 +83,11 @@ def command(
         rating=RatingOptions(**rating),
         analyse=analyse,
         # A league's entrants compete for weeks, so what their bots say stays private unless asked for.
-        info=contest.path is None if info is None else info,
+        info=contest.league is None if info is None else info,
     )
     with work_progress("Analysing") as progress:
         written = write_report(contest, out, options, progress)
-    print_warnings(written.standings.warnings)
+    warn(*written.standings.warnings)
     summary = f"{plural(written.games, 'game')}, {written.replays:,} with a replay."
     if written.replays < written.games and replays is not None:
         summary += " For others, add --game N or --replays all."

@@ -1,19 +1,16 @@
-"""What the commands that end in standings share: their flags, and how they open and print a contest."""
+"""What the commands that end in standings share: their flags, and how they print a contest."""
 
 import math
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import click
 
 from sphinx_cli import limits
-from sphinx_cli.errors import InputError
 from sphinx_cli.text import printable
-
-if TYPE_CHECKING:
-    from sphinx_cli.stats.contest import Contest
+from sphinx_cli.ui.console.output import print_json, warn
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -40,7 +37,7 @@ def rating_options(handler: Handler) -> Handler:
     luck_adjusted = click.option(
         "--luck-adjusted/--no-luck-adjusted",
         default=None,
-        help="Rate each game's result less its luck.  [off, or a league's own setting]",
+        help="Rate each game's result less its luck.  [as it was played]",
     )
     return exclude(anchor(luck_adjusted(handler)))
 
@@ -65,19 +62,6 @@ def _parse_anchor(
     return name.strip(), elo
 
 
-def open_folders(paths: Sequence[Path]) -> "Contest":
-    """Return the contest in one league's folder, or in the folders of runs."""
-    from sphinx_cli.league.contest import is_league, open_contest
-    from sphinx_cli.stats.contest import contest_of_runs
-
-    league = next(filter(is_league, paths), None)
-    if league is None:
-        return contest_of_runs(paths)
-    if len(paths) > 1:
-        raise InputError(f"{league} is a league, which cannot be rated with other folders. Name it alone.")
-    return open_contest(league)
-
-
 def print_results(
     paths: Sequence[Path],
     output: Literal["table", "json", "csv"],
@@ -88,24 +72,21 @@ def print_results(
     anchor: tuple[str, float] | None = None,
 ) -> None:
     """Print the standings of these folders to stdout, and any warnings about them to stderr."""
+    from sphinx_cli.stats.contest import open_contest
     from sphinx_cli.stats.export import as_csv, as_json
     from sphinx_cli.stats.standings import RatingOptions, read_standings
-    from sphinx_cli.ui.console.analysis_progress import work_progress
+    from sphinx_cli.ui.console.progress import work_progress
 
     options = RatingOptions(exclude=exclude, anchor=anchor, luck_adjusted=luck_adjusted)
     with work_progress("Luck") as progress:
-        standings = read_standings(open_folders(paths), options, progress=progress)
-    print_warnings(standings.warnings)
+        standings = read_standings(open_contest(*paths), options, progress=progress)
+    warn(*standings.warnings)
     if output == "table":
         from sphinx_cli.ui.console.standings_table import print_standings
 
         print_standings(standings, details)
+    elif output == "json":
+        print_json(as_json(standings))
     else:
-        sys.stdout.write(as_json(standings) if output == "json" else as_csv(standings))
+        sys.stdout.write(as_csv(standings))
     sys.stdout.flush()
-
-
-def print_warnings(warnings: Sequence[str]) -> None:
-    """Print each warning to stderr."""
-    for warning in warnings:
-        click.echo(f"Warning: {warning}", err=True)

@@ -6,14 +6,13 @@ from typing import Any
 import click
 
 from sphinx_cli.cli.results import details_option, print_results
-from sphinx_cli.cli.run_options import machine_options, stop_option
+from sphinx_cli.cli.run_options import machine_options, setting_option
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.folder import is_league
 from sphinx_cli.league.play import resume_league
-from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.league_folder import is_league
 from sphinx_cli.tournament.config import config_of_flags
 from sphinx_cli.tournament.session import PlayOptions, resume_run
-from sphinx_cli.tournament.tuning.folder import is_tuning
+from sphinx_cli.tuning.folder import is_tuning
 from sphinx_cli.ui.console.progress import RunProgress
 
 
@@ -25,7 +24,7 @@ from sphinx_cli.ui.console.progress import RunProgress
 )
 @click.option("--accept-changes", is_flag=True, help="Go on although a bot's files have changed.")
 @click.option("--skip-broken", is_flag=True, help="Go on although a bot cannot start; it forfeits its games.")
-@stop_option
+@setting_option("stop_on_forfeits")
 @machine_options
 @details_option
 def command(folder: Path, accept_changes: bool, as_json: bool, details: bool, **flags: Any) -> None:
@@ -47,11 +46,9 @@ def command(folder: Path, accept_changes: bool, as_json: bool, details: bool, **
 
         resume_tuning(folder, options, as_json)
         return
-    luck_adjusted = None  # a league has its own setting
     with RunProgress() as progress:
         if is_league(folder):
             resume_league(folder, options, progress)
         else:
             resume_run(folder, options, progress, given.games, given.games_per_bot)
-            luck_adjusted = RunFolder(folder).run.settings.luck_adjusted
-    print_results([folder], "json" if as_json else "table", details=details, luck_adjusted=luck_adjusted)
+    print_results([folder], "json" if as_json else "table", details=details)

@@ -7,35 +7,28 @@ import click
 from attrs import evolve
 
 from sphinx_cli.cli.results import details_option
-from sphinx_cli.cli.run_options import game_options, machine_options, play_and_print, take_bot_flags
+from sphinx_cli.cli.run_options import (
+    game_options,
+    machine_options,
+    play_and_print,
+    setting_option,
+    setting_options,
+    take_bot_flags,
+)
 from sphinx_cli.entrants.resolve import parse_bot
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.tournament.config import TournamentConfig, config_of_flags, read_config
 from sphinx_cli.tournament.field import refuse_too_many, requests_in
 from sphinx_cli.tournament.start import RunRequest
+from sphinx_cli.ui.console.output import warn
 
 
 @click.command("tournament")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Enter a bot.")
 @click.option("--bots", "folders", multiple=True, metavar="DIR", help="Enter every bot folder in DIR.")
-@click.option(
-    "--name-by-folder",
-    is_flag=True,
-    default=None,
-    help="Name each bot of --bots after its folder, not by its bot.toml.",
-)
-@click.option("--skip-broken", is_flag=True, default=None, help="Play without the bots that cannot start.")
-@click.option("--players", type=int, metavar="N", help="Seats at a table, 2 to 4.  [2]")
-@click.option(
-    "--gauntlet", multiple=True, metavar="NAME", help="Play only the tables of this bot. Can be repeated."
-)
-@click.option(
-    "--games-per-bot",
-    type=int,
-    metavar="N",
-    help="Play balanced rounds, not a round-robin, until each bot has N games.",
-)
+@setting_options("name_by_folder", "skip_broken", "players", "games_per_bot")
+@setting_option("gauntlet", multiple=True)
 @game_options
 @machine_options
 @details_option
@@ -59,7 +52,7 @@ def command(
     if config.name_by_folder and not config.bot_folders:
         raise click.UsageError("--name-by-folder names the bots of --bots DIR. Add that, or leave it out.")
     for folder in config.bot_folders:
-        requests += requests_in(Path(folder), bool(config.name_by_folder), _warn)
+        requests += requests_in(Path(folder), bool(config.name_by_folder), warn)
         refuse_too_many(requests)
     flagged = [parse_bot(text) for text in bots]
     replaced = frozenset(request.name for request in flagged)
@@ -69,7 +62,3 @@ def command(
         kind="tournament", config=config, bots=requests, bot_flags=bot_flags, config_file=file
     )
     play_and_print(request, as_json, details)
-
-
-def _warn(text: str) -> None:
-    click.echo(f"Warning: {text}", err=True)

@@ -1,8 +1,5 @@
 """`sphinx train`: trains master's network by self-play."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
@@ -11,13 +8,14 @@ import click
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.ui.console.progress import RunProgress, work_progress
 
 if TYPE_CHECKING:
     from sphinx_cli.opponents.master.solution import Solution
 
 GAME_COUNT: Final = click.IntRange(10, limits.GAMES)
+SOLVING: Final = "Solving the board"
 DEFAULT_SEED: Final = "training"
-_LINES_PER_RUN: Final = 20
 
 
 @click.command("train")
@@ -25,7 +23,7 @@ _LINES_PER_RUN: Final = 20
 @click.option("--board", "board_file", metavar="FILE", help="The board; by default the classic one.")
 @click.option("--seed", default=DEFAULT_SEED, metavar="TEXT", help="Other seeds give other games.")
 @click.option(
-    "--from-scratch", is_flag=True, help="Start from the first release's network, not the present one."
+    "--from-scratch", is_flag=True, help="Start from the network for any board, not this board's own."
 )
 @click.option(
     "--out",
@@ -43,12 +41,9 @@ def command(games: int, board_file: str | None, seed: str, from_scratch: bool, o
 
     board = load_board(board_file)
     require_libraries()
-    train(load_or_solve(board, show_solving), games, out, seed, from_scratch)
-
-
-def show_solving(done: int, total: int) -> None:
-    """Print a line on stderr for a pass of the solver."""
-    click.echo(f"solving: pass {done} of about {total}", err=True)
+    with work_progress(SOLVING) as progress:
+        solution = load_or_solve(board, progress)
+    train(solution, games, out, seed, from_scratch)
 
 
 def require_libraries() -> None:
@@ -68,8 +63,8 @@ def train(
     if course.work_folder.exists():
         click.echo(f"Resuming from {course.work_folder}", err=True)
     try:
-        with _showing_progress(games) as progress:
-            result = course.run(games, progress)
+        with RunProgress() as progress:
+            result = course.run(games, lambda doing, done: progress.working(doing.capitalize(), done, games))
     except KeyboardInterrupt:
         click.echo("Interrupted. The same command resumes the training.", err=True)
         raise
@@ -89,29 +84,3 @@ def train(
     click.echo(f"Network: {result.path}")
     if not out:
         click.echo("master now plays with it on this board. Delete the file to go back.")
-
-
-@contextmanager
-def _showing_progress(games: int) -> Iterator[Callable[[str, int], None]]:
-    if not sys.stderr.isatty():
-        yield _lines(games)
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    columns = "{task.description:8}", MofNCompleteColumn(), "games", BarColumn(24), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=600) as bar:
-        task = bar.add_task("playing", total=games)
-        yield lambda doing, done: bar.update(task, description=doing, completed=done)
-
-
-def _lines(games: int) -> Callable[[str, int], None]:
-    shown = None
-
-    def show(doing: str, done: int) -> None:
-        nonlocal shown
-        if shown != (stage := (doing, done * _LINES_PER_RUN // games)):
-            shown = stage
-            click.echo(f"{doing}: {done:,} of {games:,} games", err=True)
-
-    return show

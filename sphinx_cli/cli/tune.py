@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import orjson
 
 from sphinx_cli import limits
 from sphinx_cli.cli.run_options import clock_options, machine_options, rule_options
@@ -12,9 +11,10 @@ from sphinx_cli.text import printable
 from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import config_of_flags
 from sphinx_cli.tournament.session import PlayOptions
-from sphinx_cli.tournament.tuning.folder import open_tuning
-from sphinx_cli.tournament.tuning.start import DEFAULT_GAMES, TuningRequest, start_tuning
-from sphinx_cli.tournament.tuning.tuner import TuningResult, tune
+from sphinx_cli.tuning.folder import open_tuning
+from sphinx_cli.tuning.start import DEFAULT_GAMES, TuningRequest, start_tuning
+from sphinx_cli.tuning.tuner import TuningResult, tune
+from sphinx_cli.ui.console.output import print_json
 from sphinx_cli.ui.console.tuning import TuningProgress, result_json, result_lines
 
 
@@ -84,7 +84,7 @@ def resume_tuning(path: Path, options: PlayOptions, as_json: bool) -> None:
 
 def _print(result: TuningResult, as_json: bool) -> None:
     if as_json:
-        click.echo(orjson.dumps(result_json(result), option=orjson.OPT_INDENT_2))
+        print_json(result_json(result))
     else:
         click.echo("\n".join(result_lines(result)))
     click.echo(f"Every game is logged under {printable(str(result.tuning.path))}", err=True)

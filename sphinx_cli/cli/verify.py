@@ -1,18 +1,19 @@
 """`sphinx verify`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import click
 
+from sphinx_cli.analysis.luck.check import luck_problems
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.league.folder import League, is_league
 from sphinx_cli.league.verify import verify_league
 from sphinx_cli.records.folder import GameSet, RunFolder
+from sphinx_cli.records.league_folder import League, is_league
 from sphinx_cli.records.verify import problems_in
 from sphinx_cli.text import plural, printable
-from sphinx_cli.tournament.luck_check import luck_problems
 from sphinx_cli.ui.console.progress import RunProgress
 
 _MOST_SHOWN = 100
@@ -52,7 +53,9 @@ def _luck_problems(folders: Mapping[str, RunFolder]) -> Iterator[str]:
         found = [
             label + problem
             for label, folder in folders.items()
-            for problem in luck_problems(folder, progress)
+            for problem in luck_problems(
+                folder, partial(progress.working, "Checking the stored luck"), progress.warn
+            )
         ]
     yield from found  # once the bar has gone
 

@@ -10,9 +10,9 @@ from typing import Final
 from attrs import frozen
 
 from sphinx_cli import limits
+from sphinx_cli.disk import replace_file
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.records.folder import GAMES_FILE, RUN_FILE
-from sphinx_cli.records.writer import replace_file
 from sphinx_cli.text import printable, shorten
 
 BUILD_STAMP: Final = ".sphinx-build"

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import sphinx_cli
-from sphinx_cli.files.user_folders import cache_folders
+from sphinx_cli.files.user_folders import cache_folder
 
 # In the package: the opponents, what exposes them, and the compiled form of players.py.
 _FORBIDDEN = {"opponents", "analysis", "envs", "players", "players.py", "__pycache__"}
@@ -29,7 +29,7 @@ def forbidden_copies(folders: Iterable[Path]) -> tuple[set[Path], set[Path]]:
     forbidden parts then do not exist, whereas an empty folder could still be imported.
     """
     packages = {Path(sphinx_cli.__file__).parent.resolve()}.union(*map(_packages_in, folders))
-    forbidden = packages | {folder.resolve() for folder in cache_folders()}
+    forbidden = packages | {cache_folder().resolve()}
     for checkout in (package.parent for package in packages):
         if os.path.exists(checkout / "pyproject.toml"):
             forbidden |= {(checkout / name).resolve() for name in _CHECKOUT_COPIES}

@@ -13,7 +13,7 @@ from sphinx_cli.entrants.fair_play import forbidden_copies
 from sphinx_cli.entrants.file_kinds import shebang
 from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.entrants.resolve import main_file
-from sphinx_cli.files.user_folders import cache_folder, cache_folders
+from sphinx_cli.files.user_folders import cache_folder
 from sphinx_cli.process.sandbox import Confinement, system_paths
 from sphinx_cli.records.run import Entrant
 
@@ -101,7 +101,7 @@ def _common_runtime_paths() -> set[Path]:
 
 def _own_runtime_paths(entrant: Entrant) -> set[Path]:
     """Return the installations of the bot's own tools, and what the organiser allowed it."""
-    paths = set(cache_folders()) if entrant.kind == "builtin" else set()
+    paths = {cache_folder()} if entrant.kind == "builtin" else set()
     for program in (*entrant.command[:1], *entrant.build[:1], *shebang(Path(entrant.command[0]))[:1]):
         found = shutil.which(program)
         # The entrant writes its `bot.toml`, so that can only ask for what is on the organiser's PATH.

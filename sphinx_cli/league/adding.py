@@ -12,19 +12,19 @@ from typing import Literal, NamedTuple, TypeAlias
 from attrs import Factory, evolve, frozen
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.intake.platforms import read_labels
-from sphinx_cli.entrants.intake.receiving import Intake, Received
-from sphinx_cli.entrants.intake.splitting import Context, are_one_each
 from sphinx_cli.entrants.resolve import BrokenBot, clean_name
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.editing import save
 from sphinx_cli.league.entries import bot_of, checked, with_digests
-from sphinx_cli.league.folder import League
+from sphinx_cli.league.intake.platforms import read_labels
+from sphinx_cli.league.intake.receiving import Intake, Received
+from sphinx_cli.league.intake.splitting import Context, are_one_each
 from sphinx_cli.league.naming import Claim, find_owners
-from sphinx_cli.league.record import Member, Version
+from sphinx_cli.names import listed
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.process import system
-from sphinx_cli.stats.roster import listed
+from sphinx_cli.records.league import Member, Version
+from sphinx_cli.records.league_folder import League
 from sphinx_cli.text import is_printable, printable, shorten
 from sphinx_cli.tournament.listener import RunListener
 

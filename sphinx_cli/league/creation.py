@@ -11,10 +11,10 @@ from sphinx_cli.entrants.resolve import BotRequest
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
 from sphinx_cli.league.adding import AddRequest
-from sphinx_cli.league.editing import create_league, refuse_used_folder
-from sphinx_cli.league.record import LeagueRecord
-from sphinx_cli.league.secret import commitment_to, new_secret
+from sphinx_cli.league.editing import create_league, require_league_folder
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
+from sphinx_cli.records.league import LeagueRecord
+from sphinx_cli.records.secret import commitment_to, new_secret
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.tournament.config import TournamentConfig
@@ -32,7 +32,7 @@ def new_league(
     path: Path, config: TournamentConfig, title: str | None, file: Path | None, warn: Callable[[str], None]
 ) -> LeagueRecord:
     """Make a league with these settings, which came from `file` if there is one. Return its record."""
-    refuse_used_folder(path)
+    require_league_folder(path)
     for key, reason in _REFUSED.items():
         if getattr(config, key):
             raise InputError(f"{reason}. Leave out --{key}, and `{key}` in the file.")

@@ -5,31 +5,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import filelock
 import orjson
 from attrs import asdict
 
+from sphinx_cli.disk import locked, replace_file, require_free
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.folder import COMMITMENT_FILE, LEAGUE_FILE, SECRET_FILE, League, is_league
-from sphinx_cli.league.record import LeagueRecord, Member
-from sphinx_cli.records.writer import replace_file
+from sphinx_cli.records.league import LeagueRecord, Member
+from sphinx_cli.records.league_folder import COMMITMENT_FILE, LEAGUE_FILE, SECRET_FILE, League, is_league
 from sphinx_cli.text import printable, shorten
 
-_LOCK_FILE = ".lock"
 _REASON_CHARS = 500
 
 
-def refuse_used_folder(path: Path) -> None:
+def require_league_folder(path: Path) -> None:
     """Raise InputError unless a new league can be made at `path`."""
     if is_league(path):
         raise InputError(f"{path} already holds a league, which is never overwritten. Choose another folder.")
-    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
-        raise InputError(f"{path} exists and is not an empty folder. Choose another folder.")
+    require_free(path, "folder")
 
 
 def create_league(path: Path, record: LeagueRecord, secret: str) -> None:
     """Write a new league's folder. Only its owner can read the secret."""
-    refuse_used_folder(path)
+    require_league_folder(path)
     path.mkdir(parents=True, exist_ok=True)
     with open(path / SECRET_FILE, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(f"{secret}\n".encode())
@@ -62,13 +59,7 @@ def editing(path: Path, even_closed: bool = False) -> Iterator[League]:
     """Yield the league, locked against other commands that change it. The lock ends with the process."""
     if (closed := League(path).record.closed) and not even_closed:
         raise _closed_error(path, closed)
-    try:
-        lock = filelock.FileLock(path / _LOCK_FILE).acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(
-            f"{path} is in use by another `sphinx league` command. Wait for that one, or stop it first."
-        ) from None
-    with lock:
+    with locked(path, "another `sphinx league` command"):
         league = League(path)
         if league.record.closed and not even_closed:
             raise _closed_error(path, league.record.closed)

@@ -10,15 +10,15 @@ from attrs import evolve
 
 from sphinx_cli.check.conversation import Failure
 from sphinx_cli.check.report import check_bot
+from sphinx_cli.disk import replace_file
 from sphinx_cli.entrants.bot_files import is_code
 from sphinx_cli.entrants.fingerprint import changed_files, fingerprint
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
-from sphinx_cli.league.folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
 from sphinx_cli.league.privacy import Scrubber
-from sphinx_cli.league.record import FailedStep, Member, Version
+from sphinx_cli.records.league import FailedStep, Member, Version
+from sphinx_cli.records.league_folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.records.writer import replace_file
 from sphinx_cli.text import printable, shorten
 
 _HIDDEN_MODULES = re.compile(r"(sphinx_cli[./]|cannot import name ')(opponents|analysis|envs|players)\b")

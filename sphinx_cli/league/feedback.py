@@ -12,10 +12,10 @@ from sphinx_cli.analysis.cache import game_analyses
 from sphinx_cli.analysis.model import Decision
 from sphinx_cli.analysis.summary import BotSummary, Summary
 from sphinx_cli.game.view import View, view_of
-from sphinx_cli.league.folder import League, LeagueRun
-from sphinx_cli.league.record import Member
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
 from sphinx_cli.records.game import Forfeit, Outcome, Remark
+from sphinx_cli.records.league import Member
+from sphinx_cli.records.league_folder import League, Stage
 from sphinx_cli.records.replay import replay
 
 STDERR_CHARS = 64 * limits.KIB  # kept per entrant
@@ -29,7 +29,7 @@ _HAS_REMARKS = b'"remarks"'
 class GameInRun(NamedTuple):
     """A game of the league."""
 
-    run: LeagueRun
+    run: Stage
     game: int
 
     @property
@@ -138,7 +138,7 @@ def analyse_recent_games(
         _add_mistakes(run, summary.bots(), dossiers)
 
 
-def _add_mistakes(run: LeagueRun, bots: list[BotSummary], dossiers: dict[str, Dossier]) -> None:
+def _add_mistakes(run: Stage, bots: list[BotSummary], dossiers: dict[str, Dossier]) -> None:
     """Find the positions of all bots' worst decisions in a run, in one pass over its log."""
     by_game = defaultdict(list)
     for bot in bots:
@@ -152,17 +152,13 @@ def _add_mistakes(run: LeagueRun, bots: list[BotSummary], dossiers: dict[str, Do
             dossiers[name].mistakes.append(Mistake(game, decision, view))
 
 
-def _working_in(run: LeagueRun, dossiers: dict[str, Dossier]) -> set[str]:
+def _working_in(run: Stage, dossiers: dict[str, Dossier]) -> set[str]:
     """Return the bots of the run that have not been replaced since, disqualified ones too."""
     working = {name: dossier.member.working for name, dossier in dossiers.items()}
-    return {
-        name
-        for name, version in working.items()
-        if version and run.entry.versions.get(name) == version.number
-    }
+    return {name for name, version in working.items() if version and run.versions.get(name) == version.number}
 
 
-def _add_game(run: LeagueRun, outcome: Outcome, remarks: list[Remark], dossiers: dict[str, Dossier]) -> None:
+def _add_game(run: Stage, outcome: Outcome, remarks: list[Remark], dossiers: dict[str, Dossier]) -> None:
     game = GameInRun(run, outcome.game)
     for seat, name in enumerate(outcome.seats, 1):
         if name in dossiers and (run.counts(outcome.seats) or name in run.disqualified):

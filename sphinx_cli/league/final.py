@@ -4,16 +4,23 @@ from attrs import evolve
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.contest import contest_of
 from sphinx_cli.league.entries import bot_of
-from sphinx_cli.league.folder import League
-from sphinx_cli.league.running import finish_run, interrupted_run, new_run, require_field, start_run
-from sphinx_cli.stats.roster import listed
+from sphinx_cli.league.running import (
+    finish_run,
+    interrupted_run,
+    new_run,
+    next_run,
+    play_listed,
+    require_field,
+)
+from sphinx_cli.names import listed
+from sphinx_cli.records.league_folder import League
+from sphinx_cli.stats.contest import contest_of
 from sphinx_cli.stats.standings import read_standings
 from sphinx_cli.text import plural
 from sphinx_cli.tournament.config import whole_rotations
 from sphinx_cli.tournament.listener import RunListener
-from sphinx_cli.tournament.session import PlayOptions
+from sphinx_cli.tournament.session import PlayOptions, refuse_or_warn
 
 
 def play_final(
@@ -35,12 +42,7 @@ def play_final(
     names = _finalists(league, top, listener)
 
     last = interrupted_run(league)
-    if (
-        last
-        and last.final
-        and set(last.entry.versions) == set(names)
-        and last.folder.run.settings == settings
-    ):
+    if last and last.final and set(last.versions) == set(names) and last.folder.run.settings == settings:
         finish_run(league, last, options, listener)
         return
     bots = [bot_of(league, league.entrant_named(name), league.playing[name]) for name in names]
@@ -50,11 +52,14 @@ def play_final(
     if any(earlier.final for earlier in league.runs):
         listener.warn("This final replaces the earlier one, which stays in the logs but no longer counts.")
     listener.tell(f"The final has {plural(run.schedule.games, 'game')}, among {listed(names)}.")
-    start_run(league, run, options, listener)
+    with next_run(league, run, options, listener) as new:
+        field = new.warm_up()
+        refuse_or_warn(field, options, listener, "let them forfeit")
+        play_listed(league, new, evolve(field.run, bots=field.everyone))
 
 
 def _finalists(league: League, top: int, listener: RunListener) -> list[str]:
-    ranked = read_standings(contest_of(league, with_final=False)).ranked
+    ranked = read_standings(contest_of(league).without_final()).ranked
     if len(ranked) < top:
         raise InputError(
             f"A final of {top} needs {top} entries that have played, and there are {len(ranked)}. "

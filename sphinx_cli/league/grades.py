@@ -5,7 +5,7 @@ import io
 
 from sphinx_cli.league.adding import identical_entries
 from sphinx_cli.league.feedback import Dossier
-from sphinx_cli.league.folder import League
+from sphinx_cli.records.league_folder import League
 from sphinx_cli.stats.export import csv_text
 from sphinx_cli.stats.standings import Standing, Standings
 

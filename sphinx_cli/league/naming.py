@@ -13,9 +13,10 @@ from attrs import frozen
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import clean_name
-from sphinx_cli.league.folder import GRADES_FILE
-from sphinx_cli.league.record import Member
-from sphinx_cli.text import file_names, printable, shorten
+from sphinx_cli.names import file_names
+from sphinx_cli.records.league import Member
+from sphinx_cli.records.league_folder import GRADES_FILE
+from sphinx_cli.text import printable, shorten
 
 _QUALIFIER_CHARS = 24
 _NOBODYS_NAME = re.compile(r"(my[-_ ]?)?bot|main|submission", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """`league play`: brings each current entry up to a number of games."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -11,23 +10,27 @@ from attrs import evolve
 from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.contest import contest_of
 from sphinx_cli.league.editing import editing
 from sphinx_cli.league.entries import bot_of
-from sphinx_cli.league.folder import League
 from sphinx_cli.league.pairing import Table, pair_by_strength
-from sphinx_cli.league.running import finish_run, interrupted_run, new_run, require_field, start_run
+from sphinx_cli.league.running import (
+    finish_run,
+    interrupted_run,
+    new_run,
+    next_run,
+    play_listed,
+    require_field,
+)
+from sphinx_cli.records.league_folder import League
 from sphinx_cli.records.run import Entrant
+from sphinx_cli.records.schedule import Pairings
+from sphinx_cli.stats.contest import contest_of
 from sphinx_cli.stats.standings import read_standings
 from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.schedules.balanced import balanced_pairings
 from sphinx_cli.tournament.session import PlayOptions
 
 _FEWEST_GAMES_TO_RATE = 6  # a stage with fewer games would say nothing about strength
-
-
-class _NothingToPlay(Exception):
-    """All who lack games have turned out to be unable to start."""
 
 
 def play_up_to(league: League, goal: int, options: PlayOptions, listener: RunListener) -> bool:
@@ -60,7 +63,7 @@ def resume_league(path: Path, options: PlayOptions, listener: RunListener) -> No
         if not league.runs:
             raise InputError(f"{path} has no games yet. `sphinx league play` plays some.")
         last = league.runs[-1]
-        if goal := last.entry.games_per_bot:
+        if goal := league.record.runs[-1].games_per_bot:
             play_up_to(league, goal, options, listener)
         elif interrupted_run(league):
             finish_run(league, last, options, listener)
@@ -88,7 +91,7 @@ class _NextRun:
         self._league = league
         self._bots = bots
         self._settings = evolve(league.record.settings, games_per_bot=goal)
-        ranked = read_standings(contest_of(league, with_final=False)).ranked
+        ranked = read_standings(contest_of(league).without_final()).ranked
         games = {bot.name: bot.results.games for bot in ranked}
         self._ratings = {bot.name: bot.rating.elo for bot in ranked}
         self._lacking = {bot.name: max(0, goal - games.get(bot.name, 0)) for bot in bots}
@@ -98,21 +101,21 @@ class _NextRun:
         """Play the run, without the bots that no longer start. Return the others."""
         self._require_table(len(self._bots))
         run = new_run(self._league, self._bots, self._settings)
-        ready: set[str] = set()
-
-        def pair(names: Sequence[str]) -> Iterator[Table]:
-            ready.update(names)
-            return self._pairings(names, Random(run.seed))
-
-        with suppress(_NothingToPlay):
-            start_run(self._league, run, evolve(options, skip_broken=True), listener, whole_goal, pair)
+        with next_run(self._league, run, options, listener) as new:
+            field = new.warm_up()
+            for broken in field.broken:
+                listener.warn(str(broken))
+            ready = [bot.name for bot in field.ready]
+            self._require_table(len(ready))
+            if any(self._lacking[name] for name in ready):
+                pairings = Pairings.of_names(ready, self._pairings(ready, Random(run.seed)))
+                play_listed(
+                    self._league, new, evolve(field.run, bots=field.ready, pairings=pairings), whole_goal
+                )
         return [bot for bot in self._bots if bot.name in ready]
 
     def _pairings(self, names: Sequence[str], random: Random) -> Iterator[Table]:
         players, lacking = self._settings.players, {name: self._lacking[name] for name in names}
-        self._require_table(len(names))
-        if not any(lacking.values()):
-            raise _NothingToPlay
         if self._ratings.keys().isdisjoint(names):
             order = random.sample(names, len(names))
             indexes = balanced_pairings(len(names), players, max(lacking.values()))

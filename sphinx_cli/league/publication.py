@@ -1,32 +1,30 @@
 """`league close`: reveals the secret, and writes a copy of the league that anybody may see and verify."""
 
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from attrs import evolve
 
+from sphinx_cli.disk import require_free
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.editing import save, write_commitment, write_record
-from sphinx_cli.league.folder import ENTRIES_FOLDER, RUNS_FOLDER, SECRET_FILE, League, is_league
-from sphinx_cli.league.record import LeagueRecord, Member, Version, now
 from sphinx_cli.records.codec import Damaged, decode_game, encode_game, encode_run
 from sphinx_cli.records.folder import FINISHED_FILE, GAMES_FILE, RUN_FILE, RunFolder
 from sphinx_cli.records.game import GameRecord
+from sphinx_cli.records.league import LeagueRecord, Member, Version, now
+from sphinx_cli.records.league_folder import ENTRIES_FOLDER, RUNS_FOLDER, SECRET_FILE, League, is_league
 from sphinx_cli.records.run import Entrant, Run
 
 _PLAY_WITHOUT_INFO = 3  # the action, the thinking time and the clock
 
 
-def refuse_unfit_folder(league: League, out: Path) -> None:
+def require_site_folder(league: League, out: Path) -> None:
     """Raise InputError unless `out` is new, empty, or an earlier publication of this league."""
-    if not os.path.lexists(out) or (out.is_dir() and not any(out.iterdir())):
-        return
     is_private = any((out / name).exists() for name in (SECRET_FILE, ENTRIES_FOLDER))
     if is_private or not is_league(out) or League(out).record.commitment != league.record.commitment:
-        raise InputError(f"{out} exists and is not an empty folder. Choose another --out.")
-    if out.samefile(league.path):
+        require_free(out)
+    elif out.samefile(league.path):
         raise InputError(f"{out} is the league itself. Choose another --out.")
 
 

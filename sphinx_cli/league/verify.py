@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.folder import LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League, LeagueRun
-from sphinx_cli.league.record import schedule_digest
-from sphinx_cli.league.secret import commitment_to, run_seed
-from sphinx_cli.records.folder import GAMES_FILE, GameSet
+from sphinx_cli.records.folder import GAMES_FILE, GameSet, RunFolder
+from sphinx_cli.records.league import RunEntry, schedule_digest
+from sphinx_cli.records.league_folder import LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
+from sphinx_cli.records.secret import commitment_to, run_seed
 from sphinx_cli.records.verify import problems_in
 from sphinx_cli.text import plural
 
@@ -37,7 +37,7 @@ class LeagueVerification:
                 yield f"run {entry.number}: {error}"
                 continue
             found = GameSet()
-            for problem in self._run_problems(run, secret, found):
+            for problem in self._run_problems(entry, run.folder, secret, found):
                 yield f"run {run.number}: {problem}"
             self._games += len(found)
             if run.folder.finished_games() is None:
@@ -65,8 +65,10 @@ class LeagueVerification:
         elif commitment_to(secret) != stored:
             yield "the secret does not match the commitment"
 
-    def _run_problems(self, league_run: LeagueRun, secret: str | None, found: GameSet) -> Iterator[str]:
-        run, entry, record = league_run.folder.run, league_run.entry, self._league.record
+    def _run_problems(
+        self, entry: RunEntry, folder: RunFolder, secret: str | None, found: GameSet
+    ) -> Iterator[str]:
+        run, record = folder.run, self._league.record
         if secret is not None and run.seed != run_seed(secret, entry.number):
             yield "its seed does not follow from the league's secret"
         if set(run.names) != set(entry.versions) or schedule_digest(run) != entry.schedule_digest:
@@ -77,7 +79,7 @@ class LeagueVerification:
         has_odds = any(bot.clock for bot in run.bots)
         if run.settings != expected or run.layout != record.layout or run.settings.duplicate or has_odds:
             yield "its settings or its board are not the league's"
-        yield from problems_in(league_run.folder, found)
+        yield from problems_in(folder, found)
 
 
 def verify_league(league: League, commitment: str | None = None) -> LeagueVerification:

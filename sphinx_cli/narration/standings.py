@@ -1,8 +1,8 @@
 """The standings in words, as the terminal and the pages both write them."""
 
+from sphinx_cli.names import listed
 from sphinx_cli.narration.events import duration
 from sphinx_cli.stats.ratings import Estimate
-from sphinx_cli.stats.roster import listed
 from sphinx_cli.stats.sprt import SequentialTest
 from sphinx_cli.stats.table import Standings
 from sphinx_cli.text import plural, printable
@@ -93,7 +93,7 @@ def _winner(standings: Standings) -> str:
     if place:
         won = f"{name} won the final"
     else:
-        won = f"{name} won" if standings.finished and not standings.contest.path else f"{name} is first"
+        won = f"{name} won" if standings.finished and not standings.contest.league else f"{name} is first"
     second = ranked[1]
     if table.lead_rests_on_forfeits:
         return (

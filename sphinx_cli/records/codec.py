@@ -12,7 +12,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.game.events import FORFEIT_REASONS
 from sphinx_cli.game.pieces import Face
 from sphinx_cli.records.game import Forfeit, GameRecord, Outcome
-from sphinx_cli.records.run import FORMAT, NEWEST_RUN_FORMAT, Run
+from sphinx_cli.records.run import FORMAT, RUN_FORMAT, Run
 from sphinx_cli.records.run_checks import impossibilities
 from sphinx_cli.records.schedule import Pairings
 
@@ -44,10 +44,7 @@ def decode(data: bytes, shape: type[Stored]) -> Stored:
 
 def encode_run(run: Run, indent: bool = False) -> bytes:
     """Return the content of `run.json`: one line, or with `indent` a form that people can read."""
-    stored = {"format": run.format} | _converter.unstructure(run)
-    # Format 1 has one name or null here.
-    if len(gauntlet := run.settings.gauntlet) < 2:
-        stored["settings"]["gauntlet"] = gauntlet[0] if gauntlet else None
+    stored = {"format": RUN_FORMAT} | _converter.unstructure(run)
     options = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
     try:
         return orjson.dumps(stored, option=options)
@@ -57,9 +54,9 @@ def encode_run(run: Run, indent: bool = False) -> bytes:
 
 def decode_run(data: bytes) -> Run:
     """Return the run that `run.json` describes. Raise Damaged if no run could be like that."""
-    stored = _load(data, NEWEST_RUN_FORMAT)
+    stored = _load(data, RUN_FORMAT)
     if isinstance(settings := stored.get("settings"), dict):
-        gauntlet = settings.get("gauntlet")
+        gauntlet = settings.get("gauntlet")  # a stored run may have one name or null here
         settings["gauntlet"] = [] if gauntlet is None else [gauntlet] if type(gauntlet) is str else gauntlet
     run: Run = _structure(stored, Run)
     if problem := next(impossibilities(run), None):

@@ -15,8 +15,8 @@ from sphinx_cli.game.pieces import DEFAULT_ROUNDS
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.schedule import Pairings, RoundRobin, Schedule, StoredSchedule
 
-FORMAT: Final = 1  # of game records, saved games, and every run that needs no more
-NEWEST_RUN_FORMAT: Final = 2
+FORMAT: Final = 1  # of game records and saved games
+RUN_FORMAT: Final = 2
 DEFAULT_CLOCK: Final = TimeControl(time_ms=10_000, inc_ms=100)
 SMALLEST_ERROR_RATE: Final = 1e-9
 
@@ -43,8 +43,7 @@ class Entrant:
     @property
     def is_master(self) -> bool:
         """Whether it is master, built in or started by a command such as `sphinx bot master`."""
-        commands = (("bot", "master"), ("sphinx_cli.players", "master"))
-        return self.builtin == "master" or self.command[-2:] in commands
+        return self.builtin == "master" or self.command[-2:] == ("bot", "master")
 
 
 @frozen(kw_only=True)
@@ -116,21 +115,6 @@ class Run:
     hidden: tuple[str, ...] = ()  # paths that no confined bot may see, such as the tournament file
     notes: tuple[str, ...] = ()  # public sentences that belong beside the results
     pairings: Pairings | None = None  # if given, these are played in place of a round-robin
-
-    @property
-    def format(self) -> int:
-        """The oldest format whose readers would verify and resume this run correctly."""
-        settings = self.settings
-        needs_format_2 = (
-            self.kind in ("league", "tune")
-            or self.pairings is not None
-            or settings.extensions
-            or len(settings.gauntlet) > 1
-            or settings.fair_play
-            or (settings.luck_adjusted and settings.sprt)
-            or any(bot.clock for bot in self.bots)
-        )
-        return NEWEST_RUN_FORMAT if needs_format_2 else FORMAT
 
     @cached_property
     def board(self) -> Board:

@@ -9,12 +9,13 @@ import orjson
 from attrs import Factory, asdict, frozen
 
 from sphinx_cli import limits
+from sphinx_cli.disk import replace_file
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.files.user_folders import state_folder, state_folders
 from sphinx_cli.records.codec import Damaged, decode
 from sphinx_cli.records.game import Forfeit, Turn
 from sphinx_cli.records.run import FORMAT, Run
-from sphinx_cli.records.writer import RUNS_FOLDER, replace_file
+from sphinx_cli.records.writer import RUNS_FOLDER
 
 SAVED_FILE: Final = "saved.json"
 _INDEX: Final = "unfinished"  # in the state folder: a file with the path of each unfinished game

@@ -1,14 +1,18 @@
 """Checks a run's log against the rules, the seed, the schedule and the clocks."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
 from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.game import GameRecord, result_of, thinking
 from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Run
+from sphinx_cli.records.saved_game import SAVED_FILE
 
 
 def problems_in(folder: RunFolder, found: GameSet) -> Iterator[str]:
@@ -73,3 +77,27 @@ def _verify_clock(clock: TimeControl, margin_us: int, steps: list[Step]) -> None
         ):
             raise Damaged(f"{where}: {step.action} did not come in time, yet it was played")
         left_us -= step.think_us
+
+
+class CheckedGame(NamedTuple):
+    """A finished game that has been checked against the rules."""
+
+    folder: RunFolder
+    record: GameRecord
+    steps: list[Step]
+
+
+def open_game(folder: RunFolder, number: int) -> CheckedGame:
+    """Return a logged game. Raises SphinxError if it is not over, or if `sphinx verify` would reject it."""
+    if (folder.path / SAVED_FILE).exists() and not any(folder.lines()):
+        finish = quote_command(["sphinx", "play", "--continue", str(folder.path)])
+        raise InputError(f"The game in {folder.path} is not over. Finish it with `{finish}`.")
+    record = folder.game(number)
+    try:
+        verify_game(folder.run, record)
+    except Damaged as damage:
+        raise SphinxError(
+            f"{folder.path}: game {number} is damaged: {damage}. Restore the log from a copy; "
+            "`sphinx verify` checks all its games."
+        ) from None
+    return CheckedGame(folder, record, list(replay(folder.run, record)))

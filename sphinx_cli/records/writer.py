@@ -11,6 +11,7 @@ from typing import Self
 
 import orjson
 
+from sphinx_cli.disk import is_leftover, locked, replace_file, require_free
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.codec import encode_run
@@ -23,7 +24,6 @@ from sphinx_cli.records.folder import (
     WAITING_FILE,
     is_torn,
 )
-from sphinx_cli.records.lock import LOCK_FILE, runner_lock
 from sphinx_cli.records.run import Run
 from sphinx_cli.text import printable
 
@@ -41,14 +41,13 @@ def refuse_used_folder(path: Path) -> None:
             f"{shown} already holds a run, which is never overwritten. "
             f"Choose another --out. If that run was interrupted, `{command}` finishes it."
         )
-    if path.exists() and not (path.is_dir() and all(map(_is_leftover, path.iterdir()))):
-        raise InputError(f"{shown} exists and is not an empty folder. Choose another --out.")
+    require_free(path, ignored=_is_leftover)
 
 
 def _is_leftover(path: Path) -> bool:
     """Return whether a runner could have left this file, if it was killed before it wrote `run.json`."""
     is_empty_log = path.name == GAMES_FILE and path.stat().st_size == 0
-    return is_empty_log or path.name in (f".{RUN_FILE}.part", LOCK_FILE)
+    return is_empty_log or is_leftover(path)
 
 
 def make_run_folder(out: Path | None, kind: str, parent: Path = RUNS_FOLDER) -> Path:
@@ -71,17 +70,6 @@ def make_run_folder(out: Path | None, kind: str, parent: Path = RUNS_FOLDER) -> 
         raise InputError(f"Cannot make {shown}: {error.strerror}. Choose another --out.") from None
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Write a file so that readers see the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.unlink(missing_ok=True)
-    with draft.open("xb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-
-
 class RunWriter:
     """The one writer of a run folder. It holds the folder's lock until it is closed or its process dies."""
 
@@ -91,8 +79,8 @@ class RunWriter:
         self._log_path = path / GAMES_FILE
         self._synced = time.monotonic()
         with self._disk_errors(), ExitStack() as stack:
+            stack.enter_context(locked(path, "another runner"))
             self._log = stack.enter_context(self._log_path.open("a+b", buffering=0))
-            stack.enter_context(runner_lock(path, self._log.fileno()))
             self._opened = os.fstat(self._log.fileno())
             self._size = self._opened.st_size
             if new_run is None:

@@ -25,7 +25,7 @@ class Analyses:
         summary = Summary()
         for run, stage in self._stages.items():
             folder, counted = stage.folder, catalogue.counted[run]
-            bots = {name: standings.rated[bot] for name, bot in standings.roster.numbers_in(stage).items()}
+            bots = {name: standings.rated[bot] for name, bot in standings.numbering.numbers_in(stage).items()}
             found = (
                 game_analyses(folder, games=counted, progress=progress)
                 if compute

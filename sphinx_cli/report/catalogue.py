@@ -20,7 +20,7 @@ GameKey: TypeAlias = tuple[int, int]  # the number of the run, and the game's nu
 class Listing(NamedTuple):
     """One row of the list of games."""
 
-    bots: tuple[int, ...]  # by seat: the bots' numbers in the standings' roster
+    bots: tuple[int, ...]  # by seat: the bots' numbers in the standings
     winner: int | None
     rounds: int
     forfeits: tuple[tuple[int, str], ...]  # seat, reason

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from sphinx_cli.disk import replace_file
 from sphinx_cli.errors import InputError
 
 # Every later version recognises its own files by these words, so they must never change.
@@ -38,14 +39,9 @@ class ReportFolder:
     def write(self, name: str, text: str) -> None:
         """Write one file, with the mark in its first line. A reader never sees half of it."""
         target = self._path / name
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                draft.write_text(_MARKED[target.suffix] + text, encoding="utf-8", newline="\n")
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_file(target, (_MARKED[target.suffix] + text).encode(), durable=False)
         except OSError as error:
             raise InputError(f"Cannot write {target}: {error.strerror}. Choose another --out.") from None
 

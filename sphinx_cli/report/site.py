@@ -97,13 +97,13 @@ class _Site:
             replays=self._replays,
             addresses=self._addresses,
             rated_names={bot.name for bot in standings.rated},
-            labels_runs=self._contest.path is not None or len(self._contest.stages) > 1,
+            labels_runs=self._contest.league is not None or len(self._contest.stages) > 1,
             axis=Axis([bot.rating for bot in standings.ranked], anchor[1] if anchor else 0),
         )
         entrants = {
             number: stage.folder.run.entrant(name)
             for stage in self._contest.stages
-            for name, number in standings.roster.numbers_in(stage).items()
+            for name, number in standings.numbering.numbers_in(stage).items()
         }
         for bot in standings.bots:
             page = pages.get_template("bot.html").render(
@@ -117,7 +117,7 @@ class _Site:
         contest, bots = self._contest, self._standings.bots
         if title := self._options.title or contest.title:
             return title
-        if contest.path:
+        if contest.league:
             return f"League of {plural(len(bots), 'entrant')}"
         run = contest.stages[0].folder.run
         if len(contest.stages) == 1 and run.kind in ("match", "play") and len(bots) == len(run.names):

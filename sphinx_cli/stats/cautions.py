@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from sphinx_cli.names import listed
+from sphinx_cli.records.league_folder import Stage
 from sphinx_cli.records.run import Entrant, Run
-from sphinx_cli.stats.contest import Stage
-from sphinx_cli.stats.roster import Roster, listed
+from sphinx_cli.stats.rated_bots import Numbering
 from sphinx_cli.stats.table import Standings
 
 _CONDITIONS: dict[str, Callable[[Run], object]] = {
@@ -16,7 +17,7 @@ _CONDITIONS: dict[str, Callable[[Run], object]] = {
 }
 
 
-def differences(stages: Sequence[Stage], roster: Roster) -> Iterator[str]:
+def differences(stages: Sequence[Stage], numbering: Numbering) -> Iterator[str]:
     """Yield a warning for each way in which the runs do not fit together."""
     runs = [stage.folder.run for stage in stages]
     if unlike := [what for what, of in _CONDITIONS.items() if len({of(run) for run in runs}) > 1]:
@@ -24,7 +25,7 @@ def differences(stages: Sequence[Stage], roster: Roster) -> Iterator[str]:
             f"The runs have different {' and '.join(unlike)}. "
             "The ratings assume that each bot is equally strong in all of them."
         )
-    if changed := _changed_bots(stages, roster):
+    if changed := _changed_bots(stages, numbering):
         yield (
             f"The files, command or options of {listed(changed)} differ between the runs. "
             "Games under one name count as one bot's."
@@ -45,11 +46,11 @@ def final_warnings(final: Standings) -> Iterator[str]:
         yield f"The final was played by an earlier version of {listed(replaced)}. Its places stand."
 
 
-def _changed_bots(stages: Sequence[Stage], roster: Roster) -> list[str]:
+def _changed_bots(stages: Sequence[Stage], numbering: Numbering) -> list[str]:
     first_seen: dict[int, object] = {}
     changed = set()
     for stage in stages:
-        run, numbers = stage.folder.run, roster.numbers_in(stage)
+        run, numbers = stage.folder.run, numbering.numbers_in(stage)
         for bot in run.bots:
             # A league keeps its own copy of each version, so those cannot differ.
             if bot.name in numbers and bot.name not in stage.versions:

@@ -1,68 +1,124 @@
-"""What is rated: one run, several runs together, or the runs and entrants of a league."""
+"""A contest: one run, several runs together, or a league. Every command that reads games opens one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from attrs import Factory, frozen
+from attrs import evolve, frozen
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.league import Member
+from sphinx_cli.records.league_folder import League, Stage, is_league
+from sphinx_cli.records.verify import CheckedGame, open_game
+from sphinx_cli.text import plural, printable
 
-
-@frozen(kw_only=True)
-class Version:
-    """One submission of a league's entrant."""
-
-    number: int  # from 1
-    added: str  # ISO date and time
-    problem: str | None = None  # why it never played, in one line that may be published
-
-
-@frozen(kw_only=True)
-class Entry:
-    """One entrant of a league, with all its submissions."""
-
-    name: str
-    versions: tuple[Version, ...]  # oldest first
-    disqualified: str | None = None  # the reason, which may be empty; None if it is not disqualified
-
-    @property
-    def current(self) -> Version | None:
-        """The newest version that works, or None if none does."""
-        return next((version for version in reversed(self.versions) if version.problem is None), None)
-
-
-@frozen
-class Stage:
-    """One run of a contest."""
-
-    folder: RunFolder
-    # In a league: the entrant and the version number behind each name of the run.
-    versions: Mapping[str, tuple[str, int]] = Factory(dict)
-    final: bool = False  # whether it is rated apart, and decides the top places
-    number: int | None = None  # labels its games as `RUN:GAME`; by default its position, from 1
+_GAME_NAME = re.compile(r"\s*(?:([0-9]{1,9}):)?([0-9]{1,12})\s*")
 
 
 @frozen(kw_only=True)
 class Contest:
     """Runs that are rated together."""
 
-    stages: Sequence[Stage]
-    entries: Sequence[Entry] = ()  # only a league has them
-    path: Path | None = None  # the folder of a league
-    title: str | None = None
-    luck_adjusted: bool = False  # the default, if the user does not choose
-    secrets: Sequence[str] = ()  # texts that no page may show
-    facts: Mapping[str, str] = Factory(dict)  # by label: more conditions to publish
+    stages: Sequence[Stage]  # those that count
+    league: League | None = None
+
+    @property
+    def all_stages(self) -> Sequence[Stage]:
+        """The stages, with the finals that a later one has replaced."""
+        return self.league.runs if self.league else self.stages
 
     @property
     def by_number(self) -> dict[int, Stage]:
         """The stages, by the run numbers that label their games."""
-        return {stage.number or position: stage for position, stage in enumerate(self.stages, 1)}
+        return {stage.number: stage for stage in self.stages}
+
+    @property
+    def path(self) -> Path:
+        """The folder that commands name: the league's, or the first run's."""
+        return self.league.path if self.league else self.stages[0].folder.path
+
+    @property
+    def entries(self) -> Sequence[Member]:
+        """A league's entrants."""
+        return self.league.record.entrants if self.league else ()
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all bots, with the entrants that have not played."""
+        played = {name for stage in self.stages for name in stage.folder.run.names}
+        return sorted(played | {entry.name for entry in self.entries})
+
+    @property
+    def title(self) -> str | None:
+        """A league's title."""
+        return self.league.record.title if self.league else None
+
+    @property
+    def luck_adjusted(self) -> bool:
+        """Whether luck is subtracted, unless the user chooses: as the league or all the runs were played."""
+        if self.league:
+            return self.league.record.settings.luck_adjusted
+        return all(stage.folder.run.settings.luck_adjusted for stage in self.stages)
+
+    @property
+    def secrets(self) -> Sequence[str]:
+        """Texts that no page may show."""
+        secret = self.league.known_secret() if self.league and not self.league.record.closed else None
+        return [secret] if secret else []
+
+    @property
+    def facts(self) -> Mapping[str, str]:
+        """By label: more conditions to publish."""
+        if not self.league:
+            return {}
+        record = self.league.record
+        return {"Commitment": record.commitment} | ({"Secret": record.secret} if record.secret else {})
+
+    def without_final(self) -> "Contest":
+        """Return the contest as it stood before any final."""
+        return evolve(self, stages=[stage for stage in self.stages if not stage.final])
+
+    def open_game(self, text: str) -> CheckedGame:
+        """Return the game that `text` names. Raises SphinxError if it is missing, unfinished or damaged."""
+        stage, number = self.find_game(text)
+        return open_game(stage.folder, number)
+
+    def find_game(self, text: str) -> tuple[Stage, int]:
+        """Return the stage and the game of `RUN:GAME`, or of a number that counts on through the runs."""
+        found, stages = _GAME_NAME.fullmatch(text), self.all_stages
+        if not found or not (game := int(found[2])):
+            raise InputError(
+                f"'{printable(text)}' is not a game. Give its number, or in a league RUN:GAME, such as 2:17."
+            )
+        if not self.league:
+            if found[1]:
+                raise InputError(
+                    f"{self.path} is one run, not a league. Name the game by its number alone: {game}."
+                )
+            return stages[0], game
+        if not stages:
+            raise InputError(f"{self.path} has no games yet. `sphinx league play` plays some.")
+        if found[1]:
+            if not 1 <= int(found[1]) <= len(stages):
+                raise InputError(f"{self.path} has no run {int(found[1])}. Use 1 to {len(stages)}.")
+            return stages[int(found[1]) - 1], game
+        earlier = 0
+        for stage in stages:
+            if game - earlier <= stage.folder.run.schedule.games:
+                return stage, game - earlier
+            earlier += stage.folder.run.schedule.games
+        raise InputError(f"{self.path} has no game {game}. Its runs have {plural(earlier, 'game')}.")
 
 
-def contest_of_runs(paths: Sequence[Path]) -> Contest:
-    """Open run folders as one contest. Raises InputError if a run is named twice."""
+def open_contest(*paths: Path) -> Contest:
+    """Open one league's folder, or the folders of runs. Raises InputError if a run is named twice."""
+    if league := next(filter(is_league, paths), None):
+        if len(paths) > 1:
+            raise InputError(
+                f"{league} is a league, which cannot be rated with other folders. Name it alone."
+            )
+        return contest_of(League(league))
     folders: dict[str, RunFolder] = {}
     for folder in map(RunFolder, paths):
         if (first := folders.setdefault(folder.run.id, folder)) is not folder:
@@ -70,4 +126,12 @@ def contest_of_runs(paths: Sequence[Path]) -> Contest:
                 f"{first.path} and {folder.path} are the same run, whose games would count twice. "
                 "Name it once."
             )
-    return Contest(stages=[Stage(folder) for folder in folders.values()])
+    return Contest(stages=[Stage(folder, number) for number, folder in enumerate(folders.values(), 1)])
+
+
+def contest_of(league: League) -> Contest:
+    """Return the contest of a league that is already open. Of several finals, only the last counts."""
+    last_final = max((run.number for run in league.runs if run.final), default=None)
+    return Contest(
+        stages=[run for run in league.runs if not run.final or run.number == last_final], league=league
+    )

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 
 from sphinx_cli.game.events import FORFEIT_REASONS
@@ -20,8 +19,8 @@ _FIRST_COLUMNS = (
 )
 
 
-def as_json(standings: Standings) -> str:
-    """Return the standings as one line of JSON."""
+def as_json(standings: Standings) -> dict[str, object]:
+    """Return the standings as a JSON object."""
     options = standings.options
     document = _table(standings) | {
         "warnings": standings.warnings,
@@ -32,12 +31,12 @@ def as_json(standings: Standings) -> str:
         document["anchor"] = {"name": options.anchor[0], "elo": options.anchor[1]}
     if len(tests := [run.test for run in standings.runs if run.test]) == 1:
         document["sprt"] = _test(tests[0])
-    if standings.contest.path:
+    if standings.contest.league:
         document["disqualified"] = [
             {"name": name, "reason": why} for name, why in standings.disqualified.items()
         ]
         document["final"] = standings.final and _table(standings.final)
-    return json.dumps(document, allow_nan=False) + "\n"
+    return document
 
 
 def as_csv(standings: Standings) -> str:
@@ -107,7 +106,7 @@ def _extras(bot: Standing, standings: Standings) -> dict[str, object]:
         results = bot.results
         extras["raw_score"] = _rounded(results.raw_score, 4)
         extras["luck_per_game"] = _rounded(results.luck / results.games if results.games else None, 4)
-    if standings.contest.path:
+    if standings.contest.league:
         extras["version"] = bot.version
     return extras
 
@@ -120,7 +119,6 @@ def _bot(bot: Standing, standings: Standings) -> dict[str, object]:
         opponent: {
             "games": meetings.games,
             "points": round(meetings.points, 3),
-            # The key keeps the first release's word for an opponent.
             "rival_points": round(meetings.opponent_points, 3),
         }
         for opponent, meetings in bot.against.items()
@@ -135,7 +133,7 @@ def _past_version(past: PastVersion) -> dict[str, object]:
     return {
         "version": version.number,
         "added": version.added,
-        "problem": version.problem,
+        "problem": version.public_problem,
         **_results(row.results if row else Results()),
         "forfeits": row.forfeits if row else 0,
         **_elo("elo", row.rating if row and row.results.games else None),

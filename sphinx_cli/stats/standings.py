@@ -8,13 +8,15 @@ from typing import TypeAlias
 from attrs import evolve
 
 from sphinx_cli.errors import InputError
+from sphinx_cli.names import find_name, listed
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import Outcome
+from sphinx_cli.records.league_folder import Stage
 from sphinx_cli.stats.cautions import differences, final_warnings
-from sphinx_cli.stats.contest import Contest, Stage
+from sphinx_cli.stats.contest import Contest
 from sphinx_cli.stats.ranking import Ties, assign_ranks, finalists_first, rank_by_rating
+from sphinx_cli.stats.rated_bots import Numbering
 from sphinx_cli.stats.ratings import PRIOR, Estimate, Ratings
-from sphinx_cli.stats.roster import Roster, find_name, listed
 from sphinx_cli.stats.sprt import sequential_test
 from sphinx_cli.stats.table import (
     PastVersion,
@@ -48,9 +50,9 @@ def read_standings(
     `progress(done, total)` is called while the luck of games is worked out.
     """
     options = _resolved(options or RatingOptions(), contest)
-    roster = Roster(contest, options.exclude)
-    league = _Pool(contest, roster, options, final=False)
-    final = _Pool(contest, roster, evolve(options, anchor=None), final=True)
+    numbering = Numbering(contest, options.exclude)
+    league = _Pool(contest, numbering, options, final=False)
+    final = _Pool(contest, numbering, evolve(options, anchor=None), final=True)
     for number, stage in contest.by_number.items():
         (final if stage.final else league).read(number, stage, watch, progress)
     if not final.runs:
@@ -62,8 +64,8 @@ def _resolved(options: RatingOptions, contest: Contest) -> RatingOptions:
     """Return the options with the contest's spelling of each name, and with its default for luck."""
     anchor = options.anchor
     return RatingOptions(
-        exclude=sorted({find_name(contest, "--exclude", name) for name in options.exclude}),
-        anchor=anchor and (find_name(contest, "--anchor", anchor[0]), anchor[1]),
+        exclude=sorted({find_name(name, contest.names, "--exclude") for name in options.exclude}),
+        anchor=anchor and (find_name(anchor[0], contest.names, "--anchor"), anchor[1]),
         luck_adjusted=contest.luck_adjusted if options.luck_adjusted is None else options.luck_adjusted,
     )
 
@@ -71,28 +73,28 @@ def _resolved(options: RatingOptions, contest: Contest) -> RatingOptions:
 class _Pool:
     """The runs that are rated together: those of a final, or all the others."""
 
-    def __init__(self, contest: Contest, roster: Roster, options: RatingOptions, final: bool) -> None:
+    def __init__(self, contest: Contest, numbering: Numbering, options: RatingOptions, final: bool) -> None:
         self.runs: list[RunCompletion] = []
-        self._contest, self._roster, self._options = contest, roster, options
+        self._contest, self._numbering, self._options = contest, numbering, options
         self._stages = [stage for stage in contest.stages if stage.final == final]
         self._runs_per_seed = Counter(stage.folder.run.seed for stage in self._stages)
-        self._tally = GameTally(len(roster.bots), bool(options.luck_adjusted))
-        self._anchor = roster.anchor_number(options.anchor[0]) if options.anchor else None
+        self._tally = GameTally(len(numbering.bots), bool(options.luck_adjusted))
+        self._anchor = numbering.anchor_number(options.anchor[0]) if options.anchor else None
         if final:
             self._listed = sorted(
-                {bot for stage in self._stages for bot in roster.numbers_in(stage).values()}
+                {bot for stage in self._stages for bot in numbering.numbers_in(stage).values()}
             )
         else:
-            self._listed = [number for number, bot in enumerate(roster.bots) if not bot.replaced]
+            self._listed = [number for number, bot in enumerate(numbering.bots) if not bot.replaced]
 
     def read(
         self, run_number: int, stage: Stage, watch: GameWatcher | None, progress: Progress | None
     ) -> None:
         """Read the log of one run, and count the games in which no excluded bot played."""
-        folder, run, numbers = stage.folder, stage.folder.run, self._roster.numbers_in(stage)
+        folder, run, numbers = stage.folder, stage.folder.run, self._numbering.numbers_in(stage)
         test = sequential_test(run) if len(numbers) == len(run.names) else None
         completion = RunCompletion(run_number, folder, folder.finished_games() is not None, test)
-        if self._contest.path and not stage.final:
+        if self._contest.league and not stage.final:
             completion.abandoned = not completion.finished and run_number < max(self._contest.by_number)
         games_per_deal: int | None = run.settings.players if run.settings.duplicate else 1
         if self._runs_per_seed[run.seed] > 1:
@@ -103,7 +105,7 @@ class _Pool:
             if len(bots) < len(outcome.seats):
                 continue
             for forfeit in outcome.forfeits:
-                completion.forfeits += not self._roster.bots[bots[forfeit["seat"] - 1]].replaced
+                completion.forfeits += not self._numbering.bots[bots[forfeit["seat"] - 1]].replaced
             self._tally.add(outcome, bots, run.seed, games_per_deal)
             if test:
                 test.add(outcome)
@@ -114,7 +116,7 @@ class _Pool:
     def standings(self, final: Standings | None = None) -> Standings:
         """Return the table of the runs read so far. A finished `final` decides its top places."""
         deals = self._tally.deals()
-        ratings = Ratings(deals, len(self._roster.bots))
+        ratings = Ratings(deals, len(self._numbering.bots))
         reference = ratings.reference(self._listed)
         rows = self._rows(ratings, reference)
         ties = rank_by_rating(rows, self._listed, ratings.totals)
@@ -124,7 +126,7 @@ class _Pool:
             games=self._tally.games,
             deals=int(sum(chunk.counts.sum() for chunk in deals)),
             bots=[],
-            roster=self._roster,
+            numbering=self._numbering,
             rated=rows,
             outside_mean=[rows[bot].name for tie in ties for bot in tie if bot not in reference],
             lead_rests_on_forfeits=_lead_rests_on_forfeits(ties, deals, ratings, rows),
@@ -146,13 +148,13 @@ class _Pool:
     def _outcomes(self, folder: RunFolder, progress: Progress | None) -> Iterator[Outcome]:
         if not self._options.luck_adjusted:
             return folder.outcomes()
-        from sphinx_cli.analysis.luck_store import outcomes_with_luck  # slow to import, and seldom needed
+        from sphinx_cli.analysis.luck.store import outcomes_with_luck  # slow to import, and seldom needed
 
         return outcomes_with_luck(folder, progress=progress)
 
     def _rows(self, ratings: Ratings, reference: Sequence[int]) -> list[Standing]:
-        """Return a row for every bot of the roster, without its rank and lead."""
-        bots, totals = self._roster.bots, ratings.totals
+        """Return a row for every rated bot, without its rank and lead."""
+        bots, totals = self._numbering.bots, ratings.totals
 
         def meetings_of(number: int) -> dict[str, Meetings]:
             return {bots[other].label: met for other, met in totals.meetings_of(number).items()}
@@ -174,13 +176,13 @@ class _Pool:
         ]
         by_version = {(row.name, row.version): row for row in rows}
         for entry in self._contest.entries:
-            if entry.current and (row := by_version.get((entry.name, entry.current.number))):
+            if entry.working and (row := by_version.get((entry.name, entry.working.number))):
                 row.history = [PastVersion(v, by_version.get((entry.name, v.number))) for v in entry.versions]
         return rows
 
     def _scale(self, ratings: Ratings, reference: Sequence[int]) -> list[Estimate]:
         """Return every bot's rating, against the anchor or the reference. Without games it is the prior."""
-        played = [ratings.totals.has_played(bot) for bot in range(len(self._roster.bots))]
+        played = [ratings.totals.has_played(bot) for bot in range(len(self._numbering.bots))]
         # If only replaced versions have played, their mean is the zero.
         zero, offset = list(reference) or [bot for bot, has in enumerate(played) if has], 0.0
         prior = PRIOR
@@ -195,7 +197,7 @@ class _Pool:
     def _warnings(
         self, ratings: Ratings, rows: Sequence[Standing], reference: Sequence[int]
     ) -> Iterator[str]:
-        yield from differences(self._stages, self._roster)
+        yield from differences(self._stages, self._numbering)
         if missing := sum(
             max(0, (run.folder.finished_games() or 0) - run.games) for run in self.runs if run.finished
         ):

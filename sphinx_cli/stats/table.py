@@ -7,9 +7,10 @@ from typing import NamedTuple
 from attrs import Factory, define, frozen
 
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.stats.contest import Contest, Version
+from sphinx_cli.records.league import Version
+from sphinx_cli.stats.contest import Contest
+from sphinx_cli.stats.rated_bots import Numbering
 from sphinx_cli.stats.ratings import Estimate
-from sphinx_cli.stats.roster import Roster
 from sphinx_cli.stats.sprt import SequentialTest
 from sphinx_cli.stats.tally import Conduct
 from sphinx_cli.stats.totals import Meetings, Results
@@ -35,7 +36,7 @@ class PastVersion(NamedTuple):
 class Standing:
     """One row of the table."""
 
-    number: int  # in the roster
+    number: int  # in the `Numbering`
     name: str
     label: str  # the name, with the version if that has been replaced
     version: int | None  # only in a league
@@ -104,8 +105,8 @@ class Standings:
     games: int  # that count; a final's are in `final`
     deals: int
     bots: list[Standing]  # those that are listed: best first, and those without games last
-    roster: Roster
-    rated: list[Standing]  # by the roster's numbers, replaced versions included
+    numbering: Numbering
+    rated: list[Standing]  # by the bots' numbers, replaced versions included
     outside_mean: list[str]  # bots whose results are too one-sided to be part of the scale's zero
     lead_rests_on_forfeits: bool  # whether the first bot's lead depends on the second's forfeits
     seats: list[SeatStanding]
@@ -121,7 +122,7 @@ class Standings:
     @property
     def disqualified(self) -> dict[str, str]:
         """The reason for each disqualification, by name."""
-        return self.roster.disqualified
+        return self.numbering.disqualified
 
     @property
     def all_runs(self) -> list[RunCompletion]:

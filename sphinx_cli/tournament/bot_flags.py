@@ -7,10 +7,10 @@ from attrs import evolve, frozen
 from sphinx_cli.entrants.resolve import with_settings
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.names import find_name, fitting_names
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.tournament.clocks import parse_movetime, parse_time_control
-from sphinx_cli.tournament.field import bot_named, normalised
 
 
 @frozen(kw_only=True)
@@ -43,10 +43,10 @@ def _parse_option(text: str, names: Sequence[str]) -> tuple[str, str, str]:
     ends = [end for end, char in enumerate(text[: text.rfind("=") + 1]) if char == "."]
     if not ends:
         raise InputError(f"{where}: write NAME.KEY=VALUE, such as master.style=racer.")
-    fitting = [end for end in ends if normalised(text[:end]) in names]
+    fitting = [end for end in ends if fitting_names(text[:end], names)]
     end = max(fitting or [end for end in ends if end < text.find("=")] or ends)
     key, _, value = text[end + 1 :].partition("=")
-    return bot_named(text[:end], names, where), key, value
+    return find_name(text[:end], names, where), key, value
 
 
 def _parse_clocks(
@@ -59,7 +59,7 @@ def _parse_clocks(
         if not equals:
             raise InputError(f"{where}: name the bot first, as in {flag} master={example}.")
         try:
-            clocks[bot_named(name, names, where)] = parse(value)
+            clocks[find_name(name, names, where)] = parse(value)
         except ValueError as problem:
             raise InputError(f"{where}: {problem}") from None
     return clocks

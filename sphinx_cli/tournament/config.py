@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from attrs import Factory, asdict, evolve, fields_dict, frozen
+from attrs import Factory, asdict, evolve, field, fields_dict, frozen
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.programs import absolute
@@ -21,24 +21,26 @@ from sphinx_cli.tournament.field import refuse_too_many
 
 SPRT_GAMES = 100_000  # the cap, unless one is given
 
-_RANGES: dict[str, tuple[float, float]] = {
-    "players": (2, 4),
-    "games": (1, limits.GAMES),
-    "games_per_bot": (1, limits.GAMES),
-    "movetime": (1, MOST_MILLISECONDS),
-    "margin": (0, MOST_MILLISECONDS),
-    "start_timeout": (0.001, limits.SECONDS),
-    "ready_timeout": (0.001, limits.SECONDS),
-    "quit_timeout": (0, limits.SECONDS),
-    "max_rounds": (1, limits.ROUNDS),
-    "concurrency": (1, limits.CONCURRENCY),
-    "memory": (1, MOST_MEMORY_MB),
-}
 # Keys of which only one may be given, by what they set.
 _ALTERNATIVES = {
     "the clock": ("tc", "movetime", "no_clock"),
     "the number of games": ("games", "games_per_bot"),
 }
+
+
+@frozen
+class Setting:
+    """All that is known of a setting. Its flag, its key in the file and its checks follow from this."""
+
+    help: str  # `{}` stands for the default
+    metavar: str | None = None  # None for a switch
+    limits: tuple[float, float] | None = None
+    stored_as: str | None = None  # the field of a run's `Settings` that holds it
+    negatable: bool = False  # whether the switch also has a `--no-` form
+
+
+def _setting(*arguments: Any, **keywords: Any) -> Any:
+    return field(default=None, metadata={Setting: Setting(*arguments, **keywords)})
 
 
 @frozen(kw_only=True)
@@ -67,31 +69,62 @@ class BotTable:
 class TournamentConfig:
     """The settings of a tournament file, or of the flags of the same names. None means not given."""
 
-    players: int | None = None
-    games: int | None = None
-    games_per_bot: int | None = None
-    duplicate: bool | None = None
-    gauntlet: str | Command | None = None  # one name, or several
-    luck_adjusted: bool | None = None
-    seed: str | None = None
-    tc: str | None = None
-    movetime: int | None = None
-    no_clock: bool | None = None
-    margin: int | None = None
-    start_timeout: float | None = None
-    ready_timeout: float | None = None
-    quit_timeout: float | None = None
-    max_rounds: int | None = None
-    board: str | None = None
-    concurrency: int | None = None
-    out: str | None = None
-    sandbox: bool | None = None
-    fair_play: bool | None = None
-    memory: int | None = None
-    cluster: str | None = None
-    skip_broken: bool | None = None
-    stop_on_forfeits: bool | None = None
-    name_by_folder: bool | None = None
+    players: int | None = _setting("Seats at a table, 2 to 4.  [{}]", "N", (2, 4), "players")
+    games: int | None = _setting(
+        "Games at each table, rounded up to a multiple of the seats.  [{}]", "N", (1, limits.GAMES), "games"
+    )
+    games_per_bot: int | None = _setting(
+        "Play balanced rounds, not a round-robin, until each bot has N games.",
+        "N",
+        (1, limits.GAMES),
+        "games_per_bot",
+    )
+    duplicate: bool | None = _setting(
+        "Play each deal in every rotation of the seats.  [on in match only]",
+        stored_as="duplicate",
+        negatable=True,
+    )
+    gauntlet: str | Command | None = _setting(
+        "Play only the tables of this bot. Can be repeated.", "NAME", stored_as="gauntlet"
+    )
+    luck_adjusted: bool | None = _setting(
+        "Rate each game by its result less its luck, which needs fewer games.",
+        stored_as="luck_adjusted",
+        negatable=True,
+    )
+    seed: str | None = _setting("Fixes deals, dice and the bots' seeds.  [128 random bits]", "S")
+    tc: str | None = _setting("Seconds per game plus seconds per turn.  [10+0.1]", "GAME+TURN")
+    movetime: int | None = _setting("Milliseconds per question, instead.", "MS", (1, MOST_MILLISECONDS))
+    no_clock: bool | None = _setting("No time limit.")
+    margin: int | None = _setting(
+        "How far a bot may run over.  [{}]", "MS", (0, MOST_MILLISECONDS), "margin_ms"
+    )
+    start_timeout: float | None = _setting(
+        "For `sphinxok`.  [{}]", "SECONDS", (0.001, limits.SECONDS), "start_timeout_ms"
+    )
+    ready_timeout: float | None = _setting(
+        "For `readyok`.  [{}]", "SECONDS", (0.001, limits.SECONDS), "ready_timeout_ms"
+    )
+    quit_timeout: float | None = _setting(
+        "For the exit after `quit`.  [{}]", "SECONDS", (0, limits.SECONDS), "quit_timeout_ms"
+    )
+    max_rounds: int | None = _setting(
+        "A draw after this many rounds.  [{}]", "R", (1, limits.ROUNDS), "max_rounds"
+    )
+    board: str | None = _setting("Another board.", "FILE")
+    concurrency: int | None = _setting("Games at once.  [one per core]", "N", (1, limits.CONCURRENCY))
+    out: str | None = _setting("The run's folder.  [a new one under runs/]", "DIR")
+    sandbox: bool | None = _setting("Confine each bot with bubblewrap.", stored_as="sandbox", negatable=True)
+    fair_play: bool | None = _setting(
+        "Confine each bot, and hide the built-in opponents from it.", stored_as="fair_play", negatable=True
+    )
+    memory: int | None = _setting(
+        "Kill a bot that holds more memory than this.", "MB", (1, MOST_MEMORY_MB), "memory_mb"
+    )
+    cluster: str | None = _setting("Play the games on a Dask cluster.", "ADDRESS")
+    skip_broken: bool | None = _setting("Play without the bots that cannot start.")
+    stop_on_forfeits: bool | None = _setting("Stop the run as soon as a bot only forfeits.")
+    name_by_folder: bool | None = _setting("Name each bot of --bots after its folder, not by its bot.toml.")
     bot_folders: list[str] = Factory(list)
     bots: list[BotTable] = Factory(list)
 
@@ -113,27 +146,33 @@ class TournamentConfig:
                 "--games-per-bot gives all bots the same number of games, and a gauntlet does not. "
                 "Use --games with --gauntlet."
             )
-        usual = Settings()
-        players = self.players or usual.players
-        games = self.games or (SPRT_GAMES if sprt else usual.games)
-        return Settings(
-            players=players,
-            games=whole_rotations(games, players),
-            games_per_bot=self.games_per_bot,
-            duplicate=bool(self.duplicate),
-            gauntlet=[self.gauntlet] if isinstance(self.gauntlet, str) else self.gauntlet,
-            sprt=sprt,
-            luck_adjusted=bool(self.luck_adjusted),
-            max_rounds=self.max_rounds or usual.max_rounds,
-            clock=_clock(self) or usual.clock,
-            margin_ms=usual.margin_ms if self.margin is None else self.margin,
-            start_timeout_ms=_timeout_ms(self.start_timeout, usual.start_timeout_ms),
-            ready_timeout_ms=_timeout_ms(self.ready_timeout, usual.ready_timeout_ms),
-            quit_timeout_ms=_timeout_ms(self.quit_timeout, usual.quit_timeout_ms),
-            sandbox=bool(self.sandbox or self.fair_play),
-            fair_play=bool(self.fair_play),
-            memory_mb=self.memory,
+        given: dict[str, Any] = {"games": SPRT_GAMES} if sprt else {}
+        for key, setting in SETTINGS.items():
+            if setting.stored_as and (value := getattr(self, key)) is not None:
+                given[setting.stored_as] = (
+                    milliseconds(repr(value)) if setting.metavar == "SECONDS" else value
+                )
+        settings = Settings(**given, sprt=sprt)
+        return evolve(
+            settings,
+            games=whole_rotations(settings.games, settings.players),
+            clock=_clock(self) or settings.clock,
+            sandbox=settings.sandbox or settings.fair_play,
         )
+
+
+SETTINGS: dict[str, Setting] = {
+    key: declared.metadata[Setting]
+    for key, declared in fields_dict(TournamentConfig).items()
+    if declared.metadata
+}
+
+
+def help_of(key: str) -> str:
+    """Return the help of a setting's flag, with its default."""
+    setting = SETTINGS[key]
+    default: Any = getattr(Settings(), setting.stored_as or "", None)
+    return setting.help.format(default // 1000 if setting.metavar == "SECONDS" else default)
 
 
 def whole_rotations(games: int, players: int) -> int:
@@ -198,8 +237,8 @@ def _problems(config: TournamentConfig | BotTable, named: Callable[[str], str]) 
 
 
 def _check(key: str, value: Any) -> None:
-    if key in _RANGES:
-        lowest, highest = _RANGES[key]
+    if key in SETTINGS and (allowed := SETTINGS[key].limits):
+        lowest, highest = allowed
         if not lowest <= value <= highest:
             raise ValueError(f"{quoted(value)} is outside the limits. Use {lowest:,} to {highest:,}.")
     if key in ("seed", "board", "out", "cluster", "gauntlet") and value in ("", ("",)):
@@ -221,10 +260,6 @@ def _clock(config: TournamentConfig | BotTable) -> TimeControl | None:
     if config.no_clock or config.movetime:
         return TimeControl(movetime_ms=config.movetime)
     return parse_time_control(config.tc) if config.tc else None
-
-
-def _timeout_ms(seconds: float | None, usual: int) -> int:
-    return usual if seconds is None else milliseconds(repr(seconds))
 
 
 converter.register_structure_hook_func(

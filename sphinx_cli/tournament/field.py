@@ -1,7 +1,6 @@
 """Who plays: gathers bots from folders, and checks that they make a field."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence, Sized
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import BotRequest
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file
+from sphinx_cli.names import find_name
 from sphinx_cli.records.run import Run
-from sphinx_cli.text import plural, printable, suggestion
+from sphinx_cli.text import plural, printable
 
 # What lies beside entries without being one.
 _NOT_ENTRIES = (".*", "__*", "readme*", "*.md", "thumbs.db", "desktop.ini")
@@ -59,18 +59,6 @@ def refuse_too_many(bots: Sized) -> None:
         )
 
 
-def normalised(name: str) -> str:
-    """Return a typed name in the Unicode form of a run's names. macOS completes file names in another."""
-    return unicodedata.normalize("NFC", name)
-
-
-def bot_named(typed: str, names: Sequence[str], where: str) -> str:
-    """Return the name in `names` that was typed. Otherwise raise an InputError that begins with `where`."""
-    if (name := normalised(typed)) not in names:
-        raise InputError(printable(f"{where}: no bot is named '{typed}'. {suggestion(name, names)}"))
-    return name
-
-
 def checked_field(run: Run, absent: Sequence[str]) -> Run:
     """Return the run with its gauntlet cut to the bots that play. Raise InputError if it has no table."""
     settings = run.settings
@@ -79,7 +67,7 @@ def checked_field(run: Run, absent: Sequence[str]) -> Run:
             f"A table of {settings.players} needs {settings.players} bots, and the field has "
             f"{plural(len(run.bots), 'bot')}. Enter more with --bot; the same one may be entered twice."
         )
-    named = dict.fromkeys(bot_named(name, [*run.names, *absent], "gauntlet") for name in settings.gauntlet)
+    named = dict.fromkeys(find_name(name, [*run.names, *absent], "gauntlet") for name in settings.gauntlet)
     gauntlet = [name for name in named if name in run.names]
     if named and not gauntlet:
         raise InputError(f"The gauntlet has no game, because {' and '.join(named)} cannot play.")

@@ -11,7 +11,7 @@ def game_line(run: Run, record: GameRecord) -> bytes:
     """Return the game's line of `games.jsonl`, with its line end. A luck-adjusted run's holds its luck."""
     if not run.settings.luck_adjusted:
         return encode_game(record)
-    from sphinx_cli.analysis.luck import LUCK_VERSION, game_luck  # only such a run pays for loading it
+    from sphinx_cli.analysis.luck.events import LUCK_VERSION, game_luck  # only such a run pays for loading it
 
     luck: Luck = {"version": LUCK_VERSION, "points": game_luck(run, record)}
     # The luck goes before the turns, where standings stop reading.

@@ -1,8 +1,9 @@
 """One session of play: begin a run or take it up again, and play until it ends or is stopped."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, Self
 
 from attrs import evolve, frozen
 
@@ -10,18 +11,17 @@ from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RUN_FILE, RunFolder
 from sphinx_cli.records.run import Run
-from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.records.writer import RunWriter, make_run_folder, refuse_used_folder
-from sphinx_cli.text import plural, printable
+from sphinx_cli.text import printable
 from sphinx_cli.tournament.changes import as_it_is_today, require_resumable
 from sphinx_cli.tournament.executors.base import Executor
 from sphinx_cli.tournament.executors.guard import BotGuard
 from sphinx_cli.tournament.executors.selection import executor_for
 from sphinx_cli.tournament.listener import RunListener
-from sphinx_cli.tournament.preparation import Field, prepare_board, prepare_bots
 from sphinx_cli.tournament.relocation import stored_path
 from sphinx_cli.tournament.runner import LogState, Runner
 from sphinx_cli.tournament.schedules.sizing import extended
+from sphinx_cli.tournament.warm_up import Field, prepare_board, prepare_bots
 
 
 @frozen(kw_only=True)
@@ -37,62 +37,55 @@ class PlayOptions:
     resume_command: str | None = None  # what to advise after a stop, in place of `sphinx resume DIR`
 
 
-def play_run(
-    path: Path,
-    run: Run,
-    options: PlayOptions,
-    listener: RunListener,
-    pair: Callable[[Sequence[str]], Iterable[Sequence[str]]] | None = None,
-    on_start: Callable[[Run], None] | None = None,
-) -> None:
-    """Finish the run in `path` if there is one, and otherwise begin `run` there and play it.
+class NewRun:
+    """The steps of a new run, inside a `with` block: `warm_up`, then `store`, then `play`.
 
-    `pair` is given the names of the bots that can start, and returns the tables to store; under
-    `skip_broken` the other bots are left out. Without `pair` they stay in the run, and forfeit.
-    `on_start` is given a new run once it is stored, before its first game.
+    Nothing is written until the caller has seen which bots can start, and has settled the run.
     """
+
+    def __init__(self, draft: Run, out: Path | None, options: PlayOptions, listener: RunListener) -> None:
+        """The run goes to `out`, or to a new folder under runs/."""
+        if out:
+            refuse_used_folder(out)
+        self._run, self._out, self._options, self._listener = draft, out, options, listener
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._executor = self._resources.enter_context(_executor(self._run, self._options, self._listener))
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._resources.__exit__(*error)
+
+    def warm_up(self) -> Field:
+        """Build and greet the draft's bots, and return which of them can start."""
+        return prepare_bots(prepare_board(self._run, self._listener), self._executor, self._listener)
+
+    def store(self, run: Run) -> Path:
+        """Write the run's description, and return its folder."""
+        path = make_run_folder(self._out, run.kind)
+        self._run = evolve(run, hidden=(*run.hidden, stored_path(path)))
+        self._writer = self._resources.enter_context(RunWriter(path, self._run))
+        self._resources.enter_context(_resume_advice(path, self._options, self._listener))
+        return path
+
+    def play(self) -> None:
+        """Play all games of the stored run."""
+        state = LogState(RunFolder(self._writer.path))
+        runner = Runner(self._run, state, self._writer, self._listener, self._options.stop_on_forfeits)
+        runner.play(self._executor)
+
+
+def play_run(path: Path, run: Run, options: PlayOptions, listener: RunListener) -> None:
+    """Finish the run in `path` if there is one, and otherwise begin `run` there and play it."""
     if (path / RUN_FILE).exists():
         resume_run(path, options, listener)
         return
-
-    def settle(field: Field) -> Run:
-        _refuse_or_warn(field, options, listener, "leave them out" if pair else "let them forfeit")
-        if pair is None:
-            return evolve(field.run, bots=field.everyone)
-        names = [bot.name for bot in field.ready]
-        pairings = Pairings.of_names(names, pair(names))
-        if not pairings:
-            raise InputError(f"No game can be played, with {plural(len(names), 'bot')} able to start.")
-        return evolve(field.run, bots=field.ready, pairings=pairings)
-
-    begin_run(path, run, options, listener, settle, on_start)
-
-
-def begin_run(
-    out: Path | None,
-    draft: Run,
-    options: PlayOptions,
-    listener: RunListener,
-    settle: Callable[[Field], Run],
-    on_start: Callable[[Run], None] | None = None,
-) -> Path:
-    """Play a new run in `out`, or in a new folder under runs/, and return the folder.
-
-    `settle` learns which of the draft's bots can start, and returns the run to play. Nothing is written
-    before that.
-    """
-    if out:
-        refuse_used_folder(out)
-    with _executor(draft, options, listener) as executor:
-        run = settle(prepare_bots(prepare_board(draft, listener), executor, listener))
-        path = make_run_folder(out, run.kind)
-        run = evolve(run, hidden=(*run.hidden, stored_path(path)))
-        with RunWriter(path, run) as writer, _resume_advice(path, options, listener):
-            if on_start:
-                on_start(run)
-            state = LogState(RunFolder(path))
-            Runner(run, state, writer, listener, options.stop_on_forfeits).play(executor)
-    return path
+    with NewRun(run, path, options, listener) as new:
+        field = new.warm_up()
+        refuse_or_warn(field, options, listener, "let them forfeit")
+        new.store(evolve(field.run, bots=field.everyone))
+        new.play()
 
 
 def resume_run(
@@ -144,7 +137,7 @@ def _play_the_rest(
         options = evolve(options, concurrency=run.concurrency)
     with _executor(run, options, listener) as executor, _resume_advice(folder.path, options, listener):
         field = prepare_bots(prepare_board(run, listener), executor, listener)
-        _refuse_or_warn(field, options, listener, "let them forfeit their remaining games")
+        refuse_or_warn(field, options, listener, "let them forfeit their remaining games")
         run = evolve(field.run, bots=field.everyone)
         if wanted != folder.run:
             changes.append(f"Extended to {run.schedule.games:,} games.")
@@ -159,7 +152,8 @@ def _executor(run: Run, options: PlayOptions, listener: RunListener) -> Executor
     return BotGuard(inner, listener.warn)
 
 
-def _refuse_or_warn(field: Field, options: PlayOptions, listener: RunListener, skipping: str) -> None:
+def refuse_or_warn(field: Field, options: PlayOptions, listener: RunListener, skipping: str) -> None:
+    """Raise InputError if a bot cannot start, or under `skip_broken` warn. `skipping` says what that does."""
     problems = [str(bot) for bot in field.broken]
     if problems and not options.skip_broken:
         raise InputError("\n".join([*problems, f"Fix that, or add --skip-broken to {skipping}."]))

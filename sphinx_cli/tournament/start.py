@@ -16,10 +16,9 @@ from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import TournamentConfig
 from sphinx_cli.tournament.field import checked_field, missing_readable, refuse_too_many
 from sphinx_cli.tournament.listener import RunListener
-from sphinx_cli.tournament.preparation import Field
 from sphinx_cli.tournament.relocation import stored_path
 from sphinx_cli.tournament.schedules.sizing import size_warnings, with_pairings
-from sphinx_cli.tournament.session import PlayOptions, begin_run
+from sphinx_cli.tournament.session import NewRun, PlayOptions
 
 SAFE_SEED_CHARS = 20
 
@@ -41,22 +40,22 @@ def start_run(request: RunRequest, listener: RunListener) -> Path:
     """Play a new run, and return its folder. Nothing is written until every bot has shaken hands."""
     config = request.config
     draft, unresolved = draft_run(request, listener)
-
-    def settle(field: Field) -> Run:
-        broken = [*unresolved, *field.broken]
-        if not config.skip_broken:
-            _refuse(broken, request)
-        for bot in broken:
-            listener.warn(f"Left out: {bot}")
-        return with_pairings(checked_field(evolve(field.run, bots=field.ready), _names(broken)))
-
     options = PlayOptions(
         concurrency=config.concurrency,
         cluster=config.cluster,
         stop_on_forfeits=bool(config.stop_on_forfeits),
         dialogue=request.dialogue,
     )
-    return begin_run(None if config.out is None else Path(config.out), draft, options, listener, settle)
+    with NewRun(draft, None if config.out is None else Path(config.out), options, listener) as new:
+        field = new.warm_up()
+        broken = [*unresolved, *field.broken]
+        if not config.skip_broken:
+            _refuse(broken, request)
+        for bot in broken:
+            listener.warn(f"Left out: {bot}")
+        path = new.store(with_pairings(checked_field(evolve(field.run, bots=field.ready), _names(broken))))
+        new.play()
+    return path
 
 
 def draft_run(request: RunRequest, listener: RunListener) -> tuple[Run, list[BrokenBot]]:

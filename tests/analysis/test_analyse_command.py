@@ -9,7 +9,8 @@ import pytest
 
 from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run
-from sphinx_cli.analysis import cache, luck_store
+from sphinx_cli.analysis import cache
+from sphinx_cli.analysis.luck import store as luck_store
 from sphinx_cli.analysis.model import DECISION_KINDS
 from support import ROOT, logged_games, sphinx
 

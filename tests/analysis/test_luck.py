@@ -15,7 +15,7 @@ import pytest
 
 from bot_games import odd_board
 from logged_runs import Absentee, Player, Quitter, log_run
-from sphinx_cli.analysis.luck import course_of_game, game_luck, lotteries
+from sphinx_cli.analysis.luck.events import course_of_game, game_luck, lotteries
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import ARRANGEMENTS

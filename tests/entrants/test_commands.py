@@ -14,7 +14,7 @@ from sphinx_cli.entrants.programs import start_hint, why_not_runnable
 from sphinx_cli.entrants.resolve import clean_name, parse_bot, resolve_bots, resolve_field, with_settings
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import split_command
-from sphinx_cli.text import file_name, file_names
+from sphinx_cli.names import file_name, file_names
 from tools_needed import POSIX_ONLY
 
 PERSIAN = "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627"

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from archives import files_in, tar_link, tarred, under, write, zipped
 from sphinx_cli import limits
-from sphinx_cli.entrants.intake.receiving import Intake
-from sphinx_cli.entrants.intake.splitting import Context, are_one_each
 from sphinx_cli.errors import InputError
+from sphinx_cli.league.intake.receiving import Intake
+from sphinx_cli.league.intake.splitting import Context, are_one_each
 from tools_needed import POSIX_ONLY
 
 SOURCE = "print('sphinxok')\n"

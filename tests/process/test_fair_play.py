@@ -55,7 +55,6 @@ def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_pat
     forbidden = [
         ROOT / "sphinx_cli/opponents/libsphinx_opponents.so",
         ROOT / "sphinx_cli/opponents/master/data",
-        ROOT / "sphinx_cli/players.py",
         write(clone / "sphinx_cli/opponents/greedy.py"),
         write(clone / "sphinx_cli/__pycache__/players.cpython-311.pyc"),
         write(clone / ".git/objects/pack/all.pack"),

@@ -18,7 +18,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("protocol/**/*.
     ("arguments", "unwanted"),
     [
         (["sphinx_cli", "--help"], {"numpy", "rich", "cattrs", "psutil", "jinja2"}),
-        (["sphinx_cli.players", "greedy"], {"numpy", "rich", "cattrs", "psutil", "click"}),
+        (["sphinx_cli.opponents", "greedy"], {"numpy", "rich", "cattrs", "psutil", "click"}),
     ],
 )
 def test_start_up_imports_nothing_heavy(arguments, unwanted):

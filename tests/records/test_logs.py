@@ -101,7 +101,7 @@ def test_a_run_of_format_1_opens_whole_in_every_command():
 def test_a_run_of_format_2_opens_and_verifies(sample, games):
     folder, found = RunFolder(ROOT / "tests/samples/format-2" / sample), GameSet()
     assert list(problems_in(folder, found)) == []
-    assert (folder.run.format, len(found), folder.finished_games()) == (2, games, games)
+    assert (len(found), folder.finished_games()) == (games, games)
     assert decode_run(encode_run(folder.run)) == folder.run
 
 

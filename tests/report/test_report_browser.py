@@ -13,7 +13,7 @@ from sphinx_cli.game.board import spiral
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.replay import replay
 from sphinx_cli.report.site import ReportOptions, write_report
-from sphinx_cli.stats.contest import contest_of_runs
+from sphinx_cli.stats.contest import open_contest
 from support import ROOT, logged_games, sphinx
 from tools_needed import require_tool
 
@@ -53,7 +53,7 @@ def visit(browser, run):
 
 def write(*runs, **options):
     """Writes the report of these runs into `site`."""
-    write_report(contest_of_runs([Path(run) for run in runs]), Path("site"), ReportOptions(**options))
+    write_report(open_contest(*[Path(run) for run in runs]), Path("site"), ReportOptions(**options))
     return Path("site")
 
 

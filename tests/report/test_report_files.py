@@ -8,12 +8,13 @@ import pytest
 
 from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run
+from made_up_leagues import league_contest, member, stage_of
 from sphinx_cli.analysis.cache import game_analysis
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.report import catalogue
 from sphinx_cli.report.privacy import Censor
 from sphinx_cli.report.site import ReportOptions, write_report
-from sphinx_cli.stats.contest import Contest, Entry, Stage, Version, contest_of_runs
+from sphinx_cli.stats.contest import open_contest
 from support import sphinx
 
 QUITTERS = {"ann": Quitter(), "bob": Quitter()}
@@ -82,7 +83,7 @@ def test_nothing_private_is_published(tmp_path):
     ],
 )
 def test_paths_are_told_from_other_slashes(text, published):
-    assert Censor(contest_of_runs([log_run("run", QUITTERS, only=[])]))(text) == (published or text)
+    assert Censor(open_contest(*[log_run("run", QUITTERS, only=[])]))(text) == (published or text)
 
 
 def test_replays_are_a_sample_with_the_forfeits_and_those_asked_for():
@@ -207,26 +208,17 @@ def test_a_leagues_pages_have_the_history_the_final_and_no_secret(monkeypatch):
         "1", {"ann": talker, "bob": Quitter(message="It knows the-secret."), "cy": Quitter()}, games=2
     )
     final = log_run("3", {"ann": Quitter(), "bob": Player()}, games=2)
-    versions = [
-        Version(number=n, added=f"2026-03-0{n}", problem=p)
-        for n, p in enumerate([None, None, "No build."], 1)
-    ]
-    contest = Contest(
-        stages=[
-            Stage(RunFolder(week), {name: (name, 1) for name in ("ann", "bob", "cy")}, number=1),
-            Stage(RunFolder(final), {"ann": ("ann", 1), "bob": ("bob", 2)}, final=True, number=3),
+    contest = league_contest(
+        [stage_of(RunFolder(week)), stage_of(RunFolder(final), {"bob": 2}, final=True)],
+        [
+            member("ann"),
+            member("bob", None, None, "build"),
+            member("cy", disqualified="Copied."),
+            member("di"),
         ],
-        entries=[
-            Entry(name="ann", versions=tuple(versions[:1])),
-            Entry(name="bob", versions=tuple(versions)),
-            Entry(name="cy", versions=tuple(versions[:1]), disqualified="Copied."),
-            Entry(name="di", versions=tuple(versions[:1])),
-        ],
-        path=Path("league"),
-        secrets=["the-secret"],
-        facts={"Commitment": "ab12"},
+        numbers=[1, 3],
     )
-    monkeypatch.setattr("sphinx_cli.cli.report.open_folders", lambda _: contest)
+    monkeypatch.setattr("sphinx_cli.stats.contest.open_contest", lambda _: contest)
     report("league", "--out", "with-info", "--info")
     assert "my plan" in everything("with-info")
     report("league", "--out", "site")
@@ -238,9 +230,10 @@ def test_a_leagues_pages_have_the_history_the_final_and_no_secret(monkeypatch):
     )
     history = text_of("site/bots/bob-*")
     assert re.search(
-        "3 broken No build. 2026-03-03 2 current No games. 2026-03-02 1 replaced .* 2 0.0% 2", history
+        "3 broken It could not be built. 2026-03-03 2 current No games. 2026-03-02 1 replaced .* 2 0.0% 2",
+        history,
     )
     assert "bob (version 1)" in text_of("site/bots/ann-*")
     assert not re.findall("my plan|the-secret", everything("site"))
-    write_report(Contest(stages=[], path=Path("league")), Path("site"), ReportOptions())
+    write_report(league_contest([]), Path("site"), ReportOptions())
     assert "No games have been played yet" in text_of("site/index.html")

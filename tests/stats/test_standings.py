@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run, round_robin, write_results
-from sphinx_cli.analysis.luck import game_luck
+from sphinx_cli.analysis.luck.events import game_luck
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Sprt
 from support import logged_games, sphinx

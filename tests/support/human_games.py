@@ -12,13 +12,15 @@ from sphinx_cli.game.state import State
 from sphinx_cli.game.view import view_of
 from sphinx_cli.kit.game import Game
 from sphinx_cli.narration.events import passages
+from sphinx_cli.narration.scene import Scene
 from sphinx_cli.opponents.builtin import builtin_choose
+from sphinx_cli.play.live_game import LiveGame
+from sphinx_cli.play.new_games import NewGame, new_run
+from sphinx_cli.play.replay import LoggedGame
+from sphinx_cli.play.seating import seat_players
 from sphinx_cli.records.saved_game import SavedGame
+from sphinx_cli.records.verify import open_game
 from sphinx_cli.records.writer import RunWriter, make_run_folder
-from sphinx_cli.ui.play.live_game import LiveGame
-from sphinx_cli.ui.play.new_games import NewGame, new_run
-from sphinx_cli.ui.play.seating import seat_players
-from sphinx_cli.ui.widgets.scene import Scene
 
 NAMES = ["you", "a-bot-whose-name-goes-on-and-on-and-on", "[red]界界", "dee"]
 
@@ -92,3 +94,7 @@ def refusal(*args):
 def actions_of(turns):
     """Return the actions of logged turns, turn by turn."""
     return [[play[0] for play in turn["plays"]] for turn in turns]
+
+
+def open_finished(folder, number):
+    return LoggedGame(folder.run, open_game(folder, number).record)

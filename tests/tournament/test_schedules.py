@@ -121,7 +121,7 @@ def test_a_large_field_stays_longer_at_each_table_but_stays_even():
 def test_an_extension_keeps_every_numbered_game_and_uses_new_deals():
     run = run_of(5, players=3, games=3, duplicate=True)
     longer = extended(extended(run, 4, None), 12, None)
-    assert (longer.settings.extensions, longer.format) == ((3, 6), 2)
+    assert longer.settings.extensions == (3, 6)
     assert fixtures_of(longer.schedule)[:30] == fixtures_of(run.schedule)
     assert Counter(fixture.deal for fixture in fixtures_of(longer.schedule)) == dict.fromkeys(range(1, 41), 3)
     assert set(Counter(fixture.seats for fixture in fixtures_of(longer.schedule)).values()) == {2}

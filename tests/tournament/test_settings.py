@@ -15,8 +15,8 @@ from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import config_of_flags, read_config
 from sphinx_cli.tournament.field import requests_in
 from sphinx_cli.tournament.listener import RunListener
-from sphinx_cli.tournament.preparation import prepare_board
 from sphinx_cli.tournament.start import RunRequest, draft_run
+from sphinx_cli.tournament.warm_up import prepare_board
 from support import ROOT
 
 

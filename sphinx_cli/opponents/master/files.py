@@ -50,17 +50,17 @@ def network_name(board: Board, file_format: int = 2) -> str:
 
 def find_solution(board: Board) -> Path | None:
     """Return the file of a board's solution, shipped or cached, if there is one."""
-    return _first_readable([folder / solution_name(board) for folder in (SHIPPED, *_cache_folders())])
+    return _first_readable([folder / solution_name(board) for folder in (SHIPPED, _cache_folder())])
 
 
 def find_network(board: Board) -> Path | None:
     """Return the file of a network for this very board, if there is one. The user's own comes first."""
-    folders = (*_cache_folders(), SHIPPED)
+    folders = (_cache_folder(), SHIPPED)
     return _first_readable([folder / network_name(board, number) for number in (2, 1) for folder in folders])
 
 
-def _cache_folders() -> list[Path]:
-    return [folder / "master" for folder in user_folders.cache_folders()]
+def _cache_folder() -> Path:
+    return user_folders.cache_folder() / "master"
 
 
 def _first_readable(paths: list[Path]) -> Path | None:

@@ -1,6 +1,5 @@
 """Reads and writes `.npz` files without numpy, which would double a bot's memory and start-up time."""
 
-import os
 import zlib
 from ast import literal_eval
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO, Final, NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from sphinx_cli.disk import replacing
 from sphinx_cli.errors import InputError
 
 FLOAT32: Final = "<f4"
@@ -28,18 +28,6 @@ class ArrayHeader(NamedTuple):
 
     kind: str
     shape: tuple[int, ...]
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file for writing, so that a reader sees either the old file or the whole new one."""
-    unfinished = path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        with unfinished.open("wb") as file:
-            yield file
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, tuple[ArrayHeader, Iterable[bytes]]]) -> None:

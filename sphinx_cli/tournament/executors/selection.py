@@ -24,7 +24,7 @@ def executor_for(
             raise InputError("--dialogue shows games on this machine only. Leave out --cluster.")
         if concurrency:
             warn("-j has no effect with --cluster: each Dask worker plays one game for each of its threads.")
-        from sphinx_cli.tournament.executors.cluster import Cluster
+        from sphinx_cli.tournament.executors.cluster.executor import Cluster
 
         return Cluster(cluster, warn)
     count = 1 if dialogue else concurrency or system.cores()

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import wrap
 
-from rich.cells import cell_len
-
 from sphinx_cli.analysis.model import (
     DECISION_KINDS,
     MARK_SYMBOLS,
@@ -30,6 +28,7 @@ from sphinx_cli.narration.analysis import (
 )
 from sphinx_cli.records.replay import Step
 from sphinx_cli.text import plural, printable
+from sphinx_cli.ui.console.output import table_lines
 
 _WIDTH = 80
 _GRAPH_ROWS = 7
@@ -82,7 +81,7 @@ def _chance_row(event: ChanceEvent, step: Step, names: Sequence[str]) -> str:
 
 def summary_lines(bots: Sequence[BotSummary]) -> Iterator[str]:
     """Yield the tables of loss and luck by bot, and of loss by kind of decision."""
-    yield from _table(
+    yield from table_lines(
         ["Bot", "Games", "Score", "Luck", "Loss", "Agrees", *MARK_SYMBOLS.values()],
         [
             [
@@ -105,7 +104,7 @@ def summary_lines(bots: Sequence[BotSummary]) -> Iterator[str]:
         _WIDTH,
     )
     yield ""
-    yield from _table(
+    yield from table_lines(
         ["Loss by kind", *DECISION_KINDS],
         [
             [printable(bot.name), *(f"{kind.loss_per_game:.3f}" for kind in bot.by_kind.values())]
@@ -149,16 +148,4 @@ def question_lines(
         then = " ".join(line.actions[1:]) + (f"  <- {notes[action]}" if action in notes else "")
         loss = change(line.chance - best) if best - line.chance >= SAME_CHANCE else ""
         rows.append([action, percent(line.chance), loss, MARK_SYMBOLS[mark] if mark else "", then.strip()])
-    yield from _table(["Answer", "Chance", "Loss", "", "Then"], rows, left=(0, 3, 4))
-
-
-def _table(heads: list[str], rows: list[list[str]], left: Sequence[int] = (0,)) -> Iterator[str]:
-    """Yield aligned rows. The columns in `left` are flush left, and the others flush right."""
-    widths = [max(map(cell_len, column)) for column in zip(heads, *rows, strict=True)]
-    for row in (heads, *rows):
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (
-            cell + gap if n in left else gap + cell
-            for n, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        )
-        yield "  ".join(cells).rstrip()
+    yield from table_lines(["Answer", "Chance", "Loss", "", "Then"], rows, left=(0, 3, 4))

@@ -1,23 +1,19 @@
 """Prints sentences, and tables with a row per bot, so that they fit the width of a terminal."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from textwrap import fill
 from typing import TypeAlias
 
+import click
 from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from sphinx_cli.narration.standings import NOTHING
 from sphinx_cli.stats.table import Standing
 from sphinx_cli.text import printable
+from sphinx_cli.ui.console.output import page_width, table_lines
 
 _PIPE_WIDTH = 80
-_MIN_PAGE_WIDTH = 30
-_UNLIMITED = 10_000
 _MIN_NAME_WIDTH = 8
 _GAP = 2
 
@@ -28,23 +24,21 @@ class BotTables:
     """Prints to stdout. A terminal folds or shortens long names; a pipe gets them whole, for searching."""
 
     def __init__(self, bots: Sequence[Standing]) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
-        self._folds = self._console.is_terminal or "COLUMNS" in os.environ
-        self._width = max(self._console.width, _MIN_PAGE_WIDTH) if self._folds else _PIPE_WIDTH
-        self._console.width = _UNLIMITED
+        self._folds = page_width() is not None
+        self._width = page_width() or _PIPE_WIDTH
         self._rank_width = len(str(len(bots)))
         longest = max((cell_len(printable(bot.name)) for bot in bots), default=0)
         self._name_width = max(longest, len("Bot"))
 
     def gap(self) -> None:
         """Print an empty line."""
-        self._print(Text())
+        click.echo()
 
     def say(self, sentence: str, bold: bool = False, wrap: bool = True) -> None:
         """Print a sentence. In a pipe, a bold one stays on one line so that a script can search for it."""
         if wrap and (self._folds or not bold):
             sentence = fill(sentence, self._width, break_on_hyphens=False)
-        self._print(Text(sentence, style="bold" if bold else ""))
+        _print(click.style(sentence, bold=True) if bold else sentence)
 
     def fits(self, columns: Columns) -> bool:
         """Return whether these columns fit beside the whole names."""
@@ -55,17 +49,17 @@ class BotTables:
         for index, part in enumerate(self._parts(columns)):
             if index:
                 self.gap()
-            table = Table(box=None, pad_edge=False, header_style="bold")
-            table.add_column("#", justify="right", width=self._rank_width)
-            name_width = min(self._name_width, self._room_for_names(part) if self._folds else _UNLIMITED)
-            table.add_column("Bot", width=name_width, overflow="fold")
-            for title in part:
-                table.add_column(Text(title), justify="right", no_wrap=True)
+            name_width = (
+                min(self._name_width, self._room_for_names(part)) if self._folds else self._name_width
+            )
+            rows = []
             for bot, *cells in zip(bots, *part.values(), strict=True):
                 name = printable(bot.name)
-                shown = name if whole_names else _shortened(name, name_width)
-                table.add_row(*map(Text, (str(bot.rank or NOTHING), shown, *cells)))
-            self._print(table)
+                rows.append(
+                    [str(bot.rank or NOTHING), name if whole_names else _shortened(name, name_width), *cells]
+                )
+            widths = {0: self._rank_width, 1: name_width}
+            _print("\n".join(table_lines(["#", "Bot", *part], rows, left=[1], widths=widths)))
 
     def _parts(self, columns: Columns) -> Iterator[Columns]:
         """Yield as many columns at a time as leave the names a fair share of the width."""
@@ -82,11 +76,9 @@ class BotTables:
         widths = (max(map(cell_len, (title, *cells))) for title, cells in columns.items())
         return max(1, self._width - self._rank_width - _GAP - sum(width + _GAP for width in widths))
 
-    def _print(self, what: Text | Table) -> None:
-        with self._console.capture() as capture:
-            self._console.print(what)
-        text = "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())
-        sys.stdout.write(text if self._console.encoding.startswith("utf") else text.replace(" ±", "+-"))
+
+def _print(text: str) -> None:
+    click.echo(text if (sys.stdout.encoding or "").lower().startswith("utf") else text.replace(" ±", "+-"))
 
 
 def _shortened(name: str, width: int) -> str:

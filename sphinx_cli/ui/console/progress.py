@@ -1,10 +1,15 @@
-"""A run's progress on stderr: a bar on a terminal, and otherwise a line now and then."""
+"""Progress on stderr: a bar on a terminal, and otherwise a line now and then."""
 
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from textwrap import indent
 from typing import TYPE_CHECKING, Self
 
+from sphinx_cli.errors import InputError
+from sphinx_cli.game.board import Board
 from sphinx_cli.records.game import Forfeit, Outcome
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.stats.sprt import SequentialTest
@@ -20,7 +25,7 @@ _PLAYING = "Playing"
 
 
 class RunProgress(RunListener):
-    """Shows the progress of one run, or of several in a row. Use it as a context manager."""
+    """Shows the progress of runs and of other jobs, one after another. Use it as a context manager."""
 
     def __init__(self, bar: bool = True) -> None:
         """With `bar` False, print lines even on a terminal."""
@@ -37,7 +42,7 @@ class RunProgress(RunListener):
     def __exit__(self, error_type: object, *_error: object) -> None:
         if self._job == _PLAYING and error_type is None:
             self._update()
-        if self._bar:
+        if self._bar and self._job:
             self._bar.stop()
 
     def tell(self, text: str) -> None:
@@ -52,13 +57,15 @@ class RunProgress(RunListener):
         self.tell(f"Warning: {text}")
 
     def working(self, label: str, done: int, total: int) -> None:
-        """Show the progress of a job that comes before the games."""
+        """Show the progress of any job but playing. Without a terminal, a short job shows nothing."""
         if label != self._job:
             self._begin(label, total)
-            if not self._bar:
-                self.tell(f"{label}...")
+            self._next_update = time.monotonic() + _LINE_SECONDS
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total, detail=f"{done:,}/{total:,}")
+        elif time.monotonic() >= self._next_update:
+            self._next_update = time.monotonic() + _LINE_SECONDS
+            self.tell(f"{label}: {done:,}/{total:,}")
 
     def preparing(self, bots: int) -> None:
         """Show that bots are being built and started."""
@@ -112,6 +119,34 @@ class RunProgress(RunListener):
             self._bar.update(task, total=1, completed=max(test.llr / test.upper, test.llr / test.lower))
         else:
             self._bar.update(task, completed=self._done)
+
+
+@contextmanager
+def work_progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Give a function that takes how much of a job is done, and the total, and shows that."""
+    with RunProgress() as progress:
+        yield partial(progress.working, label)
+
+
+def prepare_master(board: Board) -> str | None:
+    """Solve the board for master if that is still to do. Return a note if master must do without."""
+    from sphinx_cli.opponents.master.preparation import ensure_prepared
+
+    with work_progress("Preparing master for this board") as progress:
+        try:
+            return ensure_prepared(board, progress).note
+        except InputError as error:  # a game or a replay can do without it
+            return str(error)
+
+
+def prepare_judge(board: Board) -> None:
+    """Solve the board for the judge if that is still to do. Raise InputError if it cannot be done."""
+    from sphinx_cli.analysis.luck.events import prepare_luck
+    from sphinx_cli.opponents.master.preparation import ensure_prepared
+
+    with work_progress("Preparing master for this board") as progress:
+        ensure_prepared(board, progress)
+    prepare_luck(board)
 
 
 def forfeit_story(outcome: Outcome, forfeit: Forfeit, label: str = "") -> str:

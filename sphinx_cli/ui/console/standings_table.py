@@ -1,9 +1,9 @@
 """The standings in a terminal: one table and one sentence, and more tables on request."""
 
 from sphinx_cli.game.events import FORFEIT_REASONS
+from sphinx_cli.names import listed
 from sphinx_cli.narration import standings as words
 from sphinx_cli.process.system import quote_command
-from sphinx_cli.stats.roster import listed
 from sphinx_cli.stats.table import Standing, Standings
 from sphinx_cli.text import printable
 from sphinx_cli.ui.console.bot_tables import BotTables, Columns
@@ -28,7 +28,9 @@ def print_standings(standings: Standings, details: bool = False) -> None:
         page.say(printable(note))
     if standings.disqualified:
         page.say(f"Disqualified, so their games do not count: {listed(list(standings.disqualified))}.")
-    with_forfeits = (standings.contest.path or run.folder.path for run in standings.all_runs if run.forfeits)
+    with_forfeits = (
+        (standings.contest.league or run.folder).path for run in standings.all_runs if run.forfeits
+    )
     for folder in dict.fromkeys(with_forfeits):
         page.say(
             f"To see why bots forfeited: sphinx forfeits {printable(quote_command([folder]))}", wrap=False

@@ -7,7 +7,7 @@ from sphinx_cli.narration.standings import with_margin
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.stats.sprt import SequentialTest
 from sphinx_cli.text import plural, printable
-from sphinx_cli.tournament.tuning.tuner import TuningListener, TuningResult
+from sphinx_cli.tuning.tuner import TuningListener, TuningResult
 from sphinx_cli.ui.console.progress import RunProgress
 from sphinx_cli.wire.options import option_text
 

@@ -19,9 +19,10 @@ from sphinx_cli.entrants.resolve import BrokenBot, resolve_bots
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import layout_of, read_board
 from sphinx_cli.records.run import Run, Settings
-from sphinx_cli.tournament.executors import cluster_link, cluster_node
-from sphinx_cli.tournament.executors.cluster import Cluster
-from sphinx_cli.tournament.executors.shipping import pack_files, unpack
+from sphinx_cli.tournament.executors.cluster import link as cluster_link
+from sphinx_cli.tournament.executors.cluster import node as cluster_node
+from sphinx_cli.tournament.executors.cluster.executor import Cluster
+from sphinx_cli.tournament.executors.cluster.shipping import pack_files, unpack
 from support import ROOT, logged_games, sphinx, wait_until
 from tools_needed import POSIX_ONLY, require_tool
 

@@ -8,7 +8,8 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from sphinx_cli.opponents.master.storage import DamagedFile, replacing
+from sphinx_cli.disk import replacing
+from sphinx_cli.opponents.master.storage import DamagedFile
 
 
 class Examples(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Any, Final, NamedTuple
 
 import numpy as np
 
+from sphinx_cli.disk import replacing
 from sphinx_cli.game.board import Board
 from sphinx_cli.opponents.master.network import FEATURES, embedding_rows
-from sphinx_cli.opponents.master.storage import replacing
 
 HIDDEN: Final = (64, 32)
 

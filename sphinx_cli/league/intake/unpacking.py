@@ -1,0 +1,137 @@
+"""Writes a submission's bot into a new folder. It makes only plain files and folders, all inside that one."""
+
+import errno
+import posixpath
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from sphinx_cli import limits
+from sphinx_cli.entrants.file_kinds import foreign_system
+from sphinx_cli.league.intake.item_kinds import has_archive_name, is_bot_file, starts_like_program
+from sphinx_cli.league.intake.listing import ARCHIVE_ERRORS, Allowance, PathItem, Unusable, list_archive
+from sphinx_cli.league.intake.locating import FoundBot, find_bot
+from sphinx_cli.names import file_name
+from sphinx_cli.process.system import IS_WINDOWS
+
+SUBMISSION = Allowance(limits.SUBMISSION_FILES, limits.SUBMISSION_BYTES)
+
+_LONGEST_LINK = 4096
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+def unpack(items: list[PathItem], folder: Path) -> tuple[FoundBot, list[str]]:
+    """Find the bot among `items`, and write it to `folder`. Return it with notes, or raise Unusable."""
+    with ExitStack() as stack:
+        items, notes = _follow_links(_open_archives(items, folder.parent, stack))
+        bot = find_bot(items)
+        folder.mkdir()
+        for item in bot.items:
+            with _reading(item):
+                _write(item, folder.joinpath(*item.parts))
+        return bot, [*notes, *bot.notes]
+
+
+def check_limits(items: list[PathItem]) -> None:
+    """Raise Unusable if the items are too many or too large, or if one would lie outside its folder."""
+    if len(items) > SUBMISSION.files:
+        raise SUBMISSION.too_many_files()
+    if sum(item.size for item in items) > SUBMISSION.size:
+        raise SUBMISSION.too_large()
+    for item in items:
+        if any(map(_leads_outside, item.parts)):
+            raise Unusable(
+                f"The path {item.shown} leads outside the submission's folder. "
+                "Make the archive again, from inside the bot's folder."
+            )
+        if len(item.parts) > limits.PATH_DEPTH:
+            raise Unusable(f"Its folders are nested deeper than the limit of {limits.PATH_DEPTH}.")
+
+
+def _leads_outside(part: str) -> bool:
+    # Windows drops dots and spaces at the end of a name, and has devices such as CON in every folder.
+    is_device = IS_WINDOWS and (":" in part or file_name(part) == f"_{part}")
+    return not part.strip(". ") or "\0" in part or is_device or bool(PureWindowsPath(part).drive)
+
+
+def _open_archives(items: list[PathItem], scratch: Path, stack: ExitStack) -> list[PathItem]:
+    """Replace archives by their content until a `bot.toml` shows. Archives beside one are the bot's data."""
+    check_limits(items)
+    spent = 0
+    for depth in range(limits.ARCHIVE_NESTING + 1):
+        archives = list(filter(has_archive_name, items))
+        if not archives or any(map(is_bot_file, items)):
+            break
+        if depth == limits.ARCHIVE_NESTING:
+            raise Unusable(
+                f"It has archives inside archives, deeper than the limit of {limits.ARCHIVE_NESTING}. "
+                "Send one zip file of the bot's folder."
+            )
+        items = [item for item in items if not has_archive_name(item)]
+        for archive in archives:
+            spent += archive.size
+            if spent > limits.ARCHIVE_NESTING * SUBMISSION.size:
+                raise SUBMISSION.too_large()
+            # A copy, because an archive is read out of order, which is slow inside another.
+            copy = stack.enter_context(tempfile.TemporaryFile(dir=scratch))  # noqa: SIM115
+            with _reading(archive):
+                _copy(archive, copy)
+            copy.seek(0)
+            content = stack.enter_context(list_archive(copy, archive.parts[-1], SUBMISSION))
+            check_limits(content)
+            items += [item._replace(parts=archive.parts + item.parts) for item in content]
+            check_limits(items)
+    return items
+
+
+def _follow_links(items: list[PathItem]) -> tuple[list[PathItem], list[str]]:
+    """A link to a file of the submission becomes a copy. Any other could show a private file, and goes."""
+    files = {"/".join(item.parts): item for item in items if item.kind == "file"}
+    kept, dropped = list[PathItem](), list[PathItem]()
+    for item in items:
+        if item.kind == "link":
+            target = posixpath.join(*item.parts[:-1], item.head(_LONGEST_LINK).decode(errors="replace"))
+            if file := files.get(posixpath.normpath(target)):
+                item = file._replace(parts=item.parts)
+        (kept if item.kind in ("file", "folder") else dropped).append(item)
+    check_limits(kept)
+    if not dropped:
+        return kept, []
+    names = ", ".join(item.shown for item in dropped[:3]) + (" and more" if len(dropped) > 3 else "")
+    note = f"Left out {names}: links to folders or to outside files, and special files, are not taken."
+    if not any(item.kind == "file" for item in kept):
+        raise Unusable(note)
+    return kept, [note]
+
+
+def _write(item: PathItem, path: Path) -> None:
+    if item.kind == "folder":
+        path.mkdir(parents=True, exist_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w+b") as file:
+        _copy(item, file)
+        file.seek(0)
+        # Zip tools and learning platforms lose the run bit.
+        runnable = item.executable or starts_like_program(file.read(4))
+    path.chmod(0o755 if runnable and not foreign_system(path) else 0o644)
+
+
+def _copy(item: PathItem, target: IO[bytes]) -> None:
+    """Neither zipfile nor tarfile gives more bytes than the size that was stated, and that was checked."""
+    with item.open() as source:
+        shutil.copyfileobj(source, target, 64 * limits.KIB)
+
+
+@contextmanager
+def _reading(item: PathItem) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, *ARCHIVE_ERRORS) as error:
+        if isinstance(error, OSError) and error.errno in _DISK_FULL:
+            raise  # the organiser's problem, not the student's
+        cause = getattr(error, "strerror", None) or "The archive is damaged there"
+        raise Unusable(f"{item.shown} cannot be unpacked. {cause}. Check it, and send it again.") from None

@@ -1,0 +1,121 @@
+"""The look back on a finished game: its result, its luck, the worst decisions, and what to play next."""
+
+from typing import Final
+
+from attrs import evolve
+
+from sphinx_cli.analysis.model import Decision
+from sphinx_cli.game.pieces import GUARDS
+from sphinx_cli.narration.comparison import joined_mistakes
+from sphinx_cli.narration.events import listed, subject
+from sphinx_cli.narration.scene import Scene
+from sphinx_cli.play import new_games
+from sphinx_cli.play.entries import QUIT, MenuEntry
+from sphinx_cli.play.history import read_history, record_at, suggested_level
+from sphinx_cli.play.replay import LoggedGame
+from sphinx_cli.play.seating import level_of
+from sphinx_cli.records.saved_game import SavedGame
+
+WORST_DECISIONS: Final = 3
+
+
+class Review:
+    """What both displays show after a game of `sphinx play`."""
+
+    def __init__(self, game: LoggedGame, settings: SavedGame) -> None:
+        """`settings` are those of the games that may follow."""
+        self.game = game
+        self.people = game.people
+        self._settings = settings
+        self._history = read_history()
+
+    def verdict(self) -> str:
+        """Return who won, and the guards' colours."""
+        state = self.game.steps[-1].state
+        if state.winner is None:
+            result = "A draw: the last round has ended."
+        else:
+            end = "!" if state.winner in self.people else "."
+            result = f"{subject(self.game.names[state.winner - 1])} won{end}"
+        return f"{result} The guards were {listed(state.sphinxes[: len(GUARDS)])}."
+
+    def standing(self) -> list[str]:
+        """Return the mark of a game with help, and the record at the game's level."""
+        kinds, level = self.game.record.get("help"), level_of(self.game.run.bots)
+        record = record_at(self._history, level) if level else ""
+        return [
+            *([f"Played with help: {', '.join(kinds)}."] if kinds else []),
+            *([f"{record}."] if record else []),
+        ]
+
+    def next_level(self) -> int | None:
+        """Return the level to suggest after this game; None for a table of more than two."""
+        is_duel = len(self.people) == 1 and len(self.game.names) == 2
+        return suggested_level(self._history) if is_duel else None
+
+    def luck_and_skill(self) -> list[str]:
+        """Return, for each person, what luck gave and what their choices cost, in chance to win."""
+        if not (analysis := self.game.analysis):
+            return [self.game.why_no_analysis]
+        if len(self.people) > 1:
+            return [line for seat in self.people for line in self.game.totals(seat)]
+        (seat,) = self.people
+        luck, loss = analysis.luck(seat), analysis.loss(seat)
+        lines = [f"Luck {'gave' if luck >= 0 else 'cost'} you {abs(luck):.0%}; your choices cost {loss:.0%}."]
+        if len(self.game.names) == 2:
+            other = 3 - seat
+            lines.append(f"{self.game.names[other - 1]}'s choices cost {analysis.loss(other):.0%}.")
+        return lines
+
+    def worst_decisions(self) -> list[Decision]:
+        """Return the people's largest mistakes, the largest first."""
+        decisions = self.game.analysis.decisions if self.game.analysis else ()
+        own = [decision for decision in decisions if decision.seat in self.people]
+        mistakes = joined_mistakes(own, self.game.steps)
+        return sorted(mistakes, key=lambda decision: -decision.loss)[:WORST_DECISIONS]
+
+    def entries(self) -> list[MenuEntry]:
+        """Return the menu: the worst decisions, each to be tried again, and then what else can follow."""
+        run = self.game.run
+        entries: list[MenuEntry] = []
+        # The guide chose its moves to show the rules, and its deal is good for one game only.
+        if "guide" not in self.game.record.get("help", []):
+            entries += map(self._second_try, self.worst_decisions())
+            entries.append(
+                MenuEntry(
+                    label="Rematch",
+                    leads_to=new_games.rematch(run, self._settings),
+                    words=("rematch", "r"),
+                    details=[f"A new deal. {subject(self.game.names[1])} will begin."],
+                )
+            )
+        if (level := self.next_level()) and level != level_of(run.bots):
+            next_game = new_games.at_level(run, self._settings, level)
+            entries.append(
+                MenuEntry(label=f"Play level {level}", leads_to=next_game, words=("next", f"level {level}"))
+            )
+        replay = MenuEntry(label="Step through the game", leads_to=self.game, words=("replay", "review"))
+        return [
+            *entries,
+            replay,
+            MenuEntry(label="All games", leads_to=new_games.ListGames(), words=("games", "list")),
+            QUIT,
+        ]
+
+    def final_scene(self) -> Scene:
+        """Return the end of the game, with the sphinxes turned up."""
+        scene = self.game.scene(len(self.game.steps) - 1, None)
+        viewer = self.people[0] if len(self.people) == 1 else None
+        return evolve(scene, viewer=viewer, news=scene.news[:-1], unread=len(scene.names))
+
+    def _second_try(self, decision: Decision) -> MenuEntry:
+        game = self.game
+        comparison = game.comparison(decision)
+        about = game.names[decision.seat - 1] if len(self.people) > 1 else decision.mark
+        return MenuEntry(
+            label=f"Try again: round {decision.round}, {about} ({-decision.loss:.0%})",
+            leads_to=new_games.practice(game.run, game.record, decision.step, self._settings),
+            words=("retry", "try again", "again", "t"),
+            details=[comparison.played_in_words, comparison.better_in_words],
+            decision=decision,
+        )

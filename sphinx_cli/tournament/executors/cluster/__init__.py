@@ -1,0 +1,1 @@
+"""Plays games on a Dask cluster."""

@@ -1,1 +1,0 @@
-"""`sphinx replay`: steps through a logged game."""

@@ -1,0 +1,1 @@
+"""The full screens, on Textual, and what they are drawn with."""
