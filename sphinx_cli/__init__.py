@@ -1,3 +1,3 @@
 """A referee for the board game Sphinx. Only `kit`, `analysis` and `envs` are public."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

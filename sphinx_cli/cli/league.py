@@ -1,15 +1,15 @@
-"""`sphinx league` and its seven commands. Each imports what it needs, so that `--help` stays quick."""
+"""`sphinx league`. Each of its commands imports what it needs, so that `--help` stays quick."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from attrs import asdict
 
 from sphinx_cli import limits
+from sphinx_cli.cli import league_entrants
+from sphinx_cli.cli.league_options import advise, league_command, league_folder, out_option
 from sphinx_cli.cli.results import details_option, print_results
-from sphinx_cli.cli.run_options import Handler, clock_options, machine_options, rule_options, setting_option
+from sphinx_cli.cli.run_options import clock_options, machine_options, rule_options, setting_option
 from sphinx_cli.errors import InputError
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.text import plural, printable
@@ -17,25 +17,12 @@ from sphinx_cli.ui.console.league_entries import entries_table
 from sphinx_cli.ui.console.output import print_json, warn
 
 if TYPE_CHECKING:
-    from sphinx_cli.league.adding import AddedEntry, AddRequest
     from sphinx_cli.tournament.session import PlayOptions
 
 _GAMES = click.IntRange(1, limits.GAMES)
-_league_folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 _skip_broken = click.option(
     "--skip-broken", is_flag=True, help="Finish an interrupted run although a bot cannot start; it forfeits."
 )
-
-
-def _jobs_option(what: str) -> Callable[[Handler], Handler]:
-    count = click.IntRange(1, limits.CONCURRENCY)
-    return click.option(
-        "-j", "--concurrency", type=count, metavar="N", help=f"{what} at once.  [one per core]"
-    )
-
-
-def _out_option(what: str) -> Callable[[Handler], Handler]:
-    return click.option("--out", required=True, metavar="FOLDER", type=click.Path(path_type=Path), help=what)
 
 
 class _InOrder(click.Group):
@@ -52,7 +39,7 @@ def command() -> None:
 
 
 @command.command("new", short_help="Make a league, and publish a commitment to its secret.")
-@_league_folder
+@league_folder
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--title", help="The heading of the pages and the feedback.  [the folder's name]")
 @click.option("--bot", "bots", multiple=True, metavar="[NAME=]PATH", help="Add a bot at once.")
@@ -93,37 +80,20 @@ def new(
         print_json({"commitment": record.commitment})
     else:
         click.echo(f"Commitment: {record.commitment}")
-    _advise(f"Give this to the entrants now. Next: {_league_command('add', folder, 'PATH')}")
+    advise(f"Give this to the entrants now. Next: {league_command('add', folder, 'PATH')}")
     if sources:
-        click.echo(entries_table(*_add(folder, sources, by_name=False, concurrency=None)), err=as_json)
+        click.echo(
+            entries_table(*league_entrants.add_sources(folder, sources, by_name=False, concurrency=None)),
+            err=as_json,
+        )
 
 
-@command.command("add", short_help="Take in submissions and resubmissions, and check them.")
-@_league_folder
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option(
-    "--by-name", is_flag=True, help="Match students by name, although the platform's numbers have changed."
-)
-@_jobs_option("Checks")
-@click.option("--json", "as_json", is_flag=True, help="Print the table as JSON.")
-def add(folder: Path, paths: tuple[str, ...], by_name: bool, concurrency: int | None, as_json: bool) -> None:
-    """Keep a copy of each submission, build it and check it. Print who is in, and why the others are not.
-
-    A PATH is a folder, a zip or tar file, a source file, a learning platform's whole download, or a built-in
-    bot. An entrant is named after its submission; NAME=PATH gives one submission another name. A submission
-    under a known name replaces the earlier version, if it works.
-    """
-    from sphinx_cli.league.adding import parse_source
-
-    rows, playing = _add(folder, list(map(parse_source, paths)), by_name, concurrency)
-    if as_json:
-        print_json({"entries": [asdict(row) for row in rows]})
-    else:
-        click.echo(entries_table(rows, playing))
+for _command in league_entrants.COMMANDS:
+    command.add_command(_command)
 
 
 @command.command("play", short_help="Bring each current entry up to a number of games.")
-@_league_folder
+@league_folder
 @click.option("--games-per-bot", type=_GAMES, metavar="N", help="The total that each entry should have.")
 @_skip_broken
 @machine_options
@@ -148,7 +118,7 @@ def play(folder: Path, games_per_bot: int | None, as_json: bool, details: bool, 
 
 
 @command.command("final", short_help="Play a round-robin among the best, which decides their places.")
-@_league_folder
+@league_folder
 @click.option("--top", required=True, type=click.IntRange(2), metavar="N", help="How many entries qualify.")
 @click.option("--players", type=click.IntRange(2, 4), metavar="N", help="Seats at a table.  [the league's]")
 @click.option("--games", type=_GAMES, metavar="N", help="Games at each table.  [the league's, or 100]")
@@ -175,7 +145,7 @@ def final(
 
 
 @command.command("remove", short_help="Disqualify an entrant, or undo that.")
-@_league_folder
+@league_folder
 @click.argument("name")
 @click.option("--reason", metavar="TEXT", help="Shown in the standings, on the pages and in the feedback.")
 @click.option("--undo", is_flag=True, help="Let the entrant back in, with all its games.")
@@ -191,52 +161,13 @@ def remove(folder: Path, name: str, reason: str | None, undo: bool) -> None:
         click.echo(f"{member.name} {news}.")
     else:
         click.echo(f"{member.name} is disqualified, and its games no longer count.")
-        _advise("`sphinx league play` makes up the games that its opponents now lack.")
-        _advise(f"To undo it: {_league_command('remove', folder, member.name, '--undo')}")
-
-
-@command.command("feedback", short_help="Write a folder for each entrant, and a CSV for grading.")
-@_league_folder
-@_out_option("Where to write the folders and grades.csv.")
-@click.option(
-    "--analyse",
-    "games",
-    type=click.IntRange(0, limits.GAMES),
-    default=10,
-    metavar="N",
-    help="Look for each entry's worst decisions in its last N games.  [10]",
-)
-@_jobs_option("Analyses")
-def feedback(folder: Path, out: Path, games: int, concurrency: int | None) -> None:
-    """Write a folder for each entrant, broken entries too, and one CSV of all entrants for grading.
-
-    A folder has the entrant's own build output, forfeits, stderr and worst decisions. Send it as it is.
-    """
-    from sphinx_cli.league.feedback import analyse_recent_games, read_dossiers
-    from sphinx_cli.league.feedback_files import copy_warnings, require_feedback_folder, write_feedback
-    from sphinx_cli.records.league_folder import GRADES_FILE, League
-    from sphinx_cli.stats.contest import contest_of
-    from sphinx_cli.stats.standings import read_standings
-    from sphinx_cli.ui.console.progress import work_progress
-
-    league = League(folder)
-    require_feedback_folder(league, out)
-    standings, dossiers = read_standings(contest_of(league)), read_dossiers(league, games)
-    try:
-        with work_progress("Analysing") as progress:
-            analyse_recent_games(league, dossiers, concurrency or league.record.concurrency, progress)
-    except InputError as error:
-        warn(f"The feedback has no worst decisions. {error}")
-    write_feedback(league, standings, dossiers, out)
-    warn(*standings.warnings)
-    for line in copy_warnings(league, dossiers):
-        click.echo(line)
-    click.echo(printable(f"Wrote {plural(len(dossiers), 'folder')} in {out}, and {out / GRADES_FILE}"))
+        advise("`sphinx league play` makes up the games that its opponents now lack.")
+        advise(f"To undo it: {league_command('remove', folder, member.name, '--undo')}")
 
 
 @command.command("close", short_help="End the league, reveal its secret, and publish it.")
-@_league_folder
-@_out_option("Where to write the pages and the logs.")
+@league_folder
+@out_option("Where to write the pages and the logs.")
 @click.option("--info", is_flag=True, help="Publish the bots' `info` lines too.")
 def close(folder: Path, out: Path, info: bool) -> None:
     """End the league for good, reveal its secret, and write pages and logs that can be published.
@@ -259,22 +190,9 @@ def close(folder: Path, out: Path, info: bool) -> None:
     warn(*write_report(open_contest(out), out, ReportOptions(info=info)).standings.warnings)
     click.echo(f"Commitment: {league.record.commitment}\nSecret: {league.record.secret}")
     check = quote_command(["sphinx", "verify", str(out), "--commitment", league.record.commitment])
-    _advise(f"The league is closed. Publish the folder {out}. Anybody can check it with:")
-    _advise(check)
+    advise(f"The league is closed. Publish the folder {out}. Anybody can check it with:")
+    advise(check)
     click.echo(printable(str(out / "index.html")))
-
-
-def _add(
-    folder: Path, sources: Sequence["AddRequest"], by_name: bool, concurrency: int | None
-) -> tuple[Sequence["AddedEntry"], int]:
-    """Add the sources. Return what became of each, and how many entries are in play."""
-    from sphinx_cli.league.adding import add_entries
-    from sphinx_cli.league.editing import editing
-    from sphinx_cli.ui.console.progress import RunProgress
-
-    with editing(folder) as league, RunProgress() as progress:
-        rows = add_entries(league, sources, by_name, concurrency, progress)
-    return rows, len(league.playing)
 
 
 def _play_options(flags: dict[str, Any], *words: object) -> "PlayOptions":
@@ -284,12 +202,4 @@ def _play_options(flags: dict[str, Any], *words: object) -> "PlayOptions":
 
     config_of_flags(**flags)
     cluster = ("--cluster", flags["cluster"]) if flags["cluster"] else ()
-    return PlayOptions(**flags, resume_command=_league_command(*words, *cluster))
-
-
-def _league_command(*words: object) -> str:
-    return quote_command(["sphinx", "league", *map(str, words)])
-
-
-def _advise(text: str) -> None:
-    click.echo(printable(text), err=True)
+    return PlayOptions(**flags, resume_command=league_command(*words, *cluster))

@@ -23,7 +23,7 @@ from sphinx_cli.league.naming import Claim, find_owners
 from sphinx_cli.names import listed
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.process import system
-from sphinx_cli.records.league import Member, Version
+from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.league_folder import League
 from sphinx_cli.text import is_printable, printable, shorten
 from sphinx_cli.tournament.listener import RunListener

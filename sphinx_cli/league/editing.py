@@ -10,7 +10,8 @@ from attrs import asdict
 
 from sphinx_cli.disk import locked, replace_file, require_free
 from sphinx_cli.errors import InputError
-from sphinx_cli.records.league import LeagueRecord, Member
+from sphinx_cli.records.league import LeagueRecord
+from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import COMMITMENT_FILE, LEAGUE_FILE, SECRET_FILE, League, is_league
 from sphinx_cli.text import printable, shorten
 

@@ -16,7 +16,7 @@ from sphinx_cli.entrants.fingerprint import changed_files, fingerprint
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
 from sphinx_cli.league.privacy import Scrubber
-from sphinx_cli.records.league import FailedStep, Member, Version
+from sphinx_cli.records.league_entrants import FailedStep, Member, Version
 from sphinx_cli.records.league_folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import printable, shorten

@@ -14,7 +14,7 @@ from sphinx_cli.analysis.summary import BotSummary, Summary
 from sphinx_cli.game.view import View, view_of
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
 from sphinx_cli.records.game import Forfeit, Outcome, Remark
-from sphinx_cli.records.league import Member
+from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import League, Stage
 from sphinx_cli.records.replay import replay
 

@@ -18,7 +18,7 @@ from sphinx_cli.league.grades import grades_csv, plays_like_master
 from sphinx_cli.names import listed
 from sphinx_cli.narration import standings as words
 from sphinx_cli.narration.analysis import JUDGE_CAUTION, decision_text, position_lines
-from sphinx_cli.records.league import Member, Version
+from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.league_folder import GRADES_FILE, League
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.stats.standings import Standings

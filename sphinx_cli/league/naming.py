@@ -14,7 +14,7 @@ from attrs import frozen
 from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import clean_name
 from sphinx_cli.names import file_names
-from sphinx_cli.records.league import Member
+from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import GRADES_FILE
 from sphinx_cli.text import printable, shorten
 

@@ -12,7 +12,8 @@ from sphinx_cli.league.editing import save, write_commitment, write_record
 from sphinx_cli.records.codec import Damaged, decode_game, encode_game, encode_run
 from sphinx_cli.records.folder import FINISHED_FILE, GAMES_FILE, RUN_FILE, RunFolder
 from sphinx_cli.records.game import GameRecord
-from sphinx_cli.records.league import LeagueRecord, Member, Version, now
+from sphinx_cli.records.league import LeagueRecord
+from sphinx_cli.records.league_entrants import Member, Version, now
 from sphinx_cli.records.league_folder import ENTRIES_FOLDER, RUNS_FOLDER, SECRET_FILE, League, is_league
 from sphinx_cli.records.run import Entrant, Run
 

@@ -13,7 +13,8 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.names import find_name
 from sphinx_cli.records.codec import Damaged, NewerFormat, decode
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.league import LeagueRecord, Member, RunEntry, Version
+from sphinx_cli.records.league import LeagueRecord, RunEntry
+from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.secret import commitment_to
 from sphinx_cli.text import printable
 

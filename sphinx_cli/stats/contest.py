@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.league import Member
+from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import League, Stage, is_league
 from sphinx_cli.records.verify import CheckedGame, open_game
 from sphinx_cli.text import plural, printable

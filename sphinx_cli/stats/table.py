@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrs import Factory, define, frozen
 
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.league import Version
+from sphinx_cli.records.league_entrants import Version
 from sphinx_cli.stats.contest import Contest
 from sphinx_cli.stats.rated_bots import Numbering
 from sphinx_cli.stats.ratings import Estimate

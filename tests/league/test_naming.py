@@ -5,7 +5,7 @@ from attrs import evolve
 
 from sphinx_cli import limits
 from sphinx_cli.league.naming import Claim, find_owners
-from sphinx_cli.records.league import Version
+from sphinx_cli.records.league_entrants import Version
 
 
 def claim(path, platform_id="", digest=None, explicit=False):

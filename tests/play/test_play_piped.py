@@ -63,15 +63,11 @@ def test_a_game_saved_by_the_first_release_is_taken_up():
 @pytest.mark.parametrize(
     ("lines", "look", "next_turn"),
     [
-        (
-            "|+5|+4|g1|swap g2 e1||+1|+3|g2||1",
-            "You see red under g2.\nPass the keyboard to Ann",
-            (3, "move:+2"),
-        ),
+        ("|+5|+4|g1|swap g2 e1||+1|+3|g2|||1", "You see red under g2.", (3, "move:+2")),
         ("|swap g2 e1|+5|+4|g1|1|1|1", "You see yellow under g1.\n  1) hide it", (1, "move:+1")),
     ],
 )
-def test_a_script_for_the_first_release_sees_a_last_look_and_needs_no_further_line(lines, look, next_turn):
+def test_a_script_at_a_shared_keyboard_sees_a_last_look(lines, look, next_turn):
     people = ("--person", "Ann", "--person", "Bob", "--seed", "fd5c146b3b4271a35259f1d225fe0469")
     assert look in play(*people, "greedy", "--out", "game", input=lines.replace("|", "\n") + "\n").stdout
     turn, action = next_turn

@@ -26,7 +26,7 @@ from importlib.util import find_spec
 from sphinx_cli.kit import Game
 
 assert Game(seed=1).playouts(10).choices
-names = "opponents", "players", "analysis", "envs", "engine"
+names = "opponents", "analysis", "envs", "engine"
 modules = [name for name in names if find_spec(f"sphinx_cli.{name}")]
 paths = [path for path in sys.argv[1:] if os.path.isfile(path) or (os.path.isdir(path) and os.listdir(path))]
 json.dump(modules + paths, open("found.json", "w"))
@@ -56,7 +56,6 @@ def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_pat
         ROOT / "sphinx_cli/opponents/libsphinx_opponents.so",
         ROOT / "sphinx_cli/opponents/master/data",
         write(clone / "sphinx_cli/opponents/greedy.py"),
-        write(clone / "sphinx_cli/__pycache__/players.cpython-311.pyc"),
         write(clone / ".git/objects/pack/all.pack"),
         write(clone / "build/sphinx_cli/__init__.py"),
         write(clone / "build/engine/search.o"),

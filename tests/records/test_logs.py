@@ -18,6 +18,7 @@ from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.records.codec import Damaged, decode_run, encode_run
 from sphinx_cli.records.folder import GameSet, RunFolder
+from sphinx_cli.records.run import RUN_FORMAT
 from sphinx_cli.records.schedule import Pairings, RoundRobin
 from sphinx_cli.records.transcript import seat_input
 from sphinx_cli.records.verify import problems_in
@@ -125,18 +126,9 @@ def test_impossible_pairings_are_refused(table):
         decode_run(json.dumps(run).encode())
 
 
-@pytest.mark.parametrize(
-    ("settings", "needed"),
-    [
-        ({"gauntlet": "greedy", "luck_adjusted": True, "sandbox": True}, 1),
-        ({"extensions": (3,)}, 2),
-        ({"sandbox": True, "fair_play": True}, 2),
-    ],
-)
-def test_a_run_names_format_2_only_if_the_first_release_would_misread_it(settings, needed):
+def test_a_run_of_an_old_format_is_written_in_the_newest():
     run = RunFolder(SAMPLE).run
-    stored = json.loads(encode_run(evolve(run, settings=evolve(run.settings, **settings))))
-    assert (stored["format"], stored["settings"]["gauntlet"]) == (needed, settings.get("gauntlet"))
+    assert (json.loads(encode_run(run))["format"], decode_run(encode_run(run))) == (RUN_FORMAT, run)
 
 
 def test_many_pairings_are_stored_and_read_back():

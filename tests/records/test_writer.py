@@ -29,10 +29,9 @@ def test_a_log_that_is_replaced_deleted_or_emptied_stops_its_writer(meddle):
                 write()
 
 
-def test_a_runner_of_the_first_release_is_respected():
-    fcntl = pytest.importorskip("fcntl")
+def test_a_run_has_one_writer_at_a_time():
     shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
-    with Path("run/games.jsonl").open("ab") as log:
-        fcntl.flock(log, fcntl.LOCK_EX)
-        with pytest.raises(InputError, match="in use by another runner"):
-            RunWriter(Path("run"))
+    with RunWriter(Path("run")), pytest.raises(InputError, match="in use by another runner"):
+        RunWriter(Path("run"))
+    with RunWriter(Path("run")):
+        pass

@@ -140,7 +140,7 @@ def test_an_anchor_fixes_one_rating_and_the_others_are_measured_against_it():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--exclude anne", "no bot named 'anne'. Did you mean 'ann'?"),
+        ("--exclude anne", "no bot is named 'anne'. Did you mean 'ann'?"),
         ("--anchor bb=0", "Did you mean 'bob'?"),
         ("--anchor ann", "such as greedy=1000"),
         ("--anchor ann=nan", "such as greedy=1000"),
@@ -177,7 +177,7 @@ def test_luck_adjusted_standings_use_the_stored_luck_and_say_so():
     # a wins 12 of 20, and would have been lucky to: less luck, it scores 40 %.
     games = [(seats, winner, {"a": 0.2, "b": -0.2}) for seats, winner in round_robin({"ab": (12, 8)})]
     write_results("run", games, luck_adjusted=True)
-    plain, adjusted = as_json("run"), as_json("run", "--luck-adjusted")
+    plain, adjusted = as_json("run", "--no-luck-adjusted"), as_json("run")
     assert (plain["luck_adjusted"], adjusted["luck_adjusted"]) == (False, True)
     assert [(bot["name"], bot["score"]) for bot in plain["standings"]] == [("a", 0.6), ("b", 0.4)]
     first = adjusted["standings"][0]

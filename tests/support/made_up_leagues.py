@@ -6,7 +6,8 @@ from attrs import evolve
 
 from sphinx_cli.files.board_file import classic_board, layout_of
 from sphinx_cli.league.editing import create_league
-from sphinx_cli.records.league import LeagueRecord, Member, RunEntry, Version
+from sphinx_cli.records.league import LeagueRecord, RunEntry
+from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.league_folder import League, Stage
 from sphinx_cli.records.run import Settings
 from sphinx_cli.stats.contest import Contest
