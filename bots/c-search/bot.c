@@ -35,7 +35,8 @@ static int steps_to_mummy(const sphinx_board *board, int from) {
 
 /* Returns how good it is for seat `me` to end the turn like this. Higher is better. */
 static double score(const sphinx_board *board, const sphinx_state *end, int me) {
-    int square = end->at[me], unseen = 3 - count(end->looked[me] & 7), to_mummy = steps_to_mummy(board, square);
+    int square = end->at[me], unseen = 3 - count(end->looked[me] & 7),
+        to_mummy = steps_to_mummy(board, square);
     unsigned guards = 0; /* their known colours, as a set */
     for (int slot = 0; slot < SPHINX_GUARDS; slot++)
         if (end->sphinxes[slot] != SPHINX_UNKNOWN) guards |= 1u << end->sphinxes[slot];
@@ -104,8 +105,8 @@ int main(void) {
             printf("bestmove %s\n", sphinx_action_text(choose(&game.board, &game.state, turn), word));
         } else if (!strcmp(command, "sphinx")) {
             for (int i = 0; i < OPTION_COUNT; i++)
-                printf("option name %s type float default %g min 0 max %g\n", options[i].name, options[i].value,
-                       options[i].max);
+                printf("option name %s type float default %g min 0 max %g\n", options[i].name,
+                       options[i].value, options[i].max);
             puts("sphinxok");
         } else if (sscanf(line, "setoption name %15s value %lf", name, &value) == 2) {
             for (int i = 0; i < OPTION_COUNT; i++)

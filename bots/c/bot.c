@@ -41,7 +41,8 @@ static int goal(void) {
         if (c == UNKNOWN && board.mummy_count > 0) {
             target = board.mummies[0];
             for (int i = 1; i < board.mummy_count; i++)
-                if (abs(board.mummies[i] - view.square) < abs(target - view.square)) target = board.mummies[i];
+                if (abs(board.mummies[i] - view.square) < abs(target - view.square))
+                    target = board.mummies[i];
             break;
         }
         if (c != UNKNOWN && !view.hand[c] && board.last_card[c] < target) target = board.last_card[c];
@@ -76,7 +77,8 @@ static int score(const char *action) {
         }
         return matches;
     }
-    if (starts(action, "swap") || starts(action, "pass")) return -1000; /* last of all, and any swap will do */
+    if (starts(action, "swap") || starts(action, "pass"))
+        return -1000; /* last of all, and any swap will do */
     return 0;
 }
 
@@ -126,7 +128,8 @@ static void read_view(void) {
 
 static void answer(void) {
     char **action = words;
-    while (strcmp(*action++, "legal")) {}
+    while (strcmp(*action++, "legal")) {
+    }
     const char *best = *action;
     for (int highest = INT_MIN; *action; action++) {
         int points = score(*action);
@@ -138,14 +141,21 @@ static void answer(void) {
 int main(void) {
     static char line[MAX_LINE + 2];
     while (fgets(line, sizeof line, stdin)) {
-        for (int i = 0; (words[i] = strtok(i ? NULL : line, " \n")); i++) {}
+        for (int i = 0; (words[i] = strtok(i ? NULL : line, " \n")); i++) {
+        }
         if (!words[0]) continue;
-        if (!strcmp(words[0], "sphinx")) puts("sphinxok");
-        else if (!strcmp(words[0], "isready")) puts("readyok");
-        else if (!strcmp(words[0], "board")) read_board();
-        else if (!strcmp(words[0], "view")) read_view();
-        else if (!strcmp(words[0], "go")) answer();
-        else if (!strcmp(words[0], "quit")) break;
+        if (!strcmp(words[0], "sphinx"))
+            puts("sphinxok");
+        else if (!strcmp(words[0], "isready"))
+            puts("readyok");
+        else if (!strcmp(words[0], "board"))
+            read_board();
+        else if (!strcmp(words[0], "view"))
+            read_view();
+        else if (!strcmp(words[0], "go"))
+            answer();
+        else if (!strcmp(words[0], "quit"))
+            break;
         fflush(stdout);
     }
     return 0;

@@ -32,21 +32,31 @@ static void play_sphinx(char *line) {
 }
 
 static void on_sphinx_line(char *line) {
-    if (line[0] == 'g' && line[2] == ' ') play_sphinx(line);
-    else if (line[0] == 'n') random_state = strtoull(strrchr(line, ' '), NULL, 10);
-    else if (line[0] == 'i') say("readyok\n");
-    else if (line[0] == 's' && line[1] == 'p') say("sphinxok\n");
-    else if (line[0] == 'q') exit(0);
+    if (line[0] == 'g' && line[2] == ' ')
+        play_sphinx(line);
+    else if (line[0] == 'n')
+        random_state = strtoull(strrchr(line, ' '), NULL, 10);
+    else if (line[0] == 'i')
+        say("readyok\n");
+    else if (line[0] == 's' && line[1] == 'p')
+        say("sphinxok\n");
+    else if (line[0] == 'q')
+        exit(0);
 }
 
 static void on_uci_line(char *line) {
     static const char *moves[] = {"bestmove g1f3\n", "bestmove g8f6\n", "bestmove f3g1\n", "bestmove f6g8\n"};
     static int plies;
-    if (!strncmp(line, "position", 8)) plies = strstr(line, "moves") ? count_words(line) - 3 : 0;
-    else if (!strncmp(line, "go", 2)) say(moves[plies % 4]);
-    else if (!strcmp(line, "uci")) say("uciok\n");
-    else if (!strcmp(line, "isready")) say("readyok\n");
-    else if (!strcmp(line, "quit")) exit(0);
+    if (!strncmp(line, "position", 8))
+        plies = strstr(line, "moves") ? count_words(line) - 3 : 0;
+    else if (!strncmp(line, "go", 2))
+        say(moves[plies % 4]);
+    else if (!strcmp(line, "uci"))
+        say("uciok\n");
+    else if (!strcmp(line, "isready"))
+        say("readyok\n");
+    else if (!strcmp(line, "quit"))
+        exit(0);
 }
 
 int main(int argc, char **argv) {

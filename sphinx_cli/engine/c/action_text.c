@@ -4,7 +4,8 @@
 #include "steps.h"
 #include "text.h"
 
-const char *const sphinx_colour_names[SPHINX_COLOURS] = {"red", "orange", "yellow", "green", "blue", "purple"};
+const char *const sphinx_colour_names[SPHINX_COLOURS] = {"red",   "orange", "yellow",
+                                                         "green", "blue",   "purple"};
 static const char *const slot_names[SPHINX_SLOTS] = {"g1", "g2", "g3", "e1", "e2", "e3"};
 
 static void write_guess(int guess, char *text) {
@@ -42,7 +43,7 @@ sphinx_action sphinx_action_parse(const char *word) {
         const char *prefix;
         int first, last;
     } kinds[] = {
-        {"move:+", SPHINX_FORWARD, SPHINX_BACK}, {"move:-", SPHINX_BACK, SPHINX_ENTER},
+        {"move:+", SPHINX_FORWARD, SPHINX_BACK},  {"move:-", SPHINX_BACK, SPHINX_ENTER},
         {"enter:", SPHINX_ENTER, SPHINX_ACTIONS}, {"guess:", SPHINX_GUESS, SPHINX_FORWARD},
         {"", SPHINX_PASS, SPHINX_GUESS},
     };

@@ -4,7 +4,9 @@
 #include "steps.h"
 #include "text.h"
 
-static bool starts_with(const char *text, const char *prefix) { return !strncmp(text, prefix, strlen(prefix)); }
+static bool starts_with(const char *text, const char *prefix) {
+    return !strncmp(text, prefix, strlen(prefix));
+}
 
 static bool is_word(const char *text, const char *word) {
     return starts_with(text, word) && strcspn(text, " \t\r\n") == strlen(word);
@@ -46,7 +48,8 @@ static int colour_at(const char *text) {
 
 static void read_new_game(sphinx_game *game, const char *line) {
     memset(game, 0, sizeof *game);
-    sphinx_state_init(&game->state, number_at(value_of(line, "players")), NULL, number_at(value_of(line, "rounds")));
+    sphinx_state_init(&game->state, number_at(value_of(line, "players")), NULL,
+                      number_at(value_of(line, "rounds")));
     sphinx_arrangements_init(&game->possible);
     game->seat = number_at(value_of(line, "seat")) - 1;
 }
@@ -86,7 +89,8 @@ static void read_dice(sphinx_state *state, const char *list) {
             continue;
         }
         int place = count++, die = number_at(item);
-        for (; place > 0 && state->dice[place - 1] > die; place--) state->dice[place] = state->dice[place - 1];
+        for (; place > 0 && state->dice[place - 1] > die; place--)
+            state->dice[place] = state->dice[place - 1];
         state->dice[place] = (uint8_t)die;
     }
 }
@@ -134,10 +138,15 @@ static bool read_go(sphinx_game *game, const char *line) {
 }
 
 bool sphinx_game_read(sphinx_game *game, const char *line) {
-    if (is_word(line, "newgame")) read_new_game(game, line);
-    else if (is_word(line, "board")) read_board(&game->board, line);
-    else if (is_word(line, "play")) read_play(game, line);
-    else if (is_word(line, "view")) read_view(game, line);
-    else if (is_word(line, "go")) return read_go(game, line);
+    if (is_word(line, "newgame"))
+        read_new_game(game, line);
+    else if (is_word(line, "board"))
+        read_board(&game->board, line);
+    else if (is_word(line, "play"))
+        read_play(game, line);
+    else if (is_word(line, "view"))
+        read_view(game, line);
+    else if (is_word(line, "go"))
+        return read_go(game, line);
     return false;
 }

@@ -12,7 +12,8 @@ static inline uint64_t hash_mix(uint64_t bits) {
     return bits ^ bits >> 31;
 }
 
-/* Hashes the first 32 bytes of a state, which hold all that changes within a turn. Its high bits are the best. */
+/* Hashes the first 32 bytes of a state, which hold all that changes within a turn. Its high bits are the
+ * best. */
 static inline uint64_t hash_turn(const sphinx_state *state) {
     uint64_t words[4];
     memcpy(words, state, sizeof words);

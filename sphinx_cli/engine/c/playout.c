@@ -53,9 +53,12 @@ static uint64_t play_out(const sphinx_board *board, sphinx_state *state, sphinx_
             int moves = list_moves(board, state, legal), count = moves + SPHINX_SWAPS * state->must_swap;
             int index = (int)random_below(random, (uint32_t)count);
             choices += count > 1;
-            if (index >= moves) step_swap(state, index - moves);
-            else if (legal[index] == SPHINX_PASS) step_end_turn(state);
-            else walks = step_move(board, state, legal[index]);
+            if (index >= moves)
+                step_swap(state, index - moves);
+            else if (legal[index] == SPHINX_PASS)
+                step_end_turn(state);
+            else
+                walks = step_move(board, state, legal[index]);
         } else if (state->phase == SPHINX_PHASE_GUESS) {
             int count = sphinx_legal(board, state, legal);
             step_guess(state, legal[random_below(random, (uint32_t)count)] - SPHINX_GUESS);
@@ -76,7 +79,9 @@ void sphinx_playouts(const sphinx_board *board, const sphinx_state *state, uint6
         sphinx_state game = *state;
         sphinx_deal(&game, random);
         tally->choices += play_out(board, &game, random);
-        if (game.winner == SPHINX_NONE) tally->draws++;
-        else tally->wins[game.winner]++;
+        if (game.winner == SPHINX_NONE)
+            tally->draws++;
+        else
+            tally->wins[game.winner]++;
     }
 }

@@ -36,7 +36,8 @@ int sphinx_legal(const sphinx_board *board, const sphinx_state *state, sphinx_ac
     case SPHINX_PHASE_MOVE: {
         int count = list_moves(board, state, legal);
         if (state->must_swap)
-            for (int swap = 0; swap < SPHINX_SWAPS; swap++) legal[count++] = (sphinx_action)(SPHINX_SWAP + swap);
+            for (int swap = 0; swap < SPHINX_SWAPS; swap++)
+                legal[count++] = (sphinx_action)(SPHINX_SWAP + swap);
         return count;
     }
     case SPHINX_PHASE_STEAL: return list_offer(SPHINX_STEAL, stealable(state), legal);
@@ -55,7 +56,9 @@ bool sphinx_is_legal(const sphinx_board *board, const sphinx_state *state, int a
     return false;
 }
 
-void sphinx_roll(sphinx_state *state, int first, int second, int face) { step_roll(state, first, second, face); }
+void sphinx_roll(sphinx_state *state, int first, int second, int face) {
+    step_roll(state, first, second, face);
+}
 
 void sphinx_apply(const sphinx_board *board, sphinx_state *state, sphinx_action action) {
     step_apply(board, state, action);

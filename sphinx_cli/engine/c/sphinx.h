@@ -73,12 +73,12 @@ typedef int16_t sphinx_action;
 enum {
     SPHINX_PASS = 0,
     SPHINX_SKIP = 1,
-    SPHINX_SWAP = 2,                                 /* + 3 * guard + edge, each from 0 to 2 */
-    SPHINX_PEEK = SPHINX_SWAP + SPHINX_SWAPS,        /* + slot */
-    SPHINX_TAKE = SPHINX_PEEK + SPHINX_SLOTS,        /* + colour */
-    SPHINX_STEAL = SPHINX_TAKE + SPHINX_COLOURS,     /* + colour */
-    SPHINX_GUESS = SPHINX_STEAL + SPHINX_COLOURS,    /* + 36 * first + 6 * second + third colour */
-    SPHINX_FORWARD = SPHINX_GUESS + 216,             /* + die */
+    SPHINX_SWAP = 2,                                   /* + 3 * guard + edge, each from 0 to 2 */
+    SPHINX_PEEK = SPHINX_SWAP + SPHINX_SWAPS,          /* + slot */
+    SPHINX_TAKE = SPHINX_PEEK + SPHINX_SLOTS,          /* + colour */
+    SPHINX_STEAL = SPHINX_TAKE + SPHINX_COLOURS,       /* + colour */
+    SPHINX_GUESS = SPHINX_STEAL + SPHINX_COLOURS,      /* + 36 * first + 6 * second + third colour */
+    SPHINX_FORWARD = SPHINX_GUESS + 216,               /* + die */
     SPHINX_BACK = SPHINX_FORWARD + SPHINX_MAX_DIE + 1, /* + die */
     SPHINX_ENTER = SPHINX_BACK + SPHINX_MAX_DIE + 1,   /* + die */
     SPHINX_ACTIONS = SPHINX_ENTER + SPHINX_MAX_DIE + 1
@@ -114,9 +114,9 @@ typedef struct {
     bool peeked;                      /* this turn's look is used */
     uint8_t robbed;                   /* the seats that were robbed in this turn */
     int16_t players;
-    int16_t winner;                   /* SPHINX_NONE until a seat has won, and after a draw */
-    int32_t round;                    /* from 1 */
-    int32_t rounds;                   /* the game is a draw when this round ends */
+    int16_t winner; /* SPHINX_NONE until a seat has won, and after a draw */
+    int32_t round;  /* from 1 */
+    int32_t rounds; /* the game is a draw when this round ends */
 } sphinx_state;
 
 /* Starts a game of 2 to 4 seats, or of 1 for practice. Returns false if an argument is out of

@@ -38,7 +38,9 @@ static bool seats_are_valid(const sphinx_board *board, const sphinx_state *state
         if (square == board->gate && seat != state->seat) return false;
         /* Pawns share only the start, but one that walks may pass another. */
         for (int other = 0; other < seat; other++)
-            if (resting_square(state, seat) > 0 && resting_square(state, other) == resting_square(state, seat)) return false;
+            if (resting_square(state, seat) > 0 &&
+                resting_square(state, other) == resting_square(state, seat))
+                return false;
     }
     return true;
 }
@@ -70,8 +72,7 @@ static bool phase_is_valid(const sphinx_board *board, const sphinx_state *state)
     switch (state->phase) {
     case SPHINX_PHASE_ROLL: return stands && !has_dice && !state->peeked && !state->robbed;
     case SPHINX_PHASE_MOVE: return stands && has_dice;
-    case SPHINX_PHASE_STEAL:
-        return walk_is_valid(board, state) && may_steal(state, square);
+    case SPHINX_PHASE_STEAL: return walk_is_valid(board, state) && may_steal(state, square);
     case SPHINX_PHASE_TAKE: return walk_is_valid(board, state) && board->card[square] & ~hand;
     case SPHINX_PHASE_PEEK: return walk_is_valid(board, state) && board->mummy[square] && !state->peeked;
     case SPHINX_PHASE_GUESS:
@@ -81,13 +82,15 @@ static bool phase_is_valid(const sphinx_board *board, const sphinx_state *state)
 }
 
 bool sphinx_state_is_valid(const sphinx_board *board, const sphinx_state *state) {
-    if (state->players < 1 || state->players > SPHINX_MAX_SEATS || state->seat >= state->players) return false;
+    if (state->players < 1 || state->players > SPHINX_MAX_SEATS || state->seat >= state->players)
+        return false;
     if (state->round < 1 || state->round > state->rounds) return false;
     if (state->winner < SPHINX_NONE || state->winner >= state->players) return false;
     if (!colours_are_valid(state->sphinxes) || !seats_are_valid(board, state) || !dice_are_valid(state))
         return false;
     if (state->phase == SPHINX_PHASE_OVER) return true;
-    return state->winner == SPHINX_NONE && state->at[state->seat] != SPHINX_NONE && phase_is_valid(board, state);
+    return state->winner == SPHINX_NONE && state->at[state->seat] != SPHINX_NONE &&
+           phase_is_valid(board, state);
 }
 
 uint64_t sphinx_state_hash(const sphinx_state *state) {

@@ -125,8 +125,10 @@ static inline void step_roll(sphinx_state *state, int first, int second, int fac
 }
 
 static inline void step_offer_dice(sphinx_state *state) {
-    if (state->dice[0] || state->must_swap) state->phase = SPHINX_PHASE_MOVE;
-    else step_end_turn(state);
+    if (state->dice[0] || state->must_swap)
+        state->phase = SPHINX_PHASE_MOVE;
+    else
+        step_end_turn(state);
 }
 
 /* Applies a square's own effect. Returns true if it asks a question. */
@@ -136,9 +138,12 @@ static inline bool step_offer_square(const sphinx_board *board, sphinx_state *st
         state->hands[state->seat] ^= (uint8_t)card;
         return false;
     }
-    if (card) state->phase = SPHINX_PHASE_TAKE;
-    else if (board->mummy[square] && !state->peeked) state->phase = SPHINX_PHASE_PEEK;
-    else return false;
+    if (card)
+        state->phase = SPHINX_PHASE_TAKE;
+    else if (board->mummy[square] && !state->peeked)
+        state->phase = SPHINX_PHASE_PEEK;
+    else
+        return false;
     return true;
 }
 
@@ -168,8 +173,10 @@ static inline void step_walk(const sphinx_board *board, sphinx_state *state) {
     }
     state->at[seat] = (int16_t)landing;
     state->to = SPHINX_NONE;
-    if (to == board->gate) state->phase = SPHINX_PHASE_GUESS;
-    else step_offer_dice(state);
+    if (to == board->gate)
+        state->phase = SPHINX_PHASE_GUESS;
+    else
+        step_offer_dice(state);
 }
 
 /* The steps that return bool leave the pawn on its way, and return true if step_walk is due. */
@@ -260,11 +267,16 @@ static inline void step_apply(const sphinx_board *board, sphinx_state *state, sp
     bool walks = false, skips = action == SPHINX_SKIP;
     switch (state->phase) {
     case SPHINX_PHASE_MOVE:
-        if (action >= SPHINX_FORWARD) walks = step_move(board, state, action);
-        else if (action == SPHINX_PASS) step_end_turn(state);
-        else step_swap(state, action - SPHINX_SWAP);
+        if (action >= SPHINX_FORWARD)
+            walks = step_move(board, state, action);
+        else if (action == SPHINX_PASS)
+            step_end_turn(state);
+        else
+            step_swap(state, action - SPHINX_SWAP);
         break;
-    case SPHINX_PHASE_STEAL: walks = step_steal(board, state, skips ? 0 : 1u << (action - SPHINX_STEAL)); break;
+    case SPHINX_PHASE_STEAL:
+        walks = step_steal(board, state, skips ? 0 : 1u << (action - SPHINX_STEAL));
+        break;
     case SPHINX_PHASE_TAKE: walks = skips || step_take(board, state); break;
     case SPHINX_PHASE_PEEK: walks = skips || step_peek(state, action - SPHINX_PEEK); break;
     default: step_guess(state, action - SPHINX_GUESS);

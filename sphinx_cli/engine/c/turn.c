@@ -43,7 +43,8 @@ static bool resize_table(sphinx_turn *turn, int bits) {
     if (!TURN_RESERVE(turn->table, 1 << bits)) return false;
     turn->table_bits = bits;
     memset(turn->table.items, 0, sizeof(int32_t) << bits);
-    for (int node = 0; node < turn->nodes.count; node++) *find_entry(turn, &turn->nodes.items[node].state) = node + 1;
+    for (int node = 0; node < turn->nodes.count; node++)
+        *find_entry(turn, &turn->nodes.items[node].state) = node + 1;
     return true;
 }
 
@@ -84,8 +85,10 @@ static bool is_end(const sphinx_turn *turn, const sphinx_state *state) {
 static inline void play(const sphinx_turn *turn, sphinx_state *state, sphinx_action action) {
     uint8_t looked = state->looked[state->seat];
     step_apply(turn->board, state, action);
-    if (turn->moves_only) state->looked[state->seat] = looked;
-    else if (state->phase == SPHINX_PHASE_ROLL) step_next_seat(state);
+    if (turn->moves_only)
+        state->looked[state->seat] = looked;
+    else if (state->phase == SPHINX_PHASE_ROLL)
+        step_next_seat(state);
     if (state->phase == SPHINX_PHASE_GUESS) {
         /* At the gate these no longer matter, and must not tell two ends apart. */
         memset(state->dice, 0, sizeof state->dice);
@@ -103,7 +106,8 @@ static inline int reach(sphinx_turn *turn, const sphinx_state *state, int parent
     if (turn->nodes.count >= turn->limit || !TURN_RESERVE(turn->nodes, 1)) return SPHINX_NONE;
     int node = turn->nodes.count++;
     *entry = node + 1;
-    turn->nodes.items[node] = (turn_node){.state = *state, .end = SPHINX_NONE, .parent = parent, .action = action};
+    turn->nodes.items[node] =
+        (turn_node){.state = *state, .end = SPHINX_NONE, .parent = parent, .action = action};
     if (2 * turn->nodes.count > 1 << turn->table_bits && !resize_table(turn, turn->table_bits + 2))
         return SPHINX_NONE;
     if (!is_end(turn, state)) return expand(turn, node) ? node : SPHINX_NONE;
@@ -117,7 +121,8 @@ static bool expand(sphinx_turn *turn, int node) {
     /* A copy, because the nodes move when their array grows. */
     const sphinx_state state = turn->nodes.items[node].state;
     sphinx_action actions[SPHINX_MAX_LEGAL];
-    int count = turn->moves_only ? list_moves_only(turn, &state, actions) : list_wanted(turn, &state, actions);
+    int count =
+        turn->moves_only ? list_moves_only(turn, &state, actions) : list_wanted(turn, &state, actions);
     if (!TURN_RESERVE(turn->edges, count)) return false;
     int first_edge = turn->edges.count;
     turn->edges.count += count;
@@ -151,7 +156,8 @@ static int search(sphinx_turn *turn, const sphinx_board *board, const sphinx_sta
     turn->limit = limit;
     turn->visit = 0;
     turn->nodes.count = turn->edges.count = turn->ends.count = turn->looks.count = 0;
-    if (!resize_table(turn, FIRST_TABLE_BITS) || sphinx_turn_add_root(turn, root) == SPHINX_NONE) return SPHINX_NONE;
+    if (!resize_table(turn, FIRST_TABLE_BITS) || sphinx_turn_add_root(turn, root) == SPHINX_NONE)
+        return SPHINX_NONE;
     return turn->ends.count;
 }
 

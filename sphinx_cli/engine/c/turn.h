@@ -6,14 +6,14 @@
 
 typedef struct {
     sphinx_state state;
-    int32_t first_edge; /* its edges are consecutive */
-    int32_t edge_count; /* 0 at an end */
-    int32_t end;        /* its number as an end, or SPHINX_NONE */
-    int32_t branch;     /* at a look, the branch that it belongs to, or else 0 */
-    int32_t parent;     /* the node from which the search first came here, */
+    int32_t first_edge;   /* its edges are consecutive */
+    int32_t edge_count;   /* 0 at an end */
+    int32_t end;          /* its number as an end, or SPHINX_NONE */
+    int32_t branch;       /* at a look, the branch that it belongs to, or else 0 */
+    int32_t parent;       /* the node from which the search first came here, */
     sphinx_action action; /* and by which action */
-    uint32_t visit;     /* the last traversal that came here */
-    uint64_t paths;     /* the sequences of actions from here to an end, once they are counted */
+    uint32_t visit;       /* the last traversal that came here */
+    uint64_t paths;       /* the sequences of actions from here to an end, once they are counted */
 } turn_node;
 
 typedef struct {
@@ -22,16 +22,16 @@ typedef struct {
 } turn_edge;
 
 /* An array that grows, and keeps its memory from one search to the next. */
-#define TURN_ARRAY(type) \
-    struct {             \
-        type *items;     \
-        int count;       \
-        int capacity;    \
+#define TURN_ARRAY(type)                                                                                     \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        int count;                                                                                           \
+        int capacity;                                                                                        \
     }
 
 /* Makes room for `more` items. Evaluates to false if memory ran out. */
-#define TURN_RESERVE(array, more)                   \
-    ((array).count + (more) <= (array).capacity ||  \
+#define TURN_RESERVE(array, more)                                                                            \
+    ((array).count + (more) <= (array).capacity ||                                                           \
      sphinx_turn_grow(&(array).items, &(array).capacity, (array).count + (more), sizeof *(array).items))
 
 /* `items` is the address of the array's pointer. */

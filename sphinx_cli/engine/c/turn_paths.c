@@ -2,9 +2,9 @@
 #include "turn.h"
 
 typedef struct {
-    int end;         /* the end to find, or SPHINX_NONE */
-    int branch;      /* with no end, the branch whose look is to be found */
-    int found;       /* the node that was found */
+    int end;    /* the end to find, or SPHINX_NONE */
+    int branch; /* with no end, the branch whose look is to be found */
+    int found;  /* the node that was found */
 } path_goal;
 
 /* Returns the length of the first path from a node to the goal that passes no look, or SPHINX_NONE. */

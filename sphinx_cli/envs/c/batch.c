@@ -35,17 +35,20 @@ static void play(const sphinx_batch *batch, batch_game *game, sphinx_action acti
     }
 }
 
-static sphinx_action opponents_action(sphinx_batch *batch, batch_game *game, const sphinx_action *legal, int count) {
+static sphinx_action opponents_action(sphinx_batch *batch, batch_game *game, const sphinx_action *legal,
+                                      int count) {
     const sphinx_routes *routes = batch->settings.routes;
     switch (batch->settings.seats[game->state.seat]) {
     case BATCH_RANDOM: return legal[sphinx_random_below(&game->random, (uint32_t)count)];
     case BATCH_GREEDY: return sphinx_greedy_action(routes, &game->state);
-    case BATCH_PLANNER: return sphinx_planner_action(routes, batch->turn, &game->state, SPHINX_PLANNER_POSITIONS);
+    case BATCH_PLANNER:
+        return sphinx_planner_action(routes, batch->turn, &game->state, SPHINX_PLANNER_POSITIONS);
     default: return master_choose(game->masters[game->state.seat], &game->state, NULL);
     }
 }
 
-/* Plays on to the learner's next real choice, and returns the number of its legal actions, or 0 at the end. */
+/* Plays on to the learner's next real choice, and returns the number of its legal actions, or 0 at the end.
+ */
 static int advance(sphinx_batch *batch, batch_game *game, sphinx_action *legal) {
     const sphinx_board *board = batch->settings.board;
     while (game->state.phase != SPHINX_PHASE_OVER) {
@@ -110,7 +113,8 @@ static bool add_masters(sphinx_batch *batch) {
     for (int seat = 0; seat < settings->players; seat++) {
         int level = settings->seats[seat] - BATCH_LEVEL_1 + 1;
         for (int row = 0; row < settings->games && level >= 1; row++) {
-            batch->games[row].masters[seat] = master_player_new(settings->model, batch->search, master_level(level));
+            batch->games[row].masters[seat] =
+                master_player_new(settings->model, batch->search, master_level(level));
             if (!batch->games[row].masters[seat]) return false;
         }
     }
@@ -127,7 +131,8 @@ sphinx_batch *sphinx_batch_new(const sphinx_batch_settings *settings, const uint
         sphinx_batch_free(batch);
         return NULL;
     }
-    for (int16_t index = 0; index < settings->action_count; index++) batch->index_of[settings->actions[index]] = index;
+    for (int16_t index = 0; index < settings->action_count; index++)
+        batch->index_of[settings->actions[index]] = index;
     for (size_t row = 0; row < (size_t)settings->games; row++) {
         sphinx_action legal[SPHINX_MAX_LEGAL];
         batch->games[row].random.seed = seeds[row];

@@ -43,6 +43,7 @@ SPHINX_API void sphinx_batch_free(sphinx_batch *batch);
 
 /* Plays an action in each game and returns SPHINX_NONE. If any is illegal, it changes nothing and
  * returns the first such game. */
-SPHINX_API int sphinx_batch_step(sphinx_batch *batch, const int64_t *actions, const sphinx_batch_output *output);
+SPHINX_API int sphinx_batch_step(sphinx_batch *batch, const int64_t *actions,
+                                 const sphinx_batch_output *output);
 
 #endif

@@ -25,7 +25,8 @@ static inline void write_set(float *out, unsigned set) {
 }
 
 /* Writes the numbers about one seat, which are the same for every observer. */
-static inline void write_seat(const sphinx_encoding *encoding, const sphinx_state *state, int seat, float *out) {
+static inline void write_seat(const sphinx_encoding *encoding, const sphinx_state *state, int seat,
+                              float *out) {
     if (state->at[seat] != SPHINX_NONE) {
         out[0] = 1;
         out[3] = (float)state->at[seat] / (float)encoding->gate;
@@ -41,7 +42,8 @@ void sphinx_observe(const sphinx_encoding *encoding, const sphinx_state *restric
     float *phase = observation, *square = phase + QUESTION_PHASES, *dice = square + encoding->gate + 1;
     float *turn = dice + encoding->die_count, *known = turn + TURN_FIELDS, *wrong = known + SLOT_COLOURS;
     float *seats = wrong + SLOT_COLOURS;
-    memset(observation, 0, (size_t)(seats + SEAT_FIELDS * state->players - observation) * sizeof *observation);
+    memset(observation, 0,
+           (size_t)(seats + SEAT_FIELDS * state->players - observation) * sizeof *observation);
 
     if (state->phase != SPHINX_PHASE_ROLL && state->phase != SPHINX_PHASE_OVER)
         phase[state->phase - SPHINX_PHASE_MOVE] = 1;
@@ -49,7 +51,8 @@ void sphinx_observe(const sphinx_encoding *encoding, const sphinx_state *restric
     /* How many dice are left is hard to predict, so a used die is written too, as 0. The dice ascend. */
     static const float thirds[4] = {0, 1.0f / 3, 2.0f / 3, 1};
     for (int i = 2; i >= 0; i--) {
-        int die = state->dice[i], count = (state->dice[0] == die) + (state->dice[1] == die) + (state->dice[2] == die);
+        int die = state->dice[i],
+            count = (state->dice[0] == die) + (state->dice[1] == die) + (state->dice[2] == die);
         dice[encoding->die_index[die]] = thirds[count * (die != 0)];
     }
 

@@ -1,4 +1,5 @@
-/* A position as numbers for a learner. encoding.py names the fields, and docs/environments.md explains them. */
+/* A position as numbers for a learner. encoding.py names the fields, and docs/environments.md explains them.
+ */
 #ifndef SPHINX_OBSERVATION_H
 #define SPHINX_OBSERVATION_H
 
@@ -7,7 +8,7 @@
 /* What the numbers depend on besides the position. */
 typedef struct {
     int32_t gate;
-    int32_t die_count;                   /* the distinct numbers that the dice can show */
+    int32_t die_count; /* the distinct numbers that the dice can show */
     int32_t largest_die;
     uint8_t die_index[SPHINX_MAX_DIE + 1]; /* by number: its place among them */
 } sphinx_encoding;

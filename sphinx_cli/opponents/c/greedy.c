@@ -25,8 +25,10 @@ static walk_result try_walk(const sphinx_board *board, sphinx_state state, sphin
         if (seat != state.seat) state.at[seat] = SPHINX_NONE;
     step_apply(board, &state, action);
     while (state.to != SPHINX_NONE) {
-        if (state.phase == SPHINX_PHASE_TAKE) step_take(board, &state);
-        else offers_look = true;
+        if (state.phase == SPHINX_PHASE_TAKE)
+            step_take(board, &state);
+        else
+            offers_look = true;
         step_walk(board, &state);
     }
     return (walk_result){state.at[state.seat], state.hands[state.seat], offers_look};
@@ -37,7 +39,8 @@ static int cost_of_move(const sphinx_routes *routes, const sphinx_state *state, 
     unsigned wanted = sets_of(state->sphinxes).guards;
     if (set_size(wanted) < SPHINX_GUARDS) {
         if (routes->has_mummies)
-            return routes->to_mummy[walk.square][0] - LOOK_STEPS * walk.offers_look - CARD_STEPS * set_size(walk.hand);
+            return routes->to_mummy[walk.square][0] - LOOK_STEPS * walk.offers_look -
+                   CARD_STEPS * set_size(walk.hand);
         wanted = (1 << SPHINX_GUARDS) - 1; /* any three cards allow a guess */
     }
     return routes->to_gate[wanted][walk.square][walk.hand & wanted];
@@ -64,7 +67,8 @@ static int fitting_colours(const sphinx_state *state, int guess) {
     int count = 0;
     for (int slot = 0; slot < SPHINX_GUARDS; slot++) {
         int seen = state->sphinxes[slot];
-        count += seen == SPHINX_UNKNOWN ? !((sets.guards | sets.edges) >> laid[slot] & 1) : seen == laid[slot];
+        count +=
+            seen == SPHINX_UNKNOWN ? !((sets.guards | sets.edges) >> laid[slot] & 1) : seen == laid[slot];
     }
     return count;
 }
@@ -76,8 +80,10 @@ static int cost_of(const sphinx_routes *routes, const sphinx_state *state, sphin
     case SPHINX_BACK: return cost_of_move(routes, state, action);
     case SPHINX_ENTER: return cost_of_entering(routes, state, action);
     case SPHINX_SWAP: /* after the other dice */
-        return WORST - 3 + worth_as_guard(state, swap_guard(offset)) - worth_as_guard(state, swap_edge(offset));
-    case SPHINX_PEEK: return offset < SPHINX_GUARDS && state->sphinxes[offset] == SPHINX_UNKNOWN ? 0 : WORST + 1;
+        return WORST - 3 + worth_as_guard(state, swap_guard(offset)) -
+               worth_as_guard(state, swap_edge(offset));
+    case SPHINX_PEEK:
+        return offset < SPHINX_GUARDS && state->sphinxes[offset] == SPHINX_UNKNOWN ? 0 : WORST + 1;
     case SPHINX_TAKE:
     case SPHINX_STEAL: return sets_of(state->sphinxes).guards >> offset & 1 ? 0 : 1;
     case SPHINX_GUESS: return -fitting_colours(state, offset);

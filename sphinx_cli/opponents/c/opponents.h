@@ -11,7 +11,8 @@ typedef struct sphinx_routes sphinx_routes;
 SPHINX_API sphinx_routes *sphinx_routes_new(const sphinx_board *board);
 SPHINX_API void sphinx_routes_free(sphinx_routes *routes);
 
-/* Returns the steps that a seat is expected to need to win, as `planner` counts them from what it has seen. */
+/* Returns the steps that a seat is expected to need to win, as `planner` counts them from what it has seen.
+ */
 SPHINX_API double sphinx_steps_left(const sphinx_routes *routes, const sphinx_state *state, int seat);
 
 /* Returns the same at the start of a game. */

@@ -18,7 +18,8 @@ static guard_outlook outlook_of(known_sets sets) {
     guard_outlook outlook = {.unknown_guards = SPHINX_GUARDS - set_size(sets.guards)};
     unsigned unseen = (SPHINX_HANDS - 1) & ~(sets.guards | sets.edges), others = 0;
     do {
-        if (set_size(others) == outlook.unknown_guards) outlook.possible[outlook.count++] = sets.guards | others;
+        if (set_size(others) == outlook.unknown_guards)
+            outlook.possible[outlook.count++] = sets.guards | others;
         others = (others - unseen) & unseen; /* the next subset */
     } while (others);
     return outlook;
@@ -34,11 +35,13 @@ static double cost_at_gate(const sphinx_routes *routes, const guard_outlook *out
 }
 
 /* The mean way to the gate over the guards that may be there, and a price for the looks still due. */
-static double steps_left(const sphinx_routes *routes, const guard_outlook *outlook, int square, unsigned hand) {
+static double steps_left(const sphinx_routes *routes, const guard_outlook *outlook, int square,
+                         unsigned hand) {
     if (square == routes->board.gate) return cost_at_gate(routes, outlook, hand);
     int unknown = outlook->unknown_guards, total = 0;
     steps_by_hand *const *tables = unknown ? routes->to_gate_by_mummy : routes->to_gate;
-    for (int i = 0; i < outlook->count; i++) total += tables[outlook->possible[i]][square][hand & outlook->possible[i]];
+    for (int i = 0; i < outlook->count; i++)
+        total += tables[outlook->possible[i]][square][hand & outlook->possible[i]];
     double steps = (double)total / outlook->count;
     if (!unknown) return steps;
     if (!routes->has_mummies) return steps + routes->restart_steps;
@@ -96,14 +99,16 @@ static void offer_ends(planner_search *search, known_sets sets, int swap, int fi
             int end = search->branches[branch].ends[i];
             double cost = search->costs[end];
             bool is_earlier = end < best->end || (end == best->end && swap < best->swap);
-            if (cost < best->cost || (cost == best->cost && is_earlier)) *best = (planned_end){cost, end, swap};
+            if (cost < best->cost || (cost == best->cost && is_earlier))
+                *best = (planned_end){cost, end, swap};
         }
     }
 }
 
 /* Finds the best end and swap of some branches, if the seat will know these colours. */
 static void plan_ends(planner_search *search, const uint8_t *known, int first, int last) {
-    for (int branch = first; branch < last; branch++) search->best[branch] = (planned_end){HUGE_VAL, 0, SPHINX_NONE};
+    for (int branch = first; branch < last; branch++)
+        search->best[branch] = (planned_end){HUGE_VAL, 0, SPHINX_NONE};
     bool may_swap = search->root->must_swap && search->root->to != search->routes->board.gate;
     known_sets tried[SPHINX_SWAPS + 1];
     int tried_count = 0;
@@ -134,7 +139,8 @@ static int best_branch(planner_search *search, int branch_count, int slot) {
         seen[slot] = (uint8_t)set_first(rest);
         deduce_sixth(seen);
         plan_ends(search, seen, 1, branch_count);
-        for (int branch = 1; branch < branch_count; branch++) search->totals[branch] += search->best[branch].cost;
+        for (int branch = 1; branch < branch_count; branch++)
+            search->totals[branch] += search->best[branch].cost;
     }
     int look = 1;
     for (int branch = 1; branch < branch_count; branch++) {
@@ -143,7 +149,9 @@ static int best_branch(planner_search *search, int branch_count, int slot) {
     }
     planned_end direct = search->best[0];
     bool direct_is_earlier = direct.end < search->branches[look].ends_before;
-    return direct.cost < search->totals[look] || (direct.cost == search->totals[look] && direct_is_earlier) ? 0 : look;
+    return direct.cost < search->totals[look] || (direct.cost == search->totals[look] && direct_is_earlier)
+               ? 0
+               : look;
 }
 
 static int best_path(planner_search *search, int branch_count, int slot, sphinx_action *path) {
@@ -173,7 +181,8 @@ static int search_turn(const sphinx_routes *routes, sphinx_turn *turn, const sph
     search.costs = malloc((size_t)search.end_count * sizeof *search.costs);
     search.best = malloc((size_t)branch_count * sizeof *search.best);
     search.totals = calloc((size_t)branch_count, sizeof *search.totals);
-    int length = search.costs && search.best && search.totals ? best_path(&search, branch_count, slot, path) : 0;
+    int length =
+        search.costs && search.best && search.totals ? best_path(&search, branch_count, slot, path) : 0;
     free(search.costs);
     free(search.best);
     free(search.totals);

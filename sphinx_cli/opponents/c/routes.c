@@ -11,7 +11,8 @@ enum {
 static int smaller(int a, int b) { return a < b ? a : b; }
 
 /* Returns the steps left by way of a neighbouring square, whose card may be taken or must be returned. */
-static int by_way_of(const sphinx_board *board, steps_by_hand *steps, unsigned wanted, int square, unsigned hand) {
+static int by_way_of(const sphinx_board *board, steps_by_hand *steps, unsigned wanted, int square,
+                     unsigned hand) {
     if (square < 0 || square >= board->gate) return UNREACHED;
     unsigned card = board->card[square] & wanted;
     return 1 + smaller(steps[square][hand ^ card], steps[square][hand & ~card]);
@@ -38,7 +39,8 @@ static bool relax(const sphinx_board *board, steps_by_hand *steps, unsigned want
 static void find_shortest(const sphinx_board *board, steps_by_hand *steps, unsigned wanted) {
     for (bool changed = true; changed;) {
         changed = false;
-        for (int square = board->gate - 1; square >= 0; square--) changed |= relax(board, steps, wanted, square);
+        for (int square = board->gate - 1; square >= 0; square--)
+            changed |= relax(board, steps, wanted, square);
         for (int square = 0; square < board->gate; square++) changed |= relax(board, steps, wanted, square);
     }
 }

@@ -1,4 +1,5 @@
-/* Follows random games with forfeits and draws, and checks that no value depends on a colour that nobody has seen. */
+/* Follows random games with forfeits and draws, and checks that no value depends on a colour that nobody has
+ * seen. */
 #include <math.h>
 
 #include "check.h"
@@ -19,7 +20,8 @@ static luck_model random_model(const sphinx_board *board, sphinx_random *random)
     static float weights[(MASTER_FEATURES + 2) * WIDTH + 1];
     for (size_t i = 0; i < sizeof weights / sizeof *weights; i++)
         weights[i] = (float)sphinx_random_below(random, 101) / 500 - 0.1f;
-    return (luck_model){solution, master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH, 1}, weights, GATE, NULL)};
+    return (luck_model){solution,
+                        master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH, 1}, weights, GATE, NULL)};
 }
 
 static void check_chances(const sphinx_state *state, const float *chances) {
@@ -46,7 +48,8 @@ static void check_roll(luck_game *game, const sphinx_state *state) {
 }
 
 /* Values an action with the true colours, and with others under the slots that it leaves unseen. */
-static void check_action(luck_game *game, const sphinx_state *after, sphinx_action action, sphinx_random *random) {
+static void check_action(luck_game *game, const sphinx_state *after, sphinx_action action,
+                         sphinx_random *random) {
     sphinx_state other = *after;
     for (int slot = 0; slot < SPHINX_SLOTS; slot++)
         if (!(luck_revealed(after) >> slot & 1)) other.sphinxes[slot] = SPHINX_UNKNOWN;
@@ -55,7 +58,7 @@ static void check_action(luck_game *game, const sphinx_state *after, sphinx_acti
     memcpy(sphinxes[0], after->sphinxes, SPHINX_SLOTS);
     memcpy(sphinxes[1], other.sphinxes, SPHINX_SLOTS);
     chances_by_seat chances[2];
-    CHECK(luck_game_after_action(game, action, (const uint8_t(*)[SPHINX_SLOTS])sphinxes, 2, chances));
+    CHECK(luck_game_after_action(game, action, (const uint8_t (*)[SPHINX_SLOTS])sphinxes, 2, chances));
     check_chances(after, chances[0]);
     CHECK(memcmp(chances[0], chances[1], sizeof *chances) == 0);
 }
@@ -73,7 +76,8 @@ static int check_game(luck_game *game, const luck_model *model, int players, sph
     while (state.phase != SPHINX_PHASE_OVER) {
         if (state.phase == SPHINX_PHASE_ROLL) {
             check_roll(game, &state);
-            int first = 1 + (int)sphinx_random_below(random, 6), face = board->faces[sphinx_random_below(random, 2)];
+            int first = 1 + (int)sphinx_random_below(random, 6),
+                face = board->faces[sphinx_random_below(random, 2)];
             sphinx_roll(&state, first, 4, face);
             luck_game_roll(game, first, 4, face);
         } else if (state.round == 4 && state.seat == 2) {
@@ -81,7 +85,8 @@ static int check_game(luck_game *game, const luck_model *model, int players, sph
             luck_game_forfeit(game);
         } else {
             sphinx_action legal[SPHINX_MAX_LEGAL];
-            sphinx_action action = legal[sphinx_random_below(random, (uint32_t)sphinx_legal(board, &state, legal))];
+            sphinx_action action =
+                legal[sphinx_random_below(random, (uint32_t)sphinx_legal(board, &state, legal))];
             int kind = sphinx_action_kind(action);
             sphinx_apply(board, &state, action);
             if (kind == SPHINX_PEEK || kind == SPHINX_GUESS) check_action(game, &state, action, random);
@@ -96,13 +101,15 @@ int main(void) {
     sphinx_random random = {1};
     sphinx_board board;
     CHECK(sphinx_board_init(&board, GATE, (const uint8_t[]){SPHINX_SNAKES, 2}, 2));
-    for (int colour = 0; colour < SPHINX_COLOURS; colour++) CHECK(sphinx_board_add_card(&board, 1 + colour, colour));
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++)
+        CHECK(sphinx_board_add_card(&board, 1 + colour, colour));
     CHECK(sphinx_board_add_mummy(&board, 7) && sphinx_board_add_door(&board, 8, 11));
     const luck_model model = random_model(&board, &random);
     luck_game *game = luck_game_new();
     CHECK(game && model.network);
     int guesses = 0;
-    for (int players = 2; players <= SPHINX_MAX_SEATS; players++) guesses += check_game(game, &model, players, &random);
+    for (int players = 2; players <= SPHINX_MAX_SEATS; players++)
+        guesses += check_game(game, &model, players, &random);
     CHECK(guesses > 0);
     luck_game_free(game);
     master_network_free((master_network *)model.network);

@@ -1,4 +1,5 @@
-/* Drives every function of sphinx.h and opponents.h through random games, and feeds the checked ones garbage. */
+/* Drives every function of sphinx.h and opponents.h through random games, and feeds the checked ones garbage.
+ */
 #include "check.h"
 #include "opponents.h"
 
@@ -6,7 +7,8 @@ static sphinx_random dice = {1};
 
 static int below(int bound) { return (int)sphinx_random_below(&dice, (uint32_t)bound); }
 
-static sphinx_state after_path(const sphinx_board *board, sphinx_state state, const sphinx_action *path, int length) {
+static sphinx_state after_path(const sphinx_board *board, sphinx_state state, const sphinx_action *path,
+                               int length) {
     for (int i = 0; i < length; i++) {
         CHECK(sphinx_is_legal(board, &state, path[i]));
         sphinx_apply(board, &state, path[i]);
@@ -15,11 +17,13 @@ static sphinx_state after_path(const sphinx_board *board, sphinx_state state, co
 }
 
 static bool same_pawns_and_hands(const sphinx_state *one, const sphinx_state *other) {
-    return !memcmp(one->at, other->at, sizeof one->at) && !memcmp(one->hands, other->hands, sizeof one->hands);
+    return !memcmp(one->at, other->at, sizeof one->at) &&
+           !memcmp(one->hands, other->hands, sizeof one->hands);
 }
 
 /* Every path leads to its end, and the search of moves alone misses no place that the full search finds. */
-static void check_searches(const sphinx_board *board, const sphinx_state *state, sphinx_turn *full, sphinx_turn *moves) {
+static void check_searches(const sphinx_board *board, const sphinx_state *state, sphinx_turn *full,
+                           sphinx_turn *moves) {
     sphinx_action path[SPHINX_MAX_PATH];
     int ends = sphinx_turn_search(full, board, state, 1, 1, false, 3000);
     int places = sphinx_turn_search_moves(moves, board, state, true, 3000);
@@ -39,7 +43,8 @@ static void check_searches(const sphinx_board *board, const sphinx_state *state,
         int length = sphinx_turn_path_in_branch(moves, branch, 4, end, path), looks = 0;
         for (int i = 0; i < length; i++) looks += path[i] == SPHINX_PEEK + 4;
         CHECK(looks == (branch > 0));
-        if (state->must_swap && state->to != board->gate) length = sphinx_path_add_swap(path, length, SPHINX_SWAP);
+        if (state->must_swap && state->to != board->gate)
+            length = sphinx_path_add_swap(path, length, SPHINX_SWAP);
         sphinx_state reached = after_path(board, *state, path, length);
         CHECK(same_pawns_and_hands(&reached, sphinx_turn_end(moves, end)));
     }
@@ -66,7 +71,8 @@ static void test_games(sphinx_turn *full, sphinx_turn *moves) {
         while (state.phase != SPHINX_PHASE_OVER) {
             if (state.phase == SPHINX_PHASE_ROLL) sphinx_roll_random(&board, &state, &dice);
             CHECK(sphinx_state_is_valid(&board, &state));
-            if (below(6) == 0 && state.phase != SPHINX_PHASE_GUESS) check_searches(&board, &state, full, moves);
+            if (below(6) == 0 && state.phase != SPHINX_PHASE_GUESS)
+                check_searches(&board, &state, full, moves);
             if (below(10) == 0) check_knowledge(&possible, &state);
             sphinx_action legal[SPHINX_MAX_LEGAL];
             sphinx_action action = legal[below(sphinx_legal(&board, &state, legal))];
@@ -94,7 +100,8 @@ static void test_damaged_states(sphinx_turn *turn) {
         sphinx_state damaged = state;
         for (int i = below(3); i >= 0; i--) {
             size_t byte = (size_t)below(offsetof(sphinx_state, round));
-            bool is_bool = byte == offsetof(sphinx_state, must_swap) || byte == offsetof(sphinx_state, peeked);
+            bool is_bool =
+                byte == offsetof(sphinx_state, must_swap) || byte == offsetof(sphinx_state, peeked);
             ((uint8_t *)&damaged)[byte] = (uint8_t)below(is_bool ? 2 : below(4) ? 23 : 256);
         }
         if (sphinx_state_is_valid(&board, &damaged)) {
@@ -122,10 +129,11 @@ static void test_text(void) {
     CHECK(named == 2 + 9 + 3 * 6 + 120 + 3 * 99);
     CHECK(sphinx_action_parse("") == SPHINX_NONE && sphinx_action_parse("move:+0") == SPHINX_NONE);
 
-    const char *lines[] = {"newgame players 2 seat 1 rounds 100 seed 1", CLASSIC_BOARD_LINE, "play 2 peek:e3",
-                           "view seat 1 round 3 at 16,40 hands red+blue,- dice 5,snakes to 17 peeked no robbed - "
-                           "known ?,?,?,?,?,?",
-                           "go time 9970 inc 100 legal peek:g1 skip"};
+    const char *lines[] = {
+        "newgame players 2 seat 1 rounds 100 seed 1", CLASSIC_BOARD_LINE, "play 2 peek:e3",
+        "view seat 1 round 3 at 16,40 hands red+blue,- dice 5,snakes to 17 peeked no robbed - "
+        "known ?,?,?,?,?,?",
+        "go time 9970 inc 100 legal peek:g1 skip"};
     static sphinx_game game;
     for (int trial = 0; trial < 3000; trial++) {
         bool asked = false;

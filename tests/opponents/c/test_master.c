@@ -1,4 +1,5 @@
-/* Solves a small board, plays on it in every way, and checks that master knows only what its seat has seen. */
+/* Solves a small board, plays on it in every way, and checks that master knows only what its seat has seen.
+ */
 #include <math.h>
 
 #include "check.h"
@@ -15,7 +16,8 @@ static master_solution *solve(const sphinx_board *board) {
     for (int left = 1; left;) CHECK((left = master_solver_pass(solver)) >= 0);
     static master_reach_chances reach[GATE * GATE];
     master_find_reach(board, reach);
-    master_solution *solution = master_solution_new(board, master_solver_is_wide(solver), (const float *)reach);
+    master_solution *solution =
+        master_solution_new(board, master_solver_is_wide(solver), (const float *)reach);
     CHECK(solution);
     static uint16_t steps[SPHINX_HANDS * MASTER_KNOWLEDGES];
     for (int channel = 0; channel < MASTER_CHANNELS; channel++) {
@@ -32,17 +34,20 @@ static master_network *random_network(sphinx_random *random) {
     static float numbers[(MASTER_FEATURES + 2) * WIDTH + 1];
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         numbers[i] = (float)sphinx_random_below(random, 201) / 1000 - 0.1f;
-    master_network *network = master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH, 1}, numbers, GATE, numbers);
+    master_network *network =
+        master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH, 1}, numbers, GATE, numbers);
     CHECK(network);
     CHECK(!master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH + 1, 1}, numbers, GATE, NULL));
     return network;
 }
 
 /* One player is shown the true state, and its twin only what the seat has seen. They must always agree. */
-static void check_twins(const master_model *model, master_settings settings, int players, sphinx_random *random) {
+static void check_twins(const master_model *model, master_settings settings, int players,
+                        sphinx_random *random) {
     const sphinx_board *board = &model->solution->board;
     master_search *search = master_search_new();
-    master_player *shown = master_player_new(model, search, settings), *twin = master_player_new(model, search, settings);
+    master_player *shown = master_player_new(model, search, settings),
+                  *twin = master_player_new(model, search, settings);
     sphinx_state state;
     CHECK(sphinx_state_init(&state, players, NULL, 4));
     sphinx_deal(&state, random);
@@ -51,7 +56,8 @@ static void check_twins(const master_model *model, master_settings settings, int
         sphinx_state before = state, hidden_before = state;
         sphinx_state_hide(&hidden_before, 0);
         sphinx_action legal[SPHINX_MAX_LEGAL], path[SPHINX_MAX_PATH];
-        sphinx_action action = legal[sphinx_random_below(random, (uint32_t)sphinx_legal(board, &state, legal))];
+        sphinx_action action =
+            legal[sphinx_random_below(random, (uint32_t)sphinx_legal(board, &state, legal))];
         if (state.seat == 0) {
             float chance, twin_chance;
             CHECK(master_line_after(shown, &state, action, path, &chance) > 0 && chance >= 0 && chance <= 1);
@@ -84,10 +90,13 @@ static int check_giving_away(const master_model *model, sphinx_random *random) {
         if (state.phase == SPHINX_PHASE_ROLL) sphinx_roll_random(&solution->board, &state, random);
         sphinx_state before = state;
         sphinx_action legal[SPHINX_MAX_LEGAL];
-        sphinx_action action = legal[sphinx_random_below(random, (uint32_t)sphinx_legal(&solution->board, &state, legal))];
+        sphinx_action action =
+            legal[sphinx_random_below(random, (uint32_t)sphinx_legal(&solution->board, &state, legal))];
         sphinx_apply(&solution->board, &state, action);
-        int kind = sphinx_action_kind(action), offset = action - kind, swap = kind == SPHINX_SWAP ? offset : SPHINX_NONE;
-        int slot = kind == SPHINX_PEEK && !(with_deduction(before.looked[0]) >> offset & 1) ? offset : SPHINX_NONE;
+        int kind = sphinx_action_kind(action), offset = action - kind,
+            swap = kind == SPHINX_SWAP ? offset : SPHINX_NONE;
+        int slot =
+            kind == SPHINX_PEEK && !(with_deduction(before.looked[0]) >> offset & 1) ? offset : SPHINX_NONE;
         bool ends_turn = before.seat == 0 && state.phase == SPHINX_PHASE_ROLL && kind != SPHINX_GUESS;
         float expected[SPHINX_ARRANGEMENTS];
         player_enter_turn(player, &before);
@@ -110,7 +119,8 @@ int main(void) {
     sphinx_random random = {1};
     sphinx_board board;
     CHECK(sphinx_board_init(&board, GATE, (const uint8_t[]){SPHINX_SNAKES}, 1));
-    for (int colour = 0; colour < SPHINX_COLOURS; colour++) CHECK(sphinx_board_add_card(&board, 1 + colour, colour));
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++)
+        CHECK(sphinx_board_add_card(&board, 1 + colour, colour));
     CHECK(sphinx_board_add_mummy(&board, 7) && sphinx_board_add_door(&board, 8, 11));
     master_solution *solution = solve(&board);
     CHECK(master_solution_turns(solution) > 2 && master_solution_turns(solution) < 8);

@@ -15,7 +15,8 @@ void luck_styles_of(const master_evidence *evidence, const master_belief *possib
     _Static_assert(STYLES == 16, "the numbers below are rows of the table STYLE in master's inference.c");
     float odds[STYLES] = {0}, total = 0;
     for (int i = 0; i < possible->count; i++)
-        for (int style = 0; style < STYLES; style++) odds[style] += evidence->odds[possible->arrangements[i]][style];
+        for (int style = 0; style < STYLES; style++)
+            odds[style] += evidence->odds[possible->arrangements[i]][style];
     for (int style = 0; style < STYLES; style++) total += odds[style];
     styles[LUCK_BLIND] = odds[0] / total;
     styles[LUCK_RACER] = odds[1] / total;
@@ -57,7 +58,8 @@ void luck_believe(const master_knowledge *tables, const sphinx_state *state, con
 
 luck_hunch luck_hunch_of(const sphinx_state *state, int seat, const luck_opinion *opinion) {
     unsigned looked = state->looked[seat], unseen_colours = MASTER_ALL_SIX;
-    for (unsigned slots = looked; slots; slots &= slots - 1) unseen_colours &= ~(1u << state->sphinxes[set_first(slots)]);
+    for (unsigned slots = looked; slots; slots &= slots - 1)
+        unseen_colours &= ~(1u << state->sphinxes[set_first(slots)]);
     luck_hunch hunch = {1, 0, 0, 0};
     for (unsigned secrets = luck_revealed(state) & ~looked; secrets; secrets &= secrets - 1) {
         int slot = set_first(secrets), truth = state->sphinxes[slot];
@@ -68,7 +70,8 @@ luck_hunch luck_hunch_of(const sphinx_state *state, int seat, const luck_opinion
             if (set_first(colours) != truth && chance > most_wrong) most_wrong = chance;
         }
         float right = (opinion->chance[slot][truth] + LEAST_CHANCE) / total;
-        hunch[slot < SPHINX_GUARDS ? LUCK_GUARD_GAIN : LUCK_EDGE_GAIN] += right - 1 / (float)set_size(unseen_colours);
+        hunch[slot < SPHINX_GUARDS ? LUCK_GUARD_GAIN : LUCK_EDGE_GAIN] +=
+            right - 1 / (float)set_size(unseen_colours);
         if (slot >= SPHINX_GUARDS) continue;
         hunch[LUCK_ALL_RIGHT] *= right;
         if (most_wrong / total > hunch[LUCK_MOST_WRONG]) hunch[LUCK_MOST_WRONG] = most_wrong / total;

@@ -40,7 +40,8 @@ static inline unsigned luck_revealed(const sphinx_state *state) {
 /* Returns the opinion that follows from a belief in whole arrangements, without styles. */
 luck_opinion luck_opinion_of(const master_knowledge *tables, const master_belief *inferred);
 
-/* Writes the chance of each style, from the evidence about a seat and the arrangements that fit all sights. */
+/* Writes the chance of each style, from the evidence about a seat and the arrangements that fit all sights.
+ */
 void luck_styles_of(const master_evidence *evidence, const master_belief *possible, float *styles);
 
 /* Returns an opinion as it is after a swap, given as the action's offset. */

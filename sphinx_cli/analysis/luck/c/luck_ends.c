@@ -50,8 +50,10 @@ static const luck_knowledges *knowledges_of(luck_turn *turn, int sight, int swap
         look_and_swap(&state, sight, swap);
         memcpy(found->looked, state.looked, sizeof found->looked);
         for (int seat = 0; seat < state.players; seat++) {
-            found->seats[seat][world] = (int16_t)luck_knowledge(turn->model, state.sphinxes, state.looked[seat]);
-            found->hunches[seat] += turn->belief.weights[world] * luck_hunch_of(&state, seat, &turn->opinions[swap][seat]);
+            found->seats[seat][world] =
+                (int16_t)luck_knowledge(turn->model, state.sphinxes, state.looked[seat]);
+            found->hunches[seat] +=
+                turn->belief.weights[world] * luck_hunch_of(&state, seat, &turn->opinions[swap][seat]);
         }
         found->informed[world] = (int16_t)luck_knowledge(turn->model, state.sphinxes, luck_revealed(&state));
     }
@@ -64,15 +66,18 @@ static int own_knowledge(luck_turn *turn, int sight, int swap) {
         sphinx_state state = turn->root;
         sphinx_state_hide(&state, state.seat);
         look_and_swap(&state, sight, swap);
-        turn->own_knowledge[sight][swap] = (int16_t)luck_knowledge(turn->model, state.sphinxes, state.looked[state.seat]);
+        turn->own_knowledge[sight][swap] =
+            (int16_t)luck_knowledge(turn->model, state.sphinxes, state.looked[state.seat]);
     }
     return turn->own_knowledge[sight][swap];
 }
 
 /* Returns an opponent's prospects in the mean over the mover's worlds. They last until the next call. */
-static const luck_prospects *opponent_prospects(luck_turn *turn, const sphinx_state *end, int seat, int swap) {
+static const luck_prospects *opponent_prospects(luck_turn *turn, const sphinx_state *end, int seat,
+                                                int swap) {
     int square = end->at[seat];
-    uint32_t key = 1 + (uint32_t)(((square * SPHINX_HANDS + end->hands[seat]) * 16 + swap) * SPHINX_MAX_SEATS + seat);
+    uint32_t key =
+        1 + (uint32_t)(((square * SPHINX_HANDS + end->hands[seat]) * 16 + swap) * SPHINX_MAX_SEATS + seat);
     uint32_t place = key * 0x9e3779b1u >> 24;
     luck_prospects *mean = &turn->opponents[place];
     if (turn->opponent_keys[place] == key) return mean;
@@ -80,8 +85,8 @@ static const luck_prospects *opponent_prospects(luck_turn *turn, const sphinx_st
     memset(mean, 0, sizeof *mean);
     const luck_knowledges *known = knowledges_of(turn, LUCK_NO_SIGHT, swap);
     for (int world = 0; world < turn->belief.world_count; world++) {
-        luck_prospects one =
-            luck_prospects_of(turn->model, square, end->hands[seat], known->seats[seat][world], known->informed[world]);
+        luck_prospects one = luck_prospects_of(turn->model, square, end->hands[seat],
+                                               known->seats[seat][world], known->informed[world]);
         luck_prospects_add(mean, &one, turn->belief.weights[world]);
     }
     return mean;
@@ -137,14 +142,16 @@ static guess_chances guess_chances_of(const luck_turn *turn, const sphinx_state 
         for (int colour = 0; colour < SPHINX_COLOURS; colour++)
             weights[slot][colour] = believed >> colour & 1 ? before[colour] + 1e-6f : 0;
         possible[slot] = luck_possible_colours(&state, slot);
-        if (state.sphinxes[slot] == SPHINX_UNKNOWN) true_chance /= (float)(set_size(possible[slot]) - covered++);
+        if (state.sphinxes[slot] == SPHINX_UNKNOWN)
+            true_chance /= (float)(set_size(possible[slot]) - covered++);
     }
 
     float total = 0, best = 0, bonus = FIRST_GUESS_BONUS;
     double preference = 0, right = 0;
     for (int first = 0; first < SPHINX_COLOURS; first++) {
         for (int second = 0; second < SPHINX_COLOURS && weights[0][first] > 0; second++) {
-            for (int third = 0; third < SPHINX_COLOURS && weights[1][second] > 0 && second != first; third++) {
+            for (int third = 0; third < SPHINX_COLOURS && weights[1][second] > 0 && second != first;
+                 third++) {
                 if (third == first || third == second) continue;
                 float weight = weights[0][first] * weights[1][second] * weights[2][third];
                 total += weight;
@@ -176,7 +183,8 @@ static float rough_race(float own_turns, const luck_outlook *opponents, int coun
     float chance = 1;
     for (int i = 0; i < count; i++) {
         float lead = -opponents[i][LUCK_HINDERED] - own_turns - TEMPO;
-        chance *= (0.5f + 0.5f * lead / (ROUGH_SCALE + (lead < 0 ? -lead : lead))) * (1 - opponents[i][LUCK_IN_ONE] / 2);
+        chance *= (0.5f + 0.5f * lead / (ROUGH_SCALE + (lead < 0 ? -lead : lead))) *
+                  (1 - opponents[i][LUCK_IN_ONE] / 2);
     }
     return chance;
 }
@@ -194,9 +202,11 @@ static float own_turns(const luck_turn *turn, const sphinx_state *end, int knowl
 }
 
 /* A guess is too different from a walk to be valued roughly. */
-static void gate_chances(luck_turn *turn, const sphinx_state *end, bool must_swap, int count, float *chances) {
+static void gate_chances(luck_turn *turn, const sphinx_state *end, bool must_swap, int count,
+                         float *chances) {
     float best = 0;
-    int swaps[SPHINX_SWAPS + 1], swap_count = luck_candidate_swaps(turn, end, must_swap, LUCK_NO_SIGHT, 0, swaps);
+    int swaps[SPHINX_SWAPS + 1],
+        swap_count = luck_candidate_swaps(turn, end, must_swap, LUCK_NO_SIGHT, 0, swaps);
     for (int i = 0; i < swap_count; i++) {
         float right = guess_chances_of(turn, end, LUCK_NO_SIGHT, swaps[i]).believed;
         best = right > best ? right : best;
@@ -204,7 +214,8 @@ static void gate_chances(luck_turn *turn, const sphinx_state *end, bool must_swa
     for (int rough = 0; rough < count; rough++) chances[rough] = best;
     for (int sight = 1; sight < LUCK_SIGHTS && count > 1; sight++) {
         int rough = luck_rough_sight(sight);
-        if (turn->rough_knowledge[rough] == SPHINX_NONE || turn->root.looked[end->seat] >> slot_of(sight) & 1) continue;
+        if (turn->rough_knowledge[rough] == SPHINX_NONE || turn->root.looked[end->seat] >> slot_of(sight) & 1)
+            continue;
         float right = guess_chances_of(turn, end, sight, LUCK_NO_SWAP).believed;
         chances[rough] = right > chances[rough] ? right : chances[rough];
     }
@@ -246,7 +257,8 @@ int luck_candidate_swaps(luck_turn *turn, const sphinx_state *end, bool must_swa
     for (int i = 0; i < count; i++) {
         luck_outlook opponents[SPHINX_MAX_SEATS];
         int opponent_count = opponent_outlooks(turn, end, swaps[i], opponents);
-        rough[i] = rough_race(own_turns(turn, end, own_knowledge(turn, sight, swaps[i])), opponents, opponent_count);
+        rough[i] =
+            rough_race(own_turns(turn, end, own_knowledge(turn, sight, swaps[i])), opponents, opponent_count);
         best = rough[i] > best ? rough[i] : best;
     }
     int kept = 0;
@@ -267,7 +279,8 @@ float luck_believed_chance(luck_turn *turn, const sphinx_state *end, int sight, 
     int mover = end->seat, square = end->at[mover], knowledge = known->seats[mover][0];
     luck_prospects prospects[SPHINX_MAX_SEATS], *own = &prospects[mover];
     for (int seat = 0; seat < end->players; seat++)
-        if (seat != mover && end->at[seat] != SPHINX_NONE) prospects[seat] = *opponent_prospects(turn, end, seat, swap);
+        if (seat != mover && end->at[seat] != SPHINX_NONE)
+            prospects[seat] = *opponent_prospects(turn, end, seat, swap);
     *own = luck_prospects_of(turn->model, square, end->hands[mover], knowledge, knowledge);
     own->informed = (luck_outlook){0};
     for (int world = 0; world < turn->belief.world_count; world++)

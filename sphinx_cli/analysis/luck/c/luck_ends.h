@@ -48,7 +48,7 @@ typedef struct {
     sphinx_state root;
     luck_belief belief;
     luck_opinion opinions[SPHINX_SWAPS + 1][SPHINX_MAX_SEATS]; /* by swap and seat */
-    int16_t own_knowledge[LUCK_SIGHTS][SPHINX_SWAPS + 1];      /* the mover's, or SPHINX_NONE until it is needed */
+    int16_t own_knowledge[LUCK_SIGHTS][SPHINX_SWAPS + 1]; /* the mover's, or SPHINX_NONE until it is needed */
     int rough_knowledge[LUCK_ROUGH_SIGHTS]; /* the mover's, or SPHINX_NONE if it cannot get that sight */
     luck_knowledges knowledges[LUCK_SIGHTS + 1][SPHINX_SWAPS + 1]; /* the extra sight is a wrong guess */
     uint32_t opponent_keys[LUCK_CACHED_OPPONENTS];

@@ -18,7 +18,8 @@ struct luck_game {
 
 luck_game *luck_game_new(void) {
     luck_game *game = calloc(1, sizeof *game);
-    if (game && (game->search = luck_search_new()) && (game->watchers_search = master_search_new())) return game;
+    if (game && (game->search = luck_search_new()) && (game->watchers_search = master_search_new()))
+        return game;
     luck_game_free(game);
     return NULL;
 }
@@ -100,15 +101,16 @@ static luck_position position_of(const luck_game *game, sphinx_state state, cons
     return position;
 }
 
-bool luck_game_after_rolls(luck_game *game, const uint8_t rolls[][3], int count, float chances[][SPHINX_MAX_SEATS]) {
+bool luck_game_after_rolls(luck_game *game, const uint8_t rolls[][3], int count,
+                           float chances[][SPHINX_MAX_SEATS]) {
     luck_opinion opinions[SPHINX_MAX_SEATS];
     read_opinions(game, opinions);
     const luck_position position = position_of(game, game->state, opinions);
     return luck_after_rolls(game->search, &position, rolls, count, chances);
 }
 
-bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t sphinxes[][SPHINX_SLOTS], int count,
-                            float chances[][SPHINX_MAX_SEATS]) {
+bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t sphinxes[][SPHINX_SLOTS],
+                            int count, float chances[][SPHINX_MAX_SEATS]) {
     for (int i = 0; i < count; i++) {
         sphinx_state state = game->state;
         memcpy(state.sphinxes, sphinxes[i], SPHINX_SLOTS);

@@ -29,8 +29,9 @@ SPHINX_API bool luck_game_after_rolls(luck_game *game, const uint8_t rolls[][3],
                                       float chances[][SPHINX_MAX_SEATS]);
 
 /* Writes each seat's chance after a legal action, for each of `count` ways in which the colours may lie. */
-SPHINX_API bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t sphinxes[][SPHINX_SLOTS],
-                                       int count, float chances[][SPHINX_MAX_SEATS]);
+SPHINX_API bool luck_game_after_action(luck_game *game, sphinx_action action,
+                                       const uint8_t sphinxes[][SPHINX_SLOTS], int count,
+                                       float chances[][SPHINX_MAX_SEATS]);
 
 /* For training, when a roll is due: writes the network's input for each pair of seats that are playing,
  * and the two seats of each, and returns the number of pairs. */

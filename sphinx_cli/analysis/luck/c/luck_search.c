@@ -86,7 +86,8 @@ static unsigned look_options(const luck_search *search) {
 static float rough_look(const luck_search *search, const float *after, int slot) {
     float mean = 0;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++)
-        mean += search->turn.belief.opinion.chance[slot][colour] * after[luck_rough_sight(luck_sight(slot, colour))];
+        mean += search->turn.belief.opinion.chance[slot][colour] *
+                after[luck_rough_sight(luck_sight(slot, colour))];
     return mean;
 }
 
@@ -130,7 +131,8 @@ static void allow(luck_search *search, int number, int rough, float slack) {
     float best = search->rough.items[number].of[rough];
     if (!is_look(search, node)) {
         for (int i = 0; i < node->edge_count; i++)
-            allow(search, edges[i].node, rough, slack - (best - search->rough.items[edges[i].node].of[rough]));
+            allow(search, edges[i].node, rough,
+                  slack - (best - search->rough.items[edges[i].node].of[rough]));
         return;
     }
     for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
@@ -164,7 +166,8 @@ static int list_choices(luck_search *search, int number, int sight, choice *choi
         int swaps[SPHINX_SWAPS + 1];
         count = luck_candidate_swaps(&search->turn, &node->state, search->must_swap, sight, slack, swaps);
         for (int i = 0; i < count; i++)
-            choices[i] = (choice){swaps[i], luck_believed_chance(&search->turn, &node->state, sight, swaps[i])};
+            choices[i] =
+                (choice){swaps[i], luck_believed_chance(&search->turn, &node->state, sight, swaps[i])};
     } else if (is_look(search, node)) {
         for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
             int slot = set_first(slots);
@@ -232,7 +235,8 @@ static const float *truth_of(luck_search *search, int number, int sight) {
     float best = best_believed(choices, count), width = CHOICE_WIDTH * luck_openness(best) + 1e-4f;
     float sum[SPHINX_MAX_SEATS] = {0}, total = 0;
     for (int i = 0; i < count; i++) {
-        float closeness = 1 - (best - choices[i].believed) / width, weight = closeness * closeness * closeness;
+        float closeness = 1 - (best - choices[i].believed) / width,
+              weight = closeness * closeness * closeness;
         if (closeness <= LEAST_CLOSENESS) continue;
         add_choice(search, number, sight, choices[i].option, weight, sum);
         total += weight;
@@ -280,8 +284,10 @@ static void write_points(const sphinx_state *state, float *points) {
     int playing = 0;
     for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) playing += state->at[seat] != SPHINX_NONE;
     for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) {
-        if (state->winner != SPHINX_NONE) points[seat] = seat == state->winner;
-        else points[seat] = state->at[seat] == SPHINX_NONE ? 0 : 1 / (float)playing;
+        if (state->winner != SPHINX_NONE)
+            points[seat] = seat == state->winner;
+        else
+            points[seat] = state->at[seat] == SPHINX_NONE ? 0 : 1 / (float)playing;
     }
 }
 
@@ -317,7 +323,8 @@ bool luck_of_position(luck_search *search, const luck_position *position, float 
     } else if (root->phase == SPHINX_PHASE_ROLL) {
         write_static_chances(position, chances);
     } else if (start_graph(search, position, root)) {
-        bool entering = root->phase == SPHINX_PHASE_GUESS || root->to == position->model->solution->board.gate;
+        bool entering =
+            root->phase == SPHINX_PHASE_GUESS || root->to == position->model->solution->board.gate;
         if (!start_pass(search, root->must_swap && !entering)) return false;
         add_root(search, 0);
         write_chances(search, 0, chances);

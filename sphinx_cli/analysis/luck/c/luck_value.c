@@ -17,7 +17,8 @@ int luck_knowledge(const luck_model *model, const uint8_t *colours, unsigned loo
     return model->solution->knowledge.number[sets[0]][sets[1]];
 }
 
-luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge, int informed) {
+luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge,
+                                 int informed) {
     luck_prospects result;
     result.hunch = (luck_hunch){0};
     result.styles = NULL;
@@ -43,7 +44,8 @@ void luck_prospects_add(luck_prospects *sum, const luck_prospects *part, float w
     sum->carried += weight * part->carried;
     sum->worst_swap += weight * part->worst_swap;
     sum->mean_swap += weight * part->mean_swap;
-    for (int colour = 0; colour < SPHINX_COLOURS; colour++) sum->toggled[colour] += weight * part->toggled[colour];
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++)
+        sum->toggled[colour] += weight * part->toggled[colour];
 }
 
 /* Writes the features of `seat` against `other`, and returns where the next ones go. */
@@ -76,7 +78,8 @@ static float *add_seat(const luck_model *model, const sphinx_state *state, int s
         best_gain,
         best_gain * chance.passes,
         {threat.first_die, threat.passes, carried, (float)square / (float)model->solution->board.gate},
-        {(float)set_size(hand), (float)set_size(looked & GUARD_SLOTS), (float)set_size(looked >> SPHINX_GUARDS),
+        {(float)set_size(hand), (float)set_size(looked & GUARD_SLOTS),
+         (float)set_size(looked >> SPHINX_GUARDS),
          (float)set_size(hand & ~(unsigned)model->solution->board.cards_ahead[square])},
     };
     memcpy(features, groups, sizeof groups);
@@ -163,7 +166,8 @@ int luck_pair_inputs(const luck_model *model, const sphinx_state *state, const l
     return count;
 }
 
-void luck_chances(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions, float *chances) {
+void luck_chances(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions,
+                  float *chances) {
     master_input inputs[LUCK_MAX_PAIRS];
     uint8_t pairs[LUCK_MAX_PAIRS][2];
     int count = luck_pair_inputs(model, state, opinions, inputs, pairs);

@@ -36,15 +36,18 @@ typedef struct {
 int luck_knowledge(const luck_model *model, const uint8_t *colours, unsigned looked);
 
 /* Returns the outlook of a pawn that is not on the gate. */
-static inline luck_outlook luck_outlook_of(const luck_model *model, int square, unsigned hand, int knowledge) {
+static inline luck_outlook luck_outlook_of(const luck_model *model, int square, unsigned hand,
+                                           int knowledge) {
     master_prospects found = master_look_up(model->solution, square, hand, knowledge);
     const luck_outlook scale = {-1, -1, 1.0f / MASTER_CERTAIN, 1.0f / MASTER_CERTAIN};
     return scale * (luck_outlook){found.of[MASTER_TURNS], found.of[MASTER_HINDERED], found.of[MASTER_IN_ONE],
                                   found.of[MASTER_IN_TWO]};
 }
 
-/* Returns a seat's prospects, without a hunch or styles. `informed` is the knowledge of all seats together. */
-luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge, int informed);
+/* Returns a seat's prospects, without a hunch or styles. `informed` is the knowledge of all seats together.
+ */
+luck_prospects luck_prospects_of(const luck_model *model, int square, unsigned hand, int knowledge,
+                                 int informed);
 
 /* Adds `weight` times `part` to `sum`, apart from the hunch and the styles. */
 void luck_prospects_add(luck_prospects *sum, const luck_prospects *part, float weight);
@@ -55,7 +58,8 @@ void luck_prospects_add(luck_prospects *sum, const luck_prospects *part, float w
 float luck_mover_chance(const luck_model *model, const sphinx_state *state, const luck_prospects *prospects);
 
 /* Writes each seat's chance. Every colour that any seat has seen must be filled in. */
-void luck_chances(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions, float *chances);
+void luck_chances(const luck_model *model, const sphinx_state *state, const luck_opinion *opinions,
+                  float *chances);
 
 /* Writes the network's inputs for those chances, one for each pair of seats that are playing, and the two
  * seats of each. Returns the number of pairs. */

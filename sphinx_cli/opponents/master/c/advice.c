@@ -21,19 +21,22 @@ static search_choice best_corrected(const master_player *player) {
     return best;
 }
 
-static bool search_fully(const master_player *player, const sphinx_state *state, const master_belief *belief) {
+static bool search_fully(const master_player *player, const sphinx_state *state,
+                         const master_belief *belief) {
     if (!search_start(player->search, player->model, state, belief, ADVICE_LIMIT)) return false;
     search_by_network(player->search, 0, player->settings.haste, false);
     return true;
 }
 
 /* Writes a choice's path, with the best guess if it ends at the gate, and returns its length. */
-static int write_line(master_search *search, search_choice choice, const master_belief *belief, sphinx_action *path) {
+static int write_line(master_search *search, search_choice choice, const master_belief *belief,
+                      sphinx_action *path) {
     int length = search_path(search, choice, path);
     if (choice.look || !search_at_gate(search, choice.end)) return length;
     master_belief swapped = *belief;
     if (choice.swap != SPHINX_NONE) belief_swap(&swapped, search->outlooks.tables, choice.swap);
-    path[length] = belief_best_guess(&swapped, search->outlooks.tables, search_end(search, choice.end)->hands[search->root.seat]);
+    path[length] = belief_best_guess(&swapped, search->outlooks.tables,
+                                     search_end(search, choice.end)->hands[search->root.seat]);
     return length + 1;
 }
 
@@ -41,12 +44,13 @@ static bool value_guess(master_player *player, const sphinx_state *state, const 
                         sphinx_action guess, float *value) {
     if (!search_fully(player, state, belief)) return false;
     float right = belief_in_guess(belief, player->search->outlooks.tables, guess);
-    *value = right + (1 - right) * search_row(player->search, BY_NETWORK, 0)[player->search->outlooks.count - 1];
+    *value =
+        right + (1 - right) * search_row(player->search, BY_NETWORK, 0)[player->search->outlooks.count - 1];
     return true;
 }
 
-static bool value_look(master_player *player, const sphinx_state *after, const master_belief *belief, int slot,
-                       float *value) {
+static bool value_look(master_player *player, const sphinx_state *after, const master_belief *belief,
+                       int slot, float *value) {
     *value = 0;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
         master_belief seen = *belief;
@@ -58,8 +62,10 @@ static bool value_look(master_player *player, const sphinx_state *after, const m
     return true;
 }
 
-/* Master never wastes a look. Where the network's noise would make that seem better, this lowers its value. */
-static bool keep_below_looking(master_player *player, const sphinx_state *state, const master_belief *belief, float *value) {
+/* Master never wastes a look. Where the network's noise would make that seem better, this lowers its value.
+ */
+static bool keep_below_looking(master_player *player, const sphinx_state *state, const master_belief *belief,
+                               float *value) {
     const float tie_break = 1e-5f;
     if (!search_fully(player, state, belief)) return false;
     float looking = best_corrected(player).value;
@@ -67,11 +73,12 @@ static bool keep_below_looking(master_player *player, const sphinx_state *state,
     return true;
 }
 
-int master_line_after(master_player *player, const sphinx_state *state, sphinx_action action, sphinx_action *path,
-                      float *chance) {
+int master_line_after(master_player *player, const sphinx_state *state, sphinx_action action,
+                      sphinx_action *path, float *chance) {
     const master_solution *solution = player->model->solution;
     master_belief belief;
-    if (!sphinx_is_legal(&solution->board, state, action) || !player_believe(player, state, &belief)) return SPHINX_NONE;
+    if (!sphinx_is_legal(&solution->board, state, action) || !player_believe(player, state, &belief))
+        return SPHINX_NONE;
     int kind = sphinx_action_kind(action), offset = action - kind, length = 1;
     sphinx_state after = *state;
     step_apply(&solution->board, &after, action); /* this leaves the seat to act, even if its turn is over */
@@ -87,14 +94,16 @@ int master_line_after(master_player *player, const sphinx_state *state, sphinx_a
         search_choice best = best_corrected(player);
         value = best.value;
         length += write_line(player->search, best, &belief, path + 1);
-        if (state->phase == SPHINX_PHASE_PEEK && !keep_below_looking(player, state, &belief, &value)) return SPHINX_NONE;
+        if (state->phase == SPHINX_PHASE_PEEK && !keep_below_looking(player, state, &belief, &value))
+            return SPHINX_NONE;
     }
     path[0] = action;
     *chance = as_chance(value);
     return length;
 }
 
-int master_best_lines(master_player *player, const sphinx_state *state, int count, sphinx_action *paths, float *chances) {
+int master_best_lines(master_player *player, const sphinx_state *state, int count, sphinx_action *paths,
+                      float *chances) {
     master_belief belief;
     if (count < 1 || count > MASTER_MOST_LINES || !player_believe(player, state, &belief) ||
         !search_fully(player, state, &belief))

@@ -39,7 +39,8 @@ float belief_see(master_belief *belief, const master_knowledge *tables, int slot
 }
 
 void belief_swap(master_belief *belief, const master_knowledge *tables, int swap) {
-    for (int i = 0; i < belief->count; i++) belief->arrangements[i] = tables->swapped[swap][belief->arrangements[i]];
+    for (int i = 0; i < belief->count; i++)
+        belief->arrangements[i] = tables->swapped[swap][belief->arrangements[i]];
 }
 
 float belief_in_guess(const master_belief *belief, const master_knowledge *tables, sphinx_action guess) {
@@ -48,14 +49,16 @@ float belief_in_guess(const master_belief *belief, const master_knowledge *table
     double right = 0, total = 0;
     for (int i = 0; i < belief->count; i++) {
         total += belief->chances[i];
-        if (memcmp(tables->colours[belief->arrangements[i]], colours, sizeof colours) == 0) right += belief->chances[i];
+        if (memcmp(tables->colours[belief->arrangements[i]], colours, sizeof colours) == 0)
+            right += belief->chances[i];
     }
     return (float)(right / total);
 }
 
 sphinx_action belief_best_guess(const master_belief *belief, const master_knowledge *tables, unsigned hand) {
     double chances[MASTER_GUARD_ORDERS] = {0};
-    for (int i = 0; i < belief->count; i++) chances[belief->arrangements[i] / MASTER_EDGE_ORDERS] += belief->chances[i];
+    for (int i = 0; i < belief->count; i++)
+        chances[belief->arrangements[i] / MASTER_EDGE_ORDERS] += belief->chances[i];
     int best = SPHINX_NONE;
     for (int order = 0; order < MASTER_GUARD_ORDERS; order++) {
         if (tables->guard_set[tables->set_of_order[order]] & ~hand) continue;

@@ -9,11 +9,14 @@ static void misjudge_outlooks(const master_player *player, const sphinx_state *s
         float of_look = player_random(player, state, TOPIC_LOOKS + (uint64_t)(look->slot + 1));
         int first = outlooks->sightings[look->first_sighting].first_outlook;
         for (int i = first; i < first + look->sighting_count * look->swap_count; i++)
-            errors[i] = (of_look + player_random(player, state, TOPIC_SWAPS + (uint64_t)(outlooks->items[i].swap + 1))) / 2;
+            errors[i] = (of_look + player_random(player, state,
+                                                 TOPIC_SWAPS + (uint64_t)(outlooks->items[i].swap + 1))) /
+                        2;
     }
 }
 
-/* Lowers the value of each leaf by an amount that stays the same during the turn. A sure win is never missed. */
+/* Lowers the value of each leaf by an amount that stays the same during the turn. A sure win is never missed.
+ */
 static void misjudge(const master_player *player, const sphinx_state *state, int table) {
     master_search *search = player->search;
     float win = table == BY_TURNS ? 0 : 1, errors[MOST_OUTLOOKS];
@@ -34,7 +37,8 @@ static void misjudge(const master_player *player, const sphinx_state *state, int
 /* Returns the state as if the present walk, or else the largest die that can be used, ended the turn. */
 static sphinx_state with_one_die(const sphinx_board *board, const sphinx_state *state) {
     sphinx_state shorter = *state;
-    if (!state->dice[0] || (state->phase == SPHINX_PHASE_MOVE && !state->dice[1] && !state->must_swap)) return shorter;
+    if (!state->dice[0] || (state->phase == SPHINX_PHASE_MOVE && !state->dice[1] && !state->must_swap))
+        return shorter;
     memset(shorter.dice, 0, sizeof shorter.dice);
     shorter.must_swap = false;
     if (state->phase != SPHINX_PHASE_MOVE) return shorter;
@@ -54,7 +58,8 @@ static bool plan_by_search(master_player *player, const sphinx_state *state, con
     int table = settings->races ? BY_TURNS : BY_NETWORK;
     if (!settings->races || wants_chance) {
         search_by_network(search, settings->margin, settings->haste, false);
-        if (settings->races || settings->misjudging > 0) player->plan_chance = as_chance(search_best(search, BY_NETWORK).value);
+        if (settings->races || settings->misjudging > 0)
+            player->plan_chance = as_chance(search_best(search, BY_NETWORK).value);
     }
     if (settings->races) search_by_turns(search);
     if (settings->misjudging > 0) misjudge(player, state, table);
@@ -62,7 +67,8 @@ static bool plan_by_search(master_player *player, const sphinx_state *state, con
     if (!settings->races && settings->misjudging == 0) player->plan_chance = as_chance(best.value);
     player->plan_length = search_path(search, best, player->plan);
     if (state->phase == SPHINX_PHASE_GUESS)
-        player->plan[player->plan_length++] = belief_best_guess(belief, search->outlooks.tables, state->hands[state->seat]);
+        player->plan[player->plan_length++] =
+            belief_best_guess(belief, search->outlooks.tables, state->hands[state->seat]);
     return true;
 }
 
@@ -70,7 +76,8 @@ bool player_plan(master_player *player, const sphinx_state *state, bool wants_ch
     const sphinx_board *board = &player->model->solution->board;
     player_enter_turn(player, state);
     player->plan_is_open = false;
-    if (player->plan_played < player->plan_length && sphinx_is_legal(board, state, player->plan[player->plan_played]))
+    if (player->plan_played < player->plan_length &&
+        sphinx_is_legal(board, state, player->plan[player->plan_played]))
         return true;
     master_belief belief;
     if (!player_believe(player, state, &belief)) return false;
@@ -80,7 +87,8 @@ bool player_plan(master_player *player, const sphinx_state *state, bool wants_ch
     player->plan_chance = 1 / (float)state->players;
     bool short_sighted = player_random(player, state, TOPIC_SIGHT) < player->settings.short_sight;
     if ((!short_sighted || wants_chance) && plan_by_search(player, &known, &belief, wants_chance)) {
-        player->plan_is_open = !short_sighted && !player->settings.races && state->phase != SPHINX_PHASE_GUESS;
+        player->plan_is_open =
+            !short_sighted && !player->settings.races && state->phase != SPHINX_PHASE_GUESS;
         if (!short_sighted) return true;
     }
     /* A turn that is too large for the limit is played one die at a time too. */

@@ -43,8 +43,10 @@ static void forbid_unswapped(const master_search *search, float *row) {
 static float own_channel(const master_search *search, int end, int outlook, int channel) {
     const sphinx_state *state = search_end(search, end);
     int knowledge = search->outlooks.items[outlook].knowledge, seat = state->seat;
-    if (search_at_gate(search, end)) return master_look_up(search->model->solution, 0, 0, knowledge).of[channel];
-    return master_look_up(search->model->solution, state->at[seat], state->hands[seat], knowledge).of[channel];
+    if (search_at_gate(search, end))
+        return master_look_up(search->model->solution, 0, 0, knowledge).of[channel];
+    return master_look_up(search->model->solution, state->at[seat], state->hands[seat], knowledge)
+        .of[channel];
 }
 
 /* Writes `factor` times a channel for each outlook of an end that is not at the gate. */
@@ -54,7 +56,8 @@ static void look_up_row(const master_search *search, int end, int channel, float
     int square = state->at[state->seat], count = search->outlooks.count - 1;
     unsigned hand = state->hands[state->seat];
     for (int outlook = 0; outlook < count; outlook++)
-        row[outlook] = factor * master_look_up_one(solution, square, hand, search->outlooks.items[outlook].knowledge, channel);
+        row[outlook] = factor * master_look_up_one(solution, square, hand,
+                                                   search->outlooks.items[outlook].knowledge, channel);
 }
 
 void search_by_channel(master_search *search, int channel, float factor, float win) {
@@ -98,7 +101,8 @@ static void estimate_leads(master_search *search) {
                 float total = 0;
                 for (int i = 0; i < search->opponent_count; i++) {
                     int seat = search->opponents[i];
-                    total += search_expect(search, outlook, seat, state->at[seat], state->hands[seat]).of[MASTER_HINDERED];
+                    total += search_expect(search, outlook, seat, state->at[seat], state->hands[seat])
+                                 .of[MASTER_HINDERED];
                 }
                 turns[outlook] = search->opponent_count ? total / (float)search->opponent_count : 0;
             }
@@ -138,12 +142,14 @@ static void lower_bars(master_search *search, int look, int branch, float margin
 static void set_bars(master_search *search, float best, float margin) {
     int width = search->outlooks.sighting_count;
     for (int end = 0; end < search->end_count; end++)
-        for (int i = 0; i < width; i++) search->bars[end * width + i] = end == search->kept_end ? -NO_BAR : NO_BAR;
+        for (int i = 0; i < width; i++)
+            search->bars[end * width + i] = end == search->kept_end ? -NO_BAR : NO_BAR;
     for (int branch = 0; branch < search->branch_count; branch++) {
         bool always = is_always_kept(search, branch);
         for (int look = branch ? 1 : 0; look < (branch ? search->outlooks.look_count : 1); look++) {
             float behind = best - search_look_value(search, look, branch);
-            if (always || behind <= margin) lower_bars(search, look, branch, always ? margin : margin - behind / 2);
+            if (always || behind <= margin)
+                lower_bars(search, look, branch, always ? margin : margin - behind / 2);
         }
     }
 }
@@ -159,7 +165,8 @@ static int count_kept(const master_search *search) {
     int kept = 0;
     for (int end = 0; end < search->end_count; end++)
         for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++)
-            kept += is_kept(search, end, search->outlooks.items[outlook].sighting, search_row(search, BY_NETWORK, end)[outlook]);
+            kept += is_kept(search, end, search->outlooks.items[outlook].sighting,
+                            search_row(search, BY_NETWORK, end)[outlook]);
     return kept;
 }
 
@@ -171,7 +178,8 @@ static float leader_turns(master_search *search) {
                                      search->outlooks.items[0].knowledge, MASTER_HINDERED);
     for (int i = 0; i < search->opponent_count; i++) {
         int seat = search->opponents[i];
-        turns = fminf(turns, search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
+        turns = fminf(turns,
+                      search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
     }
     return turns;
 }
@@ -181,7 +189,8 @@ float search_network_error(master_search *search) {
     return SEARCH_LATE_ERROR * portable_exp(fminf(late_turns - leader_turns(search), 0) * LN_2);
 }
 
-/* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer than four. */
+/* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer
+ * than four. */
 static float lateness(master_search *search) {
     float turns = leader_turns(search);
     return turns >= 4 ? 1 : portable_exp((4 - turns) * LN_2);
@@ -194,17 +203,20 @@ static void keep_reachable(master_search *search) {
     for (int branch = 0; branch < search->branch_count; branch++) {
         for (int i = 0; i < search->branches[branch].count; i++) {
             float *bars = search->bars + search->branches[branch].ends[i] * width;
-            if (branch == 0) bars[0] = -NO_BAR;
+            if (branch == 0)
+                bars[0] = -NO_BAR;
             else if (bars[width - 1] == NO_BAR)
                 for (int sighting = 1; sighting < width; sighting++) bars[sighting] = -NO_BAR;
         }
     }
 }
 
-/* Sets the bars, with a smaller margin if the search's limit demands it. Returns false if it needs no leads. */
+/* Sets the bars, with a smaller margin if the search's limit demands it. Returns false if it needs no leads.
+ */
 static bool choose_leaves(master_search *search, float margin) {
     int leaves = search->end_count * search->outlooks.count;
-    int most = (int)((float)search->limit * LEAVES_PER_POSITION) / (search->opponent_count ? search->opponent_count : 1);
+    int most = (int)((float)search->limit * LEAVES_PER_POSITION) /
+               (search->opponent_count ? search->opponent_count : 1);
     if (leaves <= most && (margin == 0 || leaves <= FEW_LEAVES)) {
         keep_reachable(search);
         return false;
@@ -240,8 +252,10 @@ static void value_batch(leaf_batch *batch) {
     for (int table = BY_NETWORK; table <= batch->last_table; table++) {
         const master_network *network = table == BY_NETWORK ? search->model->network : search->model->earlier;
         float log_odds[LEAVES_PER_BATCH * (SPHINX_MAX_SEATS - 1)];
-        if (network) master_network_run_fast(network, batch->inputs, input_count, log_odds);
-        else for (int i = 0; i < input_count; i++) log_odds[i] = log_odds_by_lead(&batch->inputs[i]);
+        if (network)
+            master_network_run_fast(network, batch->inputs, input_count, log_odds);
+        else
+            for (int i = 0; i < input_count; i++) log_odds[i] = log_odds_by_lead(&batch->inputs[i]);
         for (int leaf = 0; leaf < batch->count; leaf++) {
             /* The odds of losing to each opponent add up. */
             float odds_against = 0;
@@ -258,14 +272,16 @@ static void value_batch(leaf_batch *batch) {
 static void add_leaf(leaf_batch *batch, int end, int outlook) {
     int opponents = batch->search->opponent_count;
     for (int i = 0; i < opponents; i++)
-        search_describe(batch->search, end, outlook, i, batch->feature_count, &batch->inputs[batch->count * opponents + i]);
+        search_describe(batch->search, end, outlook, i, batch->feature_count,
+                        &batch->inputs[batch->count * opponents + i]);
     batch->ends[batch->count] = end;
     batch->outlooks[batch->count++] = outlook;
     if (batch->count == LEAVES_PER_BATCH) value_batch(batch);
 }
 
 static int features_needed(const master_network *network, int others_need) {
-    return network && master_network_features(network) > others_need ? master_network_features(network) : others_need;
+    return network && master_network_features(network) > others_need ? master_network_features(network)
+                                                                     : others_need;
 }
 
 void search_by_network(master_search *search, float margin, float haste, bool earlier) {
@@ -282,13 +298,16 @@ void search_by_network(master_search *search, float margin, float haste, bool ea
             add_leaf(&batch, end, outlooks->count - 1);
             continue;
         }
-        float *row = search_row(search, BY_NETWORK, end), *earlier_row = search_row(search, batch.last_table, end);
+        float *row = search_row(search, BY_NETWORK, end),
+              *earlier_row = search_row(search, batch.last_table, end);
         for (int outlook = 0; outlook < outlooks->count - 1; outlook++) {
             const master_outlook *leaf = &outlooks->items[outlook];
             bool is_allowed = (leaf->swap != SPHINX_NONE || !search->must_swap) &&
                               search->bars[end * outlooks->sighting_count + leaf->sighting] != NO_BAR;
-            if (skips ? is_kept(search, end, leaf->sighting, row[outlook]) : is_allowed) add_leaf(&batch, end, outlook);
-            else row[outlook] = earlier_row[outlook] = SEARCH_NEVER;
+            if (skips ? is_kept(search, end, leaf->sighting, row[outlook]) : is_allowed)
+                add_leaf(&batch, end, outlook);
+            else
+                row[outlook] = earlier_row[outlook] = SEARCH_NEVER;
         }
     }
     value_batch(&batch);

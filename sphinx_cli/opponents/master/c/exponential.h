@@ -16,13 +16,15 @@ static inline float portable_exp(float x) {
     int32_t exponent = (int32_t)(x * (1 / LN_2) + (EXPONENT_BIAS + 0.5f)), bits = exponent << FRACTION_BITS;
     float power, r = x - (float)(exponent - EXPONENT_BIAS) * LN_2;
     memcpy(&power, &bits, sizeof power);
-    return power * (1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f)))))));
+    return power *
+           (1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f)))))));
 }
 
 /* Returns the natural logarithm of a positive number. */
 static inline float portable_log(float x) {
     const float root_2 = 1.41421356f;
-    /* Takes out the nearest power of 2, and uses the series of the inverse hyperbolic tangent for the rest. */
+    /* Takes out the nearest power of 2, and uses the series of the inverse hyperbolic tangent for the rest.
+     */
     float scaled = x * root_2, power;
     int32_t bits;
     memcpy(&bits, &scaled, sizeof bits);
@@ -30,7 +32,8 @@ static inline float portable_log(float x) {
     bits = exponent << FRACTION_BITS;
     memcpy(&power, &bits, sizeof power);
     float t = (x - power) / (x + power), s = t * t;
-    return (float)(exponent - EXPONENT_BIAS) * LN_2 + 2 * t * (1 + s * (1 / 3.f + s * (1 / 5.f + s * (1 / 7.f))));
+    return (float)(exponent - EXPONENT_BIAS) * LN_2 +
+           2 * t * (1 + s * (1 / 3.f + s * (1 / 5.f + s * (1 / 7.f))));
 }
 
 #endif

@@ -13,14 +13,16 @@ master_prospects search_expect(master_search *search, int outlook, int opponent,
     const master_solution *solution = search->model->solution;
     const opponent_belief *belief = outlook_opponent(&search->outlooks, outlook, opponent);
     if (belief->count == 1) return master_look_up(solution, square, hand, belief->knowledges[0]);
-    uint32_t key = (uint32_t)((outlook * SPHINX_MAX_SEATS + opponent) * SPHINX_MAX_GATE + square) * SPHINX_HANDS + hand;
+    uint32_t key =
+        (uint32_t)((outlook * SPHINX_MAX_SEATS + opponent) * SPHINX_MAX_GATE + square) * SPHINX_HANDS + hand;
     uint32_t place = (key * 0x9e3779b1u >> 16) % REMEMBERED_PROSPECTS;
     if (search->remembered[place].key != key || search->remembered[place].epoch != search->epoch) {
         four_floats four = {0};
         float in_three = 0;
         for (int i = 0; i < belief->count; i++) {
             four += master_look_up_four(solution, square, hand, belief->knowledges[i]) * belief->chances[i];
-            in_three += master_look_up_one(solution, square, hand, belief->knowledges[i], MASTER_IN_THREE) * belief->chances[i];
+            in_three += master_look_up_one(solution, square, hand, belief->knowledges[i], MASTER_IN_THREE) *
+                        belief->chances[i];
         }
         master_prospects mean = {{four[0], four[1], four[2], four[3], in_three}};
         search->remembered[place].key = key;
@@ -46,7 +48,7 @@ typedef struct {
     int square, its_square;
     unsigned hand, its_hand;
     master_prospects own, its;
-    guard_fit fit; /* the seat's own */
+    guard_fit fit;                       /* the seat's own */
     master_reach_chances threat, chance; /* of the opponent reaching the seat's pawn, and the reverse */
 } duel;
 
@@ -67,7 +69,8 @@ SIMD_INLINE guard_fit fit_to_guards(const duel *leaf, int square, unsigned hand)
     guard_fit fit = {{0}, {0}, {0}};
     for (int i = 0; i < guards->set_count; i++) {
         int set = guards->sets[i];
-        four_floats if_known = master_look_up_four(leaf->solution, square, hand, leaf->solution->knowledge.knows_all[set]);
+        four_floats if_known =
+            master_look_up_four(leaf->solution, square, hand, leaf->solution->knowledge.knows_all[set]);
         fit.by_belief += if_known * guards->of_set[set];
         fit.by_looks += if_known;
         fit.gamble = simd_larger(fit.gamble, if_known * guards->best_order[set]);
@@ -161,14 +164,17 @@ static float *its_encounters(const duel *leaf, float *out) {
     float carried = master_reach(leaf->solution, leaf->square, other_side).lands;
     master_prospects robbing = its_with(leaf, leaf->its_square, leaf->its_hand | leaf->hand);
     float gain = its.of[MASTER_HINDERED] - robbing.of[MASTER_HINDERED];
-    float loss = its_with(leaf, leaf->its_square, leaf->its_hand & leaf->hand).of[MASTER_HINDERED] - its.of[MASTER_HINDERED];
+    float loss = its_with(leaf, leaf->its_square, leaf->its_hand & leaf->hand).of[MASTER_HINDERED] -
+                 its.of[MASTER_HINDERED];
     *out++ = gain;
     *out++ = gain * leaf->threat.passes;
     *out++ = (robbing.of[MASTER_IN_ONE] - its.of[MASTER_IN_ONE]) * leaf->threat.passes;
     *out++ = loss;
     *out++ = loss * leaf->chance.passes;
-    *out++ = (its_with(leaf, carried > 0 ? other_side : leaf->its_square, leaf->its_hand).of[MASTER_HINDERED] -
-              its.of[MASTER_HINDERED]) * carried;
+    *out++ =
+        (its_with(leaf, carried > 0 ? other_side : leaf->its_square, leaf->its_hand).of[MASTER_HINDERED] -
+         its.of[MASTER_HINDERED]) *
+        carried;
     return out;
 }
 
@@ -203,7 +209,8 @@ static float *its_fit_to_belief(const duel *leaf, float *out) {
 /* How sure the seat is of each guard, and what it gains by trusting its best hunch. */
 static float *hunches(const duel *leaf, float *out) {
     const guard_belief *guards = leaf->guards;
-    master_prospects trusting = master_look_up(leaf->solution, leaf->square, leaf->hand, guards->hunch_knowledge);
+    master_prospects trusting =
+        master_look_up(leaf->solution, leaf->square, leaf->hand, guards->hunch_knowledge);
     for (int i = 0; i < SPHINX_GUARDS; i++) *out++ = guards->certainty[i];
     *out++ = guards->hunch;
     *out++ = (trusting.of[MASTER_TURNS] - leaf->own.of[MASTER_TURNS]) * guards->hunch;
@@ -212,7 +219,8 @@ static float *hunches(const duel *leaf, float *out) {
     return out;
 }
 
-/* The seat's chances to finish soon if its belief is true, and the race that these give without encounters. */
+/* The seat's chances to finish soon if its belief is true, and the race that these give without encounters.
+ */
 static float *race(const duel *leaf, float *out) {
     const float small = 0.02f; /* keeps the ratios and logarithms within bounds */
     float own[2];
@@ -223,7 +231,8 @@ static float *race(const duel *leaf, float *out) {
         own[turn] = smaller(plain * ratio, MASTER_CERTAIN) / MASTER_CERTAIN;
         *out++ = own[turn] * MASTER_CERTAIN - plain;
     }
-    float first = 1 - leaf->its.of[MASTER_IN_ONE] / MASTER_CERTAIN, second = 1 - leaf->its.of[MASTER_IN_TWO] / MASTER_CERTAIN;
+    float first = 1 - leaf->its.of[MASTER_IN_ONE] / MASTER_CERTAIN,
+          second = 1 - leaf->its.of[MASTER_IN_TWO] / MASTER_CERTAIN;
     float by_second = larger(own[0], own[1]);
     float wins = first * own[0] + second * (by_second - own[0]) + second * (1 - by_second) / 2;
     *out++ = portable_log(first + small);
@@ -255,7 +264,8 @@ static float *needed_cards(const duel *leaf, const opponent_belief *belief, floa
 /* When the opponent plays, and how it stands beside the other opponents. */
 static float *other_opponents(const duel *leaf, int index, float *out) {
     master_search *search = leaf->search;
-    float fewest_turns = search->opponent_count > 1 ? -SEARCH_NEVER : leaf->its.of[MASTER_HINDERED], threats = 0;
+    float fewest_turns = search->opponent_count > 1 ? -SEARCH_NEVER : leaf->its.of[MASTER_HINDERED],
+          threats = 0;
     for (int i = 0; i < search->opponent_count; i++) {
         if (i == index) continue;
         int seat = search->opponents[i], square = leaf->state->at[seat];
@@ -297,11 +307,17 @@ void search_describe(master_search *search, int end, int outlook, int index, int
     const sphinx_state *state = search_end(search, end);
     bool restarts = search_at_gate(search, end);
     int opponent = search->opponents[index];
-    duel leaf = {.search = search, .solution = search->model->solution, .state = state,
-                 .guards = outlook_guards(&search->outlooks, outlook), .outlook = outlook,
-                 .knowledge = search->outlooks.items[outlook].knowledge, .opponent = opponent,
-                 .square = restarts ? 0 : state->at[state->seat], .its_square = state->at[opponent],
-                 .hand = restarts ? 0 : state->hands[state->seat], .its_hand = state->hands[opponent]};
+    duel leaf = {.search = search,
+                 .solution = search->model->solution,
+                 .state = state,
+                 .guards = outlook_guards(&search->outlooks, outlook),
+                 .outlook = outlook,
+                 .knowledge = search->outlooks.items[outlook].knowledge,
+                 .opponent = opponent,
+                 .square = restarts ? 0 : state->at[state->seat],
+                 .its_square = state->at[opponent],
+                 .hand = restarts ? 0 : state->hands[state->seat],
+                 .its_hand = state->hands[opponent]};
     leaf.own = own_with(&leaf, leaf.square, leaf.hand);
     leaf.fit = fit_to_guards(&leaf, leaf.square, leaf.hand);
     leaf.its = search_expect(search, outlook, opponent, leaf.its_square, leaf.its_hand);

@@ -93,7 +93,8 @@ static float total_odds(const master_evidence *evidence, int arrangement) {
     return total;
 }
 
-float evidence_odds(const master_evidence *evidence, const master_model *model, int inference, int arrangement) {
+float evidence_odds(const master_evidence *evidence, const master_model *model, int inference,
+                    int arrangement) {
     float total = 0;
     for (int style = 0; style < STYLES; style++)
         if (is_used(style, model, inference)) total += evidence->odds[arrangement][style];
@@ -104,11 +105,13 @@ master_style evidence_draw_style(const master_evidence *evidence, int arrangemen
     double left = random * total_odds(evidence, arrangement);
     int style = STYLES - 1;
     while (style > 0 && (left -= evidence->odds[arrangement][style]) >= 0) style--;
-    return (master_style){STYLE[style].inference, STYLE[style].table == BLIND ? BY_TURNS : STYLE[style].table};
+    return (master_style){STYLE[style].inference,
+                          STYLE[style].table == BLIND ? BY_TURNS : STYLE[style].table};
 }
 
 void evidence_apply(const master_evidence *evidence, master_belief *belief) {
-    for (int i = 0; i < belief->count; i++) belief->chances[i] *= total_odds(evidence, belief->arrangements[i]);
+    for (int i = 0; i < belief->count; i++)
+        belief->chances[i] *= total_odds(evidence, belief->arrangements[i]);
     belief_normalise(belief);
 }
 
@@ -133,7 +136,8 @@ static inline float odds_of(float value, float best, float slack) {
 }
 
 /* Returns the summed odds of a branch's leaves after a sighting. */
-static float odds_of_leaves(const master_search *search, int table, int branch, int sighting, float best, float slack) {
+static float odds_of_leaves(const master_search *search, int table, int branch, int sighting, float best,
+                            float slack) {
     const master_sighting *seen = &search->outlooks.sightings[sighting];
     float total = 0, least = best - NEGLIGIBLE * slack;
     for (int i = 0; i < search->branches[branch].count; i++) {
@@ -147,8 +151,8 @@ static float odds_of_leaves(const master_search *search, int table, int branch, 
 
 /* Writes the chance that a style makes the choice, by the colour that its look shows (or in place 0).
  * It first picks a look or an end without one, and after a look it picks an end. */
-static void chance_of_choice(const master_search *search, int style, float best, float extra_slack, seen_choice choice,
-                             float *chances) {
+static void chance_of_choice(const master_search *search, int style, float best, float extra_slack,
+                             seen_choice choice, float *chances) {
     const master_outlooks *outlooks = &search->outlooks;
     int table = STYLE[style].table;
     float slack = STYLE[style].slack;
@@ -162,14 +166,16 @@ static void chance_of_choice(const master_search *search, int style, float best,
         for (int look = 1; look < outlooks->look_count; look++) {
             float odds = odds_of(search_look_value(search, look, branch), best, slack);
             total += odds;
-            if (look != choice.look || odds == 0 || !branch_has(&search->branches[branch], choice.end)) continue;
+            if (look != choice.look || odds == 0 || !branch_has(&search->branches[branch], choice.end))
+                continue;
             int first = outlooks->looks[look].first_sighting;
             for (int sighting = first; sighting < first + outlooks->looks[look].sighting_count; sighting++) {
                 const master_sighting *seen = &outlooks->sightings[sighting];
                 float best_after = search->branch_best[branch * outlooks->sighting_count + sighting];
                 float chosen = odds_of(row[seen->first_outlook + choice.swap], best_after, slack);
                 if (chosen > 0)
-                    chances[seen->colour] += odds * chosen / odds_of_leaves(search, table, branch, sighting, best_after, slack);
+                    chances[seen->colour] +=
+                        odds * chosen / odds_of_leaves(search, table, branch, sighting, best_after, slack);
             }
         }
     }
@@ -192,14 +198,16 @@ typedef struct {
 } turn_inquiry;
 
 /* Writes the belief at the start of the turn of an opponent who had seen these colours, and infers so. */
-static void believe_as_opponent(const turn_inquiry *inquiry, const uint8_t *colours, int inference, master_belief *belief) {
+static void believe_as_opponent(const turn_inquiry *inquiry, const uint8_t *colours, int inference,
+                                master_belief *belief) {
     const master_knowledge *tables = inquiry->search->outlooks.tables;
     const seen_turn *turn = inquiry->turn;
     belief_from_looks(belief, tables, colours, turn->start.looked[turn->start.seat], NULL);
     if (inference == MASTER_INFER_NOTHING || !inquiry->given_away) return;
     for (int i = 0; i < belief->count; i++) {
         int arrangement = after_swap(tables, belief->arrangements[i], turn->swap);
-        belief->chances[i] = evidence_odds(inquiry->given_away, inquiry->search->model, inference, arrangement);
+        belief->chances[i] =
+            evidence_odds(inquiry->given_away, inquiry->search->model, inference, arrangement);
     }
     belief_normalise(belief);
 }
@@ -215,7 +223,8 @@ static bool search_as_opponent(turn_inquiry *inquiry, const master_belief *belie
     master_search *search = inquiry->search;
     const seen_turn *turn = inquiry->turn;
     /* The choice of a slot says little, so the other slots are not searched. */
-    unsigned distinct = turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot, look_slots = distinct ? distinct : MASTER_ALL_SIX;
+    unsigned distinct = turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot,
+             look_slots = distinct ? distinct : MASTER_ALL_SIX;
     if (turn->swap != SPHINX_NONE) distinct |= 1u << swap_guard(turn->swap) | 1u << swap_edge(turn->swap);
     if (inquiry->leaves_left < 0 || !search_believe(search, belief, look_slots, distinct)) return false;
     inquiry->leaves_left -= search->end_count * search->outlooks.count;
@@ -231,12 +240,15 @@ static bool search_as_opponent(turn_inquiry *inquiry, const master_belief *belie
 /* A player who looks ahead expects the same of a lone opponent who plays by its network. */
 static float lookahead_slack(const turn_inquiry *inquiry) {
     const master_settings *settings = inquiry->settings;
-    if (!settings->samples || settings->inference < MASTER_INFER_FROM_NETWORKS || inquiry->search->opponent_count > 1) return 0;
+    if (!settings->samples || settings->inference < MASTER_INFER_FROM_NETWORKS ||
+        inquiry->search->opponent_count > 1)
+        return 0;
     float error = search_network_error(inquiry->search);
     return error > EARLY_ERROR ? LOOKAHEAD_SLACK * error : 0;
 }
 
-/* Works out each style's chance of the turn, if it had seen these colours. Returns false if it is too large. */
+/* Works out each style's chance of the turn, if it had seen these colours. Returns false if it is too large.
+ */
 static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypothesis *result) {
     master_search *search = inquiry->search;
     master_belief belief, searched;
@@ -259,7 +271,8 @@ static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypot
         if (STYLE[style].table != table) best = search_best(search, table = STYLE[style].table).value;
         if (table != BLIND) chance_of_choice(search, style, best, extra_slack, choice, chances);
         float blindly = 1 / (float)(search->end_count * search->outlooks.looks[choice.look].swap_count);
-        for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = chances[colour] * (1 - whim) + blindly * whim;
+        for (int colour = 0; colour < SPHINX_COLOURS; colour++)
+            chances[colour] = chances[colour] * (1 - whim) + blindly * whim;
     }
     return true;
 }
@@ -268,7 +281,8 @@ static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypot
 static int find_end(const master_search *search, const seen_turn *turn) {
     for (int end = 0; end < search->end_count; end++) {
         const sphinx_state *state = search_end(search, end);
-        if (memcmp(state->at, turn->end.at, sizeof state->at) || memcmp(state->hands, turn->end.hands, sizeof state->hands))
+        if (memcmp(state->at, turn->end.at, sizeof state->at) ||
+            memcmp(state->hands, turn->end.hands, sizeof state->hands))
             continue;
         if (turn->slot == SPHINX_NONE) return branch_has(&search->branches[0], end) ? end : SPHINX_NONE;
         return search->branch_count > 1 ? end : SPHINX_NONE;
@@ -286,20 +300,24 @@ static int key_of(const master_knowledge *tables, const seen_turn *turn, int arr
 }
 
 /* Returns whether the observer knows less than the opponent's looks have shown it. */
-static bool has_secrets(const master_knowledge *tables, const seen_turn *turn, const master_belief *possible) {
-    unsigned looked = turn->start.looked[turn->start.seat] | (turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot);
+static bool has_secrets(const master_knowledge *tables, const seen_turn *turn,
+                        const master_belief *possible) {
+    unsigned looked =
+        turn->start.looked[turn->start.seat] | (turn->slot == SPHINX_NONE ? 0 : 1u << turn->slot);
     const uint8_t *first = tables->colours[possible->arrangements[0]];
     for (int i = 1; i < possible->count; i++)
         for (unsigned slots = looked; slots; slots &= slots - 1)
-            if (tables->colours[possible->arrangements[i]][set_first(slots)] != first[set_first(slots)]) return true;
+            if (tables->colours[possible->arrangements[i]][set_first(slots)] != first[set_first(slots)])
+                return true;
     return false;
 }
 
 void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
-                         const master_settings *settings, const seen_turn *turn, const master_belief *possible,
-                         const master_evidence *given_away) {
+                         const master_settings *settings, const seen_turn *turn,
+                         const master_belief *possible, const master_evidence *given_away) {
     const master_knowledge *tables = search->outlooks.tables = &model->solution->knowledge;
-    if (!has_secrets(tables, turn, possible) || !search_moves(search, model, &turn->start, settings->limit)) return;
+    if (!has_secrets(tables, turn, possible) || !search_moves(search, model, &turn->start, settings->limit))
+        return;
     int end = find_end(search, turn), opponents = search->opponent_count;
     if (end == SPHINX_NONE || !opponents) return;
     search->kept_end = end;
@@ -317,7 +335,8 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
         if (number < count) continue;
         if (count == MOST_HYPOTHESES) return;
         hypotheses[count++].key = key;
-        if (!test_hypothesis(&inquiry, tables->colours[possible->arrangements[i]], &hypotheses[number])) return;
+        if (!test_hypothesis(&inquiry, tables->colours[possible->arrangements[i]], &hypotheses[number]))
+            return;
     }
 
     float *rows[SPHINX_ARRANGEMENTS], largest = 0;

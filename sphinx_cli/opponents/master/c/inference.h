@@ -41,22 +41,24 @@ void evidence_swap(master_evidence *evidence, const master_knowledge *tables, in
  * updated, which are those that the observer could not rule out at the start of the turn.
  * `given_away` is NULL, or the evidence that the opponent has about the observer. */
 void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
-                         const master_settings *settings, const seen_turn *turn, const master_belief *possible,
-                         const master_evidence *given_away);
+                         const master_settings *settings, const seen_turn *turn,
+                         const master_belief *possible, const master_evidence *given_away);
 
 /* Weighs a guess by an opponent who had seen a set of slots. */
 void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
                           unsigned looked);
 
 /* Returns the odds of an arrangement, over the styles that a player with this inference allows for. */
-float evidence_odds(const master_evidence *evidence, const master_model *model, int inference, int arrangement);
+float evidence_odds(const master_evidence *evidence, const master_model *model, int inference,
+                    int arrangement);
 
 typedef struct {
     int inference; /* its own, up to MASTER_INFER_FROM_NETWORKS */
     int table;     /* the search's table by which it chooses */
 } master_style;
 
-/* Returns a style, with the chance that the evidence gives it under an arrangement. `random` is from 0 to 1. */
+/* Returns a style, with the chance that the evidence gives it under an arrangement. `random` is from 0 to 1.
+ */
 master_style evidence_draw_style(const master_evidence *evidence, int arrangement, double random);
 
 /* Multiplies a belief by the evidence. */

@@ -14,7 +14,7 @@ enum {
     MASTER_GUARD_SETS = 20,    /* the sets of three colours */
     MASTER_GUARD_ORDERS = 120, /* an arrangement's number, divided by MASTER_EDGE_ORDERS */
     MASTER_EDGE_ORDERS = 6,
-    MASTER_ALL_SIX = 63        /* every colour, or every slot */
+    MASTER_ALL_SIX = 63 /* every colour, or every slot */
 };
 
 typedef struct {
@@ -28,8 +28,8 @@ typedef struct {
     uint8_t set_of_order[MASTER_GUARD_ORDERS]; /* the number of the order's guard set */
 
     uint8_t colours[SPHINX_ARRANGEMENTS][SPHINX_SLOTS];
-    uint16_t swapped[SPHINX_SWAPS][SPHINX_ARRANGEMENTS];   /* the arrangement after a swap */
-    uint16_t of_looks[SPHINX_HANDS][SPHINX_ARRANGEMENTS];  /* the knowledge from seeing a set of slots */
+    uint16_t swapped[SPHINX_SWAPS][SPHINX_ARRANGEMENTS];  /* the arrangement after a swap */
+    uint16_t of_looks[SPHINX_HANDS][SPHINX_ARRANGEMENTS]; /* the knowledge from seeing a set of slots */
 } master_knowledge;
 
 /* Fills in the tables. */

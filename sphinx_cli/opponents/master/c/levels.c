@@ -5,13 +5,16 @@ static const struct {
     int32_t races;
     float misjudging, forgetting, short_sight;
 } MISTAKES[MASTER_LEVELS - 1] = {
-    {1, 1.25f, 0.102f, 0.75f}, {1, 1.13f, 0.084f, 0.63f}, {1, 0.98f, 0.065f, 0.49f}, {1, 0.80f, 0.045f, 0.34f},
-    {1, 0.58f, 0.025f, 0.19f}, {0, 0.08f, 0.020f, 0.16f}, {0, 0.05f, 0.003f, 0.06f},
+    {1, 1.25f, 0.102f, 0.75f}, {1, 1.13f, 0.084f, 0.63f}, {1, 0.98f, 0.065f, 0.49f},
+    {1, 0.80f, 0.045f, 0.34f}, {1, 0.58f, 0.025f, 0.19f}, {0, 0.08f, 0.020f, 0.16f},
+    {0, 0.05f, 0.003f, 0.06f},
 };
 
 master_settings master_level(int level) {
-    master_settings settings = {
-        .inference = MASTER_INFER_FROM_ALL, .samples = MASTER_DEFAULT_SAMPLES, .limit = 40000, .haste = 0.0002f};
+    master_settings settings = {.inference = MASTER_INFER_FROM_ALL,
+                                .samples = MASTER_DEFAULT_SAMPLES,
+                                .limit = 40000,
+                                .haste = 0.0002f};
     if (level >= MASTER_LEVELS) return settings;
     int index = level < 1 ? 0 : level - 1;
     settings.inference = MASTER_INFER_NOTHING;

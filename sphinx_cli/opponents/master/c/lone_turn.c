@@ -140,7 +140,8 @@ SIMD_INLINE void walk_to_gate(const lone_turn *turn, cost_row *costs, const lone
 }
 
 /* A swap that is owed can come before the walk to the gate, or after a wrong guess. */
-SIMD_INLINE void write_entering(const lone_turn *turn, int square, bool may_look, const holding_masks *masks) {
+SIMD_INLINE void write_entering(const lone_turn *turn, int square, bool may_look,
+                                const holding_masks *masks) {
     const sphinx_board *board = turn->board;
     uint8_t dice[3] = {SPHINX_MAX_DIE, 0, 0};
     lone_walk walk = lone_play(board, square, dice, SPHINX_ENTER + SPHINX_MAX_DIE);
@@ -162,7 +163,8 @@ SIMD_INLINE void write_entering(const lone_turn *turn, int square, bool may_look
 }
 
 /* A swap loses nothing by coming after the moves. */
-SIMD_INLINE void write_inputs(const lone_turn *turn, const float *costs, float scale, const holding_masks *masks) {
+SIMD_INLINE void write_inputs(const lone_turn *turn, const float *costs, float scale,
+                              const holding_masks *masks) {
     int gate = turn->board->gate;
     for (int knowledge = 0; knowledge < MASTER_KNOWLEDGES; knowledge++) {
         for (int square = 0; square < gate; square++, costs += SPHINX_HANDS) {
@@ -225,7 +227,8 @@ SIMD_INLINE void play(const lone_turn *turn, float *costs) {
         EACH_HAND masks.of_colour[colour].of[hand] = hand >> colour & 1 ? NEVER : 0;
     float largest_by_hand[SPHINX_HANDS] = {0}, largest = 1;
     for (const float *row = costs; row < costs + MASTER_KNOWLEDGES * per_knowledge; row += SPHINX_HANDS)
-        EACH_HAND largest_by_hand[hand] = row[hand] > largest_by_hand[hand] ? row[hand] : largest_by_hand[hand];
+        EACH_HAND largest_by_hand[hand] =
+            row[hand] > largest_by_hand[hand] ? row[hand] : largest_by_hand[hand];
     EACH_HAND largest = largest_by_hand[hand] > largest ? largest_by_hand[hand] : largest;
 
     write_inputs(turn, costs, LARGEST_COST / largest, &masks);
@@ -234,7 +237,8 @@ SIMD_INLINE void play(const lone_turn *turn, float *costs) {
         float *totals = costs + (size_t)knowledge * per_knowledge;
         memset(totals, 0, per_knowledge * sizeof *totals);
         run_program(turn, knowledge, totals, &masks);
-        for (float *row = totals; row < totals + per_knowledge; row += SPHINX_HANDS) EACH_HAND row[hand] *= unit;
+        for (float *row = totals; row < totals + per_knowledge; row += SPHINX_HANDS)
+            EACH_HAND row[hand] *= unit;
     }
 }
 
@@ -268,7 +272,9 @@ bool lone_turn_play(lone_turn *turn, float *costs) {
         turn->inputs = turn->spare + SPARE_TABLES * MASTER_KNOWLEDGES;
         turn->after_looks = turn->inputs + MASTER_KNOWLEDGES * turn->input_count;
     }
-    if (turn->avx2) play_with_avx2(turn, costs);
-    else play(turn, costs);
+    if (turn->avx2)
+        play_with_avx2(turn, costs);
+    else
+        play(turn, costs);
     return true;
 }

@@ -51,7 +51,8 @@ lone_walk lone_play(const sphinx_board *board, int square, uint8_t *dice, sphinx
 enum { BY_FIRST_DIE = 1, PASSED = 2, LANDED = 4 };
 
 /* Marks the squares that these dice can touch. `first` is BY_FIRST_DIE if no die is used yet. */
-static void mark_reach(const sphinx_board *board, int square, const uint8_t *dice, int first, uint8_t *marks) {
+static void mark_reach(const sphinx_board *board, int square, const uint8_t *dice, int first,
+                       uint8_t *marks) {
     sphinx_action moves[6];
     int count = lone_moves(board, square, dice, moves);
     for (int i = 0; i < count; i++) {
@@ -74,7 +75,8 @@ void master_find_reach(const sphinx_board *board, master_reach_chances *reach) {
             uint8_t marks[SPHINX_MAX_GATE] = {0};
             mark_reach(board, from, rolls[roll].dice, BY_FIRST_DIE, marks);
             for (int to = 0; to < gate; to++)
-                for (int kind = 0; kind < 3; kind++) ways[to][kind] += (marks[to] >> kind & 1) * rolls[roll].ways;
+                for (int kind = 0; kind < 3; kind++)
+                    ways[to][kind] += (marks[to] >> kind & 1) * rolls[roll].ways;
         }
         for (int to = 0; to < gate; to++)
             *reach++ = (master_reach_chances){(float)ways[to][0] / total, (float)ways[to][1] / total,

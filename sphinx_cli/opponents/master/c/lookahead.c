@@ -1,7 +1,8 @@
 /* Checks a close choice, by playing each candidate one round further.
  *
  * All candidates meet the same samples, so that luck cancels out. The samples correct the network's values
- * only as far as their number justifies. The network errs most near the end of a game, so most of them go there.
+ * only as far as their number justifies. The network errs most near the end of a game, so most of them go
+ * there.
  */
 #include "lookahead.h"
 
@@ -23,8 +24,10 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
     added->value = choice.value;
     added->slot = look->slot;
     added->length = search_path(search, choice, added->path);
-    for (int sighting = look->first_sighting; sighting < look->first_sighting + look->sighting_count; sighting++) {
-        search_choice leaf = choice.look ? search_best_leaf(search, BY_NETWORK, choice.branch, sighting) : choice;
+    for (int sighting = look->first_sighting; sighting < look->first_sighting + look->sighting_count;
+         sighting++) {
+        search_choice leaf =
+            choice.look ? search_best_leaf(search, BY_NETWORK, choice.branch, sighting) : choice;
         int colour = choice.look ? search->outlooks.sightings[sighting].colour : 0;
         added->ends[colour] = *search_end(search, leaf.end);
         added->swaps[colour] = leaf.swap;
@@ -35,7 +38,8 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     if (!player->settings.samples || !player_plan(player, state, true) || !player->plan_is_open) return NULL;
     if (!player->search->opponent_count) return NULL;
     float error = search_network_error(player->search);
-    int most_samples = (int)((float)player->settings.samples * error / SEARCH_LATE_ERROR) / player->search->opponent_count;
+    int most_samples =
+        (int)((float)player->settings.samples * error / SEARCH_LATE_ERROR) / player->search->opponent_count;
     if (most_samples < LEAST_SAMPLES) return NULL;
     /* Choices of equal value differ in nothing that matters, so more are ranked than will be kept. */
     search_choice choices[4 * MOST_CANDIDATES];
@@ -45,7 +49,8 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     lookahead->player = player;
     lookahead->network_error = error;
     lookahead->most_samples = most_samples;
-    lookahead->work_left = (int64_t)player->settings.limit * WORK_PER_LIMIT * player->settings.samples / MASTER_DEFAULT_SAMPLES;
+    lookahead->work_left =
+        (int64_t)player->settings.limit * WORK_PER_LIMIT * player->settings.samples / MASTER_DEFAULT_SAMPLES;
     /* With more samples, each is searched more widely, and a candidate gets more time to catch up. */
     float doublings = fmaxf(portable_log((float)player->settings.samples / MASTER_DEFAULT_SAMPLES) / LN_2, 0);
     lookahead->margin = 0.08f + 0.06f * doublings;
@@ -120,8 +125,10 @@ bool master_lookahead_sample(master_lookahead *lookahead) {
 }
 
 /* The best choice keeps the value of the network's best, as that is the chance that comes true. */
-static void write_corrections(const master_lookahead *lookahead, float best_lead, search_corrections *corrections) {
-    *corrections = (search_corrections){.count = lookahead->sample_count ? lookahead->count : 0, .other_change = -best_lead};
+static void write_corrections(const master_lookahead *lookahead, float best_lead,
+                              search_corrections *corrections) {
+    *corrections = (search_corrections){.count = lookahead->sample_count ? lookahead->count : 0,
+                                        .other_change = -best_lead};
     for (int i = 0; i < corrections->count; i++) {
         const candidate *tried = &lookahead->candidates[i];
         float error, behind = fmaxf(best_lead - estimate_lead(lookahead, tried, &error), 0);

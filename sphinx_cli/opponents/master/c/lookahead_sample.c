@@ -12,13 +12,19 @@
 static const float BLUR = 0.6f; /* the most by which an opponent overrates an order of the guards */
 
 /* What a sample draws: the colours, and a roll and a style for each seat. */
-enum { FOR_COLOURS, FOR_ROLLS, FOR_STYLES = FOR_ROLLS + SPHINX_MAX_SEATS, PURPOSES = FOR_STYLES + SPHINX_MAX_SEATS };
+enum {
+    FOR_COLOURS,
+    FOR_ROLLS,
+    FOR_STYLES = FOR_ROLLS + SPHINX_MAX_SEATS,
+    PURPOSES = FOR_STYLES + SPHINX_MAX_SEATS
+};
 
 /* Returns the present sample's number from 0 to 1 for one purpose. Multiples of an irrational step cover
  * that range more evenly than random numbers do. */
 static double spread(const master_lookahead *lookahead, int purpose) {
-    static const double steps[PURPOSES] = {0.6180339887, 0.4142135624, 0.7320508076, 0.6457513111, 0.3166247904,
-                                           0.6055512755, 0.3588989435, 0.7958315233, 0.3851648071};
+    static const double steps[PURPOSES] = {0.6180339887, 0.4142135624, 0.7320508076,
+                                           0.6457513111, 0.3166247904, 0.6055512755,
+                                           0.3588989435, 0.7958315233, 0.3851648071};
     return fmod((lookahead->sample_count + 1) * steps[purpose], 1);
 }
 
@@ -48,19 +54,22 @@ static void roll(const master_lookahead *lookahead, sphinx_state *state) {
 /* Returns the way in which the seat to act plays in the present sample. */
 static master_style style_of_mover(const master_lookahead *lookahead, const sphinx_state *state) {
     const master_player *player = lookahead->player;
-    if (state->seat == player->seat || !player->evidence) return (master_style){MASTER_INFER_NOTHING, BY_NETWORK};
+    if (state->seat == player->seat || !player->evidence)
+        return (master_style){MASTER_INFER_NOTHING, BY_NETWORK};
     double random = spread(lookahead, FOR_STYLES + seats_later(lookahead, state));
     return evidence_draw_style(&player->evidence[state->seat], sampled_arrangement(lookahead), random);
 }
 
 /* Searches for the seat to act, by one of the tables. Returns false if its turn is too large. */
-static bool search_sample(master_lookahead *lookahead, const sphinx_state *state, const master_belief *belief, int table,
-                          search_choice *best) {
+static bool search_sample(master_lookahead *lookahead, const sphinx_state *state, const master_belief *belief,
+                          int table, search_choice *best) {
     const master_player *player = lookahead->player;
     const master_model *model = table == BY_EARLIER_NETWORK ? &lookahead->earlier_model : player->model;
     if (!search_start(player->search, model, state, belief, player->settings.limit)) return false;
-    if (table == BY_TURNS) search_by_turns(player->search);
-    else search_by_network(player->search, lookahead->margin, player->settings.haste, false);
+    if (table == BY_TURNS)
+        search_by_turns(player->search);
+    else
+        search_by_network(player->search, lookahead->margin, player->settings.haste, false);
     lookahead->work_left -= search_work(player->search);
     *best = search_best(player->search, table == BY_TURNS ? BY_TURNS : BY_NETWORK);
     return true;
@@ -73,7 +82,8 @@ static const float *given_away(const master_lookahead *lookahead, candidate *tri
     int colour = colour_seen(lookahead, tried), reader = inference - MASTER_INFER_FROM_RACERS;
     float *odds = tried->given_away[colour][reader];
     if (!tried->has_given_away[colour][reader])
-        player_give_away(lookahead->player, inference, &tried->ends[colour], tried->slot, tried->swaps[colour], odds);
+        player_give_away(lookahead->player, inference, &tried->ends[colour], tried->slot,
+                         tried->swaps[colour], odds);
     tried->has_given_away[colour][reader] = true;
     return odds;
 }
@@ -84,8 +94,8 @@ static void see_guards(master_belief *belief, const master_knowledge *tables, co
 
 /* Writes the belief of the seat to act: its looks, and what the player has given away.
  * It is blurred anew in each sample. Otherwise the player would count on how that seat breaks a tie. */
-static void believe_as_mover(const master_lookahead *lookahead, const sphinx_state *state, candidate *tried, int inference,
-                             master_belief *its) {
+static void believe_as_mover(const master_lookahead *lookahead, const sphinx_state *state, candidate *tried,
+                             int inference, master_belief *its) {
     const float *odds = inference == MASTER_INFER_NOTHING ? NULL : given_away(lookahead, tried, inference);
     int own_swap = tried->swaps[colour_seen(lookahead, tried)];
     const master_knowledge *tables = &lookahead->player->model->solution->knowledge;
@@ -100,7 +110,8 @@ static void believe_as_mover(const master_lookahead *lookahead, const sphinx_sta
 }
 
 /* Plays the rest of the turn of the seat to act, while the player's `belief` follows its swap. */
-static bool play_turn(master_lookahead *lookahead, sphinx_state *state, candidate *tried, master_belief *belief) {
+static bool play_turn(master_lookahead *lookahead, sphinx_state *state, candidate *tried,
+                      master_belief *belief) {
     const master_solution *solution = lookahead->player->model->solution;
     const master_knowledge *tables = &solution->knowledge;
     if (state->phase == SPHINX_PHASE_ROLL || state->phase == SPHINX_PHASE_OVER) return true;
@@ -111,10 +122,12 @@ static bool play_turn(master_lookahead *lookahead, sphinx_state *state, candidat
         sphinx_action path[SPHINX_MAX_PATH];
         int length = 1;
         search_choice best;
-        if (state->phase == SPHINX_PHASE_GUESS) path[0] = belief_best_guess(&its, tables, state->hands[state->seat]);
+        if (state->phase == SPHINX_PHASE_GUESS)
+            path[0] = belief_best_guess(&its, tables, state->hands[state->seat]);
         else if (search_sample(lookahead, state, &its, style.table, &best))
             length = search_path(lookahead->player->search, best, path);
-        else return false;
+        else
+            return false;
         for (int i = 0; i < length; i++) {
             int kind = sphinx_action_kind(path[i]), offset = path[i] - kind;
             if (kind == SPHINX_SWAP) belief_swap(belief, tables, offset), belief_swap(&its, tables, offset);
@@ -127,7 +140,8 @@ static bool play_turn(master_lookahead *lookahead, sphinx_state *state, candidat
 }
 
 /* Plays a candidate's own turn with the sample's arrangement, and updates the seat's belief. */
-static bool play_candidate(master_lookahead *lookahead, candidate *tried, sphinx_state *state, master_belief *belief) {
+static bool play_candidate(master_lookahead *lookahead, candidate *tried, sphinx_state *state,
+                           master_belief *belief) {
     const master_solution *solution = lookahead->player->model->solution;
     const uint8_t *colours = solution->knowledge.colours[sampled_arrangement(lookahead)];
     int colour = colour_seen(lookahead, tried), swap = tried->swaps[colour];
@@ -162,7 +176,8 @@ float lookahead_play_sample(master_lookahead *lookahead, candidate *tried) {
     while (state.phase != SPHINX_PHASE_OVER) {
         roll(lookahead, &state);
         search_choice best;
-        if (state.seat == player->seat) return search_sample(lookahead, &state, &belief, BY_NETWORK, &best) ? best.value : NAN;
+        if (state.seat == player->seat)
+            return search_sample(lookahead, &state, &belief, BY_NETWORK, &best) ? best.value : NAN;
         if (!play_turn(lookahead, &state, tried, &belief)) return NAN;
     }
     return state.winner == SPHINX_NONE ? 1 / (float)state.players : (float)(state.winner == player->seat);

@@ -26,9 +26,9 @@ typedef struct {
     int32_t samples;   /* how often, late in a game, it may play a close choice one round further */
     int32_t limit;     /* the most positions of a turn that it searches; the rest of the work follows it */
     float margin;      /* unless 0, the network skips the ends this many turns behind the best */
-    float haste;       /* the chance to win that it gives for a turn saved; it breaks ties in a decided game */
-    float misjudging;  /* it undervalues each choice by about this, in turns if it races or else in chance */
-    float forgetting;  /* the chance, per turn, that it forgets a colour that it has seen */
+    float haste;      /* the chance to win that it gives for a turn saved; it breaks ties in a decided game */
+    float misjudging; /* it undervalues each choice by about this, in turns if it races or else in chance */
+    float forgetting; /* the chance, per turn, that it forgets a colour that it has seen */
     float short_sight; /* the chance that it plays a turn one die at a time */
 } master_settings;
 

@@ -12,7 +12,8 @@ typedef float signals[MASTER_BATCH][MASTER_MAX_WIDTH];
 
 typedef struct {
     int inputs, outputs;
-    float *weights; /* shape (outputs / MASTER_WIDTH_STEP, inputs, MASTER_WIDTH_STEP); in the last layer (inputs) */
+    float *weights; /* shape (outputs / MASTER_WIDTH_STEP, inputs, MASTER_WIDTH_STEP); in the last layer
+                       (inputs) */
     float *biases;
 } network_layer;
 
@@ -96,12 +97,15 @@ SIMD_INLINE void multiply(const network_layer *layer, const float *const *inputs
 /* The same sums for one input, which works on two groups of outputs at once instead. */
 SIMD_INLINE void multiply_one(const network_layer *layer, const float *inputs, float *outputs) {
     for (int first = 0; first < layer->outputs; first += 2 * MASTER_WIDTH_STEP) {
-        int starts[2] = {first, first + MASTER_WIDTH_STEP < layer->outputs ? first + MASTER_WIDTH_STEP : first};
+        int starts[2] = {first,
+                         first + MASTER_WIDTH_STEP < layer->outputs ? first + MASTER_WIDTH_STEP : first};
         lanes sums[2][2];
-        for (int group = 0; group < 2; group++) memcpy(sums[group], layer->biases + starts[group], sizeof sums[group]);
+        for (int group = 0; group < 2; group++)
+            memcpy(sums[group], layer->biases + starts[group], sizeof sums[group]);
         for (int input = 0; input < layer->inputs; input++) {
             for (int group = 0; group < 2; group++) {
-                const lanes *weights = (const lanes *)(layer->weights + starts[group] * layer->inputs) + 2 * input;
+                const lanes *weights =
+                    (const lanes *)(layer->weights + starts[group] * layer->inputs) + 2 * input;
                 sums[group][0] += weights[0] * inputs[input];
                 sums[group][1] += weights[1] * inputs[input];
             }
@@ -115,7 +119,8 @@ SIMD_INLINE void multiply_one(const network_layer *layer, const float *inputs, f
 
 #if SIMD_X86
 /* As `multiply`, with fused multiply-add, which is 1.6 times as fast. */
-SIMD_AVX2 static void multiply_fused(const network_layer *layer, const float *const *inputs, signals outputs) {
+SIMD_AVX2 static void multiply_fused(const network_layer *layer, const float *const *inputs,
+                                     signals outputs) {
     const float *weights = layer->weights;
     for (int first = 0; first < layer->outputs; first += MASTER_WIDTH_STEP) {
         __m256 low[MASTER_BATCH], high[MASTER_BATCH];
@@ -162,7 +167,8 @@ SIMD_INLINE float last_layer(const network_layer *layer, const float *signal) {
            layer->biases[0];
 }
 
-SIMD_INLINE void run(const master_network *network, const master_input *inputs, int count, float *log_odds, bool fused) {
+SIMD_INLINE void run(const master_network *network, const master_input *inputs, int count, float *log_odds,
+                     bool fused) {
     const network_layer *last = &network->layers[network->layer_count - 1];
     signals buffers[2];
     for (int first = 0; first < count; first += MASTER_BATCH) {
@@ -170,9 +176,12 @@ SIMD_INLINE void run(const master_network *network, const master_input *inputs, 
         const float *signal[MASTER_BATCH];
         for (int i = 0; i < MASTER_BATCH; i++) signal[i] = inputs[first + (i < size ? i : 0)].features;
         for (int depth = 0; depth < network->layer_count - 1; depth++) {
-            if (size == 1 && !fused) multiply_one(&network->layers[depth], signal[0], buffers[depth % 2][0]);
-            else if (fused) multiply_fused(&network->layers[depth], signal, buffers[depth % 2]);
-            else multiply(&network->layers[depth], signal, buffers[depth % 2]);
+            if (size == 1 && !fused)
+                multiply_one(&network->layers[depth], signal[0], buffers[depth % 2][0]);
+            else if (fused)
+                multiply_fused(&network->layers[depth], signal, buffers[depth % 2]);
+            else
+                multiply(&network->layers[depth], signal, buffers[depth % 2]);
             for (int i = 0; i < size; i++) {
                 float *output = buffers[depth % 2][i];
                 if (depth == 0 && network->embedding) add_embedding(network, &inputs[first + i], output);
@@ -189,12 +198,18 @@ SIMD_AVX2 static void run_with_avx2(const master_network *network, const master_
     run(network, inputs, count, log_odds, fused);
 }
 
-void master_network_run(const master_network *network, const master_input *inputs, int count, float *log_odds) {
-    if (network->avx2) run_with_avx2(network, inputs, count, log_odds, false);
-    else run(network, inputs, count, log_odds, false);
+void master_network_run(const master_network *network, const master_input *inputs, int count,
+                        float *log_odds) {
+    if (network->avx2)
+        run_with_avx2(network, inputs, count, log_odds, false);
+    else
+        run(network, inputs, count, log_odds, false);
 }
 
-void master_network_run_fast(const master_network *network, const master_input *inputs, int count, float *log_odds) {
-    if (network->avx2 && !network->portable) run_with_avx2(network, inputs, count, log_odds, true);
-    else master_network_run(network, inputs, count, log_odds);
+void master_network_run_fast(const master_network *network, const master_input *inputs, int count,
+                             float *log_odds) {
+    if (network->avx2 && !network->portable)
+        run_with_avx2(network, inputs, count, log_odds, true);
+    else
+        master_network_run(network, inputs, count, log_odds);
 }

@@ -6,12 +6,12 @@
 
 enum {
     MASTER_FEATURES = 128,
-    MASTER_PLACES = 3,       /* the inputs that choose a row of the embedding */
+    MASTER_PLACES = 3, /* the inputs that choose a row of the embedding */
     MASTER_MAX_DISTANCE = 20,
     MASTER_MAX_LAYERS = 4,
     MASTER_MAX_WIDTH = 256,
-    MASTER_WIDTH_STEP = 16,  /* a hidden layer's width is a multiple of this */
-    MASTER_BATCH = 4         /* the positions that go through a layer together */
+    MASTER_WIDTH_STEP = 16, /* a hidden layer's width is a multiple of this */
+    MASTER_BATCH = 4        /* the positions that go through a layer together */
 };
 
 /* The last two features are 0 in play. In training they mark the games with a weaker player than master, so
@@ -46,9 +46,11 @@ SPHINX_API void master_network_run(const master_network *network, const master_i
                                    float *log_odds);
 
 /* The same, but faster where the processor has fused multiply-add, which rounds differently. */
-void master_network_run_fast(const master_network *network, const master_input *inputs, int count, float *log_odds);
+void master_network_run_fast(const master_network *network, const master_input *inputs, int count,
+                             float *log_odds);
 
-/* Makes master_network_run_fast give the results of master_network_run, and so the same on every processor. */
+/* Makes master_network_run_fast give the results of master_network_run, and so the same on every processor.
+ */
 SPHINX_API void master_network_make_portable(master_network *network);
 
 #endif

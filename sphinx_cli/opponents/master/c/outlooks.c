@@ -23,9 +23,11 @@ static void add_outlook(master_outlooks *outlooks, int sighting, int swap, const
     master_outlook *outlook = &outlooks->items[outlooks->count++];
     *outlook = (master_outlook){.sighting = sighting, .swap = swap};
     for (int other = 0; other < SPHINX_MAX_SEATS; other++)
-        outlook->looked[other] = (uint8_t)(swap == SPHINX_NONE ? looked[other] : swapped_slots(looked[other], swap));
+        outlook->looked[other] =
+            (uint8_t)(swap == SPHINX_NONE ? looked[other] : swapped_slots(looked[other], swap));
     int example = outlooks->members[outlooks->sightings[sighting].first_member];
-    outlook->knowledge = outlooks->tables->of_looks[outlook->looked[seat]][after_swap(outlooks->tables, example, swap)];
+    outlook->knowledge =
+        outlooks->tables->of_looks[outlook->looked[seat]][after_swap(outlooks->tables, example, swap)];
 }
 
 /* Adds a look's sightings, each with its arrangements and outlooks. `looked` includes the look. */
@@ -55,21 +57,27 @@ static void add_sightings(master_outlooks *outlooks, master_look *look, const ma
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
         if (!counts[colour]) continue;
         int sighting = outlooks->sighting_count++;
-        outlooks->sightings[sighting] = (master_sighting){
-            slot == SPHINX_NONE ? SPHINX_NONE : colour, (float)(chances[colour] / total), outlooks->count,
-            look->swap_count, places[colour] - counts[colour], counts[colour]};
-        for (int i = 0; i < look->swap_count; i++) add_outlook(outlooks, sighting, look->swaps[i], looked, seat);
+        outlooks->sightings[sighting] = (master_sighting){slot == SPHINX_NONE ? SPHINX_NONE : colour,
+                                                          (float)(chances[colour] / total),
+                                                          outlooks->count,
+                                                          look->swap_count,
+                                                          places[colour] - counts[colour],
+                                                          counts[colour]};
+        for (int i = 0; i < look->swap_count; i++)
+            add_outlook(outlooks, sighting, look->swaps[i], looked, seat);
     }
     look->sighting_count = outlooks->sighting_count - look->first_sighting;
 }
 
-static void add_wrong_guess(master_outlooks *outlooks, const master_belief *belief, uint8_t *looked, int seat) {
+static void add_wrong_guess(master_outlooks *outlooks, const master_belief *belief, uint8_t *looked,
+                            int seat) {
     int likeliest = 0, member = outlooks->look_count * belief->count;
     for (int i = 1; i < belief->count; i++)
         if (belief->chances[i] > belief->chances[likeliest]) likeliest = i;
     outlooks->members[member] = belief->arrangements[likeliest];
     outlooks->member_chances[member] = 1;
-    outlooks->sightings[outlooks->sighting_count] = (master_sighting){SPHINX_NONE, 1, outlooks->count, 1, member, 1};
+    outlooks->sightings[outlooks->sighting_count] =
+        (master_sighting){SPHINX_NONE, 1, outlooks->count, 1, member, 1};
     looked[seat] = (uint8_t)with_deduction(looked[seat] | GUARD_SLOTS);
     add_outlook(outlooks, outlooks->sighting_count, SPHINX_NONE, looked, seat);
 }
@@ -124,13 +132,15 @@ static void describe_slots(guard_belief *guards, const master_knowledge *tables,
 
 static void describe_sets(guard_belief *guards, const master_knowledge *tables, int knowledge) {
     for (int set = 0; set < MASTER_GUARD_SETS; set++)
-        if (guards_fit(tables, knowledge, tables->guard_set[set])) guards->sets[guards->set_count++] = (uint8_t)set;
+        if (guards_fit(tables, knowledge, tables->guard_set[set]))
+            guards->sets[guards->set_count++] = (uint8_t)set;
     guards->set_by_looks = 1 / (float)guards->set_count;
     for (int i = 0; i < guards->set_count; i++) {
         int set = guards->sets[i];
         guards->surprise += fabsf(guards->of_set[set] - guards->set_by_looks);
         if (guards->of_set[set] > guards->likeliest_set) guards->likeliest_set = guards->of_set[set];
-        if (guards->best_order[set] > guards->likeliest_order) guards->likeliest_order = guards->best_order[set];
+        if (guards->best_order[set] > guards->likeliest_order)
+            guards->likeliest_order = guards->best_order[set];
     }
 }
 
@@ -167,7 +177,8 @@ const guard_belief *outlook_guards(master_outlooks *outlooks, int number) {
 }
 
 const opponent_belief *outlook_opponent(master_outlooks *outlooks, int number, int opponent) {
-    if (number == outlooks->count - 1) number = 0; /* a wrong guess changes nothing that an opponent has seen */
+    if (number == outlooks->count - 1)
+        number = 0; /* a wrong guess changes nothing that an opponent has seen */
     master_outlook *outlook = &outlooks->items[number];
     opponent_belief *belief = &outlooks->opponents[opponent][number];
     if (outlook->has_opponents >> opponent & 1) return belief;

@@ -70,7 +70,7 @@ typedef struct {
     master_look looks[MOST_LOOKS];
     master_sighting sightings[MOST_SIGHTINGS + 1];
     master_outlook items[MOST_OUTLOOKS];
-    uint16_t members[MOST_LOOKS * SPHINX_ARRANGEMENTS + 1];    /* arrangements, before the swap */
+    uint16_t members[MOST_LOOKS * SPHINX_ARRANGEMENTS + 1];     /* arrangements, before the swap */
     float member_chances[MOST_LOOKS * SPHINX_ARRANGEMENTS + 1]; /* given their sighting */
     guard_belief guards[MOST_OUTLOOKS];
     opponent_belief opponents[SPHINX_MAX_SEATS][MOST_OUTLOOKS];

@@ -31,10 +31,12 @@ void master_set_limit(master_player *player, int limit) { player->settings.limit
 
 /* Returns the inference by which the player weighs a seat's turns. */
 static int inference_about(const master_player *player, int seat) {
-    return seat == player->seat ? inference_of_opponents(player->settings.inference) : player->settings.inference;
+    return seat == player->seat ? inference_of_opponents(player->settings.inference)
+                                : player->settings.inference;
 }
 
-/* With more seats, most of what an opponent infers comes from the others, so its own share is not worth the time. */
+/* With more seats, most of what an opponent infers comes from the others, so its own share is not worth the
+ * time. */
 static bool reads_itself(const master_player *player, const sphinx_state *state) {
     return state->players == 2 && inference_about(player, player->seat) != MASTER_INFER_NOTHING;
 }
@@ -51,7 +53,8 @@ void master_new_game(master_player *player, int seat, uint64_t seed) {
 }
 
 float player_random(const master_player *player, const sphinx_state *state, uint64_t topic) {
-    uint64_t turn = hash_mix(hash_mix(player->seed) + (uint64_t)state->round * SPHINX_MAX_SEATS + state->seat);
+    uint64_t turn =
+        hash_mix(hash_mix(player->seed) + (uint64_t)state->round * SPHINX_MAX_SEATS + state->seat);
     return (float)(hash_mix(turn + topic) >> 40) / (1 << 24);
 }
 
@@ -70,7 +73,8 @@ void player_enter_turn(master_player *player, const sphinx_state *state) {
 
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief) {
     unsigned remembered = state->looked[player->seat] & ~player->forgotten;
-    belief_from_looks(belief, &player->model->solution->knowledge, state->sphinxes, remembered, &player->possible);
+    belief_from_looks(belief, &player->model->solution->knowledge, state->sphinxes, remembered,
+                      &player->possible);
     for (int other = 0; player->evidence && other < state->players; other++)
         if (other != player->seat && state->looked[other]) evidence_apply(&player->evidence[other], belief);
     return belief->count > 0;
@@ -84,14 +88,17 @@ static void add_evidence(const master_player *player, int inference, seen_turn *
     int seat = turn->start.seat;
     bool is_own = seat == player->seat;
     /* Its own turn is weighed for every arrangement that the opponent may think possible. */
-    unsigned known = turn->start.looked[player->seat] & (is_own ? turn->start.looked[1 - seat] : MASTER_ALL_SIX);
+    unsigned known =
+        turn->start.looked[player->seat] & (is_own ? turn->start.looked[1 - seat] : MASTER_ALL_SIX);
     master_belief possible;
     belief_from_looks(&possible, &player->model->solution->knowledge, turn->start.sphinxes, known,
                       is_own ? NULL : &player->possible_at_start);
     master_settings settings = player->settings;
     settings.inference = inference;
-    const master_evidence *given_away = !is_own && reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
-    if (possible.count) evidence_weigh_turn(evidence, player->search, player->model, &settings, turn, &possible, given_away);
+    const master_evidence *given_away =
+        !is_own && reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
+    if (possible.count)
+        evidence_weigh_turn(evidence, player->search, player->model, &settings, turn, &possible, given_away);
 }
 
 static void weigh_turn(master_player *player, const sphinx_state *end) {
@@ -106,7 +113,8 @@ static int slot_at_start(const seen_turn *turn, int slot) {
     return turn->swap == SPHINX_NONE ? slot : set_first(swapped_slots(1u << slot, turn->swap));
 }
 
-void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap, float *odds) {
+void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
+                      float *odds) {
     if (!reads_itself(player, end)) {
         for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) odds[arrangement] = 1;
         return;
@@ -118,7 +126,8 @@ void player_give_away(const master_player *player, int inference, const sphinx_s
     if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
     if (!player->turn_is_weighed) add_evidence(player, inference, &turn, end, &evidence);
     for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
-        odds[arrangement] = evidence_odds(&evidence, player->model, inference, after_swap(tables, arrangement, swap));
+        odds[arrangement] =
+            evidence_odds(&evidence, player->model, inference, after_swap(tables, arrangement, swap));
 }
 
 static void observe_swap(master_player *player, int players, int swap) {
@@ -145,11 +154,14 @@ static void observe_guess(master_player *player, const sphinx_state *before, sph
                              before->looked[before->seat]);
 }
 
-void master_observe(master_player *player, const sphinx_state *before, sphinx_action action, const sphinx_state *after) {
+void master_observe(master_player *player, const sphinx_state *before, sphinx_action action,
+                    const sphinx_state *after) {
     if (after->winner != SPHINX_NONE) return;
     player_enter_turn(player, before);
-    if (player->plan_played < player->plan_length && player->plan[player->plan_played] == action) player->plan_played++;
-    else player->plan_length = player->plan_played = 0;
+    if (player->plan_played < player->plan_length && player->plan[player->plan_played] == action)
+        player->plan_played++;
+    else
+        player->plan_length = player->plan_played = 0;
 
     int kind = sphinx_action_kind(action);
     if (kind == SPHINX_SWAP) observe_swap(player, before->players, action - kind);

@@ -15,7 +15,7 @@ struct master_player {
     unsigned forgotten;           /* the slots whose colours it has seen but no longer uses */
     master_evidence *evidence;    /* by seat, its own as an opponent may read it; NULL if it infers nothing */
 
-    seen_turn turn;               /* the turn that is being played, by any seat */
+    seen_turn turn; /* the turn that is being played, by any seat */
     bool turn_is_weighed;
     sphinx_arrangements possible_at_start; /* of that turn */
     sphinx_state followed;                 /* for master_follow: the game as its seat sees it */
@@ -32,10 +32,11 @@ struct master_player {
 /* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
 
-/* Writes the odds of each arrangement that an opponent with this inference would read from the player's turns,
- * if the present one went on to an end, with a look at a slot and then a swap. Either may be SPHINX_NONE.
- * The arrangements are those before that swap. This uses the player's search. */
-void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap, float *odds);
+/* Writes the odds of each arrangement that an opponent with this inference would read from the player's
+ * turns, if the present one went on to an end, with a look at a slot and then a swap. Either may be
+ * SPHINX_NONE. The arrangements are those before that swap. This uses the player's search. */
+void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
+                      float *odds);
 
 /* Notes the start of a turn, if the state belongs to a new one. */
 void player_enter_turn(master_player *player, const sphinx_state *state);
@@ -84,7 +85,8 @@ SPHINX_API void master_lookahead_finish(master_lookahead *lookahead);
 typedef enum { MASTER_ROLLED, MASTER_PLAYED, MASTER_SAW, MASTER_WENT_OUT } master_event;
 
 /* Starts a game that master_follow will tell of. Returns false if a number is out of range. */
-SPHINX_API bool master_follow_new_game(master_player *player, int players, int rounds, int seat, uint64_t seed);
+SPHINX_API bool master_follow_new_game(master_player *player, int players, int rounds, int seat,
+                                       uint64_t seed);
 
 /* Tells of the next event: the three dice, an action, a slot and its colour, or a seat.
  * Returns false if the rules do not allow it. */
@@ -99,7 +101,8 @@ SPHINX_API void master_set_possible(master_player *player, const sphinx_arrangem
 /* ---- Advice: advice.c. Each returns SPHINX_NONE if the turn is too large or no arrangement fits. ---- */
 
 /* Looks ahead as master would at this question, so that the advice in the rest of the turn agrees with its
- * play. Call it at each of a turn's questions; a NULL state stands for the one that the events have led to. */
+ * play. Call it at each of a turn's questions; a NULL state stands for the one that the events have led to.
+ */
 SPHINX_API void master_review(master_player *player, const sphinx_state *state);
 
 /* Writes the best way to go on that starts with a legal action, and returns its length. It ends with
@@ -111,10 +114,11 @@ enum { MASTER_MOST_LINES = 64 };
 
 /* Writes the best ways to go on that differ in their moves, and returns how many there are. `paths`
  * has the shape (count, SPHINX_MAX_PATH), and each path is followed by SPHINX_NONE. */
-SPHINX_API int master_best_lines(master_player *player, const sphinx_state *state, int count, sphinx_action *paths,
-                                 float *chances);
+SPHINX_API int master_best_lines(master_player *player, const sphinx_state *state, int count,
+                                 sphinx_action *paths, float *chances);
 
 /* Writes the chance of each of the 720 arrangements. */
-SPHINX_API int master_arrangement_chances(const master_player *player, const sphinx_state *state, float *chances);
+SPHINX_API int master_arrangement_chances(const master_player *player, const sphinx_state *state,
+                                          float *chances);
 
 #endif

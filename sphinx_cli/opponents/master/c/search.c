@@ -43,23 +43,28 @@ bool search_moves(master_search *search, const master_model *model, const sphinx
     return search->branch_count != SPHINX_NONE;
 }
 
-bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots, unsigned distinct_slots) {
+bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots,
+                    unsigned distinct_slots) {
     master_outlooks *outlooks = &search->outlooks;
-    turn_options options = {search->must_swap, search->may_guess, search->branch_count > 1 ? look_slots : 0, distinct_slots};
+    turn_options options = {search->must_swap, search->may_guess, search->branch_count > 1 ? look_slots : 0,
+                            distinct_slots};
     outlooks_list(outlooks, &search->model->solution->knowledge, &search->root, belief, options);
     if (++search->epoch == 0) {
         memset(search->remembered, 0, sizeof search->remembered);
         search->epoch = 1;
     }
-    if ((int64_t)search->end_count * outlooks->count > (int64_t)search->limit * LEAVES_PER_POSITION) return false;
+    if ((int64_t)search->end_count * outlooks->count > (int64_t)search->limit * LEAVES_PER_POSITION)
+        return false;
     int leaves = search->end_count * outlooks->count, by_end = search->end_count * outlooks->sighting_count;
-    if (!TURN_RESERVE(search->memory, VALUE_TABLES * leaves + 2 * by_end + search->branch_count * MOST_SIGHTINGS))
+    if (!TURN_RESERVE(search->memory,
+                      VALUE_TABLES * leaves + 2 * by_end + search->branch_count * MOST_SIGHTINGS))
         return false;
     search->end_best = search->memory.items;
     search->bars = search->end_best + by_end;
     search->branch_best = search->bars + by_end;
     for (int table = 0; table < VALUE_TABLES; table++)
-        search->values[table] = search->branch_best + search->branch_count * outlooks->sighting_count + table * leaves;
+        search->values[table] =
+            search->branch_best + search->branch_count * outlooks->sighting_count + table * leaves;
     return true;
 }
 
@@ -152,11 +157,13 @@ static void rank(ranking *list, search_choice choice) {
     if (choice.value == SEARCH_NEVER) return;
     if (list->corrections) choice.value = search_corrected(list->corrections, choice.value);
     int place = 0;
-    while (place < list->count &&
-           (list->variants || list->choices[place].branch != choice.branch || list->choices[place].end != choice.end))
+    while (place < list->count && (list->variants || list->choices[place].branch != choice.branch ||
+                                   list->choices[place].end != choice.end))
         place++;
-    if (place == list->count && list->count < list->room) list->count++;
-    else if (choice.value <= list->choices[place -= place == list->count].value) return;
+    if (place == list->count && list->count < list->room)
+        list->count++;
+    else if (choice.value <= list->choices[place -= place == list->count].value)
+        return;
     for (; place > 0 && list->choices[place - 1].value < choice.value; place--)
         list->choices[place] = list->choices[place - 1];
     list->choices[place] = choice;
@@ -170,11 +177,14 @@ int search_ranked(master_search *search, int table, bool variants, const search_
     for (int i = 0; i < search->branches[0].count; i++) {
         int end = search->branches[0].ends[i];
         for (int outlook = 0; outlook < outlooks->sightings[0].outlook_count; outlook++)
-            rank(&list, (search_choice){search_row(search, table, end)[outlook], 0, 0, end, outlooks->items[outlook].swap});
+            rank(&list, (search_choice){search_row(search, table, end)[outlook], 0, 0, end,
+                                        outlooks->items[outlook].swap});
     }
     for (int look = 1; look < outlooks->look_count; look++)
         for (int branch = 1; branch < search->branch_count; branch++)
-            rank(&list, (search_choice){.value = search_look_value(search, look, branch), .look = look, .branch = branch});
+            rank(&list, (search_choice){.value = search_look_value(search, look, branch),
+                                        .look = look,
+                                        .branch = branch});
     return list.count;
 }
 

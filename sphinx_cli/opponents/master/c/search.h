@@ -72,8 +72,10 @@ int search_work(const master_search *search);
  * Returns false if the turn has more positions than `limit`. */
 bool search_moves(master_search *search, const master_model *model, const sphinx_state *state, int limit);
 
-/* Lists the outlooks, after search_moves; turn_options explains the slots. Returns false if there are too many leaves for the limit. */
-bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots, unsigned distinct_slots);
+/* Lists the outlooks, after search_moves; turn_options explains the slots. Returns false if there are too
+ * many leaves for the limit. */
+bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots,
+                    unsigned distinct_slots);
 
 /* Does both. */
 static inline bool search_start(master_search *search, const master_model *model, const sphinx_state *state,

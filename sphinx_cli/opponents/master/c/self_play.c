@@ -31,7 +31,8 @@ static void measure_roll(game_table *table, const sphinx_state *state, float *lu
     master_search *search = table->search;
     if (!search_start(search, seat->model, &alone, &belief, seat->settings.limit)) return;
     int knowledge = solution->knowledge.of_looks[state->looked[state->seat]][belief.arrangements[0]];
-    master_prospects mean = master_look_up(solution, state->at[state->seat], state->hands[state->seat], knowledge);
+    master_prospects mean =
+        master_look_up(solution, state->at[state->seat], state->hands[state->seat], knowledge);
     search_by_turns(search);
     luck[0] = search_best(search, BY_TURNS).value + mean.of[MASTER_TURNS] - 1;
     for (int turns = 1; turns <= 2; turns++) {
@@ -70,7 +71,8 @@ static bool add_example(game_table *table, const sphinx_state *after_turn, int s
         return false;
     search_by_network(table->search, 0, player->settings.haste, false);
     if (last_example(table, seat))
-        last_example(table, seat)->deviation = as_chance(search_row(table->search, BY_NETWORK, 0)[0]) - expected;
+        last_example(table, seat)->deviation =
+            as_chance(search_row(table->search, BY_NETWORK, 0)[0]) - expected;
     master_example *example = &table->examples[seat].items[table->examples[seat].count++];
     *example = (master_example){.result = -1};
     for (int i = 0; i < table->search->opponent_count; i++) {
@@ -86,7 +88,8 @@ static sphinx_action choose(game_table *table, const sphinx_state *state, float 
     if (seat->kind == MASTER_SEAT_GREEDY) return sphinx_greedy_action(table->routes, state);
     if (seat->kind == MASTER_SEAT_PLANNER)
         return sphinx_planner_action(table->routes, table->search->turn, state, SPHINX_PLANNER_POSITIONS);
-    return master_choose(table->players[state->seat], state, table->forecasts || seat->learns ? chance : NULL);
+    return master_choose(table->players[state->seat], state,
+                         table->forecasts || seat->learns ? chance : NULL);
 }
 
 static bool play_turn(game_table *table, sphinx_state *state) {
@@ -101,11 +104,13 @@ static bool play_turn(game_table *table, sphinx_state *state) {
         table->said[seat].count[bin]++;
         table->said[seat].said[bin] += chance;
         sphinx_apply(&table->solution->board, state, action);
-        for (int other = 0; other < state->players; other++) master_observe(table->players[other], &before, action, state);
+        for (int other = 0; other < state->players; other++)
+            master_observe(table->players[other], &before, action, state);
     }
     if (!table->seats[seat].learns) return true;
     if (state->phase != SPHINX_PHASE_OVER) return add_example(table, state, seat, expected);
-    if (state->winner == seat && last_example(table, seat)) last_example(table, seat)->deviation = 1 - expected;
+    if (state->winner == seat && last_example(table, seat))
+        last_example(table, seat)->deviation = 1 - expected;
     return true;
 }
 
@@ -137,7 +142,10 @@ int master_play_games(const master_seat *seats, int players, int rounds, uint64_
                       int8_t *winners, master_example *examples, int room, master_forecasts *forecasts) {
     sphinx_state start;
     if (!sphinx_state_init(&start, players, NULL, rounds)) return SPHINX_NONE;
-    game_table table = {.seats = seats, .solution = seats[0].model->solution, .search = master_search_new(), .forecasts = forecasts};
+    game_table table = {.seats = seats,
+                        .solution = seats[0].model->solution,
+                        .search = master_search_new(),
+                        .forecasts = forecasts};
     table.routes = sphinx_routes_new(&table.solution->board);
     bool working = table.search && table.routes;
     for (int seat = 0; seat < players; seat++) {

@@ -26,8 +26,8 @@ typedef struct {
     /* What chance did up to the seat's next example: its own roll, and the opponents' rolls.
      * Each has mean zero, so training can subtract it from a target without adding bias. */
     float luck[MASTER_LUCKS];
-    /* What the seat's next turn gained beyond its search's value just after the roll: by the luck of a look or
-     * a guess, or by exploring. Training subtracts it, and so learns the value of the best play. */
+    /* What the seat's next turn gained beyond its search's value just after the roll: by the luck of a look
+     * or a guess, or by exploring. Training subtracts it, and so learns the value of the best play. */
     float deviation;
     float result; /* the seat's points if this was its last example of the game, or else -1 */
 } master_example;
@@ -41,7 +41,8 @@ typedef struct {
  * A seed gives the same deal, and the same dice to each seat in each round, whoever plays.
  * Learning seats add to `examples` while there is `room`. Unless `forecasts` is NULL, it gets the chance
  * that came with each answer of a master. Returns the number of examples, or SPHINX_NONE on a failure. */
-SPHINX_API int master_play_games(const master_seat *seats, int players, int rounds, uint64_t first_seed, int games,
-                                 int8_t *winners, master_example *examples, int room, master_forecasts *forecasts);
+SPHINX_API int master_play_games(const master_seat *seats, int players, int rounds, uint64_t first_seed,
+                                 int games, int8_t *winners, master_example *examples, int room,
+                                 master_forecasts *forecasts);
 
 #endif

@@ -57,24 +57,29 @@ static inline size_t master_place(int square, unsigned hand, int knowledge) {
 }
 
 /* Returns one channel of a position. */
-static inline float master_look_up_one(const master_solution *solution, int square, unsigned hand, int knowledge,
-                                       int channel) {
+static inline float master_look_up_one(const master_solution *solution, int square, unsigned hand,
+                                       int knowledge, int channel) {
     size_t place = master_place(square, hand, knowledge) + (size_t)channel;
-    int steps = solution->wide ? ((const uint16_t *)solution->table)[place] : ((const uint8_t *)solution->table)[place];
+    int steps = solution->wide ? ((const uint16_t *)solution->table)[place]
+                               : ((const uint8_t *)solution->table)[place];
     return (float)steps / MASTER_STEPS_PER_UNIT;
 }
 
 /* Returns the first four channels of a position. */
-SIMD_INLINE four_floats master_look_up_four(const master_solution *solution, int square, unsigned hand, int knowledge) {
+SIMD_INLINE four_floats master_look_up_four(const master_solution *solution, int square, unsigned hand,
+                                            int knowledge) {
     size_t place = master_place(square, hand, knowledge);
-    if (solution->wide) return simd_of_words((const uint16_t *)solution->table + place) / MASTER_STEPS_PER_UNIT;
+    if (solution->wide)
+        return simd_of_words((const uint16_t *)solution->table + place) / MASTER_STEPS_PER_UNIT;
     return simd_of_bytes((const uint8_t *)solution->table + place) / MASTER_STEPS_PER_UNIT;
 }
 
 /* Returns every channel of a position. */
-SIMD_INLINE master_prospects master_look_up(const master_solution *solution, int square, unsigned hand, int knowledge) {
+SIMD_INLINE master_prospects master_look_up(const master_solution *solution, int square, unsigned hand,
+                                            int knowledge) {
     four_floats four = master_look_up_four(solution, square, hand, knowledge);
-    return (master_prospects){{four[0], four[1], four[2], four[3], master_look_up_one(solution, square, hand, knowledge, 4)}};
+    return (master_prospects){
+        {four[0], four[1], four[2], four[3], master_look_up_one(solution, square, hand, knowledge, 4)}};
 }
 
 /* Returns the chances that a pawn on one square touches another in its next turn. */

@@ -43,7 +43,8 @@ void master_solver_free(master_solver *solver) {
 }
 
 uint64_t master_solver_bytes(const master_solver *solver) {
-    return lone_turn_bytes(&solver->turn) + solver->size * (2 * sizeof(float) + MASTER_CHANNELS * sizeof(uint16_t));
+    return lone_turn_bytes(&solver->turn) +
+           solver->size * (2 * sizeof(float) + MASTER_CHANNELS * sizeof(uint16_t));
 }
 
 /* Stores `offset + factor * cost` as the present channel, and moves on to the next. */
@@ -61,7 +62,8 @@ static void finish_channel(master_solver *solver, float offset, float factor) {
 /* Turns the costs into those before an opponent's turn, whose swap is halfway between the worst and any. */
 static void hinder(master_solver *solver) {
     int snakes = 0;
-    for (int face = 0; face < solver->board.face_count; face++) snakes += solver->board.faces[face] == SPHINX_SNAKES;
+    for (int face = 0; face < solver->board.face_count; face++)
+        snakes += solver->board.faces[face] == SPHINX_SNAKES;
     float chance = (float)snakes / (float)solver->board.face_count;
     size_t stride = solver->size / MASTER_KNOWLEDGES;
     memcpy(solver->previous, solver->costs, solver->size * sizeof(float));
@@ -69,7 +71,8 @@ static void hinder(master_solver *solver) {
         for (size_t knowledge = 0; knowledge < MASTER_KNOWLEDGES; knowledge++) {
             float worst[SPHINX_HANDS] = {0}, total[SPHINX_HANDS] = {0};
             for (int swap = 0; swap < SPHINX_SWAPS; swap++) {
-                const float *after = solver->previous + solver->knowledge.after_swap[knowledge][swap] * stride + row;
+                const float *after =
+                    solver->previous + solver->knowledge.after_swap[knowledge][swap] * stride + row;
                 for (int hand = 0; hand < SPHINX_HANDS; hand++) {
                     worst[hand] = after[hand] > worst[hand] ? after[hand] : worst[hand];
                     total[hand] += after[hand];
@@ -77,7 +80,8 @@ static void hinder(master_solver *solver) {
             }
             float *costs = solver->costs + knowledge * stride + row;
             for (int hand = 0; hand < SPHINX_HANDS; hand++)
-                costs[hand] = costs[hand] * (1 - chance) + (worst[hand] + total[hand] / SPHINX_SWAPS) * (chance / 2);
+                costs[hand] =
+                    costs[hand] * (1 - chance) + (worst[hand] + total[hand] / SPHINX_SWAPS) * (chance / 2);
         }
     }
 }
@@ -130,9 +134,12 @@ int master_solver_pass(master_solver *solver) {
     /* The first pass starts from costs of 0, which a turn cannot change. */
     if (solver->passes_alone && !lone_turn_play(&solver->turn, solver->costs)) return SPHINX_NONE;
     solver->passes++;
-    if (solver->channel == MASTER_TURNS) after_turn_alone(solver);
-    else if (solver->channel == MASTER_HINDERED) after_hindered_turn(solver);
-    else finish_channel(solver, MASTER_CERTAIN, -MASTER_CERTAIN);
+    if (solver->channel == MASTER_TURNS)
+        after_turn_alone(solver);
+    else if (solver->channel == MASTER_HINDERED)
+        after_hindered_turn(solver);
+    else
+        finish_channel(solver, MASTER_CERTAIN, -MASTER_CERTAIN);
     return passes_left(solver);
 }
 
@@ -141,11 +148,14 @@ bool master_solver_is_wide(const master_solver *solver) { return solver->largest
 void master_solver_steps(const master_solver *solver, int channel, int square, void *steps) {
     const uint16_t *row = solver->table + (size_t)channel * solver->size + (size_t)square * SPHINX_HANDS;
     bool wide = master_solver_is_wide(solver);
-    for (int knowledge = 0; knowledge < MASTER_KNOWLEDGES; knowledge++, row += solver->size / MASTER_KNOWLEDGES) {
+    for (int knowledge = 0; knowledge < MASTER_KNOWLEDGES;
+         knowledge++, row += solver->size / MASTER_KNOWLEDGES) {
         for (int hand = 0; hand < SPHINX_HANDS; hand++) {
             int step = row[hand] - (square ? row[hand - SPHINX_HANDS] : 0);
-            if (wide) ((uint16_t *)steps)[hand * MASTER_KNOWLEDGES + knowledge] = (uint16_t)step;
-            else ((uint8_t *)steps)[hand * MASTER_KNOWLEDGES + knowledge] = (uint8_t)step;
+            if (wide)
+                ((uint16_t *)steps)[hand * MASTER_KNOWLEDGES + knowledge] = (uint16_t)step;
+            else
+                ((uint8_t *)steps)[hand * MASTER_KNOWLEDGES + knowledge] = (uint8_t)step;
         }
     }
 }

@@ -18,14 +18,17 @@ typedef struct {
 
 enum { MOST_OPTIONS = 7, DICE_PAIRS = 7 * (SPHINX_MAX_DIE + 1) };
 
-static int32_t add_step(builder *build, row_operation operation, int argument, const int32_t *sources, int count) {
+static int32_t add_step(builder *build, row_operation operation, int argument, const int32_t *sources,
+                        int count) {
     turn_program *program = build->program;
-    if (!TURN_RESERVE(program->steps, 1) || !TURN_RESERVE(program->sources, count) || !TURN_RESERVE(build->links, 1))
+    if (!TURN_RESERVE(program->steps, 1) || !TURN_RESERVE(program->sources, count) ||
+        !TURN_RESERVE(build->links, 1))
         build->failed = true;
     if (build->failed) return 0;
     for (int i = 0; i < count; i++) program->sources.items[program->sources.count++] = sources[i] - 1;
     build->links.items[build->links.count++] = (row_links){{0}};
-    program->steps.items[program->steps.count++] = (row_step){(uint8_t)operation, (uint8_t)count, argument, 0};
+    program->steps.items[program->steps.count++] =
+        (row_step){(uint8_t)operation, (uint8_t)count, argument, 0};
     return program->steps.count;
 }
 
@@ -38,8 +41,10 @@ static int32_t before_stop(builder *build, int32_t after, int stop) {
     if (build->failed) return 0;
     int32_t row = build->links.items[after - 1].before[stop];
     if (row) return row;
-    if (stop == LONE_LOOK) row = add_step(build, ROW_LOOK, build->program->look_count++, &after, 1);
-    else row = add_step(build, ROW_CARD, stop, &after, 1);
+    if (stop == LONE_LOOK)
+        row = add_step(build, ROW_LOOK, build->program->look_count++, &after, 1);
+    else
+        row = add_step(build, ROW_CARD, stop, &after, 1);
     return build->links.items[after - 1].before[stop] = row;
 }
 
@@ -53,7 +58,8 @@ static int32_t move_row(builder *build, int square, const uint8_t *dice, sphinx_
     const uint8_t *look = may_look ? memchr(walk.stops, LONE_LOOK, (size_t)walk.stop_count) : NULL;
     int32_t row = best_use(build, walk.landing, left, must_swap, may_look && !look);
     for (int i = walk.stop_count - 1; i >= 0; i--)
-        if (walk.stops[i] != LONE_LOOK || &walk.stops[i] == look) row = before_stop(build, row, walk.stops[i]);
+        if (walk.stops[i] != LONE_LOOK || &walk.stops[i] == look)
+            row = before_stop(build, row, walk.stops[i]);
     return row;
 }
 
@@ -106,7 +112,8 @@ static bool assign_rows(turn_program *program) {
     int free_count = 0;
     for (int i = 0; i < program->sources.count; i++) readers[source[i]]++;
     for (row_step *step = program->steps.items; step < program->steps.items + step_count; step++) {
-        if (step->operation != ROW_ROLL) step->target = free_count ? free_rows[--free_count] : program->row_count++;
+        if (step->operation != ROW_ROLL)
+            step->target = free_count ? free_rows[--free_count] : program->row_count++;
         for (int i = 0; i < step->source_count; i++, source++) {
             int32_t row = program->steps.items[*source].target;
             if (--readers[*source] == 0) free_rows[free_count++] = row;
