@@ -14,30 +14,33 @@ EXIT_INTERRUPTED = 130
 
 # The summaries stand here so that `sphinx --help` imports none of the commands.
 COMMAND_GROUPS = {
-    "Play": {
+    "Start here": {
         "play": "Play a game in the terminal.",
-        "replay": "Step through a logged game.",
-        "analyse": "Find the mistakes and the luck in logged games.",
-    },
-    "Write a bot": {
         "new-bot": "Write a starter bot.",
-        "check": "Check that a bot follows the protocol.",
         "match": "Play one table of bots, or test which of two is stronger.",
-        "ask": "Put a question from a logged game to a bot again.",
-        "tune": "Find good values for a bot's numeric options.",
-        "perft": "Count the ends of a turn, to check a port of the rules.",
-        "bot": "Run a built-in bot on stdin and stdout.",
-    },
-    "Run a contest": {
         "tournament": "Play a tournament between bots.",
         "league": "Run a contest over weeks, from submissions to grades.",
-        "resume": "Finish an interrupted run.",
+    },
+    "Improve a bot": {
+        "check": "Check that a bot follows the protocol.",
+        "analyse": "Find the mistakes and the luck in games, and check a judgement by rollout.",
+        "ask": "Put a logged question, or a suite of them, to a bot.",
+        "versions": "List, rate, restore and prune a bot's versions.",
+        "tune": "Find good values for a bot's numeric options.",
+        "submit": "Hand a bot in to an arena.",
+    },
+    "Use the results": {
         "standings": "Show the table of one or more runs.",
+        "replay": "Step through a logged game.",
         "forfeits": "Say why each forfeited game was lost.",
         "report": "Write web pages of one or more runs.",
+        "serve": "Serve live pages, and run a league as an arena.",
         "verify": "Check a run's log against the rules and the seed.",
+        "resume": "Finish an interrupted run.",
     },
-    "Work on Sphinx": {
+    "Rarely needed": {
+        "bot": "Run a built-in bot on stdin and stdout.",
+        "perft": "Count the ends of a turn, to check a port of the rules.",
         "prepare": "Prepare the master bot for a board.",
         "train": "Train the master bot's network by self-play.",
         "bench": "Measure speed and memory.",
@@ -102,7 +105,7 @@ class LazyGroup(click.Group):
 def sphinx() -> None:
     """A referee, tournament runner and opponent for the board game Sphinx.
 
-    Start with `sphinx play`, or watch the built-in bots with `sphinx tournament`.
+    `sphinx COMMAND --help` explains a command.
     """
 
 

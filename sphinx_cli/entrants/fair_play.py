@@ -8,8 +8,8 @@ from pathlib import Path
 import sphinx_cli
 from sphinx_cli.files.user_folders import cache_folder
 
-# In the package: the opponents, what exposes them, and the compiled form of players.py.
-_FORBIDDEN = {"opponents", "analysis", "envs", "players.py", "__pycache__"}
+# In the package: the opponents and what exposes them. Another installed version may have them in `players`.
+_FORBIDDEN = {"opponents", "analysis", "envs", "players"}
 # Beside the package, in a checkout: its history, object files and wheels.
 _CHECKOUT_COPIES = (".git", "build", "dist")
 # From the root of a checkout or of a Python installation to a copy of the package.

@@ -84,7 +84,6 @@ def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_pat
     if not fair_play:
         expected |= {
             "opponents",
-            "players",
             "analysis",
             *(["envs"] if find_spec("sphinx_cli.envs") else []),
             *map(str, forbidden),
