@@ -14,7 +14,7 @@ from attrs import frozen
 from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import clean_name
 from sphinx_cli.names import file_names
-from sphinx_cli.records.league_entrants import Member
+from sphinx_cli.records.league_entrants import Member, new_alias
 from sphinx_cli.records.league_folder import GRADES_FILE
 from sphinx_cli.text import printable, shorten
 
@@ -120,6 +120,7 @@ class _Register:
         member = Member(
             name=chosen,
             folder=file_names([chosen], [GRADES_FILE, *(member.folder for member in self._all)])[chosen],
+            alias=new_alias(self._all),
             submitted_as=name,
             platform_id=claim.platform_id,
             origin=claim.origin,
