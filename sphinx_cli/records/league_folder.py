@@ -5,16 +5,17 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
+from random import Random
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
 from sphinx_cli.names import find_name
 from sphinx_cli.records.codec import Damaged, NewerFormat, decode
-from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.folder import FINISHED_FILE, RunFolder
 from sphinx_cli.records.league import LeagueRecord, RunEntry
-from sphinx_cli.records.league_entrants import Member, Version
+from sphinx_cli.records.league_entrants import Member, Version, new_alias
 from sphinx_cli.records.secret import commitment_to
 from sphinx_cli.text import printable
 
@@ -40,6 +41,7 @@ class Stage:
     entry: RunEntry | None = None
     replaced: frozenset[str] = frozenset()  # the bots that have a newer version in play
     disqualified: frozenset[str] = frozenset()
+    replayed: Mapping[int, str] = Factory(dict)  # games that were played again, with the new games' labels
 
     @property
     def final(self) -> bool:
@@ -51,9 +53,14 @@ class Stage:
         """In a league: by entrant's name, the version that plays in it."""
         return self.entry.versions if self.entry else {}
 
-    def counts(self, seats: Iterable[str]) -> bool:
-        """Return whether a game between these bots counts: it does unless one is disqualified."""
-        return self.disqualified.isdisjoint(seats)
+    @property
+    def finished(self) -> bool:
+        """Whether all its games have been played."""
+        return self.folder.finished_games() is not None
+
+    def counts(self, seats: Iterable[str], game: int = 0) -> bool:
+        """Return whether a game counts: it does unless it was played again, or a bot is disqualified."""
+        return game not in self.replayed and self.disqualified.isdisjoint(seats)
 
     def is_current(self, name: str) -> bool:
         """Return whether the bot of this name in this run is the version that is in play today."""
@@ -81,6 +88,11 @@ class League:
         """By name, the version that is in play, for each entrant that has one."""
         return {member.name: version for member in self.record.entrants if (version := member.current)}
 
+    @property
+    def is_published(self) -> bool:
+        """Whether this is the folder that `league close` wrote, and not the organiser's own."""
+        return _is_published(self.path, self.record)
+
     @cached_property
     def runs(self) -> list[Stage]:
         """All runs in order, finals too."""
@@ -88,23 +100,40 @@ class League:
 
     def forget_runs(self) -> None:
         """Make `runs` read the folders again, after the record has changed."""
-        self.__dict__.pop("runs", None)
+        for name in ("runs", "_working", "_disqualified", "_replayed"):
+            self.__dict__.pop(name, None)
 
     def open_run(self, entry: RunEntry) -> Stage:
         """Return one run. Raise InputError if its folder is missing or damaged."""
+        replaced = frozenset(name for name, number in entry.versions.items() if self._working[name] != number)
+        replayed = self._replayed.get(entry.number, {})
+        return Stage(self._folder_of(entry), entry.number, entry, replaced, self._disqualified, replayed)
+
+    def _folder_of(self, entry: RunEntry) -> RunFolder:
         path = self.run_path(entry.number)
         if not os.path.isdir(path):
             raise InputError(
                 f"{path} is missing, with the games of run {entry.number}. Restore it from a copy."
             )
-        working = {member.name: member.working and member.working.number for member in self.record.entrants}
-        return Stage(
-            RunFolder(path),
-            entry.number,
-            entry,
-            frozenset(name for name, number in entry.versions.items() if working[name] != number),
-            frozenset(member.name for member in self.record.entrants if member.disqualified is not None),
-        )
+        return RunFolder(path)
+
+    @cached_property
+    def _working(self) -> dict[str, int | None]:
+        return {member.name: member.working and member.working.number for member in self.record.entrants}
+
+    @cached_property
+    def _disqualified(self) -> frozenset[str]:
+        return frozenset(member.name for member in self.record.entrants if member.disqualified is not None)
+
+    @cached_property
+    def _replayed(self) -> dict[int, dict[int, str]]:
+        """By run: its games that were played again. They count until all of that appeal's games are over."""
+        replayed: dict[int, dict[int, str]] = {}
+        for entry in self.record.runs:
+            if entry.appeal and (self.run_path(entry.number) / FINISHED_FILE).exists():
+                labels = {old: f"{entry.number}:{new}" for new, old in enumerate(entry.appeal.games, 1)}
+                replayed.setdefault(entry.appeal.run, {}).update(labels)
+        return replayed
 
     def run_path(self, number: int) -> Path:
         """Return the folder of the run with this number."""
@@ -147,7 +176,8 @@ class League:
 def _read_record(path: Path) -> LeagueRecord:
     try:
         with (path / LEAGUE_FILE).open("rb") as file:
-            record = decode(file.read(limits.RECORD_BYTES), LeagueRecord)
+            stored = file.read(limits.RECORD_BYTES)
+        record = decode(stored, LeagueRecord)
         _check_record(record)
     except (FileNotFoundError, NotADirectoryError):
         what = f"is not a league: it has no {LEAGUE_FILE}" if path.exists() else "does not exist"
@@ -156,7 +186,20 @@ def _read_record(path: Path) -> LeagueRecord:
         raise InputError(f"{path} is a league of a newer Sphinx. Upgrade Sphinx to open it.") from None
     except Damaged as damage:
         raise InputError(f"{path / LEAGUE_FILE} is damaged: {damage}. Restore it from a copy.") from None
+    if not _is_published(path, record):
+        _upgrade(record, stored)
     return record
+
+
+def _is_published(path: Path, record: LeagueRecord) -> bool:
+    return bool(record.closed) and not any(os.path.exists(path / name) for name in (SECRET_FILE, ENTRIES_FOLDER))
+
+
+def _upgrade(record: LeagueRecord, stored: bytes) -> None:
+    """Bring the record to the present format. It is stored so when the league is next changed."""
+    random = Random(stored)
+    for member in record.entrants:
+        member.alias = member.alias or new_alias(record.entrants, random)
 
 
 def _check_record(record: LeagueRecord) -> None:
@@ -167,11 +210,17 @@ def _check_record(record: LeagueRecord) -> None:
     for member in record.entrants:
         if not re.fullmatch(r"(?!\.\.?$)[^/\\:\0]+", member.folder):
             raise Damaged(f"the folder of {printable(member.name)} is not a file name")
-        if not member.versions or any(v.number != n for n, v in enumerate(member.versions, 1)):
+        if any(v.number != n for n, v in enumerate(member.versions, 1)):
             raise Damaged(f"the versions of {printable(member.name)} are not numbered from 1")
+    folders = {member.folder for member in record.entrants}
+    for person in record.roster.people if record.roster else ():
+        if person.entrant not in folders:
+            raise Damaged(f"{printable(person.name)} is on the roster, but is no entrant")
     for number, run in enumerate(record.runs, 1):
         if run.number != number:
             raise Damaged(f"run {number} is missing from its list of runs")
+        if not 1 <= (run.continues or 1) <= number or (run.appeal and not 1 <= run.appeal.run < number):
+            raise Damaged(f"run {number} refers to a run that is not before it")
         for name, version in run.versions.items():
             if name not in members or not 1 <= version <= len(members[name].versions):
                 raise Damaged(

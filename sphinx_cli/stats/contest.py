@@ -1,13 +1,14 @@
 """A contest: one run, several runs together, or a league. Every command that reads games opens one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.league import RunEntry
 from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import League, Stage, is_league
 from sphinx_cli.records.verify import CheckedGame, open_game
@@ -22,10 +23,12 @@ class Contest:
 
     stages: Sequence[Stage]  # those that count
     league: League | None = None
+    # In the public form of a league: takes its entrants' real names out of text that a bot wrote.
+    hide_names: Callable[[str], str] = str
 
     @property
     def all_stages(self) -> Sequence[Stage]:
-        """The stages, with the finals that a later one has replaced."""
+        """The stages, with those that do not count, such as a final that a later one has replaced."""
         return self.league.runs if self.league else self.stages
 
     @property
@@ -40,8 +43,31 @@ class Contest:
 
     @property
     def entries(self) -> Sequence[Member]:
-        """A league's entrants."""
-        return self.league.record.entrants if self.league else ()
+        """A league's entrants that have handed something in."""
+        return [member for member in self.league.record.entrants if member.submissions] if self.league else ()
+
+    @property
+    def games_for_rank(self) -> int:
+        """The games that a bot needs before it has a rank. An arena asks for more than one."""
+        return (self.league and self.league.record.ladder_games) or 1
+
+    @property
+    def pending_final(self) -> Stage | None:
+        """The last run of a league's final, if it is unfinished."""
+        last = next((stage for stage in reversed(self.all_stages) if stage.final), None)
+        return last if last and not last.finished else None
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence for each appeal, for whoever reads the results."""
+        notes = []
+        for stage in self.stages:
+            if stage.entry and (appeal := stage.entry.appeal):
+                games = ", ".join(
+                    f"{appeal.run}:{old} as {stage.label(new)}" for new, old in enumerate(appeal.games, 1)
+                )
+                notes.append(printable(f"The organiser had games played again ({games}): {appeal.reason}"))
+        return notes
 
     @property
     def names(self) -> list[str]:
@@ -130,8 +156,18 @@ def open_contest(*paths: Path) -> Contest:
 
 
 def contest_of(league: League) -> Contest:
-    """Return the contest of a league that is already open. Of several finals, only the last counts."""
-    last_final = max((run.number for run in league.runs if run.final), default=None)
-    return Contest(
-        stages=[run for run in league.runs if not run.final or run.number == last_final], league=league
-    )
+    """Return the contest of a league that is already open.
+
+    Of several finals, the last that has finished counts. A run that extends a final, or plays games again,
+    counts once it has finished. An unfinished final is shown only if no other has finished.
+    """
+    finals = [stage for stage in league.runs if stage.entry and stage.final and not stage.entry.continues]
+    final = max(finals, key=lambda stage: (stage.finished, stage.number), default=None)
+
+    def counts(stage: Stage, entry: RunEntry) -> bool:
+        if entry.final and final and (entry.continues or entry.number) != final.number:
+            return False
+        return stage.finished if entry.continues or entry.appeal else True
+
+    stages = [stage for stage in league.runs if stage.entry and counts(stage, stage.entry)]
+    return Contest(stages=stages, league=league)

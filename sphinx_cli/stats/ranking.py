@@ -15,9 +15,9 @@ Ties: TypeAlias = list[list[int]]  # bots by their numbers, best first, in sets 
 _SAME_ELO = 1e-3
 
 
-def rank_by_rating(rows: Sequence[Standing], candidates: Sequence[int], totals: Totals) -> Ties:
-    """Return the candidates that have played, in the order of their ratings."""
-    played = [bot for bot in candidates if rows[bot].results.games]
+def rank_by_rating(rows: Sequence[Standing], candidates: Sequence[int], totals: Totals, games: int = 1) -> Ties:
+    """Return the candidates that have played at least `games`, in the order of their ratings."""
+    played = [bot for bot in candidates if rows[bot].results.games >= games]
     ties: Ties = []
     for bot in sorted(played, key=lambda bot: (-round(rows[bot].rating.elo, 3), bot)):
         if ties and _are_level(ties[-1][0], bot, rows, totals):
@@ -33,7 +33,8 @@ def finalists_first(ties: Ties, finalists: Sequence[Standing], rows: Sequence[St
     A place belongs to the entrant, so it passes to a version that was submitted after the final.
     """
     current = {row.name: row.number for row in rows if not row.replaced}
-    top = [[current[bot.name] for bot in tie] for _, tie in groupby(finalists, lambda bot: bot.rank)]
+    listed = (bot for bot in finalists if bot.name in current)
+    top = [[current[bot.name] for bot in tie] for _, tie in groupby(listed, lambda bot: bot.rank)]
     placed = {bot for tie in top for bot in tie}
     others = ([bot for bot in tie if bot not in placed] for tie in ties)
     return top + [tie for tie in others if tie]

@@ -34,7 +34,7 @@ class Numbering:
             if entry.disqualified is not None and entry.name not in exclude
         }
         self.bots = [
-            RatedBot(name, version, replaced=version != current.get(name, version))
+            RatedBot(name, version, replaced=version != current.get(name, 0))
             for name, version in sorted(known)
             if name not in exclude and name not in self.disqualified
         ]
