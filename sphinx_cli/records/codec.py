@@ -36,9 +36,9 @@ class NewerFormat(InputError):
         )
 
 
-def decode(data: bytes, shape: type[Stored]) -> Stored:
-    """Return a stored JSON object of format 1 as a `shape`. Raise Damaged or NewerFormat."""
-    stored: Stored = _structure(_load(data), shape)
+def decode(data: bytes, shape: type[Stored], newest: int = FORMAT) -> Stored:
+    """Return a stored JSON object of a format up to `newest` as a `shape`. Raise Damaged or NewerFormat."""
+    stored: Stored = _structure(_load(data, newest), shape)
     return stored
 
 

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import orjson
+from attrs import evolve
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError, SphinxError
@@ -25,6 +26,7 @@ RESUMES_FILE = "resumes.txt"
 WAITING_FILE = "waiting.jsonl"
 
 _GAME_NUMBER = re.compile(rb'"game": ?([0-9]{1,12})[,}]')
+_SEATS = re.compile(rb'(?<="seats":) ?\[(?:"(?:[^"\\]|\\.)*",? ?)+\]')
 
 
 class LogLine(NamedTuple):
@@ -70,14 +72,17 @@ class GameSet:
 class RunFolder:
     """A run's description and its log."""
 
-    def __init__(self, path: Path) -> None:
-        """Read `run.json`. Raise InputError if it is missing or damaged."""
+    def __init__(self, path: Path, names: Mapping[str, str] | None = None) -> None:
+        """Read `run.json`. Raise InputError if it is missing or damaged.
+
+        `names` gives, by a bot's name in the log, another under which `run` and every game then show it.
+        """
         self.path = path
         self._shown = shown = printable(str(path))
         file_shown = printable(str(path / RUN_FILE))
         try:
             with (path / RUN_FILE).open("rb") as file:
-                self.run: Run = decode_run(file.read(limits.RECORD_BYTES))
+                self.logged_run: Run = decode_run(file.read(limits.RECORD_BYTES))
         except (FileNotFoundError, NotADirectoryError):
             what = f"has no {RUN_FILE}" if path.exists() else "does not exist"
             raise InputError(f"{shown} {what}. Name the folder of a run{_run_nearby(path)}.") from None
@@ -87,6 +92,10 @@ class RunFolder:
             raise InputError(
                 f"{file_shown} is damaged: {printable(str(damage))}. Restore it from a copy."
             ) from None
+        self.run, self._names = self.logged_run, names or {}
+        if names:
+            bots = tuple(evolve(bot, name=names.get(bot.name, bot.name)) for bot in self.run.bots)
+            self.run = evolve(self.run, bots=bots)
 
     def finished_games(self) -> int | None:
         """Return how many games the run had when it finished, or None if it has not finished."""
@@ -117,8 +126,14 @@ class RunFolder:
                 if not data.endswith(b"\n") and len(data) < limits.RECORD_BYTES and is_torn(data):
                     return
                 if not data.isspace():
-                    yield LogLine(number, offset, data)
+                    yield LogLine(number, offset, _SEATS.sub(self._renamed, data, 1) if self._names else data)
                 offset += len(data)
+
+    def _renamed(self, seats: re.Match[bytes]) -> bytes:
+        try:
+            return orjson.dumps([self._names.get(name, name) for name in orjson.loads(seats[0])])
+        except orjson.JSONDecodeError:
+            return seats[0]  # whoever decodes the line reports the damage
 
     def outcomes(self) -> Iterator[Outcome]:
         """Yield the result of each logged game, in the order of the log."""
