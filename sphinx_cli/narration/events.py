@@ -16,6 +16,7 @@ from sphinx_cli.game.pieces import SLOTS
 # The name of a person who plays alone. Everything is told in the past tense, which suits it too.
 YOU: Final = "you"
 
+_AFTER_YOU: Final = {"is": "are", "was": "were", "has": "have", "does": "do", "guesses": "guess"}
 _WAYS_OUT: Final = {
     "timeout": "ran out of time and forfeited",
     "illegal": "chose an illegal action and forfeited",
@@ -43,8 +44,20 @@ def listed(words: Iterable[object], conjunction: str = "and") -> str:
 
 
 def subject(name: str) -> str:
-    """Return a player's name as it begins a sentence."""
-    return "You" if name == YOU else name
+    """Return a player's name, or a phrase that begins with it, as it begins a sentence."""
+    return name.capitalize() if name.split(" ")[0] in (YOU, "your") else name
+
+
+def possessive(name: str) -> str:
+    """Return `ann's`, or `your`. `subject` capitalises that too."""
+    return "your" if name.lower() == YOU else f"{name}'s"
+
+
+def does(name: str, verb: str) -> str:
+    """Return a name with a verb in the present tense: `does("you", "rolls")` is `you roll`."""
+    if name.lower() != YOU:
+        return f"{name} {verb}"
+    return f"{name} {_AFTER_YOU.get(verb, verb.removesuffix('s'))}"
 
 
 def sphinxes_in_words(known: Sequence[str | None]) -> str:

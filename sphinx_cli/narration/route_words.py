@@ -6,7 +6,7 @@ from itertools import groupby
 from sphinx_cli.game.actions import SKIP, Action, parse_action
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import GUARDS
-from sphinx_cli.narration.events import YOU, listed
+from sphinx_cli.narration.events import listed
 from sphinx_cli.narration.routes import ON_THE_WAY, Effect, Leg, Route
 from sphinx_cli.narration.scene import Scene
 
@@ -142,7 +142,7 @@ def swap_gains(swap: Action, scene: Scene) -> list[str]:
     _, guard, edge = swap.split(":")
     upset = [scene.names[seat - 1] for seat in scene.seen_by(guard) if seat not in scene.seen_by(edge)]
     old_colour, new_colour = (scene.known[slot] for slot in parse_action(swap).slots)
-    unaware = [YOU, *upset] if old_colour and not new_colour else upset
+    unaware = [*upset, scene.names[scene.view.seat - 1]] if old_colour and not new_colour else upset
     return [
         *([f"{guard} becomes {new_colour}"] if new_colour else []),
         *([f"{listed(unaware)} will no longer know {guard}"] if unaware else []),
