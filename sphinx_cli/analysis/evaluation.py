@@ -9,6 +9,9 @@ from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.view import View
 from sphinx_cli.opponents.master import advice
+from sphinx_cli.opponents.master.model import model_of
+from sphinx_cli.opponents.master.player import Player
+from sphinx_cli.opponents.master.settings import settings_of
 
 _DECIMALS = 6
 
@@ -35,6 +38,11 @@ def best_line(view: View, action: Action) -> Line:
 def best_lines(view: View, count: int = 3) -> list[Line]:
     """Return up to `count` different ways to finish the turn, the best first."""
     return [_line(line) for line in advice.best_lines(view, count)]
+
+
+def belief(view: View) -> list[float]:
+    """Return the chance of each of `ARRANGEMENTS`, from the seat's looks and the opponents' play."""
+    return Player(model_of(view.board), settings_of()).belief(view)
 
 
 def judge_version(board: Board) -> str:

@@ -1,6 +1,6 @@
 """What one seat knows, and the hidden states that agree with it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, permutations
 from random import Random
 from typing import Final
@@ -72,15 +72,33 @@ class View:
 
     def arrangements(self) -> list[Arrangement]:
         """Return every order of colours that fits this seat's looks and everybody's wrong guesses."""
-        unseen = [colour for colour in COLOURS if colour not in self.known]
-        filled = (
-            tuple(colour or next(rest) for colour in self.known) for rest in map(iter, permutations(unseen))
-        )
-        return [
-            sphinxes
-            for sphinxes in filled
-            if all(tuple(sphinxes[slot] for slot in slots) != laid for slots, laid in self.wrong_guesses)
-        ]
+        return list(fitting_arrangements(self))
+
+    def code(self) -> str:
+        """Return one word that holds all that this seat knows, history included, but no seed or clock."""
+        from sphinx_cli.game.code import code_of  # it builds on this module
+
+        return code_of(self)
+
+    @staticmethod
+    def from_code(text: str, board: Board | None = None) -> "View":
+        """Return the view that `code` wrote, on `board` or else the classic one.
+
+        Raises ValueError, with the cause, if the code is damaged or is for another board or version.
+        """
+        from sphinx_cli.files.board_file import classic_board
+        from sphinx_cli.game.code import view_from_code
+
+        return view_from_code(text, board or classic_board())
+
+
+def fitting_arrangements(view: View) -> Iterator[Arrangement]:
+    """Yield `view.arrangements()` one at a time."""
+    unseen = [colour for colour in COLOURS if colour not in view.known]
+    for rest in map(iter, permutations(unseen)):
+        sphinxes = tuple(colour or next(rest) for colour in view.known)
+        if all(tuple(sphinxes[slot] for slot in slots) != laid for slots, laid in view.wrong_guesses):
+            yield sphinxes
 
 
 class _EventsOnDemand:
