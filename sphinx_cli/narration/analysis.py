@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from sphinx_cli.analysis.model import Decision, GameAnalysis, GraphPoint, Line
+from sphinx_cli.analysis.model import MARK_SYMBOLS, Decision, GameAnalysis, GraphPoint, Line
 from sphinx_cli.game.pieces import SLOTS
 from sphinx_cli.game.view import View
 
@@ -51,10 +51,18 @@ def position_lines(view: View, names: Sequence[str]) -> list[str]:
     return [*lines, f"Seat {view.seat} knows: {known or 'no colour'}. Dice left: {dice}.{walk}"]
 
 
-def graph_lines(analysis: GameAnalysis, seat: int, width: int, height: int, ascii: bool = False) -> list[str]:
+def graph_lines(
+    analysis: GameAnalysis,
+    seat: int,
+    width: int,
+    height: int,
+    ascii: bool = False,
+    marked: Sequence[Decision] = (),
+) -> list[str]:
     """Return a bar chart of one seat's chance before each roll: `height` rows, then one of round numbers.
 
     No line is longer than `width`. If the game is too long for that, some of its turns are left out.
+    If decisions are `marked`, a row under the bars has their symbols.
     """
     blocks = _ASCII_BLOCKS if ascii else _BLOCKS
     points = _graph_columns(analysis.graph, max(2, width - _AXIS_WIDTH))
@@ -64,7 +72,20 @@ def graph_lines(analysis: GameAnalysis, seat: int, width: int, height: int, asci
         fills = (min(max(point.chances[seat - 1] * height - row, 0), 1) for point in points)
         bars = "".join(blocks[round(fill * (len(blocks) - 1))] for fill in fills)
         lines.append(f"{labels.get(row, ''):>4} |{bars}".rstrip())
+    if marked:
+        lines.append(" " * _AXIS_WIDTH + _symbols(marked, points))
     return [*lines, "Round " + _round_numbers(points)]
+
+
+def _symbols(marked: Sequence[Decision], points: Sequence[GraphPoint]) -> str:
+    """Each stands where the bar of its turn begins. Where two overlap, that of the larger loss is on top."""
+    row = [" "] * len(points)
+    for decision in sorted(marked, key=lambda decision: decision.loss):
+        turn = next((point for point in reversed(points) if point.step < decision.step), points[0])
+        symbol = MARK_SYMBOLS[decision.mark or "doubtful"]
+        column = min(points.index(turn), len(points) - len(symbol))
+        row[column : column + len(symbol)] = symbol
+    return "".join(row).rstrip()
 
 
 def _graph_columns(graph: Sequence[GraphPoint], room: int) -> list[GraphPoint]:
