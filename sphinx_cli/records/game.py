@@ -28,8 +28,16 @@ class Result(TypedDict):
     points: list[float]
 
 
-class Forfeit(TypedDict):
-    """Why a seat went out of a game."""
+class CpuUse(TypedDict, total=False):
+    """The time that a bot got in its long waits of one game."""
+
+    wall_ms: int  # on its clock
+    cpu_ms: int  # of all its processes
+    waited_ms: int  # ready to run, but without a core; known only on Linux
+
+
+class Forfeit(CpuUse):
+    """Why a seat went out of a game. A timeout has the keys of `CpuUse` too."""
 
     seat: int
     reason: str
@@ -45,7 +53,7 @@ class Remark(TypedDict):
     """Output or behaviour of a bot that did not affect the game."""
 
     seat: int
-    kind: str  # stderr, between (output before `readyok`), or note (a fault that cost no game)
+    kind: str  # stderr, between (output before `readyok`), starved, or note (a fault that cost no game)
     text: str
 
 
@@ -89,6 +97,12 @@ class Outcome(NamedTuple):
     think_us: list[int]
     luck: tuple[float, ...] | None = None  # in points; only in a luck-adjusted run
     luck_version: int | None = None
+
+
+def was_starved(use: CpuUse) -> bool:
+    """Return whether a bot spent over a quarter of its time waiting for a core, and so did not compute."""
+    wall_ms = use.get("wall_ms", 0)
+    return use.get("waited_ms", 0) > wall_ms / 4 and use.get("cpu_ms", 0) < wall_ms * 3 / 4
 
 
 def result_of(state: State) -> Result:

@@ -16,9 +16,20 @@ from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.schedule import Pairings, RoundRobin, Schedule, StoredSchedule
 
 FORMAT: Final = 1  # of game records and saved games
-RUN_FORMAT: Final = 2
+RUN_FORMAT: Final = 3
 DEFAULT_CLOCK: Final = TimeControl(time_ms=10_000, inc_ms=100)
 SMALLEST_ERROR_RATE: Final = 1e-9
+
+
+@frozen(kw_only=True)
+class Copy:
+    """Which stored copy of its folder a bot plays from."""
+
+    digest: str  # of all its files
+    version: int | None = None  # its number among the versions of that folder
+    commit: str | None = None  # if it was taken from git, and not from the work tree
+    is_past: bool = False  # whether it was asked for with `@`, so that the folder may hold other files
+    store: str | None = None  # the folder that holds it, if that is not the user's own store
 
 
 @frozen(kw_only=True)
@@ -29,13 +40,14 @@ class Entrant:
     kind: Literal["builtin", "folder", "command", "person"]
     builtin: str | None = None
     command: tuple[str, ...] = ()
-    folder: str | None = None  # its working directory
+    folder: str | None = None  # its working directory; with a `copy`, the folder that was copied
+    copy: Copy | None = None
     build: tuple[str, ...] = ()
     options: dict[str, str] = Factory(dict)
     buttons: tuple[str, ...] = ()  # those of `options` that it declared as buttons, which are sent no value
     env: dict[str, str] = Factory(dict)
     readable: tuple[str, ...] = ()  # what else the organiser lets it see in the sandbox
-    files: dict[str, str] = Factory(dict)  # digests by path, to tell whether it has changed
+    files: dict[str, str] = Factory(dict)  # digests by path, of the files that it uses in place
     id_name: str = ""
     id_author: str = ""
     clock: TimeControl | None = None  # its own clock, in place of the run's
@@ -87,6 +99,9 @@ class Settings:
     sandbox: bool = False
     fair_play: bool = False  # the sandbox hides the built-in opponents from the other bots
     memory_mb: int | None = None
+    build_timeout_ms: int = limits.BUILD_SECONDS * 1000
+    build_memory_mb: int = 4096  # this and the next bind only a confined build
+    build_disk_mb: int = 2048
 
     @property
     def games_per_table(self) -> int:

@@ -1,5 +1,6 @@
 """What must hold in any `run.json`, so that an edited or damaged one is refused and not played."""
 
+import re
 from collections.abc import Iterator
 
 from sphinx_cli import limits
@@ -39,6 +40,9 @@ def _numbers(run: Run) -> Iterator[tuple[str, int | None, int, int]]:
     yield "ready_timeout_ms", settings.ready_timeout_ms, 1, MOST_MILLISECONDS
     yield "quit_timeout_ms", settings.quit_timeout_ms, 0, MOST_MILLISECONDS
     yield "memory_mb", settings.memory_mb, 1, MOST_MEMORY_MB
+    yield "build_timeout_ms", settings.build_timeout_ms, 1, MOST_MILLISECONDS
+    yield "build_memory_mb", settings.build_memory_mb, 1, MOST_MEMORY_MB
+    yield "build_disk_mb", settings.build_disk_mb, 1, MOST_MEMORY_MB
     yield "concurrency", run.concurrency, 1, limits.CONCURRENCY
     for clock in _clocks(run):
         yield "time_ms", clock.time_ms, 0 if clock.inc_ms else 1, MOST_MILLISECONDS
@@ -55,6 +59,10 @@ def _in_the_bots(run: Run) -> Iterator[str]:
         yield "two bots have the same name"
     paths = [word for bot in run.bots for word in (*bot.command, *bot.build, *bot.readable, *bot.files)]
     paths += [bot.folder or "" for bot in run.bots]
+    copies = [bot.copy for bot in run.bots if bot.copy]
+    paths += [copy.store or "" for copy in copies]
+    if not all(re.fullmatch("[0-9a-f]+", copy.digest) for copy in copies):
+        yield "the digest of a bot's copy is not hexadecimal"
     if "\0" in "".join([*paths, *run.hidden, run.board_file or ""]):
         yield "a path or a command holds a NUL character"
     if run.kind != "play" and any(bot.kind == "person" for bot in run.bots):

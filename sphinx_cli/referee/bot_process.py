@@ -8,6 +8,7 @@ from typing import TypeAlias
 from sphinx_cli import limits
 from sphinx_cli.process import system
 from sphinx_cli.process.children import Child
+from sphinx_cli.referee.cpu_meter import CpuMeter
 from sphinx_cli.referee.seat import Fault
 from sphinx_cli.text import shorten
 from sphinx_cli.wire.to_bot import QUIT
@@ -21,6 +22,7 @@ NS_PER_MS = 1_000_000
 # the referee itself was held up (a busy machine, Ctrl-Z, a closed lid) is therefore not the bot's.
 _SLICE_MS = 25
 _MOST_CHARGED_NS = 32 * NS_PER_MS  # Windows rounds a slice up to two of its ticks
+_METERED_AFTER_NS = 20 * NS_PER_MS
 _MOST_BUFFERED_BYTES = limits.MIB
 _EXIT_GRACE_SECONDS = 0.25
 _PROBE = b"timeout\n"  # no part of the protocol, so a bot ignores it
@@ -45,6 +47,7 @@ class BotProcess:
         self.spent_ns = 0  # the stopwatch
         self.unread = bytearray()  # output of the bot that has not been taken as lines yet
         self.has_answered = False  # it has sent a `bestmove`, and so is known to flush its output
+        self.meter: CpuMeter | None = None  # once it has kept the referee waiting in this game
         self._listener = listener
         self._stall_ns = stall_ms * NS_PER_MS
         self._output_ended = False
@@ -98,6 +101,16 @@ class BotProcess:
         """Wait until the pipe has taken all that was sent."""
         while self.child.unsent:
             self._wait(limit_ns, "")
+
+    def start_meter(self, clock_ns: int) -> None:
+        """Measure its CPU time from this reading of the stopwatch on, until `stop_meter`."""
+        self.meter = self.meter or CpuMeter(self.child)
+        self.meter.start(clock_ns)
+
+    def stop_meter(self) -> None:
+        """End any measurement. Call this before the stopwatch starts again."""
+        if self.meter:
+            self.meter.stop(self.spent_ns)
 
     def has_read_all(self, patience_ms: int = 0) -> bool:
         """Return whether the bot has read all that it was sent, or does so within `patience_ms`."""
@@ -157,6 +170,9 @@ class BotProcess:
             limit_ns = self._stall_ns
         if limit_ns is not None and self.spent_ns > limit_ns:
             raise self._late(limit_ns, awaited)
+        if self.spent_ns > _METERED_AFTER_NS and not (self.meter and self.meter.is_running):
+            self.start_meter(self.spent_ns)
+            self._last_tick_ns = perf_counter_ns()  # the reading is not on the bot's clock
         # Asked before the wait, so that whatever it wrote before its exit is still read.
         exited = child.exit_status() is not None
         left_ms = _SLICE_MS if limit_ns is None else (limit_ns - self.spent_ns) // NS_PER_MS + 1

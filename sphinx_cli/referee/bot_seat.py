@@ -7,9 +7,11 @@ from typing import Protocol
 from sphinx_cli import limits
 from sphinx_cli.game.actions import RESIGN
 from sphinx_cli.game.state import State
-from sphinx_cli.records.game import Play, Remark
+from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.records.game import CpuUse, Play, Remark, was_starved
 from sphinx_cli.records.run import Entrant, Settings
 from sphinx_cli.referee.bot_process import NS_PER_MS, BotProcess
+from sphinx_cli.referee.cpu_meter import describe_use
 from sphinx_cli.referee.handshake import shake_hands
 from sphinx_cli.referee.seat import Fault
 from sphinx_cli.referee.suspender import Suspender
@@ -23,6 +25,8 @@ from sphinx_cli.wire.to_bot import SeatFeed, opening_lines
 _GAMEOVER_PATIENCE_MS = 100
 _GAMES_WITH_PATIENCE = 10
 _LONG_THOUGHT_US = 1000  # after a question that took this long, there is time to suspend idle bots
+_SHORT_ALLOWANCE_US = 50_000  # with less time than this, a timeout would come before the CPU meter starts
+_STARVED_FOR_MS = 1000  # a bot that is starved in less thinking than this may only have been unlucky
 
 # Replies that have been parsed and found legal before, so at most one for each action there is.
 _PLAIN_ANSWERS: dict[bytes, str] = {}
@@ -86,11 +90,13 @@ class BotSeat:
                 self._process = process = self._launcher.start(self.entrant)
                 self._games_of_process = 0
                 greeting = shake_hands(process, self._settings.start_timeout_ms)
+                process.meter = None
                 self._get_ready(process, setoption_lines(self.entrant.options, greeting.options) + opening)
         except Fault as fault:
             self._dismiss(fault)
             raise
         self._games_of_process += 1
+        self._process.meter = None
 
     def ask(self, state: State) -> Play:
         """Put the question to the bot, on its clock, and return its legal answer."""
@@ -106,10 +112,14 @@ class BotSeat:
         info = self._read_unasked(process) if process.unread else None
         if self._suspender.one_at_a_time:
             self._suspender.wake(process)
+        if allowed_us is not None and allowed_us < _SHORT_ALLOWANCE_US:
+            process.start_meter(0)
         reply = process.exchange(feed.question(state, shown_ms))
         action, think_us = _PLAIN_ANSWERS.get(reply), process.spent_ns // 1000
         if think_us > _LONG_THOUGHT_US:
             self._suspender.suspend_idle(may_wait=False)
+        if process.meter and action:
+            process.stop_meter()
         if action in state.legal and (allowed_us is None or think_us <= allowed_us) and not info:
             play: Play = (action, think_us, shown_ms)
         else:
@@ -124,6 +134,9 @@ class BotSeat:
     def end(self, state: State) -> list[Remark]:
         """Tell the bot how the game ended, and return what else is to be logged of it."""
         if (process := self._process) and self._feed:
+            if process.meter and self._clock != TimeControl():
+                self._note_starvation(process.meter.use())
+            process.meter = None
             try:
                 self._suspender.wake(process)
                 process.send(self._feed.ending(state))
@@ -205,6 +218,7 @@ class BotSeat:
             while (text := self._unless_info(process.read_line(limit_ns, "`bestmove`"), info)) is None:
                 pass
             process.flush(limit_ns)
+            process.stop_meter()
             if limit_ns is not None and process.spent_ns > limit_ns:
                 took_ms = process.spent_ns // NS_PER_MS
                 raise Fault("timeout", f"It answered after {took_ms:,} ms, and had {shown_ms:,} ms.", text)
@@ -232,9 +246,17 @@ class BotSeat:
         return text if keyword == "bestmove" else None
 
     def _dismiss(self, fault: Fault) -> None:
-        if self._process:
-            self._remark("stderr", self._launcher.dismiss(self._process, fault))
+        if process := self._process:
+            process.stop_meter()
+            self._remark("stderr", self._launcher.dismiss(process, fault))
+            if fault.reason == "timeout" and process.meter:
+                fault.cpu_use = process.meter.use()
+                fault.message += f" {describe_use(fault.cpu_use)}"
         self._process = None
+
+    def _note_starvation(self, use: CpuUse) -> None:
+        if use["wall_ms"] >= _STARVED_FOR_MS and was_starved(use):
+            self._remark("starved", describe_use(use))
 
     def _remark(self, kind: str, text: str) -> None:
         if text:

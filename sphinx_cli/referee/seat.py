@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import Protocol
 
 from sphinx_cli.game.state import State
-from sphinx_cli.records.game import Play, Remark
+from sphinx_cli.records.game import CpuUse, Play, Remark
 from sphinx_cli.text import printable, printable_lines, shorten
 
 _OFFENDING_LINE_CHARS = 1000
@@ -22,6 +22,7 @@ class Fault(Exception):
         self.line = line and shorten(line, _OFFENDING_LINE_CHARS)  # the bot's line that caused it
         self.exit: int | None = None  # the process's exit status
         self.stderr = ""
+        self.cpu_use: CpuUse = {}  # of a timeout
         # If it was being asked: what follows the action in the record of that play.
         self.timing: Play = ()
 

@@ -82,6 +82,7 @@ class Table:
                 "legal": list(self.state.legal),
                 "exit": fault.exit,
                 "stderr": fault.stderr,
+                **fault.cpu_use,
             }
         )
 

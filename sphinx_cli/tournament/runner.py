@@ -6,7 +6,7 @@ from contextlib import suppress
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.records.codec import decode_outcome
 from sphinx_cli.records.folder import GameSet, RunFolder
-from sphinx_cli.records.game import Outcome
+from sphinx_cli.records.game import Outcome, was_starved
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.stats.sprt import sequential_test
@@ -16,6 +16,7 @@ from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.schedules.play_order import play_order
 
 _NO_FORFEITS = b'"forfeits":[]'
+_STARVED = b'"kind":"starved"'
 _MOST_HELD = 10_000
 
 
@@ -66,6 +67,7 @@ class Runner:
         self._listener = listener
         self._stop_on_forfeits = stop_on_forfeits
         self._warned_of: set[str] = set()
+        self._warned_of_starvation = False
 
     def play(self, executor: Executor) -> None:
         """Play the run to its end, and mark it as finished."""
@@ -112,6 +114,8 @@ class Runner:
     def _log(self, game: Finished) -> None:
         state = self._state
         self._writer.append(game.line)
+        if _STARVED in game.line:
+            self._warn_of_starvation(game.game)
         if not state.test and _NO_FORFEITS in game.line:
             # Most games need not be parsed, which matters beside fast bots.
             state.done.add(game.game)
@@ -122,9 +126,19 @@ class Runner:
         only_forfeiting = state.add(outcome)
         if outcome.forfeits:
             self._listener.forfeited(outcome)
+        if any(map(was_starved, outcome.forfeits)):
+            self._warn_of_starvation(game.game)
         self._listener.logged()
         for name, sentence in only_forfeiting.items():
             self._act_on_forfeits(name, sentence)
+
+    def _warn_of_starvation(self, game: int) -> None:
+        if not self._warned_of_starvation:
+            self._warned_of_starvation = True
+            self._listener.warn(
+                f"Bots are being starved of CPU time: in game {game}, one spent over a quarter of its "
+                "thinking time waiting for a core. Stop other work on this machine, or use a smaller -j."
+            )
 
     def _act_on_forfeits(self, name: str, sentence: str) -> None:
         if self._stop_on_forfeits and len(self._state.done) < self._run.schedule.games:

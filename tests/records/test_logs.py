@@ -229,9 +229,9 @@ def test_a_newer_format_says_so(name):
     shutil.copytree(SAMPLE, "run")
     path = Path("run", name)
     path.write_text(
-        path.read_text().replace('"format": 1', '"format": 3').replace('"format":1', '"format":3')
+        path.read_text().replace('"format": 1', '"format": 9').replace('"format":1', '"format":9')
     )
-    assert "format 3, which is newer" in invoke("verify", "run", expect=2).stderr
+    assert "format 9, which is newer" in invoke("verify", "run", expect=2).stderr
 
 
 def places_in(value):

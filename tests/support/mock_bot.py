@@ -84,6 +84,8 @@ def misbehave(action):
             os.kill(os.getpid(), signal.SIGSTOP)
         case "silent":
             return b""
+        case "spin":
+            forever(lambda: None)
         case "never-reads":
             say(plain)
             forever()
