@@ -7,9 +7,12 @@ BIN := .venv/bin
 TEST_JOBS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 # Installing also compiles the engine, so it is done again after a change to any of these.
 BUILD_INPUTS := pyproject.toml setup.py tools/build_engine.py $(shell find sphinx_cli -path "*/c/*" -name "*.[ch]")
+C_FILES := $(shell find sphinx_cli bots tests -name "*.[ch]" -not -path "tests/samples/*")
+# `make test-all SUITE=heavy` runs only what `make test` leaves out.
+SUITE ?= all
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: tournament play install test lint bench
+.PHONY: tournament play install test test-all lint bench
 
 tournament: install
 	$(BIN)/sphinx tournament
@@ -22,18 +25,23 @@ install: .venv/has-sphinx
 # The tests start Sphinx hundreds of times, so it is compiled first even where Python is told not to cache.
 test: .venv/has-test
 	@$(BIN)/python -m compileall -q sphinx_cli
-	$(BIN)/python -m pytest -n $(TEST_JOBS) --dist loadfile
+	$(BIN)/python -m pytest -n $(TEST_JOBS) --dist loadfile --suite light
+
+test-all: .venv/has-test-all
+	@$(BIN)/python -m compileall -q sphinx_cli
+	$(BIN)/python -m pytest -n $(TEST_JOBS) --dist loadfile --suite $(SUITE)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/mypy
 	$(BIN)/mypy bots/python-search
 	MYPYPATH=bots/learner $(BIN)/mypy --explicit-package-bases bots/learner
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 sphinx_cli/process/windows/*.py
 	$(BIN)/lint-imports
 
-bench: .venv/has-test
+bench: .venv/has-bench
 	$(BIN)/sphinx bench
 
 $(BIN)/pip:
@@ -44,10 +52,10 @@ $(BIN)/pip:
 	$(INSTALL) .
 	@touch $@
 
-.venv/has-test: $(BUILD_INPUTS) | $(BIN)/pip
-	$(INSTALL) '.[test]'
+.venv/has-bench: $(BUILD_INPUTS) | $(BIN)/pip
+	$(INSTALL) '.[arena,bench,openspiel]'
 	@touch $@
 
-.venv/has-lint: $(BUILD_INPUTS) | $(BIN)/pip
-	$(INSTALL) '.[test,lint]'
+.venv/has-%: $(BUILD_INPUTS) | $(BIN)/pip
+	$(INSTALL) '.[$*]'
 	@touch $@

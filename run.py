@@ -1,7 +1,7 @@
 """Runs Sphinx from this clone without `make`, as on Windows. It needs only Python, and no C compiler.
 
     python run.py play      play a game; any other command of `sphinx` works in the same way
-    python run.py test      run the tests; on Windows, those in WINDOWS_TESTS
+    python run.py test      run the light tests; on Windows, those in WINDOWS_TESTS
     python run.py           watch the built-in bots play a round-robin
 
 The first call installs what is needed in the folder .venv.
@@ -61,7 +61,7 @@ def main(arguments: "list[str]") -> int:
     # Ctrl-C reaches the command too, and that decides when to stop.
     signal.signal(signal.SIGINT, lambda *_: None)
     if is_test:
-        pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadfile"]
+        pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadfile", "--suite", "light"]
         if IS_WINDOWS:
             pytest += ["-o", f"testpaths={' '.join(WINDOWS_TESTS)}"]  # paths that are given still win
         return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Final
 
@@ -14,14 +15,15 @@ _DRAFTS: Final = ".*.part"
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
+def replacing(path: Path, *, durable: bool = True, private: bool = False) -> Iterator[IO[bytes]]:
     """Open a file for writing, so that a reader sees either the old content or all of the new.
 
     A `durable` file is on the disk before it takes the old one's place, so it also survives a power cut.
+    Only its owner can read a `private` one.
     """
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
     try:
-        with draft.open("xb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
             yield file
             if durable:
                 file.flush()
@@ -31,9 +33,9 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
+def replace_file(path: Path, data: bytes, *, durable: bool = True, private: bool = False) -> None:
     """Write a whole file, as `replacing` does."""
-    with replacing(path, durable=durable) as file:
+    with replacing(path, durable=durable, private=private) as file:
         file.write(data)
 
 

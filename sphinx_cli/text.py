@@ -1,6 +1,5 @@
 """Small helpers for messages, and for text that users supply."""
 
-import math
 import re
 from collections.abc import Iterable
 
@@ -11,17 +10,16 @@ _SPELLING_MARKS = re.compile("[\u200c-\u200f\u061c\u180e\U000e0020-\U000e007f]")
 # Emoji that are newer than this Python's tables.
 _EMOJI = range(0x1F000, 0x1FB00)
 
-# Any bytes are valid Latin-1, so a comment in some other code page does not keep a file from opening.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def decode_text(data: bytes) -> str:
     """Return the text of a file that a person saved, without a byte-order mark."""
-    from charset_normalizer import from_bytes  # slow to import, and most bots read no file
+    import chardet  # slow to import, and most bots read no file
 
-    # The default threshold is meant for prose, and rejects a few lines of settings as noise.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    return str(readings.best()).lstrip("\ufeff")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    # A comment in some other code page must not keep a file from opening.
+    return data.decode(found["encoding"] or "utf-8", errors="replace").lstrip("\ufeff")
 
 
 def printable(text: str) -> str:

@@ -21,8 +21,8 @@ PACKAGE = ROOT / "sphinx_cli"
 # By library: the packages whose `c` folders go into it. The opponents' library has its own copy of the
 # rules, so that a contest can hide it and still give entrants the first.
 LIBRARIES = {
-    "engine/libsphinx": ["engine"],
-    "opponents/libsphinx_opponents": ["engine", "opponents", "analysis", "envs"],
+    "engine/libsphinx": ["engine", "kit"],
+    "opponents/libsphinx_opponents": ["engine", "kit", "opponents", "analysis", "envs"],
 }
 SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
 # There is no -march, so a build can be copied to another machine. Without fused multiply-add that the

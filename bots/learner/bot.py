@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 from network import ACTIONS, BOARD, forward
 
-from sphinx_cli.envs import encode
-from sphinx_cli.kit import View, run
+from sphinx_cli.kit import View, encode, run
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sphinx_cli.envs import action_words, observation_fields
-from sphinx_cli.kit import COLOURS, load_board, parse_action
+from sphinx_cli.kit import COLOURS, action_words, load_board, observation_fields, parse_action
 
 Weights = dict[str, Any]  # arrays by name
 

@@ -1,13 +1,13 @@
 """Environments for reinforcement learning. docs/environments.md describes every public name.
 
-`Batch` and the encoder need only numpy. The modules `gymnasium`, `pettingzoo` and `openspiel` need the
-extra `rl`.
+`Batch` needs only numpy. The modules `gymnasium` and `pettingzoo` need the extra `rl`, and `openspiel` the
+extra `openspiel`.
 """
 
 from importlib.util import find_spec
 
 from sphinx_cli.envs.batch import Batch
-from sphinx_cli.envs.encoding import action_words, encode, observation_fields
+from sphinx_cli.kit.encoding import action_words, encode, observation_fields
 
 __all__ = ["Batch", "action_words", "encode", "observation_fields"]
 

@@ -1,7 +1,7 @@
 """Many games, stepped in one call to the engine."""
 
 from collections.abc import Sequence
-from ctypes import POINTER, Structure, addressof, c_float, c_int, c_int32, c_void_p
+from ctypes import POINTER, Structure, addressof, byref, c_float, c_int, c_int16, c_int32, c_uint64, c_void_p
 from operator import index
 from random import Random
 from threading import Lock
@@ -13,17 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from sphinx_cli.engine.actions import action_number
 from sphinx_cli.engine.structs import MAX_ROUNDS, MAX_SEATS, c_board
-from sphinx_cli.envs.encoding import Flags, Floats, action_words, c_encoding, feature_count
-from sphinx_cli.envs.opponents import MASTER_LEVELS, check_opponent
+from sphinx_cli.envs.episode import MASTER_LEVELS, check_opponent
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
 from sphinx_cli.game.state import IllegalAction
-from sphinx_cli.kit.game import check_game_settings, load_board
+from sphinx_cli.kit.encoding import Flags, Floats, action_words, c_encoding, feature_count
+from sphinx_cli.kit.game import BoardChoice, board_of_choice, checked_settings
 from sphinx_cli.opponents.heuristics import routes_of
 from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master.model import model_of
 
 MAX_GAMES = 1 << 24
+_NO_MEMORY = -2  # BATCH_NO_MEMORY
 _SEAT_KINDS = (None, "random", "greedy", "planner", *MASTER_LEVELS)  # in the order of c/batch.h
 
 
@@ -34,6 +35,16 @@ class _Settings(Structure):
         ("shaping", c_float),
         ("seats", c_int32 * MAX_SEATS),
     )
+
+
+class _Rules(NamedTuple):
+    """What all games of a batch share."""
+
+    board: Board
+    players: int
+    rounds: int
+    seats: tuple[int, ...]  # indexes into _SEAT_KINDS
+    shaping: float
 
 
 class _Output(NamedTuple):
@@ -53,6 +64,8 @@ class _Output(NamedTuple):
 _new = opponents_function("sphinx_batch_new", c_void_p, POINTER(_Settings), c_void_p, c_void_p)
 _free = opponents_function("sphinx_batch_free", None, c_void_p)
 _step = opponents_function("sphinx_batch_step", c_int, c_void_p, c_void_p, c_void_p)
+_save = opponents_function("sphinx_batch_save", c_int, c_void_p, c_int, c_void_p, c_void_p)
+_restore = opponents_function("sphinx_batch_restore", c_int, c_void_p, c_int, c_void_p, c_int, c_void_p)
 
 
 class Batch:
@@ -67,7 +80,7 @@ class Batch:
         players: int = 2,
         *,
         seed: int | str | None = None,
-        board: Board | None = None,
+        board: BoardChoice = None,
         rounds: int = DEFAULT_ROUNDS,
         opponents: Sequence[str | None] | None = None,
         shaping: float = 0.0,
@@ -78,25 +91,29 @@ class Batch:
         """
         if not 1 <= index(games) <= MAX_GAMES:
             raise ValueError(f"games must be from 1 to {MAX_GAMES:,}, not {games!r}")
-        check_game_settings(players, rounds)
-        board = board or load_board()
-        self._games, self._players, self._features = (
-            index(games),
-            index(players),
-            feature_count(board, players),
+        players, rounds = checked_settings(players, rounds)
+        rules = _Rules(
+            board_of_choice(board), players, rounds, _seat_kinds(opponents, players), float(shaping)
         )
-        self._actions = action_words(board)
+        self._start(rules, game_seeds(seed, index(games)))
+
+    def _start(self, rules: _Rules, seeds: NDArray[np.uint64]) -> None:
+        board, players, rounds, seats, shaping = self._rules = rules
+        self._games, self._features, self._actions = (
+            len(seeds),
+            feature_count(board, players),
+            action_words(board),
+        )
         numbers = np.array([action_number(word) for word in self._actions], np.int16)
-        seats = _seat_kinds(opponents, players)
         model = model_of(board) if any(_SEAT_KINDS[kind] in MASTER_LEVELS for kind in seats) else None
         # The engine keeps pointers to these.
         self._shared = shared = c_board(board), routes_of(board), c_encoding(board), numbers, model
         settings = _Settings(
             addressof(shared[0]), shared[1].pointer, addressof(shared[2]), numbers.ctypes.data,
             model and model.pointer,
-            len(numbers), self._features, games, players, min(rounds, MAX_ROUNDS), shaping, seats,
+            len(numbers), self._features, self._games, players, min(rounds, MAX_ROUNDS), shaping, seats,
         )  # fmt: skip
-        seeds, self._output = game_seeds(seed, games), self._new_output()
+        self._output = self._new_output()
         self._output.truncated[:] = False
         self._batch = _new(settings, seeds.ctypes.data, self._output.pointers())
         if not self._batch:
@@ -126,7 +143,7 @@ class Batch:
 
     @property
     def truncated(self) -> Flags:
-        """Which games the last step ended at the round limit: shape (games,), bool."""
+        """Which games the last step ended in the draw at the round limit: shape (games,), bool."""
         return self._output.truncated
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Flags]:
@@ -144,6 +161,8 @@ class Batch:
         indexes, output = np.array(given, np.int64, order="C"), self._new_output()
         with self._lock:
             game = _step(self._batch, indexes.ctypes.data, output.pointers())
+            if game == _NO_MEMORY:
+                raise MemoryError
             if game >= 0:
                 legal = ", ".join(f"{i} ({self._actions[i]})" for i in np.flatnonzero(self.mask[game]))
                 raise IllegalAction(f"action {given[game]} is not legal in game {game}; these are: {legal}")
@@ -156,13 +175,31 @@ class Batch:
             np.empty(games, np.int64),
             np.empty((games, self._features), np.float32),
             np.empty((games, len(self._actions)), np.bool_),
-            np.empty((games, self._players), np.float32),
+            np.empty((games, self._rules.players), np.float32),
             np.empty(games, np.bool_),
             np.empty(games, np.bool_),
         )
 
-    def __reduce__(self) -> Any:
-        raise TypeError("a Batch cannot be copied or pickled; make another with the same seed")
+    def __getstate__(self) -> tuple[Any, ...]:
+        seeds, played = [], []
+        seed, actions = c_uint64(), POINTER(c_int16)()
+        with self._lock:
+            for game in range(self._games):
+                count = _save(self._batch, game, byref(seed), byref(actions))
+                seeds.append(seed.value)
+                played.append(np.array(actions[:count], np.int16))
+            return self._rules, seeds, played, self._output
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        rules, seeds, played, saved = state
+        self._start(rules, np.array(seeds, np.uint64))
+        pointers = self._output.pointers()
+        for game, actions in enumerate(played):
+            if _restore(self._batch, game, actions.ctypes.data, len(actions), pointers) == _NO_MEMORY:
+                raise MemoryError
+        if not np.array_equal(self.observation, saved.observation):
+            raise ValueError("this batch was saved with opponents that play differently now. Make a new one.")
+        self._output = saved
 
 
 def game_seeds(seed: int | str | None, games: int) -> NDArray[np.uint64]:

@@ -1,25 +1,81 @@
-"""What the adapters share: one game's rewards, and its picture as text."""
+"""What the environments share: the opponents by name, a game's rewards, and its pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Final
+from ctypes import c_float, c_int, c_void_p
+from functools import partial
+from typing import Any, Final
 
-from sphinx_cli.envs.encoding import progress
-from sphinx_cli.game.pieces import SLOTS
+import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
+
+from sphinx_cli.engine.structs import StatePointer, c_state
+from sphinx_cli.game.board import spiral
+from sphinx_cli.game.pieces import COLOURS, GUARDS, SLOTS
 from sphinx_cli.kit import Game, View
+from sphinx_cli.kit.encoding import seat_index
+from sphinx_cli.opponents.builtin import BUILTIN_NAMES, builtin_choose
+from sphinx_cli.opponents.heuristics import routes_of
+from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.master.levels import LEVELS
+from sphinx_cli.text import suggestion
 
-RENDER_MODES: Final = ["ansi", "human"]
+RENDER_MODES: Final = ["ansi", "human", "rgb_array"]
+MASTER_LEVELS: Final = {f"level{level}": level for level in LEVELS}
+_OPPONENT_NAMES: Final = (*BUILTIN_NAMES, *MASTER_LEVELS)
+
+_CELL: Final = 16  # the side of a square in the picture, in pixels
+_CARD_RGB: Final = dict(
+    zip(
+        COLOURS,
+        [(220, 50, 47), (240, 140, 30), (240, 220, 50), (60, 170, 70), (50, 110, 220), (150, 70, 190)],
+        strict=True,
+    )
+)
+_FLOOR_RGB, _DOOR_RGB, _MUMMY_RGB, _UNKNOWN_RGB = (
+    (225, 210, 170),
+    (140, 100, 60),
+    (160, 160, 160),
+    (70, 70, 70),
+)
+_OWN_PAWN_RGB, _OTHER_PAWN_RGB = (255, 255, 255), (0, 0, 0)
+
+_progress = opponents_function("sphinx_progress", c_float, c_void_p, StatePointer, c_int)
 
 
 @contextmanager
-def needs_extra() -> Iterator[None]:
-    """Add how to install the adapters' libraries to an ImportError."""
+def needs_extra(extra: str) -> Iterator[None]:
+    """Add how to install an adapter's library to an ImportError."""
     try:
         yield
     except ImportError as error:
         raise ImportError(
-            f'{error}. In a clone of Sphinx, run: pip install ".[rl]"', name=error.name
+            f'{error}. In a clone of Sphinx, run: pip install ".[{extra}]"', name=error.name
         ) from None
+
+
+def check_opponent(name: str) -> str:
+    """Return `name`, or raise ValueError if it names no opponent."""
+    if name not in _OPPONENT_NAMES:
+        raise ValueError(f"there is no opponent {name!r}. {suggestion(str(name), _OPPONENT_NAMES)}")
+    return name
+
+
+def opponent_choose(name: str) -> Callable[[View], str]:
+    """Return the function that gives an opponent's answer to a view. It can be pickled."""
+    if check_opponent(name) in BUILTIN_NAMES:
+        return builtin_choose(name)
+    return partial(_master_at, MASTER_LEVELS[name])
+
+
+def _master_at(level: int, view: View) -> str:
+    return builtin_choose("master")(evolve(view, options={"level": level}))
+
+
+def progress(view: View) -> float:
+    """Return how much of the way to a win the seat has covered: 0 at the start, and about 1 at the end."""
+    return float(_progress(routes_of(view.board), c_state(view), seat_index(view)))
 
 
 def loss(players: int) -> float:
@@ -44,11 +100,34 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def render(view: View, mode: str | None) -> str | None:
-    """Print the view in the mode "human", and return it as text in the mode "ansi"."""
+def render(view: View, mode: str | None) -> Any:
+    """Print the view in the mode "human". Return it as text for "ansi", and as a picture for "rgb_array"."""
+    if mode == "rgb_array":
+        return view_picture(view)
     if mode == "human":
         print(view_text(view), end="\n\n")
     return view_text(view) if mode == "ansi" else None
+
+
+def view_picture(view: View) -> NDArray[np.uint8]:
+    """Return the board from above, with the guards as the seat knows them: shape (side, side, 3)."""
+    board = view.board
+    picture = np.zeros((board.size * _CELL, board.size * _CELL, 3), np.uint8)
+    cells = spiral(board.size)
+
+    def paint(square: int, rgb: tuple[int, int, int], margin: int = 1) -> None:
+        top, left = (_CELL * index + margin for index in cells[square])
+        picture[top : top + _CELL - 2 * margin, left : left + _CELL - 2 * margin] = rgb
+
+    for square, card in enumerate(board.card_at):
+        plain = _FLOOR_RGB if board.door_to[square] is None else _DOOR_RGB
+        paint(square, _CARD_RGB[card] if card else _MUMMY_RGB if board.mummy_at[square] else plain)
+    for square, colour in enumerate(view.known[: len(GUARDS)], board.gate):
+        paint(square, _CARD_RGB[colour] if colour else _UNKNOWN_RGB)
+    for seat, at in enumerate(view.at, 1):
+        if at is not None:
+            paint(at, _OWN_PAWN_RGB if seat == view.seat else _OTHER_PAWN_RGB, _CELL // 4)
+    return picture
 
 
 def view_text(view: View) -> str:

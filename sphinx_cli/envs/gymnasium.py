@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from sphinx_cli.envs import episode
-from sphinx_cli.envs.encoding import Flags, Floats, action_words, encode, feature_count
-from sphinx_cli.envs.opponents import opponent_choose
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
-from sphinx_cli.kit import Board, Game, load_board
-from sphinx_cli.kit.game import check_game_settings
+from sphinx_cli.kit import Game
+from sphinx_cli.kit.encoding import Flags, Floats, action_words, encode, feature_count
+from sphinx_cli.kit.game import BoardChoice, board_of_choice, checked_settings
 
-with episode.needs_extra():
+with episode.needs_extra("rl"):
     from gymnasium import Env, spaces
     from gymnasium.error import ResetNeeded
 
@@ -27,18 +26,22 @@ class SphinxEnv(Env[Floats, np.int64]):
         players: int = 2,
         *,
         seat: int | None = None,
-        board: Board | None = None,
+        board: BoardChoice = None,
         rounds: int = DEFAULT_ROUNDS,
         shaping: float = 0.0,
         render_mode: str | None = None,
     ) -> None:
         """`opponent` plays every other seat. `seat` counts from 0; by default each episode draws one."""
-        check_game_settings(players, rounds)
+        players, rounds = checked_settings(players, rounds)
         if seat not in (None, *range(players)):
             raise ValueError(f"seat must be None or from 0 to {players - 1}, not {seat!r}")
         self.render_mode = episode.check_render_mode(render_mode)
-        self._board, self._players, self._rounds = board or load_board(), players, rounds
-        self._opponent, self._fixed_seat, self._shaping = opponent_choose(opponent), seat, shaping
+        self._board, self._players, self._rounds = board_of_choice(board), players, rounds
+        self._opponent, self._fixed_seat, self._shaping = (
+            episode.opponent_choose(opponent),
+            seat,
+            float(shaping),
+        )
         self.actions = action_words(self._board)
         self.action_space = spaces.Discrete(len(self.actions))
         self.observation_space = spaces.Box(0, 1, (feature_count(self._board, players),), np.float32)
@@ -52,7 +55,7 @@ class SphinxEnv(Env[Floats, np.int64]):
         self._is_running = False
         while not self._is_running:  # a very short game may end before the learner has a choice
             deal, seat = int(self.np_random.integers(2**63)), int(self.np_random.integers(self._players))
-            self._seat = 1 + (seat if self._fixed_seat is None else self._fixed_seat)
+            self._seat = 1 + int(seat if self._fixed_seat is None else self._fixed_seat)
             self._game = Game(self._players, seed=deal, board=self._board, rounds=self._rounds)
             self._play_opponents()
         self._total_reward = 0.0
@@ -71,8 +74,8 @@ class SphinxEnv(Env[Floats, np.int64]):
         self._play_opponents()
         before, self._total_reward = self._total_reward, episode.total_reward(game, self._view, self._shaping)
         observation, info = self._observe(illegal=False)
-        is_won = game.winner is not None
-        return observation, self._total_reward - before, is_won, game.over and not is_won, info
+        # The draw at the round limit is a rule, and the round is observed, so nothing is truncated.
+        return observation, self._total_reward - before, game.over, False, info
 
     def action_masks(self) -> Flags:
         """Return which actions are legal, shape (actions,). MaskablePPO calls this."""

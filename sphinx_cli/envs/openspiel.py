@@ -11,17 +11,19 @@ from typing import Any, Final
 import numpy as np
 
 from sphinx_cli.envs import episode
-from sphinx_cli.envs.encoding import action_indexes, action_words, encode, feature_count
 from sphinx_cli.game.actions import parse_action
-from sphinx_cli.game.pieces import ARRANGEMENTS, DEFAULT_ROUNDS, PLAYER_COUNTS, Roll, distinct_rolls
-from sphinx_cli.kit import Board, Game, Phase, load_board
-from sphinx_cli.kit.game import check_game_settings
+from sphinx_cli.game.pieces import ARRANGEMENTS, DEFAULT_ROUNDS, PLAYER_COUNTS, SNAKES, Roll, distinct_rolls
+from sphinx_cli.kit import Board, Game, Phase, View, load_board
+from sphinx_cli.kit.encoding import Floats, action_indexes, action_words, die_numbers, encode, feature_count
+from sphinx_cli.kit.game import checked_settings
 from sphinx_cli.wire.to_bot import event_line
 
-with episode.needs_extra():
+with episode.needs_extra("openspiel"):
     import pyspiel
 
 _DEFAULTS: Final = {"players": 2, "rounds": DEFAULT_ROUNDS, "board": ""}
+_FIRST_ROLL: Final = len(ARRANGEMENTS)  # rolls are numbered after the deals, so a number means one thing
+_TURNS_RECALLED: Final = 8
 _GAME_TYPE: Final = pyspiel.GameType(
     short_name="python_sphinx",
     long_name="Python Sphinx",
@@ -33,7 +35,7 @@ _GAME_TYPE: Final = pyspiel.GameType(
     max_num_players=max(PLAYER_COUNTS),
     min_num_players=min(PLAYER_COUNTS),
     provides_information_state_string=True,
-    provides_information_state_tensor=False,
+    provides_information_state_tensor=True,
     provides_observation_string=True,
     provides_observation_tensor=True,
     parameter_specification=_DEFAULTS,
@@ -43,11 +45,10 @@ _GAME_TYPE: Final = pyspiel.GameType(
 class SphinxGame(pyspiel.Game):
     """The game, for a number of players, a round limit and a board."""
 
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
+    def __init__(self, params: dict[str, Any] | None = None, board: Board | None = None) -> None:
         settings: dict[str, Any] = _DEFAULTS | (params or {})
-        players, self.rounds = settings["players"], settings["rounds"]
-        check_game_settings(players, self.rounds)
-        self.board = load_board(settings["board"] or None)
+        players, self.rounds = checked_settings(settings["players"], settings["rounds"])
+        self.board = board or load_board(settings["board"] or None)
         self.words = action_words(self.board)
         # Each die is a question, and each square of its walk at most two; then come a swap and a guess.
         longest_turn = 2 + max(
@@ -55,7 +56,7 @@ class SphinxGame(pyspiel.Game):
         )
         info = pyspiel.GameInfo(
             num_distinct_actions=len(self.words),
-            max_chance_outcomes=max(len(ARRANGEMENTS), len(_rolls(self.board))),
+            max_chance_outcomes=_FIRST_ROLL + len(_rolls(self.board)),
             num_players=players,
             min_utility=episode.loss(players),
             max_utility=1.0,
@@ -63,6 +64,10 @@ class SphinxGame(pyspiel.Game):
             max_game_length=min(2**30, longest_turn * players * self.rounds),
         )
         super().__init__(_GAME_TYPE, info, settings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickling restores only its C++ half.
+        return SphinxGame, (self.get_parameters(), self.board)
 
     def new_initial_state(self) -> "SphinxState":
         """Return a game before the deal."""
@@ -109,7 +114,9 @@ class SphinxState(pyspiel.State):
         """Return the number and probability of each arrangement or, after the deal, of each distinct roll."""
         if self.played is None:
             return [(number, 1 / len(ARRANGEMENTS)) for number in range(len(ARRANGEMENTS))]
-        return [(number, chance) for number, (_, chance) in enumerate(_rolls(self.get_game().board))]
+        return [
+            (number, chance) for number, (_, chance) in enumerate(_rolls(self.get_game().board), _FIRST_ROLL)
+        ]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SphinxState":
         """Return a game that `player` cannot tell from this one; each of its possible deals is as likely."""
@@ -144,34 +151,40 @@ class SphinxState(pyspiel.State):
                 sphinxes=ARRANGEMENTS[action], auto_roll=False,
             )  # fmt: skip
         elif self.played.phase is Phase.ROLL:
-            self.played.roll(_rolls(game.board)[action][0])
+            self.played.roll(_rolls(game.board)[action - _FIRST_ROLL][0])
         else:
             self.played.apply(game.words[action])
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != pyspiel.PlayerId.CHANCE:
             return str(self.get_game().words[action])
-        if self.played is None:
+        if action < _FIRST_ROLL:
             return "deal " + ",".join(ARRANGEMENTS[action])
-        return "roll " + ",".join(map(str, _rolls(self.get_game().board)[action][0]))
+        return "roll " + ",".join(map(str, _rolls(self.get_game().board)[action - _FIRST_ROLL][0]))
 
     def __str__(self) -> str:
         return self.played.position() if self.played else "before the deal"
 
 
 class _Observer:
-    """With perfect recall there is only a string, as a game has no useful bound on its length."""
+    """With perfect recall, the string has every event, and the tensor the last few turns."""
 
     def __init__(self, game: SphinxGame, perfect_recall: bool) -> None:
         self._perfect_recall = perfect_recall
-        self.tensor = np.zeros(
-            0 if perfect_recall else feature_count(game.board, game.num_players()), np.float32
-        )
-        self.dict = {} if perfect_recall else {"observation": self.tensor}
+        features = feature_count(game.board, game.num_players())
+        turn_size = len(_turn_columns(game.board, game.num_players()))
+        self.tensor = np.zeros(features + perfect_recall * _TURNS_RECALLED * turn_size, np.float32)
+        self.dict = {"observation": self.tensor[:features]}
+        if perfect_recall:
+            self.dict["turns"] = self.tensor[features:].reshape(_TURNS_RECALLED, turn_size)
 
     def set_from(self, state: SphinxState, player: int) -> None:
-        if not self._perfect_recall:
-            self.tensor[:] = encode(state.played.view(player + 1))[0] if state.played else 0
+        self.tensor[:] = 0
+        if state.played:
+            view = state.played.view(player + 1)
+            self.dict["observation"][:] = encode(view)[0]
+            if self._perfect_recall:
+                _write_turns(view, self.dict["turns"])
 
     def string_from(self, state: SphinxState, player: int) -> str:
         if state.played is None:
@@ -180,6 +193,34 @@ class _Observer:
         if self._perfect_recall:
             return "\n".join([f"seat {view.seat}", *map(event_line, view.events)])
         return episode.view_text(view)
+
+
+@lru_cache(maxsize=8)
+def _turn_columns(board: Board, players: int) -> dict[str, int]:
+    """Return the place of each number that describes a turn. All guesses share one."""
+    names = [f"seat {place}" for place in range(players)]
+    names += [f"die {face}" for face in (*die_numbers(board), SNAKES)]
+    names += [word for word in action_words(board) if not word.startswith("guess")]
+    return {name: column for column, name in enumerate([*names, "guess", "square"])}
+
+
+def _write_turns(view: View, rows: Floats) -> None:
+    """Describe the last turns, the present one first: who rolled and played what, and where it stopped."""
+    columns, turn = _turn_columns(view.board, view.players), 0
+    for event in reversed(view.events):
+        row = rows[turn]
+        match event:
+            case ("play", _, action):
+                row[columns.get(action, columns["guess"])] += 1 / 3
+            case ("stop", _, square) if not row[columns["square"]]:
+                row[columns["square"]] = (1 + square) / (1 + view.board.gate)
+            case ("roll", seat, *dice):
+                row[columns[f"seat {(seat - view.seat) % view.players}"]] = 1
+                for face in dice:
+                    row[columns[f"die {face}"]] += 1 / 3
+                if (turn := turn + 1) == len(rows):
+                    break
+    np.minimum(rows, 1, out=rows)
 
 
 @lru_cache(maxsize=8)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from sphinx_cli.envs import episode
-from sphinx_cli.envs.encoding import action_words, encode, feature_count
-from sphinx_cli.game.pieces import DEFAULT_ROUNDS
-from sphinx_cli.kit import Board, Game, IllegalAction, load_board
-from sphinx_cli.kit.game import check_game_settings
+from sphinx_cli.game.pieces import COLOURS, DEFAULT_ROUNDS, SLOTS
+from sphinx_cli.kit import Board, Game, IllegalAction
+from sphinx_cli.kit.encoding import Floats, action_words, encode, feature_count
+from sphinx_cli.kit.game import BoardChoice, board_of_choice, checked_settings
 
-with episode.needs_extra():
+with episode.needs_extra("rl"):
     from gymnasium import spaces
     from pettingzoo import AECEnv
     from pettingzoo.utils import OrderEnforcingWrapper
@@ -20,13 +20,13 @@ with episode.needs_extra():
 def env(
     players: int = 2,
     *,
-    board: Board | None = None,
+    board: BoardChoice = None,
     rounds: int = DEFAULT_ROUNDS,
     shaping: float = 0.0,
     render_mode: str | None = None,
 ) -> Any:
     """Return an `AECEnv` with the agents `player_0`, `player_1` and so on."""
-    return OrderEnforcingWrapper(_Environment(players, board or load_board(), rounds, shaping, render_mode))
+    return OrderEnforcingWrapper(_Environment(players, board_of_choice(board), rounds, shaping, render_mode))
 
 
 class _Environment(AECEnv):
@@ -36,9 +36,9 @@ class _Environment(AECEnv):
         self, players: int, board: Board, rounds: int, shaping: float, render_mode: str | None
     ) -> None:
         super().__init__()
-        check_game_settings(players, rounds)
+        players, rounds = checked_settings(players, rounds)
         self.render_mode = episode.check_render_mode(render_mode)
-        self._board, self._rounds, self._shaping, self._random = board, rounds, shaping, Random()
+        self._board, self._rounds, self._shaping, self._random = board, rounds, float(shaping), Random()
         self.actions = action_words(board)
         self.possible_agents = [f"player_{index}" for index in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents, 1)}
@@ -50,6 +50,9 @@ class _Environment(AECEnv):
             )
             for agent in self._seats
         }
+        self.state_space = spaces.Box(
+            0, 1, (players * feature_count(board, players) + len(SLOTS) * len(COLOURS),), np.float32
+        )
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -73,6 +76,12 @@ class _Environment(AECEnv):
         observation, mask = encode(self._game.view(self._seats[agent]))
         return {"observation": observation, "action_mask": mask.astype(np.int8)}
 
+    def state(self) -> Floats:
+        """Return every agent's observation in order, then the true colours by slot, for a central critic."""
+        observations = [encode(self._game.view(seat))[0] for seat in self._seats.values()]
+        colours = [hidden == colour for hidden in self._game.sphinxes for colour in COLOURS]
+        return np.concatenate([*observations, colours], dtype=np.float32)
+
     def step(self, action: int | None) -> None:
         game = self._game
         if game.over:
@@ -88,7 +97,7 @@ class _Environment(AECEnv):
         self._accumulate_rewards()
         self._follow_game()
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         return episode.render(self._game.view(), self.render_mode)
 
     def close(self) -> None:
@@ -97,7 +106,7 @@ class _Environment(AECEnv):
     def _follow_game(self) -> None:
         game = self._game
         self.agent_selection = self.possible_agents[game.turn - 1]
-        self.terminations = dict.fromkeys(self.agents, game.winner is not None)
-        self.truncations = dict.fromkeys(self.agents, game.over and game.winner is None)
+        self.terminations = dict.fromkeys(self.agents, game.over)
+        self.truncations = dict.fromkeys(self.agents, False)  # the draw at the round limit is a rule
         if self.render_mode == "human":
             self.render()

@@ -11,6 +11,7 @@ from sphinx_cli.game.pieces import COLOURS, SLOTS
 from sphinx_cli.game.state import IllegalAction
 from sphinx_cli.game.view import View
 from sphinx_cli.kit.bot_loop import info, run
+from sphinx_cli.kit.encoding import action_words, encode, observation_fields
 from sphinx_cli.kit.game import Game, load_board
 from sphinx_cli.kit.turns import TurnEnd, turn_ends
 from sphinx_cli.wire.options import Option
@@ -27,8 +28,11 @@ __all__ = [
     "SearchBudgetExceeded",
     "TurnEnd",
     "View",
+    "action_words",
+    "encode",
     "info",
     "load_board",
+    "observation_fields",
     "parse_action",
     "run",
     "turn_ends",

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import index
 from os import PathLike
 from random import Random
+from typing import TypeAlias
 
 from sphinx_cli.engine import search
 from sphinx_cli.engine.structs import c_board, c_state_of
@@ -16,6 +18,9 @@ from sphinx_cli.game.pieces import COLOURS, DEFAULT_ROUNDS, PLAYER_COUNTS, Arran
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import View, snapshot, state_of
 from sphinx_cli.wire.position import parse_position, position_line
+
+# A board, the path of its file, or None for the classic one.
+BoardChoice: TypeAlias = Board | str | PathLike[str] | None
 
 
 class _SeatLog:
@@ -42,17 +47,17 @@ class Game:
         players: int = 2,
         *,
         seed: int | str | None = None,
-        board: Board | None = None,
+        board: BoardChoice = None,
         rounds: int = DEFAULT_ROUNDS,
         sphinxes: Sequence[str] | None = None,
         auto_roll: bool = True,
     ) -> None:
         """With a seed, the deal is that of game 1 of a run with that `--seed`. `sphinxes` overrides it."""
-        check_game_settings(players, rounds)
+        players, rounds = checked_settings(players, rounds)
         if sphinxes is not None and Counter(sphinxes) != Counter(COLOURS):
             raise ValueError(f"sphinxes must be the six colours in some order, not {sphinxes!r}")
         deal = _deal_of(seed)
-        state = State(board or load_board(), players, tuple(sphinxes or deal.sphinxes()), rounds)
+        state = State(board_of_choice(board), players, tuple(sphinxes or deal.sphinxes()), rounds)
         self._start(state, deal, auto_roll)
 
     @classmethod
@@ -72,10 +77,10 @@ class Game:
 
     @classmethod
     def from_position(
-        cls, text: str, *, seed: int | str | None = None, board: Board | None = None, auto_roll: bool = True
+        cls, text: str, *, seed: int | str | None = None, board: BoardChoice = None, auto_roll: bool = True
     ) -> "Game":
         """Return the game that a line from `position` describes. Raises ValueError if it describes none."""
-        return cls.__new__(cls)._start(read_position(text, board or load_board()), _deal_of(seed), auto_roll)
+        return cls.__new__(cls)._start(read_position(text, board_of_choice(board)), _deal_of(seed), auto_roll)
 
     def _start(self, state: State, deal: Deal, auto_roll: bool) -> "Game":
         self._state, self._deal, self._auto_roll = state, deal, auto_roll
@@ -202,12 +207,20 @@ class Game:
                 return
 
 
-def check_game_settings(players: int, rounds: int) -> None:
-    """Raise ValueError unless a game can have this many seats and rounds."""
+def checked_settings(players: int, rounds: int) -> tuple[int, int]:
+    """Return both as Python's own integers, which cannot overflow. Raise ValueError if no game has them."""
     if players not in PLAYER_COUNTS:
         raise ValueError(f"players must be 2, 3 or 4, not {players!r}")
-    if rounds < 1:
+    if not rounds >= 1:
         raise ValueError(f"rounds must be at least 1, not {rounds!r}")
+    return index(players), index(rounds)
+
+
+def board_of_choice(board: BoardChoice) -> Board:
+    """Return the board that an argument `board` stands for."""
+    if not isinstance(board, Board | str | PathLike | None):
+        raise TypeError(f"board must be a Board or the path of a board file, not {board!r}")
+    return board if isinstance(board, Board) else load_board(board)
 
 
 def _deal_of(seed: int | str | None) -> Deal:

@@ -1,20 +1,14 @@
-"""The adapters, under each library's own checks."""
-
-from random import Random
+"""Gymnasium and PettingZoo, under their own checks."""
 
 import gymnasium
 import numpy as np
-import pyspiel
 import pytest
 from gymnasium.utils.env_checker import check_env
-from open_spiel.python.algorithms import ismcts, mcts
 from pettingzoo.test import api_test, render_test, seed_test
 
-import sphinx_cli.envs.openspiel  # noqa: F401
+from copies import COPIERS
 from sphinx_cli.envs.pettingzoo import env as pettingzoo_env
-from support import ROOT
-
-SMALL_FILE = str(ROOT / "protocol/transcripts/small.toml")
+from sphinx_cli.kit import COLOURS
 
 
 def test_gymnasium_accepts_the_environment():
@@ -48,38 +42,63 @@ def test_pettingzoo_accepts_the_environment(players):
     render_test(make)
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_openspiel_accepts_the_game(players):
-    game = pyspiel.load_game("python_sphinx", {"players": players, "rounds": 4, "board": SMALL_FILE})
-    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+def test_the_draw_at_the_round_limit_terminates_an_episode():
+    env = gymnasium.make("sphinx_cli.envs:Sphinx-v0", rounds=1, opponent="random", seat=0)
+    (_, info), terminated, truncated = env.reset(seed=1), False, False
+    while not (terminated or truncated):
+        _, reward, terminated, truncated, info = env.step(info["action_mask"].argmax())
+    assert (reward, terminated, truncated) == (0, True, False)
+    table = pettingzoo_env(rounds=1)
+    table.reset(seed=1)
+    while not any([*table.terminations.values(), *table.truncations.values()]):
+        table.step(table.last()[0]["action_mask"].argmax())
+    assert (set(table.terminations.values()), set(table.truncations.values())) == ({True}, {False})
 
 
-def chance_action(state, rng):
-    outcomes, chances = zip(*state.chance_outcomes(), strict=True)
-    return rng.choices(outcomes, chances)[0]
+def test_the_picture_shows_the_pawn_move():
+    env = gymnasium.make("sphinx_cli.envs:Sphinx-v0", render_mode="rgb_array", seat=0)
+    _, info = env.reset(seed=1)
+    before = env.render()
+    env.step(info["action_mask"].argmax())
+    assert (before.shape, before.dtype) == ((144, 144, 3), np.uint8)
+    assert not np.array_equal(before, env.render())
 
 
-def test_a_resampled_game_differs_only_in_what_the_player_does_not_know():
-    game, rng = pyspiel.load_game("python_sphinx", {"rounds": 12, "board": SMALL_FILE}), Random(1)
-    state, differing, recalled = game.new_initial_state(), 0, ""
-    while not state.is_terminal():
-        state.apply_action(
-            chance_action(state, rng) if state.is_chance_node() else rng.choice(state.legal_actions())
-        )
-        assert state.information_state_string(0).startswith(recalled)
-        recalled = state.information_state_string(0)
-        twin = state.resample_from_infostate(0, rng.random)
-        assert twin.information_state_string(0) == recalled
-        assert twin.observation_tensor(0) == state.observation_tensor(0)
-        differing += twin.information_state_string(1) != state.information_state_string(1)
-    assert differing > 10 and "swap" in recalled and "seen" in recalled
+def test_the_state_for_a_critic_holds_every_observation_and_the_colours():
+    table = pettingzoo_env(3, rounds=3)
+    table.reset(seed=1)
+    assert table.state_space.contains(table.state())
+    observations = np.concatenate([table.observe(agent)["observation"] for agent in table.agents])
+    assert np.array_equal(table.state()[:-36], observations)
+    colours = table.state()[-36:].reshape(6, 6).argmax(axis=1)
+    assert tuple(COLOURS[index] for index in colours) == table.unwrapped._game.sphinxes
 
 
-def test_the_information_set_search_of_openspiel_plays_a_game():
-    game, rng = pyspiel.load_game("python_sphinx", {"rounds": 2}), Random(1)
-    numbers = np.random.RandomState(1)
-    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, numbers), 2.0, 6, random_state=numbers)
-    state = game.new_initial_state()
-    while not state.is_terminal():
-        state.apply_action(chance_action(state, rng) if state.is_chance_node() else bot.step(state))
-    assert state.returns() == [0, 0] and len(state.history()) > 10
+@pytest.mark.parametrize("copier", COPIERS)
+@pytest.mark.parametrize("opponent", ["random", "planner", "level3"])
+def test_a_copied_environment_plays_on_as_the_original_does(copier, opponent):
+    def play(env, steps):
+        seen = []
+        for _ in range(steps):
+            observation, reward, done, _, _ = env.step(env.unwrapped.action_masks().argmax())
+            seen.append((observation.tobytes(), reward))
+            if done:
+                env.reset()
+        return seen
+
+    env = gymnasium.make("sphinx_cli.envs:Sphinx-v0", opponent=opponent, rounds=4)
+    env.reset(seed=1)
+    play(env, 5)
+    assert play(copier(env), 25) == play(env, 25)
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_a_copied_table_plays_on_as_the_original_does(copier):
+    table = pettingzoo_env(3)
+    table.reset(seed=1)
+    twin = copier(table)
+    for _ in range(20):
+        action = table.last()[0]["action_mask"].argmax()
+        table.step(action)
+        twin.step(action)
+    assert np.array_equal(twin.state(), table.state())

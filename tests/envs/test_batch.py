@@ -11,6 +11,7 @@ import pytest
 from attrs import evolve
 
 from bot_games import odd_board
+from copies import COPIERS
 from sphinx_cli.engine.library import rules_function
 from sphinx_cli.envs import Batch, action_words, encode, observation_fields
 from sphinx_cli.envs.batch import game_seeds
@@ -196,3 +197,40 @@ import sphinx_cli.envs.pettingzoo
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "(2, 198)\n" and 'pip install ".[rl]"' in done.stderr
+
+
+@pytest.mark.parametrize("games", [np.int16(1024), np.uint8(32), np.uint16(16384)])
+def test_numpy_integers_mean_what_pythons_do(games):
+    small = Batch(games, np.uint8(3), rounds=np.int8(100), seed=np.int8(1))
+    assert np.array_equal(small.observation, Batch(int(games), 3, seed=1).observation)
+
+
+def test_a_board_can_be_named_by_its_file():
+    path = ROOT / "protocol/transcripts/small.toml"
+    expected = Batch(2, seed=1, board=load_board(path)).observation
+    assert np.array_equal(Batch(2, seed=1, board=str(path)).observation, expected)
+    assert Game(board=path).view().board == load_board(path)
+    with pytest.raises(TypeError, match="board must be a Board or the path"):
+        Batch(2, board=9)
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+@pytest.mark.parametrize("opponent", [None, "random", "level3", "master"])
+def test_a_copied_batch_plays_on_as_the_original_does(copier, opponent):
+    def play(batch, steps):
+        results = [batch.step(batch.mask.argmax(axis=1)) for _ in range(steps)]
+        return [array.tolist() for result in results for array in (*result, batch.observation)]
+
+    batch = Batch(3, seed=1, rounds=4, opponents=[None, opponent], shaping=1)
+    play(batch, 25)
+    assert play(copier(batch), 25) == play(batch, 25)
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_a_copied_game_plays_on_as_the_original_does(copier):
+    game = Game(3, seed=1)
+    game.view()
+    twin = copier(game)
+    for _ in range(30):
+        assert twin.apply(twin.legal[0]) == game.apply(game.legal[0])
+    assert twin.view() == copier(game.view())

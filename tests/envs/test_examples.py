@@ -20,7 +20,7 @@ def forfeits_against_greedy(bot):
 
 
 def test_the_examples_of_the_page_run(capsys):
-    batch, bot, *adapters = blocks("docs/environments.md", "python")
+    batch, bot, *adapters, _openspiel = blocks("docs/environments.md", "python")
     for example in (batch, *adapters):
         Path("example.py").write_text(example, "utf-8")
         runpy.run_path("example.py")

@@ -13,6 +13,7 @@ from sphinx_cli.files.board_file import classic_board, read_board
 from sphinx_cli.files.bot_file import read_bot_file
 from sphinx_cli.game.board import spiral
 from sphinx_cli.kit import COLOURS, Game
+from sphinx_cli.text import decode_text
 from sphinx_cli.tournament.config import read_config
 from sphinx_cli.wire.to_bot import board_line
 from support import ROOT
@@ -91,8 +92,17 @@ def test_numbers_stay_as_they_were_typed_and_text_may_hold_any_number_of_dots():
     assert (config.games, config.players, config.start_timeout) == (1000, 3, 1.5)
 
 
-WESTERN_NAMES = ["é", "Søren Ærø", "Hämäläinen", "L’œuf – €5", "ÉLITE", "coding: cp1251 ü"]
-OTHER_NAMES = ["Příliš žluťoučký", "Đặng Thị Ánh", "Дмитрий", "小明", "علی\u200cرضا", "👩\u200d💻", "हिन्दी"]
+WESTERN_NAMES = ["é", "Søren Ærø", "Hämäläinen", "L’œuf – €5", "ÉLITE", "Bot™", "€", "coding: cp1251 ü"]
+OTHER_NAMES = [
+    "Příliš žluťoučký",
+    "Đặng Thị Ánh",
+    "Дмитрий",
+    "№5",
+    "小明",
+    "علی\u200cرضا",
+    "👩\u200d💻",
+    "हिन्दी",
+]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
@@ -103,6 +113,14 @@ def test_neither_a_short_file_nor_a_long_one_is_misread(encoding):
     for name, end in product(names, ["", " ", "#" * 60, options, f"{options} "]):
         Path("bot.toml").write_bytes(f'name = "{name}"\nrun = "./bot"\n{end}'.encode(encoding))
         assert read_bot_file(Path("bot.toml")).name == name
+
+
+@given(
+    st.text("aé™€№ \n\t\x1b\x1a='~{}+-日😀Ã©\u200c\x85"),
+    st.sampled_from(["", "# coding: cp1252\n"]),
+)
+def test_valid_utf_8_is_never_read_as_anything_else(text, start):
+    assert decode_text((start + text).encode()) == start + text
 
 
 def test_a_comment_in_another_code_page_does_no_harm():

@@ -163,6 +163,7 @@ def test_the_public_names_and_signatures_stay():
         return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters if p.name != "self"]))
 
     assert set(kit.__all__) == {
+        *("action_words", "encode", "observation_fields"),
         "COLOURS", "SLOTS", "Board", "Game", "IllegalAction", "Option", "View", "info", "load_board",
         "parse_action", "run", "Phase", "Playouts", "SearchBudgetExceeded", "TurnEnd", "turn_ends",
     }  # fmt: skip

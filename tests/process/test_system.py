@@ -12,8 +12,8 @@ from mocks import entering, games_of, is_running, mock
 from sphinx_cli.process import system
 from sphinx_cli.process.posix.cpu_quota import cores_in_quota
 from sphinx_cli.process.watchdog import _bytes_counting_shared_once
-from support import ROOT, sphinx
-from tools_needed import POSIX_ONLY
+from support import ROOT, logged_games, sphinx
+from tools_needed import LINUX_ONLY, POSIX_ONLY, require_tool
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,29 @@ def test_only_the_process_package_asks_which_system_this_is():
     package = ROOT / "sphinx_cli"
     askers = [path for path in package.rglob("*.py") if asks.search(path.read_text("utf-8"))]
     assert {path.relative_to(package).parts[0] for path in askers} == {"process"}
+
+
+@POSIX_ONLY
+def test_a_process_whose_environment_cannot_be_read_does_not_end_a_run():
+    Path("sitecustomize.py").write_text(
+        "import os, psutil\n"
+        "def environ(process):\n"
+        "    open('asked', 'w').close()\n"
+        "    raise SystemError('as on macOS')\n"
+        "psutil.Process.environ = environ\n"
+    )
+    env = {"PYTHONPATH": str(Path.cwd()), "SPHINX_PORTABLE_POSIX": "1"}
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True):
+        sphinx("match", "greedy", "random", "--games", 2, "-j1", env=env)
+    assert Path("asked").exists()
+
+
+@LINUX_ONLY
+def test_a_run_plays_on_a_file_system_without_flock():
+    Path("no_flock.c").write_text(
+        "#include <errno.h>\nint flock(int f, int o) { errno = ENOSYS; return -1; }\n"
+    )
+    subprocess.run([require_tool("cc"), "-shared", "-fPIC", "no_flock.c", "-o", "no_flock.so"], check=True)
+    env = {"LD_PRELOAD": str(Path("no_flock.so").absolute())}
+    sphinx("match", "greedy", "random", "--games", 2, "-j1", "--out", "run", env=env)
+    assert len(logged_games("run")) == 2

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -9,6 +10,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SPHINX = [sys.executable, "-P", "-m", "sphinx_cli"]
+
+
+def has_own_traceback(text):
+    """Whether Sphinx itself crashed. A bot's traceback, which Sphinx quotes, does not pass through `cli`."""
+    return bool(re.search(r'sphinx_cli[/\\]cli[/\\]__init__\.py", line', text))
 
 
 def sphinx(*args, cwd=None, expect=0, env=None, input="", timeout=120):
@@ -22,7 +28,7 @@ def sphinx(*args, cwd=None, expect=0, env=None, input="", timeout=120):
         encoding="utf-8",
         timeout=timeout,
     )
-    assert 'sphinx_cli/cli/__init__.py", line' not in done.stderr, done.stderr
+    assert not has_own_traceback(done.stderr), done.stderr
     assert expect is None or done.returncode == expect, (
         f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     )

@@ -11,6 +11,9 @@ typedef struct {
     uint64_t legal[(SPHINX_ACTIONS + 63) / 64]; /* a bit for each action's index */
     float progress[SPHINX_MAX_SEATS];           /* by seat, at the last reward */
     master_player *masters[SPHINX_MAX_SEATS];   /* by seat, or NULL */
+    uint64_t first_seed;                        /* of `random`, before this game was dealt */
+    int16_t *played;                            /* the learners' actions in this game, by index */
+    int played_count, played_room;
 } batch_game;
 
 struct sphinx_batch {
@@ -63,6 +66,8 @@ static int advance(sphinx_batch *batch, batch_game *game, sphinx_action *legal) 
 /* Deals new games until the learner has a choice in one, and returns as `advance` does. */
 static int restart(sphinx_batch *batch, batch_game *game, sphinx_action *legal) {
     int count = 0;
+    game->first_seed = game->random.seed;
+    game->played_count = 0;
     while (count == 0) {
         sphinx_state_init(&game->state, batch->settings.players, NULL, batch->settings.rounds);
         sphinx_deal(&game->state, &game->random);
@@ -142,29 +147,70 @@ sphinx_batch *sphinx_batch_new(const sphinx_batch_settings *settings, const uint
 }
 
 void sphinx_batch_free(sphinx_batch *batch) {
-    for (int row = 0; row < batch->settings.games; row++)
+    for (int row = 0; row < batch->settings.games; row++) {
         for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++)
             if (batch->games[row].masters[seat]) master_player_free(batch->games[row].masters[seat]);
+        free(batch->games[row].played);
+    }
     if (batch->search) master_search_free(batch->search);
     sphinx_turn_free(batch->turn);
     free(batch);
 }
 
-int sphinx_batch_step(sphinx_batch *batch, const int64_t *actions, const sphinx_batch_output *output) {
-    const sphinx_batch_settings *settings = &batch->settings;
-    for (int row = 0; row < settings->games; row++) {
-        uint64_t index = (uint64_t)actions[row];
-        if (index >= SPHINX_ACTIONS || !(batch->games[row].legal[index / 64] >> index % 64 & 1)) return row;
-    }
-    for (size_t row = 0; row < (size_t)settings->games; row++) {
-        batch_game *game = &batch->games[row];
-        sphinx_action legal[SPHINX_MAX_LEGAL];
-        play(batch, game, settings->actions[actions[row]]);
-        int count = advance(batch, game, legal);
-        write_rewards(settings, game, output->rewards + row * (size_t)settings->players);
-        output->done[row] = count == 0;
-        output->truncated[row] = count == 0 && game->state.winner == SPHINX_NONE;
-        write_question(batch, row, legal, count ? count : restart(batch, game, legal), output);
+/* Returns SPHINX_NONE if an action is legal and there is room to note it; otherwise as sphinx_batch_step. */
+static inline int check_step(sphinx_batch *batch, int row, uint64_t index) {
+    batch_game *game = &batch->games[row];
+    if (index >= SPHINX_ACTIONS || !(game->legal[index / 64] >> index % 64 & 1)) return row;
+    if (game->played_count == game->played_room) {
+        int room = 2 * game->played_room + 32;
+        int16_t *played = realloc(game->played, (size_t)room * sizeof *played);
+        if (!played) return BATCH_NO_MEMORY;
+        game->played = played;
+        game->played_room = room;
     }
     return SPHINX_NONE;
+}
+
+static inline void step(sphinx_batch *batch, size_t row, int16_t index, const sphinx_batch_output *output) {
+    const sphinx_batch_settings *settings = &batch->settings;
+    batch_game *game = &batch->games[row];
+    sphinx_action legal[SPHINX_MAX_LEGAL];
+    game->played[game->played_count++] = index;
+    play(batch, game, settings->actions[index]);
+    int count = advance(batch, game, legal);
+    write_rewards(settings, game, output->rewards + row * (size_t)settings->players);
+    output->done[row] = count == 0;
+    output->truncated[row] = count == 0 && game->state.winner == SPHINX_NONE;
+    write_question(batch, row, legal, count ? count : restart(batch, game, legal), output);
+}
+
+int sphinx_batch_step(sphinx_batch *batch, const int64_t *actions, const sphinx_batch_output *output) {
+    for (int row = 0; row < batch->settings.games; row++) {
+        int problem = check_step(batch, row, (uint64_t)actions[row]);
+        if (problem != SPHINX_NONE) return problem;
+    }
+    for (size_t row = 0; row < (size_t)batch->settings.games; row++)
+        step(batch, row, (int16_t)actions[row], output);
+    return SPHINX_NONE;
+}
+
+int sphinx_batch_save(const sphinx_batch *batch, int row, uint64_t *seed, const int16_t **actions) {
+    *seed = batch->games[row].first_seed;
+    *actions = batch->games[row].played;
+    return batch->games[row].played_count;
+}
+
+int sphinx_batch_restore(sphinx_batch *batch, int row, const int16_t *actions, int count,
+                         const sphinx_batch_output *output) {
+    for (int i = 0; i < count; i++) {
+        int problem = check_step(batch, row, (uint64_t)actions[i]);
+        if (problem != SPHINX_NONE) return problem;
+        step(batch, (size_t)row, actions[i], output);
+    }
+    return SPHINX_NONE;
+}
+
+float sphinx_progress(const sphinx_routes *routes, const sphinx_state *state, int seat) {
+    if (state->at[seat] == SPHINX_NONE) return 0;
+    return (float)(1 - sphinx_steps_left(routes, state, seat) / sphinx_steps_at_start(routes));
 }

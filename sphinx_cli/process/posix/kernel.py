@@ -41,7 +41,7 @@ class PortableKernel:
 
     def read_mark(self, pid: int) -> int:
         """Return the mark that a process carries, or 0."""
-        with suppress(psutil.Error, OSError, ValueError):
+        with suppress(psutil.Error, OSError, ValueError, SystemError):  # the last comes from psutil on macOS
             return int(psutil.Process(pid).environ().get(_MARK_VARIABLE, 0))
         return 0
 

@@ -1,25 +1,25 @@
 """Numbers the actions of a board, and turns a `View` into an observation."""
 
-from ctypes import POINTER, Structure, c_char_p, c_float, c_int, c_int32, c_uint8, c_void_p
+from ctypes import POINTER, Structure, c_char_p, c_int, c_int32, c_uint8, c_void_p
 from functools import lru_cache
 from itertools import accumulate
-from typing import TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, TypeAlias
 
 from sphinx_cli import limits
+from sphinx_cli.engine.library import rules_function
 from sphinx_cli.engine.structs import StatePointer, c_arrangements, c_board, c_state
 from sphinx_cli.game.actions import GUESSES, PASS, PEEKS, SWAPS, Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import COLOUR_BIT, COLOURS, SLOTS, SNAKES, hand_of
 from sphinx_cli.game.view import View
-from sphinx_cli.kit import load_board
-from sphinx_cli.opponents.heuristics import routes_of
-from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.kit.game import BoardChoice, board_of_choice
 
-Floats: TypeAlias = NDArray[np.float32]
-Flags: TypeAlias = NDArray[np.bool_]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Floats: TypeAlias = "NDArray[np.float32]"
+Flags: TypeAlias = "NDArray[np.bool_]"
 
 
 class CEncoding(Structure):
@@ -33,22 +33,19 @@ class CEncoding(Structure):
     )
 
 
-_observe = opponents_function(
-    "sphinx_observe", None, POINTER(CEncoding), StatePointer, c_int, c_char_p, c_void_p
-)
-_progress = opponents_function("sphinx_progress", c_float, c_void_p, StatePointer, c_int)
+_observe = rules_function("sphinx_observe", None, POINTER(CEncoding), StatePointer, c_int, c_char_p, c_void_p)
 
 
-def action_words(board: Board | None = None) -> tuple[Action, ...]:
+def action_words(board: BoardChoice = None) -> tuple[Action, ...]:
     """Return every action that can occur on a board, by index. By default it is the classic board."""
-    return tuple(action_indexes(board or load_board()))
+    return tuple(action_indexes(board_of_choice(board)))
 
 
-def observation_fields(board: Board | None = None, players: int = 2) -> dict[str, slice]:
+def observation_fields(board: BoardChoice = None, players: int = 2) -> dict[str, slice]:
     """Return where each field lies in an observation, in the order that c/observation.c writes them."""
-    board = board or load_board()
+    board = board_of_choice(board)
     by_slot_and_colour = len(SLOTS) * len(COLOURS)
-    sizes = {"phase": 5, "square": board.gate + 1, "dice": len(_die_numbers(board))}
+    sizes = {"phase": 5, "square": board.gate + 1, "dice": len(die_numbers(board))}
     sizes |= {"snakes": 1, "peeked": 1, "walk": 2, "round": 1}
     sizes |= {"known": by_slot_and_colour, "guessed": by_slot_and_colour}
     for_each_seat = {
@@ -69,6 +66,8 @@ def encode(view: View) -> tuple[Floats, Flags]:
 
     The mask is all False unless it is this seat's turn.
     """
+    import numpy as np  # it would double the start-up time of every other bot
+
     board, state = view.board, c_state(view)
     c_arrangements(view.wrong_guesses)  # checks them
     guessed = bytearray(len(SLOTS))
@@ -76,7 +75,7 @@ def encode(view: View) -> tuple[Floats, Flags]:
         for slot, colour in zip(slots, colours, strict=True):
             guessed[slot] |= COLOUR_BIT[colour]
     observation = np.empty(feature_count(board, view.players), np.float32)
-    _observe(c_encoding(board), state, _seat_index(view), bytes(guessed), observation.ctypes.data)
+    _observe(c_encoding(board), state, seat_index(view), bytes(guessed), observation.ctypes.data)
     indexes = action_indexes(board)
     mask = np.zeros(len(indexes), np.bool_)
     if view.turn == view.seat:
@@ -84,15 +83,10 @@ def encode(view: View) -> tuple[Floats, Flags]:
     return observation, mask
 
 
-def progress(view: View) -> float:
-    """Return how much of the way to a win the seat has covered: 0 at the start, and about 1 at the end."""
-    return float(_progress(routes_of(view.board), c_state(view), _seat_index(view)))
-
-
 @lru_cache(maxsize=8)
 def action_indexes(board: Board) -> dict[Action, int]:
     """Return the index of each action. The result is shared, and must not be changed."""
-    numbers = _die_numbers(board)
+    numbers = die_numbers(board)
     words = [
         *(f"move:{sign}{die}" for die in numbers for sign in "+-"),
         *(f"enter:{die}" for die in numbers),
@@ -114,18 +108,20 @@ def feature_count(board: Board, players: int) -> int:
 @lru_cache(maxsize=8)
 def c_encoding(board: Board) -> CEncoding:
     """Return what the encoder must know of a board. The result is shared, and must not be changed."""
-    numbers = _die_numbers(board)
+    numbers = die_numbers(board)
     encoding = CEncoding(c_board(board).gate, len(numbers), numbers[-1])
     for index, die in enumerate(numbers):
         encoding.die_index[die] = index
     return encoding
 
 
-def _die_numbers(board: Board) -> list[int]:
+def die_numbers(board: Board) -> list[int]:
+    """Return every number that a die can show, ascending."""
     return sorted({*range(1, 7), *(face for face in board.special_die if face != SNAKES)})
 
 
-def _seat_index(view: View) -> int:
+def seat_index(view: View) -> int:
+    """Return the view's seat as C counts it. Raises ValueError if there is no such seat."""
     if not 1 <= view.seat <= view.players:
         raise ValueError(f"the view's seat must be from 1 to {view.players}, not {view.seat!r}")
     return view.seat - 1

@@ -72,8 +72,3 @@ void sphinx_observe(const sphinx_encoding *encoding, const sphinx_state *restric
         write_seat(encoding, state, other, seats + SEAT_FIELDS * place);
     }
 }
-
-float sphinx_progress(const sphinx_routes *routes, const sphinx_state *state, int seat) {
-    if (state->at[seat] == SPHINX_NONE) return 0;
-    return (float)(1 - sphinx_steps_left(routes, state, seat) / sphinx_steps_at_start(routes));
-}

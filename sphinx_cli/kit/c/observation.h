@@ -3,7 +3,7 @@
 #ifndef SPHINX_OBSERVATION_H
 #define SPHINX_OBSERVATION_H
 
-#include "opponents.h"
+#include "sphinx.h"
 
 /* What the numbers depend on besides the position. */
 typedef struct {
@@ -17,8 +17,5 @@ typedef struct {
  * by slot, the set of colours that wrong guesses have named for the sphinx that is there now. */
 SPHINX_API void sphinx_observe(const sphinx_encoding *encoding, const sphinx_state *state, int seat,
                                const uint8_t *guessed, float *observation);
-
-/* Returns how much of the way to a win a seat has covered: 0 at the start, and about 1 at the end. */
-SPHINX_API float sphinx_progress(const sphinx_routes *routes, const sphinx_state *state, int seat);
 
 #endif
