@@ -53,5 +53,5 @@ def pytest_terminal_summary(terminalreporter, config):
     if config.getoption("suite") == "light":
         names = ", ".join(file.stem.removeprefix("test_") for file in heavy_files())
         terminalreporter.write_line(
-            f"Left out: {names}; and the slow tests that other files mark as heavy. `make test-all` runs them."
+            f"Left out: {names}; and other files' slow tests. `make test-all` runs them."
         )
