@@ -113,6 +113,14 @@ class Settings:
         return entrant.clock or self.clock
 
 
+@frozen(kw_only=True)
+class Opening:
+    """How a game of `sphinx play --from` begins, in place of the empty board and the seed's first dice."""
+
+    position: str | None = None  # a position line; None if the game is logged from its first roll
+    turns: int = 0  # how many turns have dice that were given, and not rolled
+
+
 @frozen(kw_only=True, slots=False)
 class Run:
     """The description of a run. With the same deterministic bots, it always gives the same games."""
@@ -130,6 +138,7 @@ class Run:
     hidden: tuple[str, ...] = ()  # paths that no confined bot may see, such as the tournament file
     notes: tuple[str, ...] = ()  # public sentences that belong beside the results
     pairings: Pairings | None = None  # if given, these are played in place of a round-robin
+    opening: Opening | None = None  # only in a run of the kind `play`
 
     @cached_property
     def board(self) -> Board:

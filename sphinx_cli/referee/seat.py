@@ -33,8 +33,11 @@ class Seat(Protocol):
     def begin(self, state: State, seat: int, bot_seed: int, deal: int) -> None:
         """Get ready for a game, or raise Fault."""
 
-    def ask(self, state: State) -> Play:
-        """Return a choice from `state.legal`, as `(action, microseconds, clock shown)`, or raise Fault."""
+    def ask(self, state: State) -> Play | None:
+        """Return a choice from `state.legal`, as `(action, microseconds, clock shown)`, or raise Fault.
+
+        None stops the table until it is told to play on, as when a person has yet to answer.
+        """
 
     def end(self, state: State) -> list[Remark]:
         """Learn how the game ended, and return remarks to log. Seats that forfeited are told too."""

@@ -33,7 +33,13 @@ class Table:
         self.turns, self.forfeits = turns, forfeits
 
     def play(self) -> GameRecord:
-        """Play the game to its end, and return its record."""
+        """Play the game to its end, and return its record. Every seat must answer when it is asked."""
+        record = self.play_on()
+        assert record
+        return record
+
+    def play_on(self) -> GameRecord | None:
+        """Play until the game ends, and return its record; or until a seat has no answer yet."""
         state, seats, turns, roll_for = self.state, self._seats, self.turns, self._deal.roll
         board = state.board
         self._begin()
@@ -48,7 +54,9 @@ class Table:
             ask = seats[seat - 1].ask
             try:
                 while legal := state.legal:
-                    play: Play = ask(state) if len(legal) > 1 else legal
+                    play: Play | None = ask(state) if len(legal) > 1 else legal
+                    if play is None:
+                        return None
                     plays.append(play)
                     state.apply(play[0])
             except Fault as fault:
