@@ -1,4 +1,4 @@
-"""Master as an adviser: the chance to win after each action, from what one seat knows."""
+"""Master as an adviser: the expected points after each action, from what one seat knows."""
 
 from ctypes import POINTER, c_float, c_int, c_int16, c_void_p
 from functools import lru_cache
@@ -19,6 +19,8 @@ from sphinx_cli.opponents.master.model import Model, model_of
 from sphinx_cli.opponents.master.player import Player, require_question
 from sphinx_cli.opponents.master.settings import settings_of
 
+# Raise it when the C gives other values, as stored analyses are then out of date.
+_JUDGE_VERSION: Final = 2
 _MOST_LINES: Final = 64
 
 _review = opponents_function("master_review", None, c_void_p, StatePointer)
@@ -34,7 +36,7 @@ class Line(NamedTuple):
     """A way to go on. It ends with the turn, a guess, or a look that shows something new."""
 
     actions: tuple[Action, ...]
-    chance: float  # to win, from 0 to 1
+    chance: float  # the seat's expected points: its chance to win, plus its share of a draw
 
 
 class TurnTooLarge(InputError):
@@ -88,8 +90,8 @@ def best_lines(view: View, count: int) -> list[Line]:
 
 
 def network_version(board: Board) -> str:
-    """Return a text that changes whenever the weights behind the advice do."""
-    return model_of(board).version
+    """Return a text that changes whenever the advice does."""
+    return f"{_JUDGE_VERSION}-{model_of(board).version}"
 
 
 @lru_cache(maxsize=64)

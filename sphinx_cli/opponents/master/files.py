@@ -50,17 +50,18 @@ def network_name(board: Board, file_format: int = 2) -> str:
 
 def find_solution(board: Board) -> Path | None:
     """Return the file of a board's solution, shipped or cached, if there is one."""
-    return _first_readable([folder / solution_name(board) for folder in (SHIPPED, _cache_folder())])
+    return _first_readable([folder / solution_name(board) for folder in (SHIPPED, cache_folder())])
+
+
+def own_networks(board: Board) -> list[Path]:
+    """Return each place where master looks for a network that the user has trained on a board."""
+    return [cache_folder() / network_name(board, number) for number in (2, 1)]
 
 
 def find_network(board: Board) -> Path | None:
     """Return the file of a network for this very board, if there is one. The user's own comes first."""
-    folders = (_cache_folder(), SHIPPED)
+    folders = (cache_folder(), SHIPPED)
     return _first_readable([folder / network_name(board, number) for number in (2, 1) for folder in folders])
-
-
-def _cache_folder() -> Path:
-    return user_folders.cache_folder() / "master"
 
 
 def _first_readable(paths: list[Path]) -> Path | None:

@@ -68,12 +68,18 @@ def _model_with(solution: Solution, own_network: Path | None, portable: bool = F
 
 
 @lru_cache(maxsize=2)
-def model_of(board: Board) -> Model:
-    """Return master's model of a board, which is solved first if need be. Raises BoardTooLarge."""
+def solution_of(board: Board) -> Solution:
+    """Return the solution of a board, which is solved first if need be. Raises BoardTooLarge."""
     solution = solution_unasked(board)
     if solution is None:
         raise BoardTooLarge(
             "this board is too large for master to solve unasked. "
             "With much time and memory, `sphinx prepare --board FILE` can."
         )
-    return best_model(solution)
+    return solution
+
+
+@lru_cache(maxsize=2)
+def model_of(board: Board) -> Model:
+    """Return master's model of a board. Raises as `solution_of` and `best_model` do."""
+    return best_model(solution_of(board))

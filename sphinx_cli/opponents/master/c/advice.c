@@ -7,25 +7,12 @@ enum { ADVICE_LIMIT = 400000 };
 void master_review(master_player *player, const sphinx_state *state) {
     if (!state) state = &player->followed;
     player_enter_turn(player, state);
-    sphinx_action legal[SPHINX_MAX_LEGAL];
-    if (player->is_reviewed || sphinx_legal(&player->model->solution->board, state, legal) < 2) return;
-    player->is_reviewed = true;
-    player->plan_length = player->plan_played = 0;
-    player->corrections = (search_corrections){0};
     player_look_ahead(player, state);
 }
 
-static search_choice best_corrected(const master_player *player) {
-    search_choice best = {.value = SEARCH_NEVER};
-    search_ranked(player->search, BY_NETWORK, true, &player->corrections, &best, 1);
-    return best;
-}
-
-static bool search_fully(const master_player *player, const sphinx_state *state,
-                         const master_belief *belief) {
-    if (!search_start(player->search, player->model, state, belief, ADVICE_LIMIT)) return false;
-    search_by_network(player->search, 0, player->settings.haste, false);
-    return true;
+static bool search_fully(const master_player *player, const sphinx_state *state, const master_belief *belief,
+                         const seen_turn *turn) {
+    return player_search(player, state, belief, turn, ADVICE_LIMIT);
 }
 
 /* Writes a choice's path, with the best guess if it ends at the gate, and returns its length. */
@@ -42,21 +29,26 @@ static int write_line(master_search *search, search_choice choice, const master_
 
 static bool value_guess(master_player *player, const sphinx_state *state, const master_belief *belief,
                         sphinx_action guess, float *value) {
-    if (!search_fully(player, state, belief)) return false;
+    if (!search_fully(player, state, belief, &player->turn)) return false;
+    /* The one leaf is the best guess. Every guess leads to the same if it is wrong. */
+    const float *row = search_row(player->search, BY_NETWORK, 0);
+    float best = search_chance_of_guess(player->search, 0, 0);
+    float wrong = best < 0.99f ? (row[0] - best) / (1 - best) : row[player->search->outlooks.count - 1];
     float right = belief_in_guess(belief, player->search->outlooks.tables, guess);
-    *value =
-        right + (1 - right) * search_row(player->search, BY_NETWORK, 0)[player->search->outlooks.count - 1];
+    *value = right + (1 - right) * wrong;
     return true;
 }
 
 static bool value_look(master_player *player, const sphinx_state *after, const master_belief *belief,
                        int slot, float *value) {
+    seen_turn turn = player->turn;
+    turn.slot = slot_across_swap(slot, turn.swap);
     *value = 0;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
         master_belief seen = *belief;
         float chance = belief_see(&seen, &player->model->solution->knowledge, slot, colour);
         if (!seen.count) continue;
-        if (!search_fully(player, after, &seen)) return false;
+        if (!search_fully(player, after, &seen, &turn)) return false;
         *value += chance * search_best(player->search, BY_NETWORK).value;
     }
     return true;
@@ -67,8 +59,8 @@ static bool value_look(master_player *player, const sphinx_state *after, const m
 static bool keep_below_looking(master_player *player, const sphinx_state *state, const master_belief *belief,
                                float *value) {
     const float tie_break = 1e-5f;
-    if (!search_fully(player, state, belief)) return false;
-    float looking = best_corrected(player).value;
+    if (!search_fully(player, state, belief, &player->turn)) return false;
+    float looking = search_best(player->search, BY_NETWORK).value;
     if (*value > looking) *value = looking - tie_break;
     return true;
 }
@@ -87,11 +79,11 @@ int master_line_after(master_player *player, const sphinx_state *state, sphinx_a
         if (!value_guess(player, state, &belief, action, &value)) return SPHINX_NONE;
     } else if (kind == SPHINX_PEEK && !(with_deduction(state->looked[state->seat]) >> offset & 1)) {
         if (!value_look(player, &after, &belief, offset, &value)) return SPHINX_NONE;
-        value = search_corrected(&player->corrections, value);
     } else {
-        if (kind == SPHINX_SWAP) belief_swap(&belief, &solution->knowledge, offset);
-        if (!search_fully(player, &after, &belief)) return SPHINX_NONE;
-        search_choice best = best_corrected(player);
+        seen_turn turn = player->turn;
+        if (kind == SPHINX_SWAP) belief_swap(&belief, &solution->knowledge, turn.swap = offset);
+        if (!search_fully(player, &after, &belief, &turn)) return SPHINX_NONE;
+        search_choice best = search_best(player->search, BY_NETWORK);
         value = best.value;
         length += write_line(player->search, best, &belief, path + 1);
         if (state->phase == SPHINX_PHASE_PEEK && !keep_below_looking(player, state, &belief, &value))
@@ -106,10 +98,10 @@ int master_best_lines(master_player *player, const sphinx_state *state, int coun
                       float *chances) {
     master_belief belief;
     if (count < 1 || count > MASTER_MOST_LINES || !player_believe(player, state, &belief) ||
-        !search_fully(player, state, &belief))
+        !search_fully(player, state, &belief, &player->turn))
         return SPHINX_NONE;
     search_choice choices[MASTER_MOST_LINES];
-    count = search_ranked(player->search, BY_NETWORK, false, &player->corrections, choices, count);
+    count = search_ranked(player->search, BY_NETWORK, false, choices, count);
     for (int i = 0; i < count; i++, paths += SPHINX_MAX_PATH) {
         paths[write_line(player->search, choices[i], &belief, paths)] = SPHINX_NONE;
         chances[i] = as_chance(choices[i].value);

@@ -27,6 +27,12 @@ float belief_normalise(master_belief *belief) {
     return (float)total;
 }
 
+int belief_draw(const master_belief *belief, double random) {
+    int i = 0;
+    while (i < belief->count - 1 && (random -= belief->chances[i]) > 0) i++;
+    return belief->arrangements[i];
+}
+
 float belief_see(master_belief *belief, const master_knowledge *tables, int slot, int colour) {
     int kept = 0;
     for (int i = 0; i < belief->count; i++) {

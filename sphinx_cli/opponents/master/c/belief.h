@@ -19,6 +19,9 @@ void belief_from_looks(master_belief *belief, const master_knowledge *tables, co
 /* Scales the chances so that they add up to 1, and returns their sum before. */
 float belief_normalise(master_belief *belief);
 
+/* Returns an arrangement, with its chance if `random` is uniform from 0 to 1. */
+int belief_draw(const master_belief *belief, double random);
+
 /* Keeps the arrangements with a colour in a slot, and returns the chance that they had. */
 float belief_see(master_belief *belief, const master_knowledge *tables, int slot, int colour);
 

@@ -49,17 +49,26 @@ static sphinx_state with_one_die(const sphinx_board *board, const sphinx_state *
     return *state;
 }
 
+bool player_search(const master_player *player, const sphinx_state *state, const master_belief *belief,
+                   const seen_turn *turn, int limit) {
+    if (!search_start(player->search, player->model, state, belief, limit)) return false;
+    search_by_network(player->search, player->settings.margin, player->settings.haste, false);
+    corrections_apply(&player->corrections, player->search, turn);
+    return true;
+}
+
 /* Plans by a search of `state`. Returns false if it is too large. */
 static bool plan_by_search(master_player *player, const sphinx_state *state, const master_belief *belief,
                            bool wants_chance) {
     master_search *search = player->search;
     const master_settings *settings = &player->settings;
-    if (!search_start(search, player->model, state, belief, settings->limit)) return false;
     int table = settings->races ? BY_TURNS : BY_NETWORK;
     if (!settings->races || wants_chance) {
-        search_by_network(search, settings->margin, settings->haste, false);
+        if (!player_search(player, state, belief, &player->turn, settings->limit)) return false;
         if (settings->races || settings->misjudging > 0)
             player->plan_chance = as_chance(search_best(search, BY_NETWORK).value);
+    } else if (!search_start(search, player->model, state, belief, settings->limit)) {
+        return false;
     }
     if (settings->races) search_by_turns(search);
     if (settings->misjudging > 0) misjudge(player, state, table);

@@ -11,8 +11,8 @@ static const float SWAP_STRICTNESS = 2;
 static const float UNSURE_GUESS = -1000, NO_BAR = 1e9f, WIDEST_MARGIN = 4;
 enum { FEW_LEAVES = 12, LEAVES_PER_BATCH = 16 };
 
-/* Returns the chance of the best guess that an end's cards allow. */
-static float chance_of_guess(master_search *search, int end, int outlook) {
+float search_chance_of_guess(master_search *search, int end, int outlook) {
+    if (!search_at_gate(search, end)) return 0;
     const guard_belief *guards = outlook_guards(&search->outlooks, outlook);
     unsigned hand = search_end(search, end)->hands[search->root.seat];
     float best = 0;
@@ -28,7 +28,7 @@ static float chance_of_guess(master_search *search, int end, int outlook) {
 static void fill_guesses(master_search *search, int table, int end, float win) {
     float *row = search_row(search, table, end), wrong = row[search->outlooks.count - 1];
     for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++) {
-        float right = chance_of_guess(search, end, outlook);
+        float right = search_chance_of_guess(search, end, outlook);
         row[outlook] = right * win + (1 - right) * wrong;
     }
 }
@@ -109,7 +109,8 @@ static void estimate_leads(master_search *search) {
         }
         if (search_at_gate(search, end)) {
             for (int outlook = 0; outlook < count; outlook++)
-                row[outlook] = chance_of_guess(search, end, outlook) == 1 ? turns[outlook] + 1 : UNSURE_GUESS;
+                row[outlook] =
+                    search_chance_of_guess(search, end, outlook) == 1 ? turns[outlook] + 1 : UNSURE_GUESS;
         } else {
             look_up_row(search, end, MASTER_HINDERED, -1, row);
             for (int outlook = 0; outlook < count; outlook++) row[outlook] += turns[outlook];
@@ -234,6 +235,7 @@ static bool choose_leaves(master_search *search, float margin) {
 typedef struct {
     master_search *search;
     float haste;
+    bool nears_limit;
     int last_table, feature_count;
     int count;
     int ends[LEAVES_PER_BATCH], outlooks[LEAVES_PER_BATCH];
@@ -244,6 +246,14 @@ typedef struct {
 static float log_odds_by_lead(const master_input *input) {
     float own = input->features[MASTER_HINDERED], its = input->features[MASTER_CHANNELS + MASTER_HINDERED];
     return 2.2f * (its - own - 0.6f) / sqrtf(its + own);
+}
+
+static float points_before_limit(const master_search *search, const master_input *inputs, float chance) {
+    master_prospects prospects[SPHINX_MAX_SEATS];
+    for (int i = 0; i < search->opponent_count; i++)
+        memcpy(&prospects[i], inputs[i].features + MASTER_CHANNELS, sizeof *prospects);
+    memcpy(&prospects[search->opponent_count], inputs[0].features, sizeof *prospects);
+    return search_points_before_limit(search, prospects, chance);
 }
 
 static void value_batch(leaf_batch *batch) {
@@ -262,8 +272,10 @@ static void value_batch(leaf_batch *batch) {
             for (int i = leaf * opponents; i < (leaf + 1) * opponents; i++)
                 odds_against += portable_exp(-log_odds[i]);
             int end = batch->ends[leaf], outlook = batch->outlooks[leaf];
-            float turns = own_channel(search, end, outlook, MASTER_TURNS);
-            search_row(search, table, end)[outlook] = 1 / (1 + odds_against) - batch->haste * turns;
+            float value = 1 / (1 + odds_against), turns = own_channel(search, end, outlook, MASTER_TURNS);
+            if (batch->nears_limit)
+                value = points_before_limit(search, &batch->inputs[leaf * opponents], value);
+            search_row(search, table, end)[outlook] = value - batch->haste * turns;
         }
     }
     batch->count = 0;
@@ -288,7 +300,9 @@ void search_by_network(master_search *search, float margin, float haste, bool ea
     const master_outlooks *outlooks = &search->outlooks;
     leaf_batch batch;
     batch.search = search;
-    batch.haste = haste;
+    /* After the seat's last turn there is nothing to hurry for. */
+    batch.haste = search->root.round < search->root.rounds ? haste : 0;
+    batch.nears_limit = search_nears_round_limit(search);
     batch.count = 0;
     batch.last_table = earlier ? BY_EARLIER_NETWORK : BY_NETWORK;
     batch.feature_count = features_needed(search->model->network, features_needed(search->model->earlier, 0));

@@ -109,6 +109,23 @@ master_style evidence_draw_style(const master_evidence *evidence, int arrangemen
                           STYLE[style].table == BLIND ? BY_TURNS : STYLE[style].table};
 }
 
+static int kind_of_style(int style) {
+    if (STYLE[style].table == BLIND) return STYLE_BLIND;
+    bool is_careless = STYLE[style].whim >= 0.03f;
+    if (STYLE[style].table == BY_TURNS) return is_careless ? STYLE_CARELESS_RACER : STYLE_RACER;
+    return is_careless ? STYLE_CARELESS_MASTER : STYLE_MASTER;
+}
+
+void evidence_style_shares(const master_evidence *evidence, const master_belief *possible, float *shares) {
+    float odds[STYLES] = {0}, total = 0;
+    for (int i = 0; i < possible->count; i++)
+        for (int style = 0; style < STYLES; style++)
+            odds[style] += evidence->odds[possible->arrangements[i]][style];
+    for (int style = 0; style < STYLES; style++) total += odds[style];
+    memset(shares, 0, STYLE_KINDS * sizeof *shares);
+    for (int style = 0; style < STYLES; style++) shares[kind_of_style(style)] += odds[style] / total;
+}
+
 void evidence_apply(const master_evidence *evidence, master_belief *belief) {
     for (int i = 0; i < belief->count; i++)
         belief->chances[i] *= total_odds(evidence, belief->arrangements[i]);

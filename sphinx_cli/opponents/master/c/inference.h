@@ -14,14 +14,6 @@
 
 enum { STYLES = 16 };
 
-/* An opponent's turn, as everybody saw it. */
-typedef struct {
-    sphinx_state start; /* just after the roll */
-    sphinx_state end;   /* after the moves, or at the gate before the guess */
-    int slot;           /* the slot of a look that showed it something new, as at the start; or SPHINX_NONE */
-    int swap;           /* the offset of a swap before the end, or SPHINX_NONE */
-} seen_turn;
-
 /* How well each style and arrangement explain one opponent's play. The largest is 1. */
 typedef struct {
     float odds[SPHINX_ARRANGEMENTS][STYLES];
@@ -60,6 +52,11 @@ typedef struct {
 /* Returns a style, with the chance that the evidence gives it under an arrangement. `random` is from 0 to 1.
  */
 master_style evidence_draw_style(const master_evidence *evidence, int arrangement, double random);
+
+enum { STYLE_BLIND, STYLE_RACER, STYLE_CARELESS_RACER, STYLE_CARELESS_MASTER, STYLE_MASTER, STYLE_KINDS };
+
+/* Writes the chance of each of those kinds of style, if the arrangement is one of `possible`. */
+void evidence_style_shares(const master_evidence *evidence, const master_belief *possible, float *shares);
 
 /* Multiplies a belief by the evidence. */
 void evidence_apply(const master_evidence *evidence, master_belief *belief);

@@ -45,6 +45,11 @@ static inline int after_swap(const master_knowledge *tables, int arrangement, in
     return swap == SPHINX_NONE ? arrangement : tables->swapped[swap][arrangement];
 }
 
+/* Returns where a swap, which may be SPHINX_NONE, takes a slot's sphinx, or where it took it from. */
+static inline int slot_across_swap(int slot, int swap) {
+    return swap == SPHINX_NONE ? slot : set_first(swapped_slots(1u << slot, swap));
+}
+
 /* Returns whether the guards can be a set of colours, given a knowledge. */
 static inline bool guards_fit(const master_knowledge *tables, int knowledge, unsigned guard_set) {
     return !(tables->guards[knowledge] & ~guard_set) && !(tables->edges[knowledge] & guard_set);

@@ -17,13 +17,16 @@ enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 24 };
 enum { WORK_PER_LIMIT = 6 };
 static const float CLOSE_ERRORS = 2; /* a candidate is at most this many such errors behind the best */
 
+/* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
+static const double RARE = 0.15;
+static const float TIE_BREAK = 1e-5f;
+
 static void add_candidate(master_lookahead *lookahead, search_choice choice) {
     master_search *search = lookahead->player->search;
     const master_look *look = &search->outlooks.looks[choice.look];
     candidate *added = &lookahead->candidates[lookahead->count++];
     added->value = choice.value;
     added->slot = look->slot;
-    added->length = search_path(search, choice, added->path);
     for (int sighting = look->first_sighting; sighting < look->first_sighting + look->sighting_count;
          sighting++) {
         search_choice leaf =
@@ -31,22 +34,45 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
         int colour = choice.look ? search->outlooks.sightings[sighting].colour : 0;
         added->ends[colour] = *search_end(search, leaf.end);
         added->swaps[colour] = leaf.swap;
+        added->leaves[colour] =
+            (candidate_leaf){corrections_name(search, &lookahead->player->turn, leaf.end, leaf.outlook),
+                             search->outlooks.sightings[sighting].chance, leaf.value,
+                             search_chance_of_guess(search, leaf.end, leaf.outlook)};
     }
 }
 
+/* Returns whether a lookahead is due, and if so leaves the whole turn in the search. */
+static bool is_due(master_player *player, const sphinx_state *state) {
+    player_enter_turn(player, state);
+    sphinx_action legal[SPHINX_MAX_LEGAL];
+    if (!player->settings.samples || player->is_reviewed ||
+        sphinx_legal(&player->model->solution->board, state, legal) < 2)
+        return false;
+    player->is_reviewed = true;
+    /* A plan from a forced action of this turn may hold, but its search is gone. */
+    player->plan_length = player->plan_played = 0;
+    if (!player_plan(player, state, true) || !player->plan_is_open) return false;
+    const master_search *search = player->search;
+    bool ends_game = state->round == state->rounds && search->opponents[0] < state->seat;
+    return search->opponent_count && !ends_game;
+}
+
 master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state) {
-    if (!player->settings.samples || !player_plan(player, state, true) || !player->plan_is_open) return NULL;
-    if (!player->search->opponent_count) return NULL;
+    if (!is_due(player, state)) return NULL;
     float error = search_network_error(player->search);
     int most_samples =
         (int)((float)player->settings.samples * error / SEARCH_LATE_ERROR) / player->search->opponent_count;
     if (most_samples < LEAST_SAMPLES) return NULL;
+    /* The samples are weighed against the network's own values, and not those of an earlier lookahead. */
+    if (player->corrections.count)
+        search_by_network(player->search, player->settings.margin, player->settings.haste, false);
     /* Choices of equal value differ in nothing that matters, so more are ranked than will be kept. */
     search_choice choices[4 * MOST_CANDIDATES];
-    int count = search_ranked(player->search, BY_NETWORK, true, NULL, choices, 4 * MOST_CANDIDATES);
+    int count = search_ranked(player->search, BY_NETWORK, true, choices, 4 * MOST_CANDIDATES);
     master_lookahead *lookahead = choices[0].value < 1 ? calloc(1, sizeof *lookahead) : NULL;
     if (!lookahead) return NULL;
     lookahead->player = player;
+    lookahead->promised = player->plan_chance;
     lookahead->network_error = error;
     lookahead->most_samples = most_samples;
     lookahead->work_left =
@@ -72,9 +98,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
 static float estimate_lead(const master_lookahead *lookahead, const candidate *tried, float *error) {
     double count = lookahead->sample_count, by_network = tried->value - lookahead->candidates[0].value;
     double by_samples = tried->total / count;
-    /* A rare large difference may not have come up yet, so one is assumed. */
-    const double rare = 0.15;
-    double noise = (tried->total_squares - count * by_samples * by_samples + rare * rare) / (count * count);
+    double noise = (tried->total_squares - count * by_samples * by_samples + RARE * RARE) / (count * count);
     double doubt = lookahead->network_error * lookahead->network_error, trust = doubt / (doubt + noise);
     *error = (float)sqrt(trust * noise);
     return (float)(by_network + trust * (by_samples - by_network));
@@ -116,6 +140,8 @@ bool master_lookahead_sample(master_lookahead *lookahead) {
         values[i] = lookahead_play_sample(lookahead, &lookahead->candidates[i]);
         if (isnan(values[i])) return false;
     }
+    lookahead->total += values[0];
+    lookahead->total_squares += values[0] * values[0];
     for (int i = 1; i < lookahead->count; i++) {
         lookahead->candidates[i].total += values[i] - values[0];
         lookahead->candidates[i].total_squares += (values[i] - values[0]) * (values[i] - values[0]);
@@ -124,25 +150,71 @@ bool master_lookahead_sample(master_lookahead *lookahead) {
     return lookahead->sample_count % SAMPLES_PER_CHECK || drop_candidates(lookahead);
 }
 
-/* The best choice keeps the value of the network's best, as that is the chance that comes true. */
-static void write_corrections(const master_lookahead *lookahead, float best_lead,
-                              search_corrections *corrections) {
-    *corrections = (search_corrections){.count = lookahead->sample_count ? lookahead->count : 0,
-                                        .other_change = -best_lead};
-    for (int i = 0; i < corrections->count; i++) {
-        const candidate *tried = &lookahead->candidates[i];
-        float error, behind = fmaxf(best_lead - estimate_lead(lookahead, tried, &error), 0);
-        corrections->values[i] = tried->value;
-        corrections->changes[i] = lookahead->candidates[0].value - behind - tried->value;
+/* Returns the value of the best candidate, which has this lead over the first. */
+static float estimate_value(const master_lookahead *lookahead, const candidate *best, float lead) {
+    /* A look was valued as the mean of its outcomes, so after it the samples only rank the ways on. */
+    if (lookahead->player->has_learnt) return lookahead->promised;
+    double count = lookahead->sample_count, mean = lookahead->total / count;
+    double noise = (lookahead->total_squares - count * mean * mean + RARE * RARE) / (count * count);
+    double doubt = lookahead->network_error * lookahead->network_error;
+    return (float)(best->value + doubt / (doubt + noise) * (mean + lead - best->value));
+}
+
+/* Corrects the leaves of a candidate that no better one shares, so that its value becomes `wanted`. */
+static void correct_candidate(const candidate *tried, float wanted, master_corrections *corrections) {
+    const float most_share = 0.95f; /* so that no sample makes an open game certain */
+    float now = 0, room_up = 0, room_down = 0;
+    bool is_free[SPHINX_COLOURS];
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
+        const candidate_leaf *leaf = &tried->leaves[colour];
+        int place = corrections_find(corrections, &leaf->name);
+        now += leaf->chance * (place == SPHINX_NONE ? leaf->value : corrections->values[place]);
+        if (!(is_free[colour] = leaf->chance > 0 && place == SPHINX_NONE)) continue;
+        room_up += leaf->chance * (1 - leaf->value);
+        room_down += leaf->chance * (leaf->value - leaf->certain);
+    }
+    float room = wanted > now ? room_up : room_down;
+    float share = room > 0 ? fminf(fabsf(wanted - now) / room, most_share) : 0;
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
+        const candidate_leaf *leaf = &tried->leaves[colour];
+        if (!is_free[colour]) continue;
+        corrections->leaves[corrections->count] = leaf->name;
+        corrections->values[corrections->count++] =
+            leaf->value + share * ((wanted > now ? 1 : leaf->certain) - leaf->value);
     }
 }
 
+static void write_corrections(const master_lookahead *lookahead, master_corrections *corrections) {
+    float best_lead, error, behind[MOST_CANDIDATES];
+    int best = best_candidate(lookahead, &best_lead);
+    float value = estimate_value(lookahead, &lookahead->candidates[best], best_lead);
+    for (int i = 0; i < lookahead->count; i++) {
+        float lead = estimate_lead(lookahead, &lookahead->candidates[i], &error);
+        behind[i] = i == best ? 0 : fmaxf(best_lead - lead, TIE_BREAK);
+    }
+    corrections->count = 0;
+    for (int done = 0; done < lookahead->count; done++) {
+        int next = 0;
+        for (int i = 1; i < lookahead->count; i++)
+            if (behind[i] < behind[next]) next = i;
+        correct_candidate(&lookahead->candidates[next], value - behind[next], corrections);
+        behind[next] = INFINITY;
+    }
+    /* A leaf that was not tried is like those that were, and must not overtake them. */
+    const candidate *first = &lookahead->candidates[0];
+    float doubtful = 0;
+    for (const candidate_leaf *leaf = first->leaves; leaf < first->leaves + SPHINX_COLOURS; leaf++)
+        doubtful += leaf->chance * (leaf->value - leaf->certain);
+    float excess = first->value - value + TIE_BREAK;
+    corrections->discount = excess > 0 && doubtful > 0 ? fminf(excess / doubtful, 1) : 0;
+}
+
 void master_lookahead_finish(master_lookahead *lookahead) {
-    float lead;
-    const candidate *best = &lookahead->candidates[best_candidate(lookahead, &lead)];
-    write_corrections(lookahead, lead, &lookahead->player->corrections);
-    memcpy(lookahead->player->plan, best->path, (size_t)best->length * sizeof *best->path);
-    lookahead->player->plan_length = best->length;
+    master_player *player = lookahead->player;
+    if (lookahead->sample_count) {
+        write_corrections(lookahead, &player->corrections);
+        player->plan_length = 0;
+    }
     free(lookahead);
 }
 

@@ -4,15 +4,21 @@
 
 #include "player.h"
 
-enum { MOST_CANDIDATES = MOST_CORRECTIONS };
 enum { READERS = 2 }; /* an opponent may infer from racers, or from networks too */
 
+/* A candidate's best way on after one colour. */
 typedef struct {
-    sphinx_action path[SPHINX_MAX_PATH];
-    int length;
+    leaf_name name;
+    float chance;  /* of the colour, which may be 0 */
+    float value;   /* the network's */
+    float certain; /* the part of that value that is the chance of a right guess */
+} candidate_leaf;
+
+typedef struct {
     int slot;                          /* of its look, or SPHINX_NONE */
     sphinx_state ends[SPHINX_COLOURS]; /* by the colour seen; without a look, only the first */
     int swaps[SPHINX_COLOURS];
+    candidate_leaf leaves[SPHINX_COLOURS];
     float given_away[SPHINX_COLOURS][READERS][SPHINX_ARRANGEMENTS]; /* worked out when first needed */
     bool has_given_away[SPHINX_COLOURS][READERS];
     float value;                 /* the network's */
@@ -25,6 +31,8 @@ struct master_lookahead {
     master_model earlier_model; /* the player's, with the earlier network in the place of its own */
     sphinx_state root;
     master_belief belief;
+    float promised;              /* the value that the turn had before this lookahead */
+    double total, total_squares; /* of the first candidate's samples */
     float network_error;
     float margin;      /* for the searches within a sample */
     float drop_errors; /* a candidate is dropped when it is this many of its errors behind */

@@ -29,10 +29,7 @@ static double spread(const master_lookahead *lookahead, int purpose) {
 }
 
 static int sampled_arrangement(const master_lookahead *lookahead) {
-    double left = spread(lookahead, FOR_COLOURS);
-    int i = 0;
-    while (i < lookahead->belief.count - 1 && (left -= lookahead->belief.chances[i]) > 0) i++;
-    return lookahead->belief.arrangements[i];
+    return belief_draw(&lookahead->belief, spread(lookahead, FOR_COLOURS));
 }
 
 /* Returns the colour that a candidate's look shows in the present sample, or 0 if it has no look. */
@@ -180,5 +177,5 @@ float lookahead_play_sample(master_lookahead *lookahead, candidate *tried) {
             return search_sample(lookahead, &state, &belief, BY_NETWORK, &best) ? best.value : NAN;
         if (!play_turn(lookahead, &state, tried, &belief)) return NAN;
     }
-    return state.winner == SPHINX_NONE ? 1 / (float)state.players : (float)(state.winner == player->seat);
+    return points_at_end(&state, player->seat);
 }

@@ -57,7 +57,8 @@ static void add_sightings(master_outlooks *outlooks, master_look *look, const ma
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
         if (!counts[colour]) continue;
         int sighting = outlooks->sighting_count++;
-        outlooks->sightings[sighting] = (master_sighting){slot == SPHINX_NONE ? SPHINX_NONE : colour,
+        outlooks->sightings[sighting] = (master_sighting){slot,
+                                                          slot == SPHINX_NONE ? SPHINX_NONE : colour,
                                                           (float)(chances[colour] / total),
                                                           outlooks->count,
                                                           look->swap_count,
@@ -77,7 +78,7 @@ static void add_wrong_guess(master_outlooks *outlooks, const master_belief *beli
     outlooks->members[member] = belief->arrangements[likeliest];
     outlooks->member_chances[member] = 1;
     outlooks->sightings[outlooks->sighting_count] =
-        (master_sighting){SPHINX_NONE, 1, outlooks->count, 1, member, 1};
+        (master_sighting){SPHINX_NONE, SPHINX_NONE, 1, outlooks->count, 1, member, 1};
     looked[seat] = (uint8_t)with_deduction(looked[seat] | GUARD_SLOTS);
     add_outlook(outlooks, outlooks->sighting_count, SPHINX_NONE, looked, seat);
 }

@@ -24,7 +24,7 @@ typedef struct {
 } master_look;
 
 typedef struct {
-    int colour; /* SPHINX_NONE in sighting 0 */
+    int slot, colour; /* SPHINX_NONE in sighting 0 */
     float chance;
     int first_outlook, outlook_count; /* one for each swap of its look */
     int first_member, member_count;   /* the arrangements that show this colour */

@@ -27,6 +27,17 @@ void master_player_free(master_player *player) {
     free(player);
 }
 
+void master_player_copy(master_player *to, const master_player *from) {
+    const master_player own = *to;
+    *to = *from;
+    to->model = own.model;
+    to->search = own.search;
+    to->settings = own.settings;
+    to->evidence = own.evidence;
+    to->plan_is_open = false;
+    if (to->evidence) memcpy(to->evidence, from->evidence, SPHINX_MAX_SEATS * sizeof *to->evidence);
+}
+
 void master_set_limit(master_player *player, int limit) { player->settings.limit = limit; }
 
 /* Returns the inference by which the player weighs a seat's turns. */
@@ -65,7 +76,8 @@ void player_enter_turn(master_player *player, const sphinx_state *state) {
     player->turn_is_weighed = state->seat == player->seat ? !reads_itself(player, state) : !player->evidence;
     player->possible_at_start = player->possible;
     player->plan_length = player->plan_played = 0;
-    player->is_reviewed = false;
+    player->is_reviewed = player->has_learnt = false;
+    player->corrections.count = 0;
     for (int slot = 0; state->seat == player->seat && slot < SPHINX_SLOTS; slot++)
         if (player_random(player, state, TOPIC_FORGETTING + (uint64_t)slot) < player->settings.forgetting)
             player->forgotten |= 1u << slot & state->looked[player->seat];
@@ -108,11 +120,6 @@ static void weigh_turn(master_player *player, const sphinx_state *end) {
     add_evidence(player, inference_about(player, seat), &player->turn, end, &player->evidence[seat]);
 }
 
-/* Returns where a slot's sphinx was at the start of a turn. */
-static int slot_at_start(const seen_turn *turn, int slot) {
-    return turn->swap == SPHINX_NONE ? slot : set_first(swapped_slots(1u << slot, turn->swap));
-}
-
 void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
                       float *odds) {
     if (!reads_itself(player, end)) {
@@ -122,7 +129,7 @@ void player_give_away(const master_player *player, int inference, const sphinx_s
     const master_knowledge *tables = &player->model->solution->knowledge;
     master_evidence evidence = player->evidence[player->seat];
     seen_turn turn = player->turn;
-    if (slot != SPHINX_NONE) turn.slot = slot_at_start(&turn, slot);
+    if (slot != SPHINX_NONE) turn.slot = slot_across_swap(slot, turn.swap);
     if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
     if (!player->turn_is_weighed) add_evidence(player, inference, &turn, end, &evidence);
     for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
@@ -142,12 +149,15 @@ static void observe_look(master_player *player, const sphinx_state *before, int 
     if (before->seat == player->seat) player->forgotten &= ~slots;
     if (with_deduction(before->looked[before->seat]) & slots) return;
     player->is_reviewed = false;
-    player->turn.slot = slot_at_start(&player->turn, slot);
+    player->has_learnt = true;
+    player->turn.slot = slot_across_swap(slot, player->turn.swap);
 }
 
 static void observe_guess(master_player *player, const sphinx_state *before, sphinx_action guess) {
     weigh_turn(player, before);
     player->is_reviewed = false;
+    player->has_learnt = true;
+    player->corrections.count = 0;
     if (before->seat == player->seat) player->forgotten &= ~(unsigned)GUARD_SLOTS;
     if (player->evidence)
         evidence_weigh_guess(&player->evidence[before->seat], &player->model->solution->knowledge, guess,

@@ -2,6 +2,7 @@
 #ifndef MASTER_PLAYER_H
 #define MASTER_PLAYER_H
 
+#include "corrections.h"
 #include "inference.h"
 
 struct master_player {
@@ -25,9 +26,22 @@ struct master_player {
     float plan_chance; /* the chance to win when the plan was made */
     bool plan_is_open; /* the search still holds the whole turn by the network, so a lookahead can start */
 
-    search_corrections corrections; /* from the last lookahead */
-    bool is_reviewed;               /* master_review has run since the roll or the last look */
+    master_corrections corrections; /* from the turn's last lookahead */
+    bool is_reviewed; /* it has considered a lookahead since the roll, the look or the wrong guess */
+    bool has_learnt;  /* a look or a wrong guess of this turn has shown it something */
 };
+
+/* Gives a player all that another knows of its game. It keeps its own model, search and settings. Either both
+ * infer, or neither does. */
+SPHINX_API void master_player_copy(master_player *to, const master_player *from);
+
+/* Returns a seat's points in a game that is over. */
+static inline float points_at_end(const sphinx_state *state, int seat) {
+    if (state->winner != SPHINX_NONE || state->at[seat] == SPHINX_NONE) return state->winner == seat;
+    int playing = 0;
+    for (int other = 0; other < state->players; other++) playing += state->at[other] != SPHINX_NONE;
+    return 1 / (float)playing;
+}
 
 /* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
@@ -59,6 +73,11 @@ static inline float as_chance(float value) { return value < 0 ? 0 : value > 1 ? 
 /* Changes the `limit` of its settings, as the clock demands. */
 SPHINX_API void master_set_limit(master_player *player, int limit);
 
+/* Searches a state that follows `turn`, and fills BY_NETWORK with the values by which the player both plays
+ * and advises. Returns false if the turn is too large for the limit. */
+bool player_search(const master_player *player, const sphinx_state *state, const master_belief *belief,
+                   const seen_turn *turn, int limit);
+
 /* Makes a plan for the state, unless the last one still holds. Returns false if no arrangement fits.
  * With `wants_chance`, plan_chance is set even for a player that races. */
 bool player_plan(master_player *player, const sphinx_state *state, bool wants_chance);
@@ -71,13 +90,13 @@ typedef struct master_lookahead master_lookahead;
 void player_look_ahead(master_player *player, const sphinx_state *state);
 
 /* Call these before master_choose, to watch a clock between samples.
- * The first makes a plan, and returns NULL if an older plan holds or there is no close choice. */
+ * The first makes a plan, and returns NULL if there is no close choice or nothing new since the last one. */
 SPHINX_API master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state);
 
 /* Plays each close choice one round further. Returns whether another sample is wanted. */
 SPHINX_API bool master_lookahead_sample(master_lookahead *lookahead);
 
-/* Makes the best choice the player's plan, and frees the lookahead. */
+/* Corrects the player's values by the samples, and frees the lookahead. */
 SPHINX_API void master_lookahead_finish(master_lookahead *lookahead);
 
 /* ---- Following a game from its events: follow.c ---- */

@@ -118,6 +118,7 @@ search_choice search_best_leaf(const master_search *search, int table, int branc
     int outlook = outlooks->sightings[sighting].first_outlook;
     while (search_row(search, table, *end)[outlook] != choice.value) outlook++;
     choice.end = *end;
+    choice.outlook = outlook;
     choice.swap = outlooks->items[outlook].swap;
     return choice;
 }
@@ -134,28 +135,14 @@ search_choice search_best(master_search *search, int table) {
     return best;
 }
 
-float search_corrected(const search_corrections *corrections, float value) {
-    float nearest = 5e-6f, change = corrections->other_change; /* two searches can round this differently */
-    for (int i = 0; i < corrections->count; i++) {
-        float distance = fabsf(corrections->values[i] - value);
-        if (distance < nearest) {
-            nearest = distance;
-            change = corrections->changes[i];
-        }
-    }
-    return value + change;
-}
-
 typedef struct {
     search_choice *choices;
     int count, room;
     bool variants;
-    const search_corrections *corrections;
 } ranking;
 
 static void rank(ranking *list, search_choice choice) {
     if (choice.value == SEARCH_NEVER) return;
-    if (list->corrections) choice.value = search_corrected(list->corrections, choice.value);
     int place = 0;
     while (place < list->count && (list->variants || list->choices[place].branch != choice.branch ||
                                    list->choices[place].end != choice.end))
@@ -169,15 +156,14 @@ static void rank(ranking *list, search_choice choice) {
     list->choices[place] = choice;
 }
 
-int search_ranked(master_search *search, int table, bool variants, const search_corrections *corrections,
-                  search_choice *choices, int count) {
+int search_ranked(master_search *search, int table, bool variants, search_choice *choices, int count) {
     const master_outlooks *outlooks = &search->outlooks;
-    ranking list = {choices, 0, count, variants, corrections};
+    ranking list = {choices, 0, count, variants};
     search_back_up(search, table);
     for (int i = 0; i < search->branches[0].count; i++) {
         int end = search->branches[0].ends[i];
         for (int outlook = 0; outlook < outlooks->sightings[0].outlook_count; outlook++)
-            rank(&list, (search_choice){search_row(search, table, end)[outlook], 0, 0, end,
+            rank(&list, (search_choice){search_row(search, table, end)[outlook], 0, 0, end, outlook,
                                         outlooks->items[outlook].swap});
     }
     for (int look = 1; look < outlooks->look_count; look++)

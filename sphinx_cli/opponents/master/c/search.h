@@ -49,21 +49,17 @@ struct master_search {
 typedef struct {
     float value;
     int look, branch; /* 0 for no look */
-    int end, swap;    /* without a look: the end, and the swap's offset or SPHINX_NONE */
+    int end, outlook; /* without a look: the leaf */
+    int swap;         /* and its swap's offset, or SPHINX_NONE */
 } search_choice;
 
-enum { MOST_CORRECTIONS = 8 };
-
-/* What a lookahead has learnt. A choice is known by its value, which is the same by whichever path it is
- * reached, and in the searches later in the turn. */
+/* A turn, as everybody saw it. */
 typedef struct {
-    int count;
-    float values[MOST_CORRECTIONS], changes[MOST_CORRECTIONS];
-    float other_change; /* for every other choice */
-} search_corrections;
-
-/* Returns a choice's value after the corrections. */
-float search_corrected(const search_corrections *corrections, float value);
+    sphinx_state start; /* just after the roll */
+    sphinx_state end;   /* after the moves, or at the gate before the guess */
+    int slot;           /* the slot of a look that showed something new, as at the start; or SPHINX_NONE */
+    int swap;           /* the offset of a swap before the end, or SPHINX_NONE */
+} seen_turn;
 
 /* Returns the work of the last search, in positions like its limit. */
 int search_work(const master_search *search);
@@ -98,6 +94,9 @@ static inline float *search_row(const master_search *search, int table, int end)
 
 /* ---- Filling a table: evaluation.c ---- */
 
+/* Returns the chance of the best guess that an end's cards allow, or 0 if it is not at the gate. */
+float search_chance_of_guess(master_search *search, int end, int outlook);
+
 /* Fills BY_TURNS with `factor` times a channel of the solution, where having won is worth `win`. */
 void search_by_channel(master_search *search, int channel, float factor, float win);
 
@@ -109,8 +108,18 @@ static inline void search_by_turns(master_search *search) { search_by_channel(se
 float search_network_error(master_search *search);
 #define SEARCH_LATE_ERROR 0.06f
 
-/* Fills BY_NETWORK with chances to win, and BY_EARLIER_NETWORK too if `earlier` is set. */
+/* Fills BY_NETWORK with expected points, and BY_EARLIER_NETWORK too if `earlier` is set. */
 void search_by_network(master_search *search, float margin, float haste, bool earlier);
+
+/* ---- Draws: round_limit.c ---- */
+
+/* Returns whether the game may well reach its round limit. */
+bool search_nears_round_limit(const master_search *search);
+
+/* Returns a leaf's expected points, from its chance to win in a game with no limit. `prospects` holds those
+ * of the search's opponents, and then the seat's own. */
+float search_points_before_limit(const master_search *search, const master_prospects *prospects,
+                                 float chance);
 
 /* ---- Working back from a table: search.c ---- */
 
@@ -127,9 +136,8 @@ search_choice search_best_leaf(const master_search *search, int table, int branc
 search_choice search_best(master_search *search, int table);
 
 /* Writes the best choices, best first, and returns how many there are. Unless `variants` is set, they
- * differ in more than the swap or the slot of the look. `corrections` may be NULL. */
-int search_ranked(master_search *search, int table, bool variants, const search_corrections *corrections,
-                  search_choice *choices, int count);
+ * differ in more than the swap or the slot of the look. */
+int search_ranked(master_search *search, int table, bool variants, search_choice *choices, int count);
 
 /* Writes the actions of a choice, up to the end of the turn, a guess or just after a look, and returns
  * how many there are. `path` needs room for SPHINX_MAX_PATH. */

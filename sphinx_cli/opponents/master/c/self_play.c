@@ -159,7 +159,7 @@ int master_play_games(const master_seat *seats, int players, int rounds, uint64_
         working = play_game(&table, &state, first_seed + (uint64_t)game);
         winners[game] = (int8_t)state.winner;
         for (int seat = 0; working && seat < players; seat++) {
-            float points = state.winner == SPHINX_NONE ? 1 / (float)players : (float)(state.winner == seat);
+            float points = points_at_end(&state, seat);
             if (forecasts) add_forecasts(forecasts, &table.said[seat], points);
             int count = table.examples[seat].count;
             if (!count || count > room - written) continue;

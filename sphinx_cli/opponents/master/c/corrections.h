@@ -1,0 +1,37 @@
+/* What a lookahead has learnt about the leaves of the present turn.
+ *
+ * A leaf is named by what it is: the pawns and hands at its end, its look, the colour seen, and its swap. So
+ * it has the same value in every search of the turn, by whichever path it is reached. An action's value is
+ * worked back from the leaves, and therefore agrees with the values one step later.
+ */
+#ifndef MASTER_CORRECTIONS_H
+#define MASTER_CORRECTIONS_H
+
+#include "search.h"
+
+enum { MOST_CANDIDATES = 8, MOST_CORRECTIONS = MOST_CANDIDATES * SPHINX_COLOURS };
+
+typedef struct {
+    int16_t at[SPHINX_MAX_SEATS];
+    uint8_t hands[SPHINX_MAX_SEATS];
+    int8_t slot, colour; /* of the look, or SPHINX_NONE */
+    int8_t guard, edge;  /* of the swap, or SPHINX_NONE */
+} leaf_name;
+
+typedef struct {
+    int count;
+    leaf_name leaves[MOST_CORRECTIONS];
+    float values[MOST_CORRECTIONS];
+    float discount; /* the share of its value that every other leaf loses, unless that value is certain */
+} master_corrections;
+
+/* Returns the name of a leaf. `turn` holds what the seat did before the search's root. */
+leaf_name corrections_name(const master_search *search, const seen_turn *turn, int end, int outlook);
+
+/* Returns a leaf's place in the corrections, or SPHINX_NONE. */
+int corrections_find(const master_corrections *corrections, const leaf_name *leaf);
+
+/* Corrects the search's table BY_NETWORK. */
+void corrections_apply(const master_corrections *corrections, master_search *search, const seen_turn *turn);
+
+#endif
