@@ -1,1 +1,1 @@
-"""The static pages that publish a run."""
+"""The web pages of a run or a league. `site.py` writes them to a folder, and `arena/` serves them."""

@@ -1,6 +1,7 @@
 """Which games a report lists, and which of them it can replay."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
@@ -8,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import GameSet
 from sphinx_cli.records.game import Forfeit, Outcome
+from sphinx_cli.report.privacy import TEXT_CHARS, public_line
 from sphinx_cli.stats.contest import Contest
 from sphinx_cli.stats.table import RunCompletion
 
@@ -17,13 +19,22 @@ FORFEITS_SHOWN = 25  # per bot and kind of forfeit
 GameKey: TypeAlias = tuple[int, int]  # the number of the run, and the game's number in it
 
 
+class ListedForfeit(NamedTuple):
+    """What the list of games says of a forfeit."""
+
+    seat: int
+    reason: str
+    message: str
+    line: str | None
+
+
 class Listing(NamedTuple):
     """One row of the list of games."""
 
     bots: tuple[int, ...]  # by seat: the bots' numbers in the standings
     winner: int | None
     rounds: int
-    forfeits: tuple[tuple[int, str], ...]  # seat, reason
+    forfeits: tuple[ListedForfeit, ...]
 
 
 class Incident(NamedTuple):
@@ -66,12 +77,16 @@ class Catalogue:
     `add` fills it while the standings are read, so that both have the same games of a log that is growing.
     """
 
-    def __init__(self, contest: Contest, wanted: Sequence[WantedGames]) -> None:
+    def __init__(self, contest: Contest, info: bool, wanted: Sequence[WantedGames] = ()) -> None:
+        """`info` is whether the bots' `info` lines may be shown."""
         self.total = 0  # of the games that count, listed or not
         self.games: dict[GameKey, Listing] = {}
         self.counted = {run: GameSet() for run in contest.by_number}
-        self.incidents: defaultdict[int, list[Incident]] = defaultdict(list)  # by bot
-        self.forfeits: defaultdict[int, Counter[str]] = defaultdict(Counter)  # by bot and reason
+        # By bot, and by whether it was in the final, which the pages count apart.
+        self.incidents: defaultdict[tuple[int, bool], list[Incident]] = defaultdict(list)
+        self._forfeits: Counter[tuple[int, bool, str]] = Counter()  # the same, and by reason
+        self._finals = {stage.number for stage in contest.stages if stage.final}
+        self._info = info
         self._folders = {run: stage.folder for run, stage in contest.by_number.items()}
         self._wanted = wanted
 
@@ -82,13 +97,13 @@ class Catalogue:
         self.counted[run].add(outcome.game)
         listed = len(self.games) < LISTED_GAMES or any(wanted.includes(key) for wanted in self._wanted)
         for forfeit in outcome.forfeits:
-            bot = bots[forfeit["seat"] - 1]
-            self.forfeits[bot][forfeit["reason"]] += 1
-            if self.forfeits[bot][forfeit["reason"]] <= FORFEITS_SHOWN:
-                self.incidents[bot].append(Incident(key, forfeit | {"stderr": ""}))
+            bot, final = bots[forfeit["seat"] - 1], run in self._finals
+            self._forfeits[bot, final, forfeit["reason"]] += 1
+            if self._forfeits[bot, final, forfeit["reason"]] <= FORFEITS_SHOWN:
+                self.incidents[bot, final].append(Incident(key, forfeit | {"stderr": ""}))
                 listed = True
         if listed:
-            forfeits = tuple((forfeit["seat"], forfeit["reason"]) for forfeit in outcome.forfeits)
+            forfeits = tuple(map(self._listed, outcome.forfeits))
             self.games[key] = Listing(bots, outcome.winner, outcome.rounds, forfeits)
 
     def replays(
@@ -96,7 +111,7 @@ class Catalogue:
     ) -> set[GameKey]:
         """Return the games asked for, and `count` others (None for all): notable ones, then a spread."""
         unfinished = [run for run in runs if not run.finished]
-        showable = [key for key in sorted(self.games) if not self._reveals_a_deal(key, unfinished)]
+        showable = [key for key in sorted(self.games) if not self.reveals_a_deal(key, unfinished)]
         asked = self._asked_for(showable)
         if count is None or count >= len(showable):
             return set(showable)
@@ -104,6 +119,12 @@ class Catalogue:
         rest = [key for key in showable if key not in chosen]
         room = count - len(chosen)
         return asked | chosen | {rest[index * len(rest) // room] for index in range(room)}
+
+    def _listed(self, forfeit: Forfeit) -> ListedForfeit:
+        # A broken bot forfeits thousands of games in the same words.
+        message, line = sys.intern(forfeit["message"]), public_line(forfeit, self._info)
+        line = line and sys.intern(line[: 2 * TEXT_CHARS])
+        return ListedForfeit(forfeit["seat"], forfeit["reason"], message, line)
 
     def _asked_for(self, showable: list[GameKey]) -> set[GameKey]:
         asked: set[GameKey] = set()
@@ -135,8 +156,8 @@ class Catalogue:
         losses: dict[int, GameKey] = {}
         for key in keys:
             game = self.games[key]
-            for seat, reason in game.forfeits:
-                forfeits.setdefault((game.bots[seat - 1], reason), key)
+            for out in game.forfeits:
+                forfeits.setdefault((game.bots[out.seat - 1], out.reason), key)
             if game.winner and not game.forfeits:
                 for seat, bot in enumerate(game.bots, 1):
                     (wins if seat == game.winner else losses).setdefault(bot, key)
@@ -144,7 +165,7 @@ class Catalogue:
         in_order = [*forfeits.values(), *filter(shown_blunders.__contains__, blunders)]
         return list(dict.fromkeys([*in_order, *wins.values(), *losses.values()]))
 
-    def _reveals_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
+    def reveals_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
         """Return whether its dice and sphinxes are those of a game that an unfinished run has yet to play."""
         own = self._folders[key[0]].run
         for completion in unfinished:

@@ -1,24 +1,96 @@
 """A logged game as the replay page draws it: a frame for each step, so that the page needs no rules."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import groupby
 
-from sphinx_cli.analysis.model import MARK_SYMBOLS, GameAnalysis
+from sphinx_cli.analysis.model import MARK_SYMBOLS, Decision, GameAnalysis
+from sphinx_cli.analysis.questions import question_codes, question_numbers
+from sphinx_cli.errors import SphinxError
 from sphinx_cli.game.board import Board, spiral
 from sphinx_cli.game.events import visible_to
 from sphinx_cli.game.view import view_of
-from sphinx_cli.narration.analysis import change, decision_text
+from sphinx_cli.narration.analysis import change, percent
+from sphinx_cli.narration.comparison import compare
 from sphinx_cli.narration.events import chance_to_win, duration, offer_in_words, step_sentence
+from sphinx_cli.narration.routes import Route
+from sphinx_cli.narration.scene import path_between
+from sphinx_cli.records.codec import Damaged
+from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import Forfeit, GameRecord
 from sphinx_cli.records.replay import Step, replay
-from sphinx_cli.records.run import Run
-from sphinx_cli.report.privacy import Censor
+from sphinx_cli.report.privacy import Censor, public_line
 
 INFO_LINES = 20  # per step; the last are kept
+WORST_DECISIONS = 3  # per seat, in the summary of a game
 
 
-def board_drawing(board: Board) -> dict[str, object]:
-    """Return what the page needs to draw a board."""
+def steps_of(folder: RunFolder, record: GameRecord) -> list[Step]:
+    """Return the steps of a logged game. Raise SphinxError if it breaks the rules."""
+    try:
+        return list(replay(folder.run, record))
+    except Damaged as damage:
+        raise SphinxError(
+            f"{folder.path}: game {record['game']} cannot be replayed: {damage}. "
+            "Restore the log; `sphinx verify` checks all of it."
+        ) from None
+
+
+def replay_data(
+    folder: RunFolder,
+    record: GameRecord,
+    analysis: GameAnalysis | None,
+    censor: Censor,
+    talking: Container[int],
+) -> dict[str, object]:
+    """Return what replay.js needs of a game. Only the seats in `talking` keep their `info` lines."""
+    steps, names = steps_of(folder, record), [censor(name) for name in record["seats"]]
+    forfeits = {out["seat"]: _forfeit(out, censor, out["seat"] in talking) for out in record["forfeits"]}
+    findings = _findings(analysis, steps, names) if analysis else {}
+    numbers, codes = question_numbers(steps), question_codes(steps)
+    frames = []
+    shown: dict[str, object] = {}
+    squares, offer = [0] * len(names), ""
+    for index, step in enumerate(steps):
+        state = _state(step)
+        frame = {
+            # Only the keys that differ from the frame before.
+            "state": {key: value for key, value in state.items() if key not in shown or shown[key] != value},
+            **_words(step, names, offer),
+            "roll": step.kind == "roll" or None,
+            "question": numbers.get(index),
+            "code": codes.get(index),
+            "trail": _trail(step, squares),
+            "think": None if step.think_us is None else duration(step.think_us),
+            "forfeits": [
+                forfeits[event[1]] for event in step.events if event[0] == "out" and event[1] in forfeits
+            ]
+            or None,
+            **(_info(step, censor) if step.seat in talking else {}),
+            **findings.get(index, {}),
+        }
+        frames.append({key: value for key, value in frame.items() if value is not None})
+        shown, squares = state, step.state.at
+        offer = offer_in_words(step.state.legal) if step.state.legal else ""
+    return {
+        "seats": [{"name": name} for name in names],
+        "names": names,
+        "board": _board(folder.run.board),
+        "frames": frames,
+        "summary": _summary(analysis, names) if analysis else [],
+        "help": [censor(kind) for kind in record.get("help", ())],
+    }
+
+
+def judgement(decision: Decision) -> str:
+    """Return the verdict on a decision. It names only the loss, so that a page has one scale of chances."""
+    if decision.agrees:
+        return "The best choice."
+    verdict = (decision.mark or "close").capitalize()
+    return f"{verdict}: it gave away {percent(decision.loss)} of a win."
+
+
+def _board(board: Board) -> dict[str, object]:
     return {
         "size": board.size,
         "cells": spiral(board.size),
@@ -29,39 +101,8 @@ def board_drawing(board: Board) -> dict[str, object]:
     }
 
 
-def frames_of(
-    run: Run, record: GameRecord, analysis: GameAnalysis | None, censor: Censor, with_info: bool
-) -> list[dict[str, object]]:
-    """Return a frame per step. A frame's `state` holds only the keys that differ from the frame before."""
-    names = [censor(name) for name in record["seats"]]
-    forfeits = {forfeit["seat"]: _forfeit(forfeit, censor) for forfeit in record["forfeits"]}
-    findings = _findings(analysis) if analysis else {}
-    frames = []
-    shown: dict[str, object] = {}
-    squares, offer = [0] * len(names), ""
-    for index, step in enumerate(replay(run, record)):
-        state = _state(step)
-        frame = {
-            "state": {key: value for key, value in state.items() if key not in shown or shown[key] != value},
-            **_words(step, names, offer),
-            "roll": step.kind == "roll" or None,
-            "trail": _trail(step, squares),
-            "think": None if step.think_us is None else duration(step.think_us),
-            "forfeits": [
-                forfeits[event[1]] for event in step.events if event[0] == "out" and event[1] in forfeits
-            ]
-            or None,
-            **(_info(step, censor) if with_info else {}),
-            **findings.get(index, {}),
-        }
-        frames.append({key: value for key, value in frame.items() if value is not None})
-        shown, squares = state, step.state.at
-        offer = offer_in_words(step.state.legal) if step.state.legal else ""
-    return frames
-
-
-def _forfeit(forfeit: Forfeit, censor: Censor) -> dict[str, object]:
-    line = forfeit["line"]
+def _forfeit(forfeit: Forfeit, censor: Censor, info: bool) -> dict[str, object]:
+    line = public_line(forfeit, info)
     return {"seat": forfeit["seat"], "message": censor(forfeit["message"]), "line": line and censor(line)}
 
 
@@ -74,18 +115,41 @@ def _info(step: Step, censor: Censor) -> dict[str, object]:
     }
 
 
-def _findings(analysis: GameAnalysis) -> dict[int, dict[str, object]]:
+def _findings(
+    analysis: GameAnalysis, steps: Sequence[Step], names: Sequence[str]
+) -> dict[int, dict[str, object]]:
     """Return what the analysis adds to each frame, by step."""
     findings: defaultdict[int, dict[str, object]] = defaultdict(dict)
     for decision in analysis.decisions:
-        findings[decision.step]["judgement"] = decision_text(decision)
+        found = findings[decision.step]
+        found["judgement"] = judgement(decision)
         if decision.mark:
-            findings[decision.step] |= {"mark": decision.mark, "symbol": MARK_SYMBOLS[decision.mark]}
+            comparison = compare(decision, steps, names)
+            found["mark"], found["symbol"] = decision.mark, MARK_SYMBOLS[decision.mark]
+            found["comparison"] = [comparison.played_in_words, comparison.better_in_words]
+            found["better"] = _squares_of(comparison.better)
     for event in analysis.chance_events:
         findings[event.step]["luck"] = f"Luck of this {event.kind}: {change(event.luck[event.seat - 1])}"
     for point in analysis.graph:
         findings[point.step]["chances"] = [round(chance, 3) for chance in point.chances]
     return findings
+
+
+def _squares_of(route: Route) -> list[int]:
+    """Return the squares that a route passes, in order, with those beyond its doors."""
+    route = route.walked_out()
+    squares: list[int] = []
+    for leg in route.legs:
+        squares += [leg.start, *path_between(leg.start, leg.landing)]
+    return [square for square, _ in groupby([*squares, route.square])]
+
+
+def _summary(analysis: GameAnalysis, names: Sequence[str]) -> list[dict[str, object]]:
+    """Return, by seat, how its result came about and the steps of its worst decisions."""
+    return [
+        {"account": [], "worst": [decision.step for decision in analysis.worst(seat, WORST_DECISIONS)]}
+        for seat in range(1, len(names) + 1)
+    ]
 
 
 def _state(step: Step) -> dict[str, object]:

@@ -39,7 +39,7 @@ def text_of(page):
 
 def assert_links_lead_to_files(folder):
     for page in Path(folder).rglob("*.html"):
-        for link in re.findall(r'(?:href|src)="([^"#]*)', page.read_text(encoding="utf-8")):
+        for link in re.findall(r'(?:href|src)="([^"#?]*)', page.read_text(encoding="utf-8")):
             assert link == "data:," or (page.parent / link).is_file(), (page, link)
 
 

@@ -9,6 +9,8 @@ from marionette_driver.marionette import Marionette
 from support import wait_until
 from tools_needed import require_tool
 
+pytestmark = pytest.mark.heavy
+
 OFFLINE = {
     "network.dns.disabled": True,  # no name is looked up; the tests' own server is reached by its address
     "network.trr.mode": 5,
@@ -89,12 +91,12 @@ def test_from_the_front_page_to_a_forfeit_and_back_to_the_same_page_of_games(fir
 
 def test_the_keys_step_and_leave_the_chosen_speed_alone(firefox, run):
     firefox.navigate(f"{(run / 'report').as_uri()}/replay.html#game=2")
-    expect_text(firefox, "#when", "step 0 of")
+    expect_text(firefox, "#when", "Start")
     for key, step in [(Keys.ARROW_RIGHT, 1), (Keys.ARROW_RIGHT, 2), (Keys.HOME, 0)]:
         find(firefox, "#speed option[value='900']").click()
         firefox.execute_script("document.getElementById('speed').focus()")
         press(firefox, key)
-        expect_text(firefox, "#when", f"step {step} of")
+        assert find(firefox, "#position").get_property("value") == str(step)
         assert find(firefox, "#speed").get_property("value") == "900"
     firefox.navigate(f"{(run / 'report').as_uri()}/replay.html#game=3")
     expect_text(firefox, "#missing", "--game 1:3")

@@ -22,6 +22,7 @@ class BoardDrawing {
     this.frame = root.parentElement;
     root.style.minWidth = root.style.minHeight = `${board.size * MIN_CELL_PIXELS}px`;
     this.trail = svg("polyline", { class: "trail" });
+    this.better = svg("g", { class: "better" });
     this.target = svg("circle", { class: "target", r: 22 });
     this.sphinxes = SLOTS.map((_, index) =>
       svg("g", place(index < 3 ? this.centre(board.gate + index) : [width - (5.5 - index) * CELL, width + 42])));
@@ -37,6 +38,7 @@ class BoardDrawing {
       svg("text", { class: "caption", x: width - 3 * CELL - 4, y: width + 46 }, "edge"),
       ...this.sphinxes,
       this.target,
+      this.better,
       ...this.pawns,
     );
   }
@@ -104,6 +106,16 @@ class BoardDrawing {
       if (at[index] !== null) pawn.style.transform = this.pawnPlace(at, index);
     });
     this.follow(this.squares[at[seat - 1]]);
+  }
+
+  // Draws the squares of a turn that was not played, and a ring where it would have ended.
+  showBetter(squares) {
+    const points = (squares ?? []).map((square) => this.centre(square));
+    this.better.replaceChildren(...(points.length ? [
+      svg("title", {}, "the better turn"),
+      svg("polyline", { points: points.join(" ") }),
+      svg("circle", { ...place(points.at(-1)), r: 24 }),
+    ] : []));
   }
 
   follow(square) {

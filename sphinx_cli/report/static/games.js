@@ -4,12 +4,13 @@
 const PAGE_ROWS = 50;
 
 // Called by game-list.js.
-function showGames({ bots, finals, games: rows }) {
+function showGames({ bots, finals, explanations, games: rows }) {
   const games = rows.map(([run, number, seats, winner, rounds, replay, ...forfeits]) =>
     ({ run, number, seats, winner, rounds, replay, forfeits, final: finals.includes(run) }));
   const form = byId("filters");
   const { bot, opponent, result } = form.elements;
   const table = byId("games");
+  const pagers = document.querySelectorAll(".pager");
   let filters = {};
   let matching = games;
   let page = 1;
@@ -51,10 +52,12 @@ function showGames({ bots, finals, games: rows }) {
     const start = (page - 1) * PAGE_ROWS;
     const shown = matching.slice(start, start + PAGE_ROWS);
     const [from, to, total] = [start + 1, start + shown.length, matching.length].map((n) => n.toLocaleString("en"));
-    table.tBodies[0].replaceChildren(...shown.map((game) => gameRow(game, bots, table.dataset, filters.bot)));
-    byId("count").textContent = shown.length ? `${from} to ${to} of ${total}` : "No game matches";
-    byId("earlier").disabled = page === 1;
-    byId("later").disabled = page >= pages;
+    table.tBodies[0].replaceChildren(...shown.map((game) => gameRow(game, bots, explanations, table.dataset, filters.bot)));
+    for (const pager of pagers) {
+      pager.querySelector(".count").textContent = shown.length ? `${from} to ${to} of ${total}` : "No game matches";
+      pager.querySelector(".earlier").disabled = page === 1;
+      pager.querySelector(".later").disabled = page >= pages;
+    }
     setAddress({ ...filters, page: page > 1 ? page : "" });
   }
 
@@ -63,8 +66,12 @@ function showGames({ bots, finals, games: rows }) {
     showPage(1);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
-  byId("earlier").addEventListener("click", () => showPage(page - 1));
-  byId("later").addEventListener("click", () => showPage(page + 1));
+  for (const button of document.querySelectorAll(".pager button")) {
+    button.addEventListener("click", () => {
+      showPage(page + (button.matches(".later") ? 1 : -1));
+      if (button.closest(".below")) pagers[0].scrollIntoView();
+    });
+  }
   addEventListener("hashchange", readAddress);
   readAddress();
 }
@@ -80,7 +87,7 @@ const RESULTS = {
   forfeit: (game, seat) => (seat ? forfeitOf(game, seat) : game.forfeits.length),
 };
 
-function matcher({ bot, opponent, result, seat, game: label, replay }, bots) {
+function matcher({ bot, opponent, result, seat, stage, game: label, replay }, bots) {
   const [number, run] = label.trim().split(":").reverse();
   const [botNumber, opponentNumber] = [bot, opponent].map((key) => bots.findIndex((known) => known.key === key));
   return (game) => {
@@ -89,27 +96,33 @@ function matcher({ bot, opponent, result, seat, game: label, replay }, bots) {
       && (!opponent || (opponentSeat && opponentSeat !== botSeat))
       && (!seat || botSeat === Number(seat))
       && (!result || RESULTS[result](game, botSeat, opponentSeat))
+      && (!stage || game.final === (stage === "final"))
       && (!number || game.number === Number(number))
       && (!run || game.run === Number(run))
       && (!replay || game.replay);
   };
 }
 
-function gameRow(game, bots, { labelsRuns, seats }, chosenBot) {
+function gameRow(game, bots, explanations, { labelsRuns, seats }, chosenBot) {
   const label = labelsRuns ? `${game.run}:${game.number}` : `${game.number}`;
   const chosenSeat = game.seats.findIndex((one) => bots[one].key === chosenBot) + 1;
   const place = forfeitOf(game, chosenSeat) ? `&forfeit=${chosenSeat}` : "";
   const link = { class: "replay", href: `replay.html#run=${game.run}&game=${game.number}${place}`, title: "Replay" };
-  const cells = Array.from({ length: seats }, (_, index) => seatCell(game, index + 1, bots[game.seats[index]]));
+  const cells = Array.from({ length: seats }, (_, index) =>
+    seatCell(game, index + 1, bots[game.seats[index]], explanations));
   const final = game.final && html("span", { class: "tag draw" }, "final");
   const number = html("td", { class: "number" }, game.replay ? html("a", link, label) : label, final && " ", final);
   return html("tr", {}, number, ...cells, html("td", { class: "rounds" }, game.rounds));
 }
 
-function seatCell(game, seat, bot) {
+function seatCell(game, seat, bot, explanations) {
   if (!bot) return html("td", { class: "seat" });
   const won = game.winner === seat;
   const result = won ? "won" : (forfeitOf(game, seat) ?? (game.winner ? "" : "draw"));
   const tag = result && html("span", { class: `tag ${result}` }, result);
-  return html("td", { class: won ? "seat winner" : "seat" }, html("a", { href: bot.page }, bot.name), " ", tag);
+  const [message, line] = explanations[game.forfeits.find(([out]) => out === seat)?.[2]] ?? [];
+  const why = message && html("div", { class: "note why" }, ...withCode(message), line && " It sent: ", line && html("code", {}, line));
+  return html("td", { class: won ? "seat winner" : "seat" }, botLink(bot), " ", tag, why);
 }
+
+loadData("game-list.js", () => (byId("count").textContent = "The list could not be loaded."));

@@ -3,40 +3,35 @@
 
 const STORY_STEPS = 150; // keeps a step quick in a game of any length
 
-// Returns the whole number that the address gives for `key`, or `otherwise`.
-function wholeNumber(key, otherwise) {
-  const number = parseInt(addressed().get(key), 10);
-  return number >= 0 ? number : otherwise;
-}
-
-const [run, game] = [wholeNumber("run", 1), wholeNumber("game", 1)];
-const label = byId("heading").dataset.labelsRuns ? `${run}:${game}` : `${game}`;
-
 const chip = (colour, hint = "") =>
   html("span", { class: `chip colour ${colour ?? "unknown"}`, title: hint + (colour ?? "not seen") }, initial(colour));
 const badge = (seat) => html("span", { class: `badge seat${seat}` }, seat);
 
+// The page has one of these. `onShow` is called after each step, and `onEnd` when playing reaches the end.
 class Replay {
-  constructor({ seats, board, frames }) {
-    let state = {};
-    this.frames = frames.map((frame) => ({ ...frame, state: (state = { ...state, ...frame.state }) }));
-    this.seats = seats;
-    this.last = frames.length - 1;
-    this.analysed = frames.some((frame) => frame.chances);
-    for (const node of document.querySelectorAll(".analysed")) node.hidden = !this.analysed;
-    this.drawing = new BoardDrawing(byId("board"), board, seats.length);
-    this.timer = null;
-    this.viewButtons = ["All", ...seats.map((_, index) => `Seat ${index + 1}`)].map((text) =>
-      html("button", { type: "button" }, text));
-    byId("views").append(...this.viewButtons);
-    byId("position").max = this.last;
-    this.listen();
-    this.readAddress();
+  constructor({ onShow = () => {}, onEnd = () => {} }) {
+    Object.assign(this, { onShow, onEnd, timer: null, viewButtons: [] });
   }
 
-  readAddress() {
-    this.viewer = wholeNumber("seat", 0) <= this.seats.length ? wholeNumber("seat", 0) : 0; // 0 sees everything
-    this.jump(wholeNumber("step", this.stepOfForfeit(wholeNumber("forfeit", 0))));
+  load({ seats, names, board, frames, summary, help }, title) {
+    if (!this.frames) this.listen();
+    let state = {};
+    this.frames = frames.map((frame) => ({ ...frame, state: (state = { ...state, ...frame.state }) }));
+    Object.assign(this, { seats, names, summary, last: frames.length - 1, step: 0, viewer: 0 }); // viewer 0 sees all
+    this.analysed = frames.some((frame) => frame.chances);
+    for (const node of document.querySelectorAll(".analysed")) node.hidden = !this.analysed;
+    byId("heading").replaceChildren(`${title}: `, ...seats.flatMap(({ name }, index) => [index ? " v " : "", html("bdi", {}, name)]));
+    byId("help").hidden = !help.length;
+    byId("help").textContent = `Played with help: ${help.join(", ")}`;
+    byId("replay").hidden = false;
+    byId("position").max = this.last;
+    this.drawing = new BoardDrawing(byId("board"), board, seats.length);
+    for (const button of this.viewButtons) button.remove();
+    this.viewButtons = ["All", ...seats.map((_, index) => `Seat ${index + 1}`)].map((text) =>
+      html("button", { type: "button" }, text));
+    this.viewButtons.forEach((button, seat) => button.addEventListener("click", () => this.viewAs(seat)));
+    byId("views").append(...this.viewButtons);
+    byId("accounts").replaceChildren(...summary.map((account, index) => this.accountCard(index + 1, account)));
   }
 
   // Returns the step of this seat's forfeit, with seat 0 that of the first, and 0 if there is none.
@@ -54,7 +49,6 @@ class Replay {
       mistake: () => this.jump(this.nextMistake(1)),
     };
     for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
-    this.viewButtons.forEach((button, seat) => button.addEventListener("click", () => this.viewAs(seat)));
     byId("position").addEventListener("input", (event) => this.jump(Number(event.target.value)));
     byId("speed").addEventListener("change", () => this.setPlaying(Boolean(this.timer)));
     byId("graph").addEventListener("click", (event) => this.jump(stepOnGraph(byId("graph"), event, this.last)));
@@ -62,7 +56,6 @@ class Replay {
       const line = event.target.closest("li");
       if (line) this.jump(line.value);
     });
-    addEventListener("hashchange", () => this.readAddress());
     // A clicked button gives up the focus, or Space would press it again instead of playing.
     addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
     addEventListener("keydown", (event) => {
@@ -114,7 +107,9 @@ class Replay {
     if (!playing) return;
     const advance = () => {
       this.show(this.step === this.last ? 0 : this.step + 1);
-      if (this.step === this.last) this.setPlaying(false);
+      if (this.step < this.last) return;
+      this.setPlaying(false);
+      this.onEnd();
     };
     this.timer = setInterval(advance, Number(byId("speed").value));
     advance();
@@ -130,7 +125,7 @@ class Replay {
   }
 
   sentence(frame) {
-    return frame.told?.[this.viewer - 1] ?? frame.text;
+    return withNames(frame.told?.[this.viewer - 1] ?? frame.text, this.names);
   }
 
   show(step) {
@@ -138,18 +133,20 @@ class Replay {
     const frame = this.frames[step];
     const { state } = frame;
     this.drawing.show(state, frame.trail, this.viewer ? state.known[this.viewer - 1] : state.sphinxes);
+    this.drawing.showBetter(this.showsPrivateOf(state.seat) ? frame.better : null);
     this.viewButtons.forEach((button, seat) => button.setAttribute("aria-pressed", seat === this.viewer));
     byId("position").value = step;
     byId("mistake").disabled = !this.frames.some((any) => this.markOf(any));
-    byId("when").textContent = `${state.round ? `Round ${state.round}` : "Start"} · step ${step} of ${this.last}`;
+    byId("when").textContent = (state.round ? `Round ${state.round}` : "Start") + (frame.question ? ` · question ${frame.question}` : "");
+    byId("summary").hidden = !this.summary.length || this.viewer > 0;
     byId("dice").replaceChildren(...state.dice.map((die) => html("span", { class: "die", title: "unused die" }, die)));
-    byId("sentence").textContent = this.sentence(frame);
+    byId("sentence").replaceChildren(...this.sentence(frame));
     byId("details").replaceChildren(...this.details(frame).filter(Boolean));
     const estimates = this.seats.map((_, index) => this.ownEstimatesOf(index + 1));
     byId("seats").replaceChildren(...estimates.map((soFar, index) => this.seatCard(index + 1, state, soFar.at(-1))));
     this.showGraph(estimates);
     this.showStory();
-    setAddress({ run, game, step, seat: this.viewer || "" });
+    this.onShow();
   }
 
   details(frame) {
@@ -160,11 +157,29 @@ class Replay {
         line && html("p", {}, "It sent: ", html("code", {}, line)),
       ]),
       own.judgement && html("p", { class: "judgement" }, this.markOf(frame), " ", own.judgement),
+      ...(own.comparison ?? []).map((text) => html("p", { class: "judgement" }, ...withNames(text, this.names))),
       !this.viewer && frame.luck && html("p", { class: "note" }, frame.luck),
       frame.think && html("p", { class: "note" }, `Thought for ${frame.think}`),
       own.infoCut && html("p", { class: "note" }, `Its last ${own.info.length} of ${own.info.length + own.infoCut} lines:`),
       ...(own.info ?? []).map((line) => html("code", {}, line)),
+      own.code && html("p", { class: "note code" }, "Code: ", html("code", { title: "For sphinx analyse --code, or sphinx play --from" }, own.code)),
     ];
+  }
+
+  accountCard(seat, { account, worst }) {
+    const links = worst.map((step) => {
+      const frame = this.frames[step];
+      const button = html("button", { type: "button" }, `Question ${frame.question}`);
+      button.addEventListener("click", () => {
+        this.jump(step);
+        byId("heading").scrollIntoView();
+      });
+      return html("li", {}, button, " ", frame.judgement);
+    });
+    return html("div", { class: "card account" },
+      html("div", { class: "who" }, badge(seat), botLink(this.seats[seat - 1])),
+      html("p", {}, ...withNames(account.join(" "), this.names)),
+      links.length ? html("ul", { "aria-label": "Worst decisions" }, ...links) : html("p", { class: "note" }, "No decision lost enough to be marked."));
   }
 
   judgedChancesOf(seat) {
@@ -177,7 +192,7 @@ class Replay {
   }
 
   seatCard(seat, state, chance) {
-    const { name, page } = this.seats[seat - 1];
+    const { name } = this.seats[seat - 1];
     const [square, hand, known] = [state.at, state.hands, state.known].map((bySeat) => bySeat[seat - 1]);
     const where = square === null ? "out" : `square ${square}`;
     const seen = (colour, slot) => {
@@ -185,7 +200,7 @@ class Replay {
       return html("span", { class: "chip colour unknown", title: `${SLOTS[slot]}: seen by ${name}` }, "✓");
     };
     return html("div", { class: `card seat-card${seat === state.seat ? " active" : ""}` },
-      html("div", { class: "who" }, badge(seat), html("a", { href: page }, name),
+      html("div", { class: "who" }, badge(seat), botLink(this.seats[seat - 1]),
         html("span", { class: "note" }, chance ? `${Math.round(chance.win * 100)}% to win · ${where}` : where)),
       html("div", { class: "hand" }, html("span", { class: "note" }, hand.length ? "Cards" : "No cards"),
         ...hand.map((colour) => chip(colour))),
@@ -196,12 +211,9 @@ class Replay {
   showGraph(estimates) {
     const judged = this.analysed && !this.viewer;
     const curves = judged ? this.seats.map((_, index) => this.judgedChancesOf(index + 1)) : estimates;
-    const marks = this.frames.flatMap(({ mark, state }, step) => {
-      const before = judged && mark && curves[state.seat - 1].findLast((point) => point.step <= step);
-      return before ? [{ step, win: before.win, mark }] : [];
-    });
+    const marks = this.frames.flatMap(({ mark, state }, step) => (judged && mark ? [{ step, seat: state.seat, mark }] : []));
     byId("chances").hidden = !judged && !this.frames.some(({ state, win }) => win >= 0 && this.showsPrivateOf(state.seat));
-    byId("source").textContent = judged ? "by the analysis; dots are mistakes" : "by each bot's own estimate";
+    byId("source").textContent = judged ? "by all that any seat has seen; dots are mistakes" : "by each bot's own estimate";
     drawGraph(byId("graph"), { curves, marks, step: this.step, last: this.last });
   }
 
@@ -209,28 +221,7 @@ class Replay {
     const first = Math.max(0, this.step - STORY_STEPS);
     const story = byId("story");
     story.replaceChildren(...this.frames.slice(first, this.step + 1).map((frame, index) =>
-      html("li", { value: first + index, class: frame.roll ? "turn" : "" }, this.sentence(frame), " ", this.markOf(frame))));
+      html("li", { value: first + index, class: frame.roll ? "turn" : "" }, ...this.sentence(frame), " ", this.markOf(frame))));
     story.scrollTop = story.scrollHeight;
   }
 }
-
-// Called by the game's file under replays/.
-function showReplay(recorded) {
-  byId("heading").append(`: ${recorded.seats.map((seat) => seat.name).join(" v ")}`);
-  byId("replay").hidden = false;
-  byId("help").hidden = !recorded.help.length;
-  byId("help").append(recorded.help.join(", "));
-  new Replay(recorded);
-}
-
-byId("heading").textContent = `Game ${label}`;
-byId("flag").textContent = `--game ${label}`;
-document.title = document.title.replace("Replay", `Game ${label}`);
-addEventListener("hashchange", (event) => {
-  if (wholeNumber("run", 1) === run && wholeNumber("game", 1) === game) return;
-  event.stopImmediatePropagation();
-  location.reload();
-});
-const gameFile = html("script", { src: `replays/${run}-${game}.js` });
-gameFile.addEventListener("error", () => (byId("missing").hidden = false));
-document.head.append(gameFile);
