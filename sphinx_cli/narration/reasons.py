@@ -37,7 +37,8 @@ def why(
 def _reason_sentence(reason: Reason, better: Ending, worse: Ending, names: Sequence[str]) -> str:
     mover, other = names[better.view.seat - 1], names[reason.seat - 1]
     if reason.better is None:
-        return f"The other turn risks all cards on a guess that is right {_percent(reason.worse or 0)} of the time."
+        chance = _percent(reason.worse or 0)
+        return f"The other turn risks all cards on a guess that is right {chance} of the time."
     if reason.worse is None:
         if reason.better > 1 - 1e-6:
             return "It wins at once."
