@@ -19,6 +19,9 @@ SPHINX_API void luck_game_free(luck_game *game);
 SPHINX_API bool luck_game_start(luck_game *game, const luck_model *model, const master_model *inference,
                                 master_settings settings, const sphinx_state *state);
 
+/* Makes `to` stand where `from` does, but with these colours, which must differ only where nobody has looked. */
+SPHINX_API bool luck_game_copy(luck_game *to, const luck_game *from, const uint8_t *sphinxes);
+
 /* These play the next step, which must be legal. */
 SPHINX_API void luck_game_roll(luck_game *game, int first, int second, int face);
 SPHINX_API void luck_game_play(luck_game *game, sphinx_action action);
