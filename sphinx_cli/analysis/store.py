@@ -2,6 +2,9 @@
 
 A store is a file of JSON lines, which is only ever appended to. Each line is found by a digest of its game's
 moves, so an entry can never be taken for that of another game, and a damaged line is only worked out again.
+
+In a published league nothing is kept beside the log. A file there could have been written by anybody, and a
+new one would break the league's seal. The user's own cache folder serves instead.
 """
 
 import re
@@ -13,6 +16,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from itertools import islice
 from os import SEEK_END
+from os.path import exists
 from pathlib import Path
 from typing import Generic, TypeAlias, TypeVar
 
@@ -24,6 +28,7 @@ from sphinx_cli.process import system
 from sphinx_cli.records.codec import Damaged, decode_game
 from sphinx_cli.records.folder import LogLine, RunFolder
 from sphinx_cli.records.game import GameRecord, Outcome
+from sphinx_cli.records.league_folder import ENTRIES_FOLDER, SECRET_FILE, is_league
 from sphinx_cli.records.run import Run
 
 Value = TypeVar("Value")
@@ -40,7 +45,8 @@ class GameStore(Generic[Value]):
     """The values of one kind for the games of one run.
 
     `compute` must be safe to call from several threads. It gains from them as far as it runs in C.
-    Entries that were stored with another `salt` are not used.
+    Entries that were stored with another `salt` are not used, nor are those for which `fits` is false.
+    Values that do not hold the bots' names serve under any names that a league gives them.
     """
 
     def __init__(
@@ -50,15 +56,21 @@ class GameStore(Generic[Value]):
         kind: type[Value],
         compute: Callable[[Run, GameRecord], Value],
         salt: str = "",
+        *,
+        fits: Callable[[Value], bool] = lambda value: True,
+        holds_names: bool = True,
     ) -> None:
         run = folder.run
         self._folder = folder
         self._kind = kind
         self._compute = compute
+        self._fits = fits
+        self._key_names = {} if holds_names else dict(zip(run.names, folder.logged_run.names, strict=True))
         self._context = orjson.dumps([salt, run.id, run.seed])
         # The second place serves a folder that cannot be written to.
         elsewhere = cache_folder() / "analysis" / _digest(run.id.encode())
-        self._paths = (folder.path / file_name, elsewhere / file_name)
+        folders = [elsewhere] if _is_in_published_league(folder.path) else [folder.path, elsewhere]
+        self._paths = [place / file_name for place in folders]
         self._places: dict[str, tuple[Path, int]] = {}  # by key: the file, and the offset of the line
         for path in reversed(self._paths):
             self._read_index(path)
@@ -75,8 +87,16 @@ class GameStore(Generic[Value]):
         """Yield the values that are already stored, in the order of the log."""
         if self._places:
             for _, line in self._logged():
-                if (value := self._load(self._key_of_line(line))) is not None:
+                if (value := self.stored_for(line)) is not None:
                     yield value
+
+    def stored_for(self, line: LogLine) -> Value | None:
+        """Return the value that is already stored for a line of the log, if any."""
+        return self._load(self._key_of_line(line)) if self._places else None
+
+    def file_of(self, line: LogLine) -> Path:
+        """Return the file that holds the value which `stored_for` has found."""
+        return self._places[self._key_of_line(line)][0]
 
     def values(
         self, wanted: Callable[[Outcome], bool], concurrency: int | None, progress: Progress | None
@@ -126,11 +146,12 @@ class GameStore(Generic[Value]):
     def _key_of_line(self, line: LogLine) -> str:
         try:
             return self._key(orjson.loads(line.data.removeprefix(BOM_UTF8)))
-        except (ValueError, KeyError):
+        except (ValueError, KeyError, TypeError):
             return ""  # never stored, so `_compute_line` gets the line and names the damage
 
     def _key(self, record: GameRecord) -> str:
-        game = [record["game"], record["deal"], record["seats"], record["turns"], len(record["forfeits"])]
+        seats = [self._key_names.get(name, name) for name in record["seats"]]
+        game = [record["game"], record["deal"], seats, record["turns"], len(record["forfeits"])]
         return _digest(self._context + orjson.dumps(game, option=orjson.OPT_SORT_KEYS))
 
     def _read_index(self, path: Path) -> None:
@@ -147,7 +168,8 @@ class GameStore(Generic[Value]):
             with suppress(*_DAMAGE), path.open("rb") as file:
                 file.seek(offset)
                 if (entry := orjson.loads(file.readline()))["key"] == key:
-                    return _converter.structure(entry["value"], self._kind)
+                    value = _converter.structure(entry["value"], self._kind)
+                    return value if self._fits(value) else None
         return None
 
     def _save(self, game: int, key: str, value: Value) -> None:
@@ -157,6 +179,14 @@ class GameStore(Generic[Value]):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 _append(path, line)
                 return
+
+
+def _is_in_published_league(run_path: Path) -> bool:
+    """Return whether a run lies in a league that is not the organiser's own, whatever its record claims."""
+    return any(
+        is_league(league) and not any(exists(league / name) for name in (SECRET_FILE, ENTRIES_FOLDER))
+        for league in {run_path.absolute().parent.parent, run_path.resolve().parent.parent}
+    )
 
 
 def _append(path: Path, line: bytes) -> None:

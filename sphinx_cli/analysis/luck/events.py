@@ -25,7 +25,7 @@ from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Run
 
 # Stored with each game's luck. Raise it with any change that gives a game other luck.
-LUCK_VERSION: Final = 1
+LUCK_VERSION: Final = 2
 _DECIMALS: Final = 6
 
 

@@ -1,22 +1,35 @@
 """The luck of games that were logged without it."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from attrs import frozen
 
-from sphinx_cli.analysis.luck.events import LUCK_VERSION, game_luck
 from sphinx_cli.analysis.store import GameStore, Progress
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord, Outcome
 from sphinx_cli.records.run import Run
 
-LUCK_FILE = "luck.jsonl"
+LUCK_FILE: Final = "luck.jsonl"
+_MOST_LUCK: Final = 1000  # in points; far above any real game's
 
 
 @frozen
-class _StoredLuck:
+class StoredLuck:
+    """The luck of one game, and the `LUCK_VERSION` that worked it out."""
+
     version: int
     by_seat: tuple[float, ...]
+
+
+def luck_store(folder: RunFolder) -> GameStore[StoredLuck]:
+    """Return the store of a run's luck."""
+
+    def fits(luck: StoredLuck) -> bool:
+        is_numbers = all(abs(points) < _MOST_LUCK for points in luck.by_seat)
+        return is_numbers and len(luck.by_seat) == folder.run.settings.players
+
+    return GameStore(folder, LUCK_FILE, StoredLuck, luck_of, fits=fits, holds_names=False)
 
 
 def outcomes_with_luck(
@@ -26,10 +39,13 @@ def outcomes_with_luck(
 
     Luck that is in the log or in the store is used whatever its version, so an upgrade changes no result.
     """
-    store = GameStore(folder, LUCK_FILE, _StoredLuck, _luck_of)
+    store = luck_store(folder)
     for outcome, luck in store.values(lambda outcome: outcome.luck is None, concurrency, progress):
         yield outcome._replace(luck=luck.by_seat, luck_version=luck.version) if luck else outcome
 
 
-def _luck_of(run: Run, record: GameRecord) -> _StoredLuck:
-    return _StoredLuck(LUCK_VERSION, game_luck(run, record))
+def luck_of(run: Run, record: GameRecord) -> StoredLuck:
+    """Work out the luck of a game."""
+    from sphinx_cli.analysis.luck import events  # slow to load, and stored luck does not need it
+
+    return StoredLuck(events.LUCK_VERSION, events.game_luck(run, record))

@@ -23,7 +23,7 @@ from sphinx_cli.game.state import State
 from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master.files import board_key
 from sphinx_cli.opponents.master.handles import Handle
-from sphinx_cli.opponents.master.model import BoardTooLarge, Model, model_of, shipped_model
+from sphinx_cli.opponents.master.model import BoardTooLarge, Model, shipped_model, solution_of
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import Settings, settings_of
 from sphinx_cli.records.replay import Step
@@ -107,7 +107,7 @@ class ValuedGame:
 def value_function(board: Board) -> ValueFunction:
     """Return the shipped value function for a board. Raises InputError if the board is too large."""
     try:
-        solution = model_of(board).solution
+        solution = solution_of(board)
     except BoardTooLarge as problem:
         raise BoardTooLarge(f"Luck and analysis need master's solution, but {problem}") from None
     is_classic = board_key(board) == board_key(classic_board())
