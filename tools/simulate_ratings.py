@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from simulated_games import Scenario, play, seating, true_ratings
 
+from sphinx_cli.stats.luck_factor import with_scaled_luck
 from sphinx_cli.stats.ratings import Ratings
 
 FIVE = (0, 60, 100, 180, 300)
@@ -45,7 +46,7 @@ def coverage(scenario: Scenario, trials: int) -> Coverage:
     covered = leads_covered = 0
     log_widths = 0.0
     for _ in range(trials):
-        ratings = Ratings([play(scenario, rng)], bots)
+        ratings = Ratings(with_scaled_luck([play(scenario, rng)], bots)[0], bots)
         reference = ratings.reference(range(bots))
         for bot in range(bots):
             rating = ratings.lead(bot, reference)

@@ -27,6 +27,8 @@ def as_json(standings: Standings) -> dict[str, object]:
         "notes": standings.notes,
         "luck_adjusted": options.luck_adjusted,
     }
+    if options.luck_adjusted:
+        document["luck_factor"] = round(standings.luck_factor, 4)
     if options.anchor:
         document["anchor"] = {"name": options.anchor[0], "elo": options.anchor[1]}
     if len(tests := [run.test for run in standings.runs if run.test]) == 1:

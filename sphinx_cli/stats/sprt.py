@@ -6,12 +6,14 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 from sphinx_cli.records.game import Outcome
 from sphinx_cli.records.run import Run, Sprt
 from sphinx_cli.stats.evidence import PAIR_SCORES, Evidence, NormalEvidence, PentanomialEvidence
+from sphinx_cli.stats.luck_factor import FIRST_SCALED_VERSION, RunningFactor
 
 Verdict: TypeAlias = Literal["H0", "H1", "undecided"]
 
 # The best-fitting lead also competes with the two hypotheses, at these odds against it.
 _BEST_FIT_HANDICAP: Final = log(1000)
 _ROUNDING: Final = 1e-6
+_MOST_PATH_POINTS: Final = 500
 _ELO_LIMIT: Final = 3000  # keeps an expected score strictly between 0 and 1
 
 
@@ -19,6 +21,7 @@ class _GameResult(NamedTuple):
     half_points: int  # of the first bot
     luck: float  # of the first bot, in points
     forfeits: tuple[int, int]  # of the first bot and of the second
+    is_scaled: bool  # whether its luck is of a version that is scaled by a factor
 
 
 class SequentialTest:
@@ -34,10 +37,18 @@ class SequentialTest:
         self.counts = [0] * len(PAIR_SCORES)  # of pairs, by the first bot's raw half points
         self.forfeits = [0, 0]  # of the first bot and of the second, in the pairs that count
         self.verdict: Verdict = "undecided"
+        self._path = [(0, 0.0)]
+        self._path_step = 1
+        self._luck_factor = RunningFactor()
         self._first_bot = first_bot
         self._all_pairs = _LikelihoodRatio(sprt, luck_adjusted)
         self._pairs_without_forfeits = _LikelihoodRatio(sprt, luck_adjusted)
         self._waiting: dict[int, _GameResult] = {}  # by game
+
+    @property
+    def path(self) -> list[tuple[int, float]]:
+        """The pairs and the LLR so far, at a few hundred even steps from the start, and at the last pair."""
+        return self._path if self._path[-1][0] == self.pairs else [*self._path, (self.pairs, self.llr)]
 
     @property
     def rests_on_forfeits(self) -> bool:
@@ -56,23 +67,36 @@ class SequentialTest:
         while self.verdict == "undecided" and (game := 2 * self.pairs + 1) in waiting and game + 1 in waiting:
             one, other = waiting.pop(game), waiting.pop(game + 1)
             forfeits = (one.forfeits[0] + other.forfeits[0], one.forfeits[1] + other.forfeits[1])
-            self.add_pair(one.half_points + other.half_points, one.luck + other.luck, forfeits)
+            is_scaled = one.is_scaled and other.is_scaled
+            self.add_pair(one.half_points + other.half_points, one.luck + other.luck, forfeits, is_scaled)
 
-    def add_pair(self, half_points: int, luck: float = 0.0, forfeits: tuple[int, int] = (0, 0)) -> None:
+    def add_pair(
+        self, half_points: int, luck: float = 0.0, forfeits: tuple[int, int] = (0, 0), is_scaled: bool = True
+    ) -> None:
         """Count the next pair: the first bot took 0 to 4 half points and had this luck, in points."""
         self.counts[half_points] += 1
         self.pairs += 1
-        score = PAIR_SCORES[half_points] - (luck / 2 if self.luck_adjusted else 0.0)
+        score = PAIR_SCORES[half_points]
+        if self.luck_adjusted:
+            score -= (self._luck_factor.value if is_scaled else 1.0) * luck / 2
+            self._luck_factor.add(half_points / 2, luck)
         self._all_pairs.add(score)
         if any(forfeits):
             self.forfeits = [total + more for total, more in zip(self.forfeits, forfeits, strict=True)]
         else:
             self._pairs_without_forfeits.add(score)
         self.llr = self._all_pairs.llr()
+        self._extend_path()
         if self.llr >= self.upper:
             self.verdict = "H1"
         elif self.llr <= self.lower:
             self.verdict = "H0"
+
+    def _extend_path(self) -> None:
+        if self.pairs % self._path_step == 0:
+            self._path.append((self.pairs, self.llr))
+        if len(self._path) >= _MOST_PATH_POINTS:
+            self._path, self._path_step = self._path[::2], 2 * self._path_step
 
     def _result_of(self, outcome: Outcome) -> _GameResult:
         first = outcome.seats.index(self._first_bot)
@@ -82,7 +106,10 @@ class SequentialTest:
         # Use the difference of the points, so that a game in which neither bot scores is level.
         half_points = 1 + round(outcome.points[first] - outcome.points[second])
         return _GameResult(
-            half_points, (luck[first] - luck[second]) / 2, (out.count(first), out.count(second))
+            half_points,
+            (luck[first] - luck[second]) / 2,
+            (out.count(first), out.count(second)),
+            (outcome.luck_version or 0) >= FIRST_SCALED_VERSION,
         )
 
 

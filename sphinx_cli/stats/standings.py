@@ -14,6 +14,7 @@ from sphinx_cli.records.game import Outcome
 from sphinx_cli.records.league_folder import Stage
 from sphinx_cli.stats.cautions import differences, final_warnings
 from sphinx_cli.stats.contest import Contest
+from sphinx_cli.stats.luck_factor import FIRST_SCALED_VERSION, with_scaled_luck
 from sphinx_cli.stats.ranking import Ties, assign_ranks, finalists_first, rank_by_rating
 from sphinx_cli.stats.rated_bots import Numbering
 from sphinx_cli.stats.ratings import PRIOR, Estimate, Ratings
@@ -115,7 +116,9 @@ class _Pool:
 
     def standings(self, final: Standings | None = None) -> Standings:
         """Return the table of the runs read so far. A finished `final` decides its top places."""
-        deals = self._tally.deals()
+        deals, luck_factor = self._tally.deals(), 1.0
+        if self._tally.luck_version >= FIRST_SCALED_VERSION:
+            deals, luck_factor = with_scaled_luck(deals, len(self._numbering.bots))
         ratings = Ratings(deals, len(self._numbering.bots))
         reference = ratings.reference(self._listed)
         rows = self._rows(ratings, reference)
@@ -137,6 +140,7 @@ class _Pool:
             runs=self.runs,
             warnings=[*self._warnings(ratings, rows, reference), *(final_warnings(final) if final else ())],
             final=final,
+            luck_factor=luck_factor,
         )
         finalists = standings.deciding_final.ranked if standings.deciding_final else []
         order = assign_ranks(finalists_first(ties, finalists, rows), rows, ratings)
@@ -209,7 +213,7 @@ class _Pool:
                 f"The bots fall into {len(leaders)} groups that have not met, led by {listed(leaders)}. "
                 "Ratings compare only within a group."
             )
-        if ratings.luck_adds_noise:
+        if ratings.luck_adds_noise and self._tally.luck_version < FIRST_SCALED_VERSION:
             yield (
                 "Most of these games are one-sided, so luck adjustment adds noise and widens the intervals. "
                 "Compare with --no-luck-adjusted."

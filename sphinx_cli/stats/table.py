@@ -113,6 +113,7 @@ class Standings:
     runs: list[RunCompletion]
     warnings: list[str]
     final: "Standings | None" = None  # the table of a league's final
+    luck_factor: float = 1.0  # when luck-adjusted: about how much of each game's luck is subtracted
 
     @property
     def ranked(self) -> list[Standing]:

@@ -52,6 +52,7 @@ class GameTally:
         self.games = 0
         self.conduct = [Conduct() for _ in range(bots)]
         self.luck_adjusted = luck_adjusted
+        self.luck_version = 0  # the newest of any luck that counts
         self._open: dict[Hashable, list[list[_Seat]]] = {}
         self._stores: dict[tuple[int, int], _DealStore] = {}
 
@@ -69,7 +70,9 @@ class GameTally:
         for forfeit in outcome.forfeits:
             forfeited[forfeit["seat"] - 1] = True
             self.conduct[bots[forfeit["seat"] - 1]].forfeits[forfeit["reason"]] += 1
-        luck = outcome.luck if self.luck_adjusted and outcome.luck else [0.0] * len(bots)
+        luck: Sequence[float] = [0.0] * len(bots)
+        if self.luck_adjusted and outcome.luck:
+            luck, self.luck_version = outcome.luck, max(self.luck_version, outcome.luck_version or 0)
         twelfths = [points * _TWELFTHS for points in outcome.points]
         games = self._open.setdefault((seed, outcome.deal), [])
         games.append(list(zip(bots, twelfths, forfeited, luck, strict=True)))

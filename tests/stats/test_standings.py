@@ -200,10 +200,10 @@ def test_luck_adjusted_standings_use_the_stored_luck_and_say_so():
 def test_a_plain_run_can_be_adjusted_afterwards():
     log_run("run", {"ann": Player(), "bob": Player()}, games=4)
     folder = RunFolder(Path("run"))
-    luck = sum(game_luck(folder.run, game)[game["seats"].index("ann")] for game in logged_games("run")) / 4
     ann = by_name(as_json("run", "--luck-adjusted"))["ann"]
-    assert ann["luck_per_game"] == pytest.approx(luck, abs=1e-4)
-    assert luck != 0
+    assert ann["luck_per_game"] == pytest.approx(ann["raw_score"] - ann["score"], abs=2e-4) != 0
+    stored = [json.loads(line)["value"][1] for line in Path("run/luck.jsonl").read_text().splitlines()]
+    assert stored == [list(game_luck(folder.run, game)) for game in logged_games("run")]
 
 
 def test_what_a_run_noted_is_shown():

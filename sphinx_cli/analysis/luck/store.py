@@ -5,6 +5,7 @@ from typing import Final
 
 from attrs import frozen
 
+from sphinx_cli.analysis.luck.events import LUCK_VERSION, game_luck
 from sphinx_cli.analysis.store import GameStore, Progress
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord, Outcome
@@ -29,7 +30,7 @@ def luck_store(folder: RunFolder) -> GameStore[StoredLuck]:
         is_numbers = all(abs(points) < _MOST_LUCK for points in luck.by_seat)
         return is_numbers and len(luck.by_seat) == folder.run.settings.players
 
-    return GameStore(folder, LUCK_FILE, StoredLuck, luck_of, fits=fits, holds_names=False)
+    return GameStore(folder, LUCK_FILE, StoredLuck, _luck_of, fits=fits, holds_names=False)
 
 
 def outcomes_with_luck(
@@ -44,8 +45,5 @@ def outcomes_with_luck(
         yield outcome._replace(luck=luck.by_seat, luck_version=luck.version) if luck else outcome
 
 
-def luck_of(run: Run, record: GameRecord) -> StoredLuck:
-    """Work out the luck of a game."""
-    from sphinx_cli.analysis.luck import events  # slow to load, and stored luck does not need it
-
-    return StoredLuck(events.LUCK_VERSION, events.game_luck(run, record))
+def _luck_of(run: Run, record: GameRecord) -> StoredLuck:
+    return StoredLuck(LUCK_VERSION, game_luck(run, record))
