@@ -25,9 +25,12 @@ def command(path: Path, name: str | None, everything: bool) -> None:
             for forfeit in outcome.forfeits:
                 bot = outcome.seats[forfeit["seat"] - 1]
                 if name in (None, bot) and (
-                    everything or (stage.is_current(bot) and stage.counts(outcome.seats))
+                    everything or (stage.is_current(bot) and stage.counts(outcome.seats, outcome.game))
                 ):
                     found = True
-                    click.echo(forfeit_story(outcome, forfeit, stage.label(outcome.game)) + "\n")
+                    click.echo(forfeit_story(outcome, forfeit, stage.label(outcome.game)))
+                    if again := stage.replayed.get(outcome.game):
+                        click.echo(f"    It was played again as {again}, and no longer counts.")
+                    click.echo()
     if not found:
         click.echo("No forfeits.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,10 +10,21 @@ from sphinx_cli.cli.run_options import Handler
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.text import printable
 
-if TYPE_CHECKING:
-    pass
-
 league_folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+sandbox_option = click.option(
+    "--sandbox/--no-sandbox",
+    default=None,
+    help="Confine the league's entries from now on, or run them unconfined.  [as before]",
+)
+
+
+def disclosure_options(handler: Handler) -> Handler:
+    """Add the flags that give the parameters `real_names` and `reasons`."""
+    real_names = click.option(
+        "--real-names", is_flag=True, help="Show a league's names, and not its aliases."
+    )
+    reasons = click.option("--reasons", is_flag=True, help="Show why a league's entrants were disqualified.")
+    return real_names(reasons(handler))
 
 
 def jobs_option(what: str) -> Callable[[Handler], Handler]:

@@ -1,5 +1,6 @@
 """Flags shared by the commands that play runs. One that is not given is None, so a file's value holds."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
@@ -39,6 +40,18 @@ def setting_option(key: str, **changes: Any) -> Callable[[Handler], Handler]:
 def setting_options(*keys: str) -> Callable[[Handler], Handler]:
     """Return the flags of several settings."""
     return _together(*map(setting_option, keys))
+
+
+def readable_option(handler: Handler) -> Handler:
+    """Add `--readable`, which gives a list of absolute paths."""
+    return click.option(
+        "--readable",
+        multiple=True,
+        metavar="PATH",
+        type=click.Path(exists=True),
+        callback=lambda _context, _option, paths: list(map(os.path.abspath, paths)),
+        help="Let every confined bot read this, such as the libraries for its build. Can be repeated.",
+    )(handler)
 
 
 def machine_options(handler: Handler) -> Handler:

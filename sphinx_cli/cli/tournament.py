@@ -11,6 +11,7 @@ from sphinx_cli.cli.run_options import (
     game_options,
     machine_options,
     play_and_print,
+    readable_option,
     setting_option,
     setting_options,
     take_bot_flags,
@@ -26,10 +27,13 @@ from sphinx_cli.ui.console.output import warn
 @click.command("tournament")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Enter a bot.")
-@click.option("--bots", "folders", multiple=True, metavar="DIR", help="Enter every bot folder in DIR.")
+@click.option(
+    "--bots", "folders", multiple=True, metavar="DIR", help="Enter every bot folder in DIR, confined."
+)
 @setting_options("name_by_folder", "skip_broken", "players", "games_per_bot")
 @setting_option("gauntlet", multiple=True)
 @game_options
+@readable_option
 @machine_options
 @details_option
 def command(
@@ -51,6 +55,8 @@ def command(
     config = config.overridden_by(config_of_flags(bot_folders=list(folders), **flags))
     if config.name_by_folder and not config.bot_folders:
         raise click.UsageError("--name-by-folder names the bots of --bots DIR. Add that, or leave it out.")
+    if config.bot_folders:
+        config = config.for_other_peoples_bots()
     for folder in config.bot_folders:
         requests += requests_in(Path(folder), bool(config.name_by_folder), warn)
         refuse_too_many(requests)
@@ -58,6 +64,7 @@ def command(
     replaced = frozenset(request.name for request in flagged)
     requests = [evolve(request, yields_to=replaced) for request in requests] + flagged
     requests = requests or [parse_bot(name) for name in BUILTIN_NAMES]
+    requests = [evolve(request, readable=(*request.readable, *config.readable)) for request in requests]
     request = RunRequest(
         kind="tournament", config=config, bots=requests, bot_flags=bot_flags, config_file=file
     )

@@ -14,11 +14,11 @@ from sphinx_cli.entrants.file_kinds import shebang
 from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.entrants.resolve import main_file
 from sphinx_cli.files.user_folders import cache_folder
-from sphinx_cli.process.sandbox import Confinement, system_paths
+from sphinx_cli.process.sandbox import Confinement, build_tools, system_paths
 from sphinx_cli.records.run import Entrant
 
 # A script or a makefile may call any of these, wherever they are installed.
-_COMMON_TOOLS = ("python3", "node", "java", "cc", "rustc", "go")
+_COMMON_TOOLS = ("python3", "node", "java", "cc", "rustc", "go", *build_tools.PROGRAMS)
 _KEPT_VARIABLES = (
     "PATH",
     "LANG",
@@ -61,12 +61,14 @@ class VisiblePaths:
             shown_again = _places_of(allowed, windows)
             shown |= shown_again - _within(shown_again, covered)
             covered = _outermost(covered | places)
+        links = build_tools.store_links(entrant.readable)
         return Confinement(
             shown=frozenset(shown),
             covered=frozenset(covered),
             folder=Path(entrant.folder) if entrant.folder else None,
             may_write_folder=building and bool(entrant.folder),
-            env=_environment(entrant),
+            env=build_tools.offline_variables(links) | _environment(entrant),
+            links=links,
         )
 
     def _secrets(self, entrant: Entrant) -> set[Path]:

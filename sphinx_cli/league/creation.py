@@ -4,18 +4,17 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from attrs import evolve
-
 from sphinx_cli.entrants.programs import absolute
 from sphinx_cli.entrants.resolve import BotRequest
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
 from sphinx_cli.league.adding import AddRequest
+from sphinx_cli.league.confining import UNCONFINED_WARNING
 from sphinx_cli.league.editing import create_league, require_league_folder
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
+from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.records.league import LeagueRecord
 from sphinx_cli.records.secret import commitment_to, new_secret
-from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.text import printable, shorten
 from sphinx_cli.tournament.config import TournamentConfig
 
@@ -39,9 +38,7 @@ def new_league(
     for key in _WITHOUT_EFFECT:
         if getattr(config, key):
             warn(f"`{key}` has no effect in a league.")
-    if config.sandbox and config.fair_play is None:
-        config = evolve(config, fair_play=True)
-    settings, secret = config.settings(), new_secret()
+    settings, secret = config.for_other_peoples_bots().settings(), new_secret()
     record = LeagueRecord(
         title=shorten(printable(title or path.resolve().name), _TITLE_CHARS),
         commitment=commitment_to(secret),
@@ -50,15 +47,13 @@ def new_league(
         concurrency=config.concurrency,
         cluster=config.cluster,
         hidden=[str(file.absolute())] if file else [],
+        readable=config.readable,
+        allows_unconfined=not settings.sandbox,
     )
     if settings.sandbox:
-        with Launcher(settings):  # it raises now, and not at the first entry, if it cannot confine
-            pass
+        open_sandbox()  # it raises now, and not at the first entry, if it cannot confine
     else:
-        warn(
-            "This league has no --sandbox. An entry or its build can do all that you can: read the secret "
-            "and the other entries, and run the built-in opponents."
-        )
+        warn(UNCONFINED_WARNING)
     create_league(path, record, secret)
     return record
 

@@ -1,8 +1,13 @@
-"""Changing a league: making one, the lock that keeps two commands apart, and disqualifying."""
+"""Changing a league: making one, storing its record, and the locks that let commands work side by side.
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+There are three locks. `editing` guards `league.json`, and is never held while games are played. The games'
+lock belongs to whoever plays, so that only one process numbers runs. A command of the organiser's takes a
+third lock before it waits for the games' lock. An arena's ladder watches that one, and gives way. Whoever
+needs several takes them in this order: the organiser's, the games', the record's.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import orjson
@@ -11,11 +16,23 @@ from attrs import asdict
 from sphinx_cli.disk import locked, replace_file, require_free
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.league import LeagueRecord
-from sphinx_cli.records.league_entrants import Member
-from sphinx_cli.records.league_folder import COMMITMENT_FILE, LEAGUE_FILE, SECRET_FILE, League, is_league
+from sphinx_cli.records.league_entrants import Member, new_alias
+from sphinx_cli.records.league_folder import (
+    COMMITMENT_FILE,
+    LEAGUE_FILE,
+    RUNS_FOLDER,
+    SECRET_FILE,
+    League,
+    is_league,
+)
 from sphinx_cli.text import printable, shorten
 
 _REASON_CHARS = 500
+_ORGANISER_LOCK = ".locks/organiser"
+_GAMES_LOCK = ".locks/games"
+_OTHER_COMMAND = "another `sphinx league` command"
+_BRIEFLY = 1.0  # seconds; the ladder holds the organiser's lock for a moment when it looks at it
+_FOR_EVER = -1
 
 
 def require_league_folder(path: Path) -> None:
@@ -29,19 +46,18 @@ def create_league(path: Path, record: LeagueRecord, secret: str) -> None:
     """Write a new league's folder. Only its owner can read the secret."""
     require_league_folder(path)
     path.mkdir(parents=True, exist_ok=True)
-    with open(path / SECRET_FILE, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(f"{secret}\n".encode())
-    write_record(path, record)
+    replace_file(path / SECRET_FILE, f"{secret}\n".encode(), private=True)
     write_commitment(path, record)
+    write_record(path, record)
 
 
-def write_record(path: Path, record: LeagueRecord) -> None:
+def write_record(path: Path, record: LeagueRecord, private: bool = True) -> None:
     """Write `league.json`. A crash leaves the old content or the new, never a part."""
     try:
         data = orjson.dumps(asdict(record), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     except orjson.JSONEncodeError:
         raise InputError("A name, path or option is not valid UTF-8. Rename or retype it.") from None
-    replace_file(path / LEAGUE_FILE, data)
+    replace_file(path / LEAGUE_FILE, data, private=private)
 
 
 def write_commitment(path: Path, record: LeagueRecord) -> None:
@@ -51,37 +67,107 @@ def write_commitment(path: Path, record: LeagueRecord) -> None:
 
 def save(league: League) -> None:
     """Store the changes to a league that was opened with `editing`."""
+    for member in league.record.entrants:
+        member.alias = member.alias or new_alias(league.record.entrants)
     write_record(league.path, league.record)
     league.forget_runs()
 
 
+def open_for_change(path: Path, even_closed: bool = False) -> League:
+    """Return the league as it is now, without a lock. Raise InputError if it can no longer change."""
+    league = League(path)
+    if (closed := league.record.closed) and not even_closed:
+        raise InputError(
+            f"{path} was closed on {closed[:10]}. Its secret is revealed, so it can no longer change. "
+            "`sphinx league new` starts another league."
+        )
+    if league.is_published:
+        raise InputError(f"{path} is what a league published. Name the league's own folder.")
+    return league
+
+
 @contextmanager
-def editing(path: Path, even_closed: bool = False) -> Iterator[League]:
-    """Yield the league, locked against other commands that change it. The lock ends with the process."""
-    if (closed := League(path).record.closed) and not even_closed:
-        raise _closed_error(path, closed)
-    with locked(path, "another `sphinx league` command"):
-        league = League(path)
-        if league.record.closed and not even_closed:
-            raise _closed_error(path, league.record.closed)
-        yield league
+def editing(
+    path: Path, even_closed: bool = False, tell: Callable[[str], None] | None = None
+) -> Iterator[League]:
+    """Yield the league, once no other command or thread is changing it. `tell` is told of a wait."""
+    open_for_change(path, even_closed)
+    with _in_turn(path, tell, f"Waiting for {_OTHER_COMMAND} to finish with {path}."):
+        _keep_seeds_private(path)
+        yield open_for_change(path, even_closed)
 
 
-def set_disqualified(path: Path, name: str, reason: str | None) -> tuple[Member, bool]:
-    """Disqualify an entrant or, with no `reason`, undo that. Return it, and whether it was disqualified."""
-    with editing(path) as league:
-        member = league.entrant_named(name)
-        was_disqualified = member.disqualified is not None
-        if reason is None:
-            member.disqualified = None
-        else:
-            member.disqualified = shorten(printable(reason), _REASON_CHARS) or member.disqualified or ""
-        save(league)
-        return member, was_disqualified
+@contextmanager
+def sole_player(
+    path: Path, even_closed: bool = False, tell: Callable[[str], None] | None = None
+) -> Iterator[None]:
+    """Keep everybody else from playing the league's games.
+
+    An arena's ladder stops after its next game. Raises InputError if another command is playing.
+    """
+    open_for_change(path, even_closed)
+    with ExitStack() as stack:
+        if not _take(stack, _lock_folder(path, _ORGANISER_LOCK), _BRIEFLY):
+            raise InputError(f"{path} is in use by {_OTHER_COMMAND}. Wait for that one, or stop it first.")
+        waiting = "Waiting for the arena to finish a game."
+        stack.enter_context(_in_turn(_lock_folder(path, _GAMES_LOCK), tell, waiting))
+        yield
 
 
-def _closed_error(path: Path, closed: str) -> InputError:
-    return InputError(
-        f"{path} was closed on {closed[:10]}. Its secret is revealed, so it can no longer change. "
-        "`sphinx league new` starts another league."
-    )
+@contextmanager
+def ladder_turn(path: Path) -> Iterator[bool]:
+    """Yield whether the ladder may play now. If so, nobody else plays until the block ends."""
+    with ExitStack() as stack:
+        yield not organiser_waits(path) and _take(stack, _lock_folder(path, _GAMES_LOCK), 0)
+
+
+def organiser_waits(path: Path) -> bool:
+    """Return whether a command of the organiser's plays, or waits to."""
+    with ExitStack() as stack:
+        return not _take(stack, _lock_folder(path, _ORGANISER_LOCK), 0)
+
+
+def set_disqualified(league: League, member: Member, reason: str | None) -> None:
+    """Disqualify an entrant or, with no `reason`, undo that. An empty reason keeps an earlier one."""
+    member.disqualified = None if reason is None else stored_reason(reason) or member.disqualified or ""
+    save(league)
+
+
+def stored_reason(text: str) -> str:
+    """Return the organiser's reason on one line of limited length."""
+    return shorten(printable(text.strip()), _REASON_CHARS)
+
+
+@contextmanager
+def _in_turn(folder: Path, tell: Callable[[str], None] | None, waiting: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        if not _take(stack, folder, _BRIEFLY):
+            if tell:
+                tell(printable(waiting))
+            _take(stack, folder, _FOR_EVER)
+        yield
+
+
+def _take(stack: ExitStack, folder: Path, seconds: float) -> bool:
+    """Hold a folder's lock until `stack` closes. Return False if it is not free within `seconds`."""
+    try:
+        stack.enter_context(locked(folder, _OTHER_COMMAND, seconds))
+    except InputError:
+        return False
+    return True
+
+
+def _lock_folder(path: Path, name: str) -> Path:
+    (path / name).mkdir(parents=True, exist_ok=True)
+    return path / name
+
+
+def _keep_seeds_private(path: Path) -> None:
+    """A run's seed gives its deals away, so other users of the machine must not reach it.
+
+    This is repeated, because a copy of the folder may have lost its permissions.
+    """
+    (path / RUNS_FOLDER).mkdir(exist_ok=True)
+    for name, mode in ((RUNS_FOLDER, 0o700), (SECRET_FILE, 0o600)):
+        with suppress(FileNotFoundError, PermissionError):  # it may be a colleague's, on a shared disk
+            (path / name).chmod(mode)

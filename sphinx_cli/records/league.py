@@ -11,7 +11,7 @@ from sphinx_cli.files.board_file import Layout
 from sphinx_cli.records.league_entrants import Member, Roster, now
 from sphinx_cli.records.run import Run, Settings
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 
 
 @frozen(kw_only=True)

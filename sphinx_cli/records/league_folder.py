@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from random import Random
 
 from attrs import Factory, frozen
 
@@ -14,8 +13,8 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.names import find_name
 from sphinx_cli.records.codec import Damaged, NewerFormat, decode
 from sphinx_cli.records.folder import FINISHED_FILE, RunFolder
-from sphinx_cli.records.league import LeagueRecord, RunEntry
-from sphinx_cli.records.league_entrants import Member, Version, new_alias
+from sphinx_cli.records.league import FORMAT, Appeal, LeagueRecord, RunEntry
+from sphinx_cli.records.league_entrants import Member, Version, upgrade_entrants
 from sphinx_cli.records.secret import commitment_to
 from sphinx_cli.text import printable
 
@@ -30,6 +29,16 @@ GRADES_FILE = "grades.csv"  # beside the entrants' folders in the feedback
 def is_league(path: Path) -> bool:
     """Return whether `path` is the folder of a league, open or published."""
     return os.path.isfile(path / LEAGUE_FILE)
+
+
+def league_around(path: Path) -> Path | None:
+    """Return the league of which `path` is a run, if it is one."""
+    runs = path.resolve().parent
+    return (
+        runs.parent
+        if runs.name == RUNS_FOLDER and path.resolve().name.isdigit() and is_league(runs.parent)
+        else None
+    )
 
 
 @frozen
@@ -52,6 +61,16 @@ class Stage:
     def versions(self) -> Mapping[str, int]:
         """In a league: by entrant's name, the version that plays in it."""
         return self.entry.versions if self.entry else {}
+
+    @property
+    def appeal(self) -> Appeal | None:
+        """The games that it plays again, if `league appeal` played it."""
+        return self.entry.appeal if self.entry else None
+
+    @property
+    def continues(self) -> int | None:
+        """The first run of the final that it adds to, if it does."""
+        return self.entry.continues if self.entry else None
 
     @property
     def finished(self) -> bool:
@@ -115,7 +134,11 @@ class League:
             raise InputError(
                 f"{path} is missing, with the games of run {entry.number}. Restore it from a copy."
             )
-        return RunFolder(path)
+        return self.open_folder(path, {logged: name for name, logged in entry.logged_as.items()})
+
+    def open_folder(self, path: Path, names: Mapping[str, str]) -> RunFolder:
+        """Return a run's folder. `names` gives the present name for those in its logs that have changed."""
+        return RunFolder(path, names)
 
     @cached_property
     def _working(self) -> dict[str, int | None]:
@@ -177,7 +200,7 @@ def _read_record(path: Path) -> LeagueRecord:
     try:
         with (path / LEAGUE_FILE).open("rb") as file:
             stored = file.read(limits.RECORD_BYTES)
-        record = decode(stored, LeagueRecord)
+        record = decode(stored, LeagueRecord, FORMAT)
         _check_record(record)
     except (FileNotFoundError, NotADirectoryError):
         what = f"is not a league: it has no {LEAGUE_FILE}" if path.exists() else "does not exist"
@@ -186,20 +209,16 @@ def _read_record(path: Path) -> LeagueRecord:
         raise InputError(f"{path} is a league of a newer Sphinx. Upgrade Sphinx to open it.") from None
     except Damaged as damage:
         raise InputError(f"{path / LEAGUE_FILE} is damaged: {damage}. Restore it from a copy.") from None
-    if not _is_published(path, record):
-        _upgrade(record, stored)
+    if record.format == 1 and not _is_published(path, record):
+        upgrade_entrants(record.entrants, stored)
+        record.format = FORMAT  # it is stored so when the league next changes
     return record
 
 
 def _is_published(path: Path, record: LeagueRecord) -> bool:
-    return bool(record.closed) and not any(os.path.exists(path / name) for name in (SECRET_FILE, ENTRIES_FOLDER))
-
-
-def _upgrade(record: LeagueRecord, stored: bytes) -> None:
-    """Bring the record to the present format. It is stored so when the league is next changed."""
-    random = Random(stored)
-    for member in record.entrants:
-        member.alias = member.alias or new_alias(record.entrants, random)
+    return bool(record.closed) and not any(
+        os.path.exists(path / name) for name in (SECRET_FILE, ENTRIES_FOLDER)
+    )
 
 
 def _check_record(record: LeagueRecord) -> None:

@@ -8,7 +8,6 @@ from attrs import evolve, frozen
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import RunFolder
-from sphinx_cli.records.league import RunEntry
 from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import League, Stage, is_league
 from sphinx_cli.records.verify import CheckedGame, open_game
@@ -62,7 +61,7 @@ class Contest:
         """A sentence for each appeal, for whoever reads the results."""
         notes = []
         for stage in self.stages:
-            if stage.entry and (appeal := stage.entry.appeal):
+            if appeal := stage.appeal:
                 games = ", ".join(
                     f"{appeal.run}:{old} as {stage.label(new)}" for new, old in enumerate(appeal.games, 1)
                 )
@@ -161,13 +160,12 @@ def contest_of(league: League) -> Contest:
     Of several finals, the last that has finished counts. A run that extends a final, or plays games again,
     counts once it has finished. An unfinished final is shown only if no other has finished.
     """
-    finals = [stage for stage in league.runs if stage.entry and stage.final and not stage.entry.continues]
+    finals = [stage for stage in league.runs if stage.final and not stage.continues]
     final = max(finals, key=lambda stage: (stage.finished, stage.number), default=None)
 
-    def counts(stage: Stage, entry: RunEntry) -> bool:
-        if entry.final and final and (entry.continues or entry.number) != final.number:
+    def counts(stage: Stage) -> bool:
+        if stage.final and final and (stage.continues or stage.number) != final.number:
             return False
-        return stage.finished if entry.continues or entry.appeal else True
+        return stage.finished if stage.continues or stage.appeal else True
 
-    stages = [stage for stage in league.runs if stage.entry and counts(stage, stage.entry)]
-    return Contest(stages=stages, league=league)
+    return Contest(stages=list(filter(counts, league.runs)), league=league)

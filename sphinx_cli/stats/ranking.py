@@ -15,7 +15,9 @@ Ties: TypeAlias = list[list[int]]  # bots by their numbers, best first, in sets 
 _SAME_ELO = 1e-3
 
 
-def rank_by_rating(rows: Sequence[Standing], candidates: Sequence[int], totals: Totals, games: int = 1) -> Ties:
+def rank_by_rating(
+    rows: Sequence[Standing], candidates: Sequence[int], totals: Totals, games: int = 1
+) -> Ties:
     """Return the candidates that have played at least `games`, in the order of their ratings."""
     played = [bot for bot in candidates if rows[bot].results.games >= games]
     ties: Ties = []

@@ -20,6 +20,8 @@ from sphinx_cli.tournament.clocks import milliseconds, parse_time_control
 from sphinx_cli.tournament.field import refuse_too_many
 
 SPRT_GAMES = 100_000  # the cap, unless one is given
+CONTEST_MEMORY_MB = 1024  # for each of other people's bots, unless another limit is given
+READABLE_PATHS = 1000  # for one bot
 
 # Keys of which only one may be given, by what they set.
 _ALTERNATIVES = {
@@ -114,17 +116,25 @@ class TournamentConfig:
     board: str | None = _setting("Another board.", "FILE")
     concurrency: int | None = _setting("Games at once.  [one per core]", "N", (1, limits.CONCURRENCY))
     out: str | None = _setting("The run's folder.  [a new one under runs/]", "DIR")
-    sandbox: bool | None = _setting("Confine each bot with bubblewrap.", stored_as="sandbox", negatable=True)
+    sandbox: bool | None = _setting(
+        "Confine each bot with bubblewrap.  [on for a league and --bots]", stored_as="sandbox", negatable=True
+    )
     fair_play: bool | None = _setting(
-        "Confine each bot, and hide the built-in opponents from it.", stored_as="fair_play", negatable=True
+        "Confine each bot, and hide the built-in opponents from it.  [on for a league and --bots]",
+        stored_as="fair_play",
+        negatable=True,
     )
     memory: int | None = _setting(
-        "Kill a bot that holds more memory than this.", "MB", (1, MOST_MEMORY_MB), "memory_mb"
+        f"Kill a bot that holds more memory than this.  [{CONTEST_MEMORY_MB} for a league and --bots]",
+        "MB",
+        (1, MOST_MEMORY_MB),
+        "memory_mb",
     )
     cluster: str | None = _setting("Play the games on a Dask cluster.", "ADDRESS")
     skip_broken: bool | None = _setting("Play without the bots that cannot start.")
     stop_on_forfeits: bool | None = _setting("Stop the run as soon as a bot only forfeits.")
     name_by_folder: bool | None = _setting("Name each bot of --bots after its folder, not by its bot.toml.")
+    readable: list[str] = Factory(list)  # what every confined bot may see
     bot_folders: list[str] = Factory(list)
     bots: list[BotTable] = Factory(list)
 
@@ -136,6 +146,13 @@ class TournamentConfig:
             replaced.append("fair_play")
         changes: dict[str, Any] = dict.fromkeys(replaced) | given
         return evolve(self, **changes)
+
+    def for_other_peoples_bots(self) -> "TournamentConfig":
+        """Return these settings with the sandbox, fair play and a memory limit, unless they say otherwise."""
+        if self.sandbox is False:
+            return self
+        memory = self.memory or CONTEST_MEMORY_MB
+        return evolve(self, sandbox=True, fair_play=self.fair_play is not False, memory=memory)
 
     def settings(self, sprt: Sprt | None = None) -> Settings:
         """Return the run's settings, with defaults for all that was not given."""
@@ -218,6 +235,7 @@ def read_config(path: Path) -> tuple[TournamentConfig, list[BotRequest]]:
         config,
         board=config.board and str(absolute(config.board, base)),
         out=config.out and str(absolute(config.out, base)),
+        readable=[str(absolute(item, base)) for item in config.readable],
         bot_folders=[str(absolute(folder, base)) for folder in config.bot_folders],
     )
     return located, requests
@@ -245,6 +263,10 @@ def _check(key: str, value: Any) -> None:
         raise ValueError("the value is empty. Give one, or leave it out.")
     if key == "seed" and (len(value) > limits.SEED_CHARS or not is_printable(value)):
         raise ValueError(f"use printable text of at most {limits.SEED_CHARS} characters.")
+    if key == "readable" and len(value) > READABLE_PATHS:
+        raise ValueError(
+            f"{len(value):,} paths are more than the limit of {READABLE_PATHS:,}. Name their folder."
+        )
     if key.endswith("_timeout"):
         milliseconds(repr(value))
     if key == "tc":

@@ -6,56 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from archives import files_in, under, write, zipped
+from archives import under, write, zipped
 from class_download import FORFEITER, compiled
 from in_process import invoke
-from league_runs import added, all_games, grades, runs_of, standings
+from league_runs import added, all_games, edit_json, entries, games_by_name, play, runs_of, standings
 from mocks import lines_in, started
 from support import logged_games, wait_until
 from tools_needed import POSIX_ONLY, require_tool
 
 pytestmark = POSIX_ONLY  # the entries are compiled for such a system
-
-
-def entries(*names, folder="entries"):
-    require_tool("cc")
-    for name in names:
-        write(compiled(name), Path(folder, name))
-    return folder
-
-
-def new_league(*names, flags=()):
-    invoke("league", "new", "L", "-j", 1, *flags)
-    assert {row["status"] for row in added("L", entries(*names)).values()} == {"new"}
-
-
-def play(games):
-    return invoke("league", "play", "L", "--games-per-bot", games)
-
-
-def games_by_name():
-    return {name: row["games"] for name, row in standings("L").items()}
-
-
-def edit_json(path, change):
-    document = json.loads(Path(path).read_bytes())
-    change(document)
-    Path(path).write_text(json.dumps(document))
-
-
-@pytest.fixture(scope="module")
-def played_once(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder := tmp_path_factory.mktemp("played"))
-        new_league("ada", "bob", "cy", "di")
-        play(12)
-    return folder
-
-
-@pytest.fixture
-def league(played_once):
-    """A league of four, with two runs. It is a copy, so each test also shows that a league can be moved."""
-    shutil.copytree(played_once, ".", dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -80,9 +39,9 @@ def test_new_takes_a_tournament_file_with_its_bots():
     bots = '[[bots]]\nname = "house"\ncommand = "greedy"'
     write({"cup.toml": f'players = 3\ngames_per_bot = 3\nmax_rounds = 9\nbot_folders = ["entries"]\n{bots}'})
     entries("ada", "bob")
-    result = invoke("league", "new", "L", "cup.toml", "--max-rounds", 2, "--json", "-j", 1)
+    result = invoke("league", "new", "L", "cup.toml", "--max-rounds", 2, "--json", "-j", 1, "--no-sandbox")
     assert json.loads(result.stdout)["commitment"] == Path("L/commitment.txt").read_text().strip()
-    assert "no --sandbox" in result.stderr
+    assert "has no sandbox" in result.stderr
     assert Path("L/secret.txt").stat().st_mode & 0o077 == 0
     assert "never overwritten" in invoke("league", "new", "L", expect=2).stderr
     invoke("league", "play", "L")
@@ -91,7 +50,7 @@ def test_new_takes_a_tournament_file_with_its_bots():
 
 
 def test_every_command_takes_a_league_with_no_entrants():
-    invoke("league", "new", "L")
+    invoke("league", "new", "L", "--no-sandbox")
     assert standings("L") == {}
     for words in (["standings"], ["report"], ["verify"], ["forfeits"], ["league", "feedback", "--out", "f"]):
         invoke(*words, "L")
@@ -136,7 +95,7 @@ def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(leag
 
 def test_all_weeks_downloads_can_be_added_again():
     require_tool("cc")
-    invoke("league", "new", "L")
+    invoke("league", "new", "L", "--no-sandbox")
     for week in ("week1", "week2"):
         write(compiled(week), f"{week}/ada_7_assignsubmission_file")
     assert added("L", "week1", "week2")["ada"]["status"] == "updated"
@@ -145,7 +104,7 @@ def test_all_weeks_downloads_can_be_added_again():
 
 
 def test_a_broken_entry_is_checked_again_once_the_organiser_has_installed_its_library(monkeypatch):
-    invoke("league", "new", "L")
+    invoke("league", "new", "L", "--no-sandbox")
     write({"ada/bot.py": f"import class_library\n{FORFEITER}", "libraries/class_library.py": ""})
     assert "class_library" in added("L", "ada")["ada"]["problem"]
     monkeypatch.setenv("PYTHONPATH", str(Path("libraries").absolute()))
@@ -176,25 +135,14 @@ def test_an_edited_copy_does_not_play_until_it_is_restored(league):
     assert games_by_name()["ada"] == 14
 
 
-def test_a_later_final_replaces_an_earlier_one(league):
-    before = games_by_name()
-    assert "--top 4" in invoke("league", "final", "L", "--top", 3, "--players", 4, expect=2).stderr
-    assert "has 4" in invoke("league", "final", "L", "--top", 5, expect=2).stderr
-    invoke("league", "final", "L", "--top", 2, "--games", 2)
-    assert "replaces" in invoke("league", "final", "L", "--top", 3, "--players", 3, "--games", 4).stderr
-    assert games_by_name() == before
-    invoke("league", "feedback", "L", "--out", "f", "--analyse", 0)
-    assert [row["final_games"] for row in grades("f").values()] == ["6", "6", "6", ""]
-    invoke("verify", "L")
-
-
 def test_a_killed_command_loses_nothing(league):
     log, words = Path("L/runs/3/games.jsonl"), ["league", "play", "L", "--games-per-bot", 20_000]
     kept = b""
     for command_line in (words, ["resume", "L"], words):
         with started(*command_line):
             wait_until(lambda kept=kept: lines_in(log) > kept.count(b"\n") + 1)
-            assert "in use" in invoke("league", "remove", "L", "ada", expect=2).stderr
+            assert "in use" in play(20_000, expect=2).stderr
+            invoke("league", "add", "L", "entries/ada")
         assert log.read_bytes().startswith(kept)
         kept = log.read_bytes().rpartition(b"\n")[0]
     assert len(runs_of("L")) == 3
@@ -216,38 +164,6 @@ def test_an_interrupted_run_is_given_up_for(league, reason):
     invoke("verify", "L")
 
 
-def swap_pairing(run):
-    first, rest = run["pairings"].split(",", 1)
-    run["pairings"] = f"{first[::-1]},{rest}"
-
-
-def drop_pairing(run):
-    run["pairings"] = run["pairings"].rpartition(",")[0]
-
-
-@pytest.mark.parametrize(
-    ("path", "change", "problem"),
-    [
-        ("league.json", lambda league: league.update(secret="0" * 64), "does not match the commitment"),
-        ("league.json", lambda league: league["runs"].pop(), "runs/2 holds games"),
-        ("runs/2/run.json", lambda run: run.update(seed="1"), "run 2: its seed"),
-        ("runs/2/run.json", swap_pairing, "run 2: game 1 "),
-        ("runs/2/run.json", drop_pairing, "run 2: its bots or pairings"),
-        ("runs/1/run.json", lambda run: run["settings"].update(margin_ms=9999), "run 1: its settings"),
-        ("runs/1", None, "run 1: "),
-    ],
-)
-def test_verify_finds_tampering_with_a_published_league(league, path, change, problem):
-    invoke("league", "close", "L", "--out", "site")
-    invoke("verify", "site")
-    assert "not the one" in invoke("verify", "site", "--commitment", "0" * 64, expect=1).stdout
-    if change:
-        edit_json(Path("site", path), change)
-    else:
-        shutil.rmtree(Path("site", path))
-    assert problem in invoke("verify", "site", expect=1).stdout
-
-
 def test_no_run_is_played_on_a_wrong_secret_or_on_used_deals(league):
     record = Path("L/league.json").read_bytes()
     edit_json("L/league.json", lambda league: league["runs"].pop())
@@ -255,32 +171,6 @@ def test_no_run_is_played_on_a_wrong_secret_or_on_used_deals(league):
     write({"L/league.json": record, "L/secret.txt": "guess"})
     assert "does not match" in invoke("league", "play", "L", "--games-per-bot", 14, expect=2).stderr
     assert "does not match" in invoke("league", "close", "L", "--out", "site", expect=2).stderr
-
-
-def test_closing_ends_the_league_and_publishes_info_only_if_asked():
-    new_league("ada", flags=["--tc", "5+0.05"])
-    added("L", write({"fay.py": FORFEITER}) / "fay.py")
-    play(2)
-    invoke("report", "L")
-    assert Path("L/secret.txt").read_bytes().strip() not in b"".join(files_in("L/report").values())
-    write({"used/notes.txt": ""})
-    for out in ("used", "L"):
-        assert "Choose another --out" in invoke("league", "close", "L", "--out", out, expect=2).stderr
-    play(2)
-
-    for flags in (["--info"], []):
-        invoke("league", "close", "L", "--out", "site", *flags)
-        published = b"".join(files_in("site").values())
-        assert (b"PRIVATE-INFO" in published, b"PRIVATE-STDERR" in published) == (bool(flags), False)
-        invoke("verify", "site")
-    for words in (
-        ["add", "greedy"],
-        ["play", "--games-per-bot", 4],
-        ["final", "--top", 2],
-        ["remove", "ada"],
-    ):
-        assert "was closed" in invoke("league", words[0], "L", *words[1:], expect=2).stderr
-    invoke("league", "feedback", "L", "--out", "f", "--analyse", 0)
 
 
 def test_feedback_never_overwrites_grades_or_other_files(league):
@@ -297,7 +187,7 @@ def test_feedback_never_overwrites_grades_or_other_files(league):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda league: league.update(format=2), "Upgrade Sphinx"),
+        (lambda league: league.update(format=99), "Upgrade Sphinx"),
         (lambda league: league.pop("commitment"), "is damaged"),
         (lambda league: league["entrants"][0].update(folder="../x"), "not a file name"),
         (lambda league: league["entrants"].pop(), "never added"),

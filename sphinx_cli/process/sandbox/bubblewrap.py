@@ -13,7 +13,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.process.child import Child
 from sphinx_cli.process.children import collect_output
 from sphinx_cli.process.posix.child import spawn
-from sphinx_cli.process.sandbox.confinement import Confinement, system_paths
+from sphinx_cli.process.sandbox.confinement import HOME, Confinement, system_paths
 from sphinx_cli.process.sandbox.seccomp import stay_in_group_filter
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
@@ -49,7 +49,7 @@ class Bubblewrap:
         bwrap = shutil.which("bwrap")
         if bwrap is None:
             raise InputError(
-                "--sandbox needs bubblewrap, and `bwrap` is not on PATH. "
+                "The sandbox needs bubblewrap, and `bwrap` is not on PATH. "
                 "Install it with `sudo apt install bubblewrap`, or your distribution's equivalent."
             )
         self._bwrap = bwrap
@@ -61,7 +61,7 @@ class Bubblewrap:
         self._size = ()
         if (error := self._trial_error()) is not None:
             advice = _MASKED_PROC if "mount proc" in error else _NO_NAMESPACES
-            raise InputError(f"--sandbox needs bubblewrap, which fails here: {error}\n{advice}")
+            raise InputError(f"The sandbox needs bubblewrap, which fails here: {error}\n{advice}")
         self.warnings.append(
             "This bubblewrap refuses --size, as setuid ones and those before 0.7 do. "
             "So the files that a bot puts in its /tmp and /dev/shm have no limit, and take memory."
@@ -71,19 +71,21 @@ class Bubblewrap:
         """Start a confined command and return it."""
         with ExitStack() as opened:
             # Libraries such as PyTorch ask who the user is, and the real accounts are private.
-            seccomp, passwd, group = descriptors = [
+            seccomp, passwd, group, hosts = descriptors = [
                 _descriptor_of(data, opened)
                 for data in (
                     self._filter,
-                    f"{_USER}:x:{os.getuid()}:{os.getgid()}::/tmp:/bin/sh\n".encode(),
+                    f"{_USER}:x:{os.getuid()}:{os.getgid()}::{HOME}:/bin/sh\n".encode(),
                     f"{_USER}:x:{os.getgid()}:\n".encode(),
+                    f"127.0.0.1 localhost {os.uname().nodename}\n".encode(),  # Gradle talks to itself
                 )
             ]
             options = [*self._common_options(), "--seccomp", str(seccomp)]
             options += ["--file", str(passwd), "/etc/passwd", "--file", str(group), "/etc/group"]
+            options += ["--file", str(hosts), "/etc/hosts"]
             options += _mount_options(confinement)
             # Set only inside: a bot's LD_PRELOAD must not reach bubblewrap itself.
-            own = {"HOME": "/tmp", "TMPDIR": "/tmp", "USER": _USER, "LOGNAME": _USER}
+            own = {"HOME": str(HOME), "TMPDIR": "/tmp", "USER": _USER, "LOGNAME": _USER}
             for name, value in {**own, **confinement.env}.items():
                 options += ["--setenv", name, value]
             confined = [*_HIDE_PIPES, self._bwrap, *options, "--", *_RESTORE_PIPES, *command]
@@ -120,6 +122,9 @@ def _mount_options(confinement: Confinement) -> list[str]:
             mounts[path] = ["--ro-bind", os.devnull, str(path)]
     # Parents come first, so that what lies deeper wins.
     options = [word for path in sorted(mounts) for word in mounts[path]]
+    for link, target in confinement.links.items():
+        if link != target:
+            options += ["--symlink", str(target), str(link)]
     options += ["--dir", str(folder), "--chdir", str(folder)]
     return options + [word for path in read_only for word in ("--remount-ro", path)]
 

@@ -5,12 +5,17 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from sphinx_cli.process.child import Child
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
-_SETTINGS = ("ld.so.*", "alternatives", "localtime", "java*", "python3*", "perl", "mono", "ssl/openssl.cnf")
+# Maven's settings.xml and npm's npmrc are left out, because they can hold passwords.
+_SETTINGS = (
+    *("ld.so.*", "alternatives", "localtime", "java*", "python3*", "perl", "mono", "ssl/openssl.cnf"),
+    *("maven/m2.conf", "maven/logging", "maven/toolchains.xml", "m2.conf", "groovy"),
+)
+HOME = Path("/tmp")  # of a confined process
 
 
 @frozen(kw_only=True)
@@ -25,6 +30,7 @@ class Confinement:
     folder: Path | None  # the working directory, if it is not /tmp
     may_write_folder: bool
     env: Mapping[str, str]
+    links: Mapping[Path, Path] = Factory(dict)  # to make below `HOME`, each with its target
 
 
 class Sandbox(Protocol):

@@ -24,7 +24,7 @@ _X32_CALLS = 0x40000000
 def stay_in_group_filter() -> bytes:
     """Return the filter as a BPF program. Raise InputError on a processor whose call numbers are unknown."""
     if platform.machine() not in _MACHINES:
-        raise InputError(f"--sandbox works on {', '.join(_MACHINES)}, not on {platform.machine()}.")
+        raise InputError(f"The sandbox works on {', '.join(_MACHINES)}, not on {platform.machine()}.")
     architecture, setpgid, setsid = _MACHINES[platform.machine()]
     program = [  # operation, instructions skipped if true, and if false, operand
         (_LOAD, 0, 0, _ARCHITECTURE_OFFSET),
