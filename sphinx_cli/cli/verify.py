@@ -8,9 +8,10 @@ from pathlib import Path
 
 import click
 
+from sphinx_cli.analysis.luck.check import LuckCheck
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.league.seal import LIST_FILE, FileList, compare_with_list
-from sphinx_cli.league.verify import LeagueVerification, LuckCheck
+from sphinx_cli.league.verify import LeagueVerification
 from sphinx_cli.names import listed
 from sphinx_cli.records.folder import GameSet, RunFolder
 from sphinx_cli.records.league_folder import League, is_league

@@ -1,5 +1,6 @@
 """Whether a league's entries run in the sandbox. They do, unless the organiser has said --no-sandbox."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.league_folder import League
 from sphinx_cli.text import printable
-from sphinx_cli.tournament.config import CONTEST_MEMORY_MB
+from sphinx_cli.tournament.config import CONTEST_MEMORY_MB, READABLE_PATHS
 from sphinx_cli.tournament.listener import RunListener
 
 UNCONFINED_WARNING = (
@@ -34,6 +35,16 @@ def settle_sandbox(path: Path, sandbox: bool | None, listener: RunListener) -> N
     elif (record.settings.sandbox, record.allows_unconfined) != (sandbox, not sandbox):
         with sole_player(path, tell=listener.tell), editing(path, tell=listener.tell) as league:
             (_confine if sandbox else _unconfine)(league, listener)
+
+
+def let_entries_read(league: League, paths: Sequence[str]) -> None:
+    """Let every entry of a league that is open for editing see these paths from now on."""
+    readable = list(dict.fromkeys([*league.record.readable, *paths]))
+    if len(readable) > READABLE_PATHS:
+        raise InputError(f"--readable: a league can have {READABLE_PATHS:,} such paths. Name their folder.")
+    if readable != league.record.readable:
+        league.record.readable = readable
+        save(league)
 
 
 def require_leave_to_run(league: League) -> None:

@@ -1,15 +1,15 @@
 """Checks a league: the secret against the commitment, and each run against both and the record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
 from attrs import evolve
 
-from sphinx_cli.analysis.luck.check import luck_problems
+from sphinx_cli.analysis.luck.check import LuckCheck
 from sphinx_cli.errors import InputError
 from sphinx_cli.names import listed
-from sphinx_cli.records.folder import GAMES_FILE, GameSet, RunFolder
+from sphinx_cli.records.folder import GAMES_FILE, GameSet
 from sphinx_cli.records.league import Appeal, RunEntry, schedule_digest
 from sphinx_cli.records.league_folder import LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League, Stage
 from sphinx_cli.records.secret import commitment_to, run_seed
@@ -19,16 +19,6 @@ from sphinx_cli.text import plural
 from sphinx_cli.tournament.listener import RunListener
 
 _UNFINISHED_SHOWN = 5  # an arena stops many runs early
-
-
-class LuckCheck:
-    """Checks the stored luck of runs, and remembers what it could not check."""
-
-    caveat = ""
-
-    def problems(self, folder: RunFolder, progress: Callable[[int, int], object]) -> Iterator[str]:
-        """Yield a sentence for each game whose stored luck is wrong."""
-        return luck_problems(folder, progress, partial(setattr, self, "caveat"))
 
 
 class LeagueVerification:
