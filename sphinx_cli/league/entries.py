@@ -66,7 +66,7 @@ def _resolved(league: League, member: Member, version: Version) -> Entrant:
         name=member.name,
         options=version.options,
         env=version.env,
-        readable=version.readable,
+        readable=() if version.builtin else (*version.readable, *league.record.readable),
     )
     bots, broken = resolve_field([request])
     if broken:

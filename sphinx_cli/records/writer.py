@@ -101,7 +101,7 @@ class RunWriter:
     def describe(self, run: Run) -> None:
         """Write or replace `run.json`. Every game that is already logged must still follow from it."""
         with self._disk_errors():
-            replace_file(self.path / RUN_FILE, encode_run(run, indent=True))
+            replace_file(self.path / RUN_FILE, encode_run(run, indent=True), private=True)  # the seed
 
     def append(self, lines: bytes) -> None:
         """Add whole lines to the log. Raise SphinxError if that fails, or if the log is no longer ours."""

@@ -56,9 +56,9 @@ class Tuning:
 
     def save(self) -> None:
         """Write the description. `tune.json` comes last, because it makes the folder a tuning."""
-        replace_file(self.path / TEMPLATE_FILE, encode_run(self.template, indent=True))
+        replace_file(self.path / TEMPLATE_FILE, encode_run(self.template, indent=True), private=True)
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-        replace_file(self.path / TUNE_FILE, orjson.dumps(asdict(self.plan), option=options))
+        replace_file(self.path / TUNE_FILE, orjson.dumps(asdict(self.plan), option=options), private=True)
 
 
 def is_tuning(path: Path) -> bool:
