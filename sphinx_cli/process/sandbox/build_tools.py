@@ -30,7 +30,8 @@ _OFFLINE = {
     "npm_config_offline": "true",
     "MAVEN_ARGS": "--offline --batch-mode",
     # Maven notes which mirror gave it a file, and without the organiser's settings would refuse that file.
-    "MAVEN_OPTS": "-Daether.enhancedLocalRepository.trackingFilename=untracked",
+    # It also colours its output, even in a pipe.
+    "MAVEN_OPTS": "-Daether.enhancedLocalRepository.trackingFilename=untracked -Djansi.mode=strip",
 }
 
 
