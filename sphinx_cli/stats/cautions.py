@@ -42,7 +42,10 @@ def final_warnings(final: Standings) -> Iterator[str]:
     yield from final.warnings
     if not final.finished:
         yield "The final is unfinished, so it decides no places yet."
-    elif replaced := [bot.name for bot in final.ranked if bot.replaced]:
+        return
+    if pending := final.contest.pending_final:
+        yield f"Run {pending.number}, which would change the final, is unfinished. Its games do not count yet."
+    if replaced := [bot.name for bot in final.ranked if bot.replaced]:
         yield f"The final was played by an earlier version of {listed(replaced)}. Its places stand."
 
 

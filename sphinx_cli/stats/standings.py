@@ -77,6 +77,7 @@ class _Pool:
     def __init__(self, contest: Contest, numbering: Numbering, options: RatingOptions, final: bool) -> None:
         self.runs: list[RunCompletion] = []
         self._contest, self._numbering, self._options = contest, numbering, options
+        self._is_final = final
         self._stages = [stage for stage in contest.stages if stage.final == final]
         self._runs_per_seed = Counter(stage.folder.run.seed for stage in self._stages)
         self._tally = GameTally(len(numbering.bots), bool(options.luck_adjusted))
@@ -96,14 +97,15 @@ class _Pool:
         test = sequential_test(run) if len(numbers) == len(run.names) else None
         completion = RunCompletion(run_number, folder, folder.finished_games() is not None, test)
         if self._contest.league and not stage.final:
-            completion.abandoned = not completion.finished and run_number < max(self._contest.by_number)
+            is_past = run_number < self._contest.stages[-1].number or self._contest.league.record.closed
+            completion.abandoned = not completion.finished and bool(is_past)
         games_per_deal: int | None = run.settings.players if run.settings.duplicate else 1
         if self._runs_per_seed[run.seed] > 1:
             games_per_deal = None
         for outcome in self._outcomes(folder, progress):
             completion.games += 1
             bots = tuple([numbers[name] for name in outcome.seats if name in numbers])
-            if len(bots) < len(outcome.seats):
+            if len(bots) < len(outcome.seats) or outcome.game in stage.replayed:
                 continue
             for forfeit in outcome.forfeits:
                 completion.forfeits += not self._numbering.bots[bots[forfeit["seat"] - 1]].replaced
@@ -122,7 +124,11 @@ class _Pool:
         ratings = Ratings(deals, len(self._numbering.bots))
         reference = ratings.reference(self._listed)
         rows = self._rows(ratings, reference)
-        ties = rank_by_rating(rows, self._listed, ratings.totals)
+        if self._is_final:
+            candidates = self._listed if all(run.finished for run in self.runs) else []
+            ties = rank_by_rating(rows, candidates, ratings.totals)
+        else:
+            ties = rank_by_rating(rows, self._listed, ratings.totals, self._contest.games_for_rank)
         standings = Standings(
             contest=self._contest,
             options=self._options,

@@ -132,8 +132,9 @@ class Standings:
 
     @property
     def notes(self) -> list[str]:
-        """What the runs recorded for their readers, such as that master could not be prepared."""
-        return list(dict.fromkeys(note for run in self.all_runs for note in run.folder.run.notes))
+        """What the runs recorded for their readers, such as that master could not be prepared; and appeals."""
+        of_runs = dict.fromkeys(note for run in self.all_runs for note in run.folder.run.notes)
+        return [*of_runs, *self.contest.notes]
 
     @property
     def finished(self) -> bool:

@@ -1,6 +1,6 @@
 """Checks stored luck, on which a luck-adjusted table and verdict rest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from math import isclose
 from typing import Final
@@ -57,11 +57,3 @@ class LuckCheck:
         if all(isclose(*pair, abs_tol=_TOLERANCE) for pair in zip(found, stored.by_seat, strict=True)):
             return None
         return f"{line}: its turns give the luck {list(found)}, not {list(stored.by_seat)}"
-
-
-def luck_problems(folder: RunFolder, progress: Progress, warn: "Callable[[str], object]") -> Iterator[str]:
-    """Yield the problems of one run, and warn of what could not be checked."""
-    check = LuckCheck()
-    yield from check.problems(folder, progress)
-    if check.caveat:
-        warn(check.caveat)
