@@ -51,10 +51,12 @@ def game_luck(run: Run, record: GameRecord) -> tuple[float, ...]:
     return _rounded(luck)
 
 
-def course_of_game(steps: Sequence[Step]) -> tuple[tuple[ChanceEvent, ...], tuple[GraphPoint, ...]]:
+def course_of_game(
+    steps: Sequence[Step], game: ValuedGame | None = None
+) -> tuple[tuple[ChanceEvent, ...], tuple[GraphPoint, ...]]:
     """Return the luck of each chance event in a finished game, and the chances before each roll."""
     events, graph = [], []
-    for lottery in lotteries(steps):
+    for lottery in lotteries(steps, game):
         step = steps[lottery.step]
         luck = _rounded(_luck(lottery))
         events.append(
