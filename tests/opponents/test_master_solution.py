@@ -16,9 +16,11 @@ from sphinx_cli.game.pieces import COLOURS, hand_of
 from sphinx_cli.game.state import State
 from sphinx_cli.kit import load_board, parse_action
 from sphinx_cli.opponents.master import files
-from sphinx_cli.opponents.master.model import best_model, model_of
-from sphinx_cli.opponents.master.preparation import Preparation, ensure_prepared, is_too_large, load_or_solve
+from sphinx_cli.opponents.master.model import best_model, model_of, shipped_model, solution_of
+from sphinx_cli.opponents.master.network import LAYOUT, layout_digest
+from sphinx_cli.opponents.master.preparation import Preparation, ensure_prepared, is_too_large
 from sphinx_cli.opponents.master.storage import DamagedFile
+from sphinx_cli.opponents.master.training.weights import load_weights, save_weights
 
 TINY = """
 size = 4
@@ -168,14 +170,41 @@ def test_on_a_board_that_is_too_large_master_says_that_it_plays_as_planner(capsy
     assert not is_too_large(odd_board(3, 15, [1, 3, "snakes"]))
 
 
-def test_a_damaged_network_is_named_and_not_passed_over():
-    solution = load_or_solve(load_board())
+def shipped_arrays():
+    return dict(np.load(files.SHIPPED / files.network_name(load_board())))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda arrays: {"layer0": arrays["layer0"][:7], "layer1": arrays["layer2"]}, "damaged"),
+        (lambda arrays: arrays | {"layer1": arrays["layer1"] * np.float32("nan")}, "not numbers"),
+        (lambda arrays: arrays | {"embedding": arrays["embedding"] + np.float32("inf")}, "not numbers"),
+        (lambda arrays: arrays | {"layer0": arrays["layer0"][:, 8:].copy()}, "other features"),
+        (
+            lambda arrays: arrays | {"layout": np.frombuffer(layout_digest("other"), np.uint8)},
+            "other features",
+        ),
+    ],
+)
+def test_an_unfit_network_is_named_and_not_passed_over(change, cause):
+    solution = solution_of(load_board())
     path = files.make_writable(None) / files.network_name(solution.board)
-    wrong_shape = {"layer0": np.zeros((7, 56), np.float32), "layer1": np.zeros((1, 8), np.float32)}
-    for write in (lambda: path.write_bytes(b"text"), lambda: np.savez(path, **wrong_shape)):
-        write()
-        with pytest.raises(DamagedFile, match=path.name):
-            best_model(solution)
+    np.savez(path, **change(shipped_arrays()))
+    with pytest.raises(DamagedFile, match=f"{path.name}.*{cause}"):
+        best_model(solution)
+    assert shipped_model(solution).network.path.parent == files.SHIPPED
+
+
+def test_a_trained_network_loads_with_or_without_the_digest_of_its_features():
+    solution = solution_of(load_board())
+    path = files.make_writable(None) / files.network_name(solution.board)
+    np.savez(path, **shipped_arrays())
+    assert "layout" not in np.load(path)
+    assert best_model(solution).network.path == path
+    save_weights(path, load_weights(solution.board, path))
+    assert np.load(path)["layout"].tobytes() == layout_digest(LAYOUT)
+    assert best_model(solution).network.path == path
 
 
 def test_prepare_names_a_bad_board_or_folder_before_it_starts():

@@ -11,7 +11,7 @@ from sphinx_cli.files import user_folders
 from sphinx_cli.game.board import Board
 
 SHIPPED: Final = Path(__file__).with_name("data")
-# The first release's network. It reads nothing that is particular to a board, so it serves any board.
+# This network reads nothing that is particular to a board, so it serves any board.
 GENERAL_NETWORK: Final = SHIPPED / "network-d4c9f5f0b1c4b402-v1.npz"
 
 
@@ -44,7 +44,7 @@ def solution_name(board: Board) -> str:
 
 
 def network_name(board: Board, file_format: int = 2) -> str:
-    """Return the file name of a network that was trained on a board. The first release wrote format 1."""
+    """Return the file name of a network that was trained on a board. Format 1 has fewer features."""
     return f"network-{board_key(board)}-v{file_format}.npz"
 
 

@@ -1,4 +1,4 @@
-"""What master knows about a board: its solution and its networks."""
+"""What master knows about a board: its solution and its network."""
 
 from ctypes import addressof, c_void_p
 from functools import lru_cache
@@ -23,13 +23,11 @@ class BoardTooLarge(InputError):
 class Model:
     """A `master_model`. It never changes, so threads can share it."""
 
-    def __init__(self, solution: Solution, network: Network | None, earlier: Network | None = None) -> None:
-        """`network` values positions; without it, a formula does. An opponent may play like `earlier`."""
-        self.solution, self.network, self.earlier = solution, network, earlier
+    def __init__(self, solution: Solution, network: Network | None) -> None:
+        """`network` values positions; without it, a formula on the lead does."""
+        self.solution, self.network = solution, network
         self.solution_pointer = solution.pointer
-        self._struct = (c_void_p * 3)(
-            *(part.pointer if part else c_void_p() for part in (solution, network, earlier))
-        )
+        self._struct = (c_void_p * 2)(solution.pointer, network.pointer if network else None)
         self.pointer = self._as_parameter_ = c_void_p(addressof(self._struct))
 
     @property
@@ -39,8 +37,8 @@ class Model:
 
     @property
     def version(self) -> str:
-        """A text that changes whenever the networks' weights do."""
-        return "-".join(part.version for part in (self.network, self.earlier) if part) or "lead"
+        """A text that changes whenever the network's weights do."""
+        return self.network.version if self.network else "lead"
 
 
 def general_model(solution: Solution) -> Model:
@@ -60,11 +58,9 @@ def shipped_model(solution: Solution, portable: bool = False) -> Model:
 
 
 def _model_with(solution: Solution, own_network: Path | None, portable: bool = False) -> Model:
-    suits = solution.turns_from_start <= _LONGEST_TRAINED_RACE
-    general = Network(solution.board, files.GENERAL_NETWORK, portable) if suits else None
-    if own_network is None or own_network == files.GENERAL_NETWORK:
-        return Model(solution, general)
-    return Model(solution, Network(solution.board, own_network, portable), general)
+    if own_network is None and solution.turns_from_start > _LONGEST_TRAINED_RACE:
+        return Model(solution, None)
+    return Model(solution, Network(solution.board, own_network or files.GENERAL_NETWORK, portable))
 
 
 @lru_cache(maxsize=2)

@@ -1,8 +1,9 @@
 """One seat of master in the C library, which follows a game from the views that it is shown."""
 
+from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_float, c_int, c_int16, c_uint64, c_void_p
 from time import monotonic
-from typing import Final
+from typing import Final, NamedTuple
 
 from sphinx_cli.engine.actions import action_number, action_word
 from sphinx_cli.engine.structs import (
@@ -47,6 +48,16 @@ _lookahead_finish = opponents_function("master_lookahead_finish", None, c_void_p
 _arrangement_chances = opponents_function(
     "master_arrangement_chances", c_int, c_void_p, StatePointer, c_void_p
 )
+_prospects_after = opponents_function(
+    "master_prospects_after", c_int, c_void_p, StatePointer, c_void_p, c_int, c_void_p
+)
+
+
+class Prospects(NamedTuple):
+    """How a seat stands between two turns, by its own looks and without what it may infer."""
+
+    turns: float  # the mean turns that it would need alone
+    next_turn: float  # its best chance to win in its next turn, with steals and gambles, if no pawn moves
 
 
 class Player(Handle):
@@ -90,6 +101,19 @@ class Player(Handle):
         if _arrangement_chances(self, self.follow(view), chances) == NONE:
             raise ValueError(_NO_ARRANGEMENT)
         return list(chances)
+
+    def prospects(self, view: View, actions: Sequence[Action]) -> list[Prospects | None]:
+        """Return each seat's prospects after the view's turn goes on with `actions`, or None if it is out.
+
+        They are means over the belief of the view's seat. After the actions, or after a look among them that
+        shows something new, the turn is finished in the best way. A guess counts as wrong.
+        """
+        require_question(view)
+        state, numbers = self.follow(view), (c_int16 * len(actions))(*map(action_number, actions))
+        by_seat = (c_float * 2 * view.players)()
+        if _prospects_after(self, state, numbers, len(actions), by_seat) == NONE:
+            raise ValueError("an action is illegal, the turn is too large, or no arrangement fits the view")
+        return [None if at == NONE else Prospects(*pair) for pair, at in zip(by_seat, state.at, strict=False)]
 
     def follow(self, view: View) -> CState:
         """Read the events that are new, and return the view's state.

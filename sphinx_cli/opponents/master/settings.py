@@ -20,6 +20,7 @@ class Settings(Structure):
         ("limit", c_int32),
         ("margin", c_float),
         ("haste", c_float),
+        ("secrecy", c_float),
         ("misjudging", c_float),
         ("forgetting", c_float),
         ("short_sight", c_float),

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "check.h"
+#include "endgame.h"
 #include "lone_walk.h"
 #include "player.h"
 #include "self_play.h"
@@ -39,6 +40,27 @@ static master_network *random_network(sphinx_random *random) {
     CHECK(network);
     CHECK(!master_network_new(2, (int32_t[]){MASTER_FEATURES, WIDTH + 1, 1}, numbers, GATE, NULL));
     return network;
+}
+
+/* The solver finds a lone player's chance to win in one turn in another way. The endgame may only exceed it,
+ * as it lets a look change the way that led there. */
+static void check_endgame(const master_solution *solution, sphinx_random *random) {
+    const float rounding = 0.6f / (MASTER_CERTAIN * MASTER_STEPS_PER_UNIT);
+    static endgame_finishes finishes;
+    int agreed = 0, trials = 2000;
+    sphinx_state state;
+    CHECK(sphinx_state_init(&state, 1, NULL, 1));
+    for (int trial = 0; trial < trials; trial++) {
+        state.at[0] = (int16_t)sphinx_random_below(random, GATE);
+        state.hands[0] = (uint8_t)sphinx_random_below(random, SPHINX_HANDS);
+        int knowledge = (int)sphinx_random_below(random, MASTER_KNOWLEDGES);
+        endgame_find(&finishes, solution, &state, 0);
+        float solved = master_look_up_one(solution, state.at[0], state.hands[0], knowledge, MASTER_IN_ONE);
+        float excess = endgame_chance(&finishes, solution, knowledge) - solved / MASTER_CERTAIN;
+        CHECK(excess > -rounding);
+        agreed += excess < rounding;
+    }
+    CHECK(agreed > trials * 9 / 10);
 }
 
 /* One player is shown the true state, and its twin only what the seat has seen. They must always agree. */
@@ -105,7 +127,7 @@ static int check_giving_away(const master_model *model, sphinx_random *random) {
         bool tells = false;
         for (int i = 0; ends_turn && i < SPHINX_ARRANGEMENTS; i++) {
             int now = after_swap(&solution->knowledge, i, swap);
-            CHECK(evidence_odds(&player->evidence[0], model, MASTER_INFER_FROM_NETWORKS, now) == expected[i]);
+            CHECK(evidence_odds(&player->evidence[0], MASTER_INFER_FROM_NETWORKS, now) == expected[i]);
             tells |= expected[i] != expected[0];
         }
         telling_turns += tells;
@@ -124,8 +146,9 @@ int main(void) {
     CHECK(sphinx_board_add_mummy(&board, 7) && sphinx_board_add_door(&board, 8, 11));
     master_solution *solution = solve(&board);
     CHECK(master_solution_turns(solution) > 2 && master_solution_turns(solution) < 8);
+    check_endgame(solution, &random);
     master_network *network = random_network(&random);
-    const master_model models[] = {{solution, network, network}, {solution, NULL, NULL}};
+    const master_model models[] = {{solution, network}, {solution, NULL}};
 
     master_settings thinking = master_level(MASTER_LEVELS), hurried = thinking;
     thinking.samples = 2;

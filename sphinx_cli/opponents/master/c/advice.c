@@ -10,7 +10,7 @@ void master_review(master_player *player, const sphinx_state *state) {
     player_look_ahead(player, state);
 }
 
-static bool search_fully(const master_player *player, const sphinx_state *state, const master_belief *belief,
+static bool search_fully(master_player *player, const sphinx_state *state, const master_belief *belief,
                          const seen_turn *turn) {
     return player_search(player, state, belief, turn, ADVICE_LIMIT);
 }
@@ -77,7 +77,7 @@ int master_line_after(master_player *player, const sphinx_state *state, sphinx_a
     float value;
     if (kind == SPHINX_GUESS) {
         if (!value_guess(player, state, &belief, action, &value)) return SPHINX_NONE;
-    } else if (kind == SPHINX_PEEK && !(with_deduction(state->looked[state->seat]) >> offset & 1)) {
+    } else if (is_new_look(state, action)) {
         if (!value_look(player, &after, &belief, offset, &value)) return SPHINX_NONE;
     } else {
         seen_turn turn = player->turn;
@@ -107,6 +107,63 @@ int master_best_lines(master_player *player, const sphinx_state *state, int coun
         chances[i] = as_chance(choices[i].value);
     }
     return count;
+}
+
+static void add_leaf_prospects(master_search *search, search_choice leaf, float weight,
+                               master_seat_prospects *by_seat) {
+    const sphinx_state *end = search_end(search, leaf.end);
+    bool restarts = search_at_gate(search, leaf.end);
+    int own = end->seat, outlook = restarts ? search->outlooks.count - 1 : leaf.outlook;
+    for (int seat = 0; seat < end->players; seat++) {
+        if (end->at[seat] == SPHINX_NONE) continue;
+        master_prospects alone =
+            seat == own
+                ? master_look_up(search->model->solution, restarts ? 0 : end->at[own],
+                                 restarts ? 0 : end->hands[own], search->outlooks.items[outlook].knowledge)
+                : search_expect(search, outlook, seat, end->at[seat], end->hands[seat]);
+        by_seat[seat].turns += weight * alone.of[MASTER_TURNS];
+        by_seat[seat].next_turn += weight * search_next_turn_chance(search, leaf.end, outlook, seat);
+    }
+}
+
+static bool add_best_prospects(master_player *player, const sphinx_state *state, const master_belief *belief,
+                               const seen_turn *turn, float weight, master_seat_prospects *by_seat) {
+    master_search *search = player->search;
+    if (!search_fully(player, state, belief, turn)) return false;
+    search_choice best = search_best(search, BY_NETWORK);
+    const master_look *look = &search->outlooks.looks[best.look];
+    for (int sighting = look->first_sighting; sighting < look->first_sighting + look->sighting_count;
+         sighting++)
+        add_leaf_prospects(search, search_best_leaf(search, BY_NETWORK, best.branch, sighting),
+                           weight * search->outlooks.sightings[sighting].chance, by_seat);
+    return true;
+}
+
+int master_prospects_after(master_player *player, const sphinx_state *state, const sphinx_action *actions,
+                           int count, master_seat_prospects *by_seat) {
+    const master_solution *solution = player->model->solution;
+    master_belief belief;
+    if (!player_believe(player, state, &belief)) return SPHINX_NONE;
+    memset(by_seat, 0, (size_t)state->players * sizeof *by_seat);
+    sphinx_state after = *state;
+    seen_turn turn = player->turn;
+    int slot = SPHINX_NONE;
+    for (int i = 0; i < count && slot == SPHINX_NONE && after.phase != SPHINX_PHASE_GUESS; i++) {
+        if (!sphinx_is_legal(&solution->board, &after, actions[i])) return SPHINX_NONE;
+        int kind = sphinx_action_kind(actions[i]), offset = actions[i] - kind;
+        if (kind == SPHINX_SWAP) belief_swap(&belief, &solution->knowledge, turn.swap = offset);
+        if (is_new_look(&after, actions[i])) turn.slot = slot_across_swap(slot = offset, turn.swap);
+        step_apply(&solution->board, &after, actions[i]);
+    }
+    if (slot == SPHINX_NONE)
+        return add_best_prospects(player, &after, &belief, &turn, 1, by_seat) ? 0 : SPHINX_NONE;
+    for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
+        master_belief seen = belief;
+        float chance = belief_see(&seen, &solution->knowledge, slot, colour);
+        if (seen.count && !add_best_prospects(player, &after, &seen, &turn, chance, by_seat))
+            return SPHINX_NONE;
+    }
+    return 0;
 }
 
 int master_arrangement_chances(const master_player *player, const sphinx_state *state, float *chances) {

@@ -49,10 +49,29 @@ static sphinx_state with_one_die(const sphinx_board *board, const sphinx_state *
     return *state;
 }
 
-bool player_search(const master_player *player, const sphinx_state *state, const master_belief *belief,
-                   const seen_turn *turn, int limit) {
-    if (!search_start(player->search, player->model, state, belief, limit)) return false;
+static void weigh_secrets(master_player *player) {
+    const seen_turn *turn = &player->turn;
+    if (player->secrecy.is_current || player->settings.secrecy == 0 ||
+        !player_reads_itself(player, &turn->start))
+        return;
+    master_evidence given_away = player->evidence[player->seat];
+    if (turn->swap != SPHINX_NONE)
+        evidence_swap(&given_away, &player->model->solution->knowledge, turn->swap);
+    master_settings reader = player->settings;
+    reader.inference = inference_of_opponents(reader.inference);
+    secrecy_weigh(&player->secrecy, player->search, player->model, &reader, &turn->start, &given_away);
+}
+
+void player_value_leaves(const master_player *player, const seen_turn *turn) {
     search_by_network(player->search, player->settings.margin, player->settings.haste, false);
+    secrecy_apply(&player->secrecy, player->search, turn, player->settings.secrecy);
+}
+
+bool player_search(master_player *player, const sphinx_state *state, const master_belief *belief,
+                   const seen_turn *turn, int limit) {
+    weigh_secrets(player);
+    if (!search_start(player->search, player->model, state, belief, limit)) return false;
+    player_value_leaves(player, turn);
     corrections_apply(&player->corrections, player->search, turn);
     return true;
 }

@@ -9,7 +9,14 @@ static int8_t name_of_slot(int slot, unsigned seen, int look) {
     return slot < SPHINX_GUARDS ? UNSEEN_GUARD : UNSEEN_EDGE;
 }
 
-leaf_name corrections_name(const master_search *search, const seen_turn *turn, int end, int outlook) {
+end_name name_of_end(const master_search *search, int end) {
+    end_name name;
+    memcpy(name.at, search_end(search, end)->at, sizeof name.at);
+    memcpy(name.hands, search_end(search, end)->hands, sizeof name.hands);
+    return name;
+}
+
+outlook_name name_of_outlook(const master_search *search, const seen_turn *turn, int outlook) {
     const master_outlooks *outlooks = &search->outlooks;
     const master_sighting *sighting = &outlooks->sightings[outlooks->items[outlook].sighting];
     int swap = turn->swap == SPHINX_NONE ? outlooks->items[outlook].swap : turn->swap;
@@ -18,14 +25,13 @@ leaf_name corrections_name(const master_search *search, const seen_turn *turn, i
     for (int seat = 0; seat < turn->start.players; seat++)
         if (turn->start.at[seat] != SPHINX_NONE) seen |= with_deduction(turn->start.looked[seat]);
 
-    leaf_name name = {.slot = name_of_slot(look, seen, SPHINX_NONE),
-                      .colour = SPHINX_NONE,
-                      .guard = name_of_slot(swap == SPHINX_NONE ? SPHINX_NONE : swap_guard(swap), seen, look),
-                      .edge = name_of_slot(swap == SPHINX_NONE ? SPHINX_NONE : swap_edge(swap), seen, look)};
+    outlook_name name = {
+        .slot = name_of_slot(look, seen, SPHINX_NONE),
+        .colour = SPHINX_NONE,
+        .guard = name_of_slot(swap == SPHINX_NONE ? SPHINX_NONE : swap_guard(swap), seen, look),
+        .edge = name_of_slot(swap == SPHINX_NONE ? SPHINX_NONE : swap_edge(swap), seen, look)};
     const uint8_t *colours = outlooks->tables->colours[outlooks->members[sighting->first_member]];
     if (look != SPHINX_NONE) name.colour = (int8_t)colours[slot_across_swap(look, turn->swap)];
-    memcpy(name.at, search_end(search, end)->at, sizeof name.at);
-    memcpy(name.hands, search_end(search, end)->hands, sizeof name.hands);
     return name;
 }
 
@@ -35,23 +41,22 @@ int corrections_find(const master_corrections *corrections, const leaf_name *lea
     return SPHINX_NONE;
 }
 
-static bool names_end(const master_corrections *corrections, const sphinx_state *end) {
-    for (const leaf_name *leaf = corrections->leaves; leaf < corrections->leaves + corrections->count; leaf++)
-        if (!memcmp(leaf->at, end->at, sizeof end->at) && !memcmp(leaf->hands, end->hands, sizeof end->hands))
-            return true;
+static bool names_end(const master_corrections *corrections, end_name end) {
+    for (int i = 0; i < corrections->count; i++)
+        if (memcmp(&corrections->leaves[i].end, &end, sizeof end) == 0) return true;
     return false;
 }
 
 void corrections_apply(const master_corrections *corrections, master_search *search, const seen_turn *turn) {
     for (int end = 0; corrections->count && end < search->end_count; end++) {
         float *row = search_row(search, BY_NETWORK, end);
-        bool is_named = names_end(corrections, search_end(search, end));
+        bool is_named = names_end(corrections, name_of_end(search, end));
         for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++) {
             if (row[outlook] == SEARCH_NEVER) continue;
             float certain = search_chance_of_guess(search, end, outlook);
             row[outlook] -= corrections->discount * (row[outlook] - certain);
             if (!is_named) continue;
-            leaf_name name = corrections_name(search, turn, end, outlook);
+            leaf_name name = {name_of_end(search, end), name_of_outlook(search, turn, outlook)};
             int place = corrections_find(corrections, &name);
             if (place != SPHINX_NONE) row[outlook] = corrections->values[place];
         }

@@ -14,9 +14,22 @@ enum { MOST_CANDIDATES = 8, MOST_CORRECTIONS = MOST_CANDIDATES * SPHINX_COLOURS 
 typedef struct {
     int16_t at[SPHINX_MAX_SEATS];
     uint8_t hands[SPHINX_MAX_SEATS];
+} end_name;
+
+typedef struct {
     int8_t slot, colour; /* of the look, or SPHINX_NONE */
     int8_t guard, edge;  /* of the swap, or SPHINX_NONE */
+} outlook_name;
+
+typedef struct {
+    end_name end;
+    outlook_name outlook;
 } leaf_name;
+
+end_name name_of_end(const master_search *search, int end);
+
+/* `turn` holds what the seat did before the search's root. */
+outlook_name name_of_outlook(const master_search *search, const seen_turn *turn, int outlook);
 
 typedef struct {
     int count;
@@ -24,9 +37,6 @@ typedef struct {
     float values[MOST_CORRECTIONS];
     float discount; /* the share of its value that every other leaf loses, unless that value is certain */
 } master_corrections;
-
-/* Returns the name of a leaf. `turn` holds what the seat did before the search's root. */
-leaf_name corrections_name(const master_search *search, const seen_turn *turn, int end, int outlook);
 
 /* Returns a leaf's place in the corrections, or SPHINX_NONE. */
 int corrections_find(const master_corrections *corrections, const leaf_name *leaf);

@@ -1,11 +1,12 @@
 /* Fills a search's tables of values. */
 #include <math.h>
 
+#include "endgame.h"
 #include "exponential.h"
 #include "search.h"
 
 /* The network values about this many leaves in the time of one position of the engine's search. */
-static const float LEAVES_PER_POSITION = 0.25f;
+static const float VALUED_LEAVES_PER_POSITION = 0.25f;
 /* The estimate from the solution is better at swaps than at moves, so a swap gets less of the margin. */
 static const float SWAP_STRICTNESS = 2;
 static const float UNSURE_GUESS = -1000, NO_BAR = 1e9f, WIDEST_MARGIN = 4;
@@ -22,6 +23,21 @@ float search_chance_of_guess(master_search *search, int end, int outlook) {
             best = guards->best_order[set];
     }
     return best > 0.999999f ? 1 : best;
+}
+
+float search_next_turn_chance(master_search *search, int end, int outlook, int seat) {
+    const master_solution *solution = search->model->solution;
+    sphinx_state state = *search_end(search, end);
+    if (search_at_gate(search, end)) state.at[state.seat] = state.hands[state.seat] = 0;
+    endgame_finishes finishes;
+    endgame_find(&finishes, solution, &state, seat);
+    if (seat == state.seat)
+        return endgame_chance(&finishes, solution, search->outlooks.items[outlook].knowledge);
+    const opponent_belief *belief = outlook_opponent(&search->outlooks, outlook, seat);
+    float chance = 0;
+    for (int i = 0; i < belief->count; i++)
+        chance += belief->chances[i] * endgame_chance(&finishes, solution, belief->knowledges[i]);
+    return chance;
 }
 
 /* Fills the row of an end at the gate, whose last value is that of a wrong guess. */
@@ -179,15 +195,15 @@ static float leader_turns(master_search *search) {
                                      search->outlooks.items[0].knowledge, MASTER_HINDERED);
     for (int i = 0; i < search->opponent_count; i++) {
         int seat = search->opponents[i];
-        turns = fminf(turns,
-                      search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
+        turns = smaller(
+            turns, search_expect(search, 0, seat, root->at[seat], root->hands[seat]).of[MASTER_HINDERED]);
     }
     return turns;
 }
 
 float search_network_error(master_search *search) {
     const float late_turns = 3.25f; /* the error halves with each turn that the leader needs beyond these */
-    return SEARCH_LATE_ERROR * portable_exp(fminf(late_turns - leader_turns(search), 0) * LN_2);
+    return SEARCH_LATE_ERROR * portable_exp(smaller(late_turns - leader_turns(search), 0) * LN_2);
 }
 
 /* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer
@@ -216,7 +232,7 @@ static void keep_reachable(master_search *search) {
  */
 static bool choose_leaves(master_search *search, float margin) {
     int leaves = search->end_count * search->outlooks.count;
-    int most = (int)((float)search->limit * LEAVES_PER_POSITION) /
+    int most = (int)((float)search->limit * VALUED_LEAVES_PER_POSITION) /
                (search->opponent_count ? search->opponent_count : 1);
     if (leaves <= most && (margin == 0 || leaves <= FEW_LEAVES)) {
         keep_reachable(search);
@@ -243,16 +259,24 @@ typedef struct {
 } leaf_batch;
 
 /* The log-odds of beating an opponent, from the lead in turns alone. It suits any length of race. */
-static float log_odds_by_lead(const master_input *input) {
-    float own = input->features[MASTER_HINDERED], its = input->features[MASTER_CHANNELS + MASTER_HINDERED];
-    return 2.2f * (its - own - 0.6f) / sqrtf(its + own);
+static float log_odds_by_lead(const master_features *features) {
+    /* The opponent plays next, which is worth a little over half a turn. The variance of a race grows with
+     * its length, and the scale makes the chances come true on the classic board. */
+    const float next_to_play = 0.6f, scale = 2.2f;
+    float own = features->own_prospects[MASTER_HINDERED], its = features->its_prospects[MASTER_HINDERED];
+    return scale * (its - own - next_to_play) / sqrtf(its + own);
 }
 
-static float points_before_limit(const master_search *search, const master_input *inputs, float chance) {
+static float points_before_limit(master_search *search, int end, int outlook, master_input *inputs,
+                                 float chance) {
     master_prospects prospects[SPHINX_MAX_SEATS];
     for (int i = 0; i < search->opponent_count; i++)
-        memcpy(&prospects[i], inputs[i].features + MASTER_CHANNELS, sizeof *prospects);
-    memcpy(&prospects[search->opponent_count], inputs[0].features, sizeof *prospects);
+        memcpy(&prospects[i], features_of(&inputs[i])->its_prospects, sizeof *prospects);
+    memcpy(&prospects[search->opponent_count], features_of(inputs)->own_prospects, sizeof *prospects);
+    /* In the last round nothing else counts, so the steals are worked out too. */
+    for (int i = 0; search->root.round == search->root.rounds && i < search->opponent_count; i++)
+        prospects[i].of[MASTER_IN_ONE] =
+            MASTER_CERTAIN * search_next_turn_chance(search, end, outlook, search->opponents[i]);
     return search_points_before_limit(search, prospects, chance);
 }
 
@@ -260,12 +284,13 @@ static void value_batch(leaf_batch *batch) {
     master_search *search = batch->search;
     int opponents = search->opponent_count, input_count = batch->count * opponents;
     for (int table = BY_NETWORK; table <= batch->last_table; table++) {
-        const master_network *network = table == BY_NETWORK ? search->model->network : search->model->earlier;
+        const master_network *network = table == BY_NETWORK ? search->model->network : NULL;
         float log_odds[LEAVES_PER_BATCH * (SPHINX_MAX_SEATS - 1)];
         if (network)
             master_network_run_fast(network, batch->inputs, input_count, log_odds);
         else
-            for (int i = 0; i < input_count; i++) log_odds[i] = log_odds_by_lead(&batch->inputs[i]);
+            for (int i = 0; i < input_count; i++)
+                log_odds[i] = log_odds_by_lead(features_of(&batch->inputs[i]));
         for (int leaf = 0; leaf < batch->count; leaf++) {
             /* The odds of losing to each opponent add up. */
             float odds_against = 0;
@@ -274,7 +299,7 @@ static void value_batch(leaf_batch *batch) {
             int end = batch->ends[leaf], outlook = batch->outlooks[leaf];
             float value = 1 / (1 + odds_against), turns = own_channel(search, end, outlook, MASTER_TURNS);
             if (batch->nears_limit)
-                value = points_before_limit(search, &batch->inputs[leaf * opponents], value);
+                value = points_before_limit(search, end, outlook, &batch->inputs[leaf * opponents], value);
             search_row(search, table, end)[outlook] = value - batch->haste * turns;
         }
     }
@@ -291,12 +316,7 @@ static void add_leaf(leaf_batch *batch, int end, int outlook) {
     if (batch->count == LEAVES_PER_BATCH) value_batch(batch);
 }
 
-static int features_needed(const master_network *network, int others_need) {
-    return network && master_network_features(network) > others_need ? master_network_features(network)
-                                                                     : others_need;
-}
-
-void search_by_network(master_search *search, float margin, float haste, bool earlier) {
+void search_by_network(master_search *search, float margin, float haste, bool by_lead) {
     const master_outlooks *outlooks = &search->outlooks;
     leaf_batch batch;
     batch.search = search;
@@ -304,8 +324,8 @@ void search_by_network(master_search *search, float margin, float haste, bool ea
     batch.haste = search->root.round < search->root.rounds ? haste : 0;
     batch.nears_limit = search_nears_round_limit(search);
     batch.count = 0;
-    batch.last_table = earlier ? BY_EARLIER_NETWORK : BY_NETWORK;
-    batch.feature_count = features_needed(search->model->network, features_needed(search->model->earlier, 0));
+    batch.last_table = by_lead ? BY_LEAD : BY_NETWORK;
+    batch.feature_count = search->model->network ? master_network_features(search->model->network) : 0;
     bool skips = choose_leaves(search, margin);
     for (int end = 0; end < search->end_count; end++) {
         if (search_at_gate(search, end)) {
@@ -313,7 +333,7 @@ void search_by_network(master_search *search, float margin, float haste, bool ea
             continue;
         }
         float *row = search_row(search, BY_NETWORK, end),
-              *earlier_row = search_row(search, batch.last_table, end);
+              *lead_row = search_row(search, batch.last_table, end);
         for (int outlook = 0; outlook < outlooks->count - 1; outlook++) {
             const master_outlook *leaf = &outlooks->items[outlook];
             bool is_allowed = (leaf->swap != SPHINX_NONE || !search->must_swap) &&
@@ -321,7 +341,7 @@ void search_by_network(master_search *search, float margin, float haste, bool ea
             if (skips ? is_kept(search, end, leaf->sighting, row[outlook]) : is_allowed)
                 add_leaf(&batch, end, outlook);
             else
-                row[outlook] = earlier_row[outlook] = SEARCH_NEVER;
+                row[outlook] = lead_row[outlook] = SEARCH_NEVER;
         }
     }
     value_batch(&batch);

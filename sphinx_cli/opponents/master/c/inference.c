@@ -2,61 +2,18 @@
 
 #include <math.h>
 
-#include "exponential.h"
-
-enum { BLIND = SPHINX_NONE };
-
-/* A style chooses by one of the search's tables, and gives up about `slack` by each choice. */
-static const struct {
-    int inference; /* its own */
-    int table;
-    float slack; /* in turns, or in the chance to win of an even game */
-    float whim;  /* the chance of a choice that the table does not explain */
-    float odds;  /* before any turn is seen */
-} STYLE[STYLES] = {
-    {MASTER_INFER_NOTHING, BLIND, 0, 1, 0.015f},
-    {MASTER_INFER_NOTHING, BY_TURNS, 0.015f, 0.003f, 0.03f},
-    {MASTER_INFER_NOTHING, BY_TURNS, 0.12f, 0.03f, 0.03f},
-    {MASTER_INFER_NOTHING, BY_TURNS, 0.3f, 0.03f, 0.07f},
-    {MASTER_INFER_NOTHING, BY_NETWORK, 0.001f, 0.01f, 0.04f},
-    {MASTER_INFER_NOTHING, BY_NETWORK, 0.004f, 0.02f, 0.10f},
-    {MASTER_INFER_NOTHING, BY_NETWORK, 0.015f, 0.04f, 0.08f},
-    {MASTER_INFER_NOTHING, BY_EARLIER_NETWORK, 0.001f, 0.01f, 0.07f},
-    {MASTER_INFER_NOTHING, BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.04f},
-    {MASTER_INFER_FROM_RACERS, BY_NETWORK, 0.004f, 0.02f, 0.08f},
-    {MASTER_INFER_FROM_RACERS, BY_EARLIER_NETWORK, 0.001f, 0.01f, 0.12f},
-    {MASTER_INFER_FROM_RACERS, BY_EARLIER_NETWORK, 0.004f, 0.02f, 0.06f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.001f, 0.02f, 0.08f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.004f, 0.02f, 0.10f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.015f, 0.04f, 0.04f},
-    {MASTER_INFER_FROM_NETWORKS, BY_EARLIER_NETWORK, 0.003f, 0.02f, 0.04f},
-};
-
 /* The odds that an opponent lays out another colour than the one that it saw under that guard. */
 static const float MISREMEMBERS = 0.05f;
 /* This keeps every arrangement possible, however long an opponent has played as if it were not. */
 static const float LEAST_ODDS = 1e-7f;
-/* A choice that is this many times the slack behind the best is left to the whim. */
-static const float NEGLIGIBLE = 9;
-/* For the searches of the networks' styles, in turns. */
-static const float MARGIN = 0.45f;
 /* A belief that differs from the last by less than this, in the sum of its chances, is not searched again. */
 static const float LEAST_DISTANCE = 0.05f;
-/* A player who looks ahead departs from the network's best, once the network's error is above EARLY_ERROR.
- * It gives up about this share of that error. Without this allowance, its bluffs would be believed. */
-static const float LOOKAHEAD_SLACK = 0.5f, EARLY_ERROR = 0.02f;
 /* The leaves that all the searches of one turn may have together, for each position of the limit. */
-enum { LEAVES_PER_POSITION = 6, MOST_HYPOTHESES = 128 };
+enum { INFERENCE_LEAVES_PER_POSITION = 6, MOST_HYPOTHESES = 128 };
 
-static bool is_used(int style, const master_model *model, int inference) {
-    if (STYLE[style].table == BY_EARLIER_NETWORK && !model->earlier) return false;
-    if (STYLE[style].inference > inference_of_opponents(inference)) return false;
-    return STYLE[style].table <= BY_TURNS || inference >= MASTER_INFER_FROM_NETWORKS;
-}
-
-void evidence_init(master_evidence *evidence, const master_model *model, int inference) {
+void evidence_init(master_evidence *evidence, int inference) {
     for (int style = 0; style < STYLES; style++) {
-        float odds = is_used(style, model, inference) ? STYLE[style].odds : 0;
+        float odds = style_is_used(style, inference) ? STYLE[style].prior : 0;
         for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
             evidence->odds[arrangement][style] = odds;
     }
@@ -83,7 +40,7 @@ void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tab
             if (looked >> slot & 1 && tables->colours[arrangement][slot] != laid[slot]) odds *= MISREMEMBERS;
         float *blind = &evidence->odds[arrangement][0];
         for (int style = 0; style < STYLES; style++) evidence->odds[arrangement][style] *= odds;
-        *blind = fmaxf(*blind, LEAST_ODDS);
+        *blind = larger(*blind, LEAST_ODDS);
     }
 }
 
@@ -93,11 +50,10 @@ static float total_odds(const master_evidence *evidence, int arrangement) {
     return total;
 }
 
-float evidence_odds(const master_evidence *evidence, const master_model *model, int inference,
-                    int arrangement) {
+float evidence_odds(const master_evidence *evidence, int inference, int arrangement) {
     float total = 0;
     for (int style = 0; style < STYLES; style++)
-        if (is_used(style, model, inference)) total += evidence->odds[arrangement][style];
+        if (style_is_used(style, inference)) total += evidence->odds[arrangement][style];
     return total;
 }
 
@@ -105,13 +61,12 @@ master_style evidence_draw_style(const master_evidence *evidence, int arrangemen
     double left = random * total_odds(evidence, arrangement);
     int style = STYLES - 1;
     while (style > 0 && (left -= evidence->odds[arrangement][style]) >= 0) style--;
-    return (master_style){STYLE[style].inference,
-                          STYLE[style].table == BLIND ? BY_TURNS : STYLE[style].table};
+    return STYLE[style];
 }
 
 static int kind_of_style(int style) {
     if (STYLE[style].table == BLIND) return STYLE_BLIND;
-    bool is_careless = STYLE[style].whim >= 0.03f;
+    bool is_careless = STYLE[style].epsilon >= 0.03f;
     if (STYLE[style].table == BY_TURNS) return is_careless ? STYLE_CARELESS_RACER : STYLE_RACER;
     return is_careless ? STYLE_CARELESS_MASTER : STYLE_MASTER;
 }
@@ -147,41 +102,17 @@ static bool branch_has(const sphinx_branch *branch, int end) {
     return i < branch->count && branch->ends[i] == end;
 }
 
-static inline float odds_of(float value, float best, float slack) {
-    float behind = (best - value) / slack;
-    return behind < NEGLIGIBLE ? portable_exp(-behind) : 0;
-}
-
-/* Returns the summed odds of a branch's leaves after a sighting. */
-static float odds_of_leaves(const master_search *search, int table, int branch, int sighting, float best,
-                            float slack) {
-    const master_sighting *seen = &search->outlooks.sightings[sighting];
-    float total = 0, least = best - NEGLIGIBLE * slack;
-    for (int i = 0; i < search->branches[branch].count; i++) {
-        int end = search->branches[branch].ends[i];
-        if (search->end_best[end * search->outlooks.sighting_count + sighting] < least) continue;
-        const float *values = search_row(search, table, end) + seen->first_outlook;
-        for (int swap = 0; swap < seen->outlook_count; swap++) total += odds_of(values[swap], best, slack);
-    }
-    return total;
-}
-
-/* Writes the chance that a style makes the choice, by the colour that its look shows (or in place 0).
- * It first picks a look or an end without one, and after a look it picks an end. */
-static void chance_of_choice(const master_search *search, int style, float best, float extra_slack,
-                             seen_choice choice, float *chances) {
+/* Writes the likelihood of the choice under a policy, by the colour that its look shows (or in place 0). */
+static void likelihood_of_choice(const style_policy *policy, seen_choice choice, float *chances) {
+    const master_search *search = policy->search;
     const master_outlooks *outlooks = &search->outlooks;
-    int table = STYLE[style].table;
-    float slack = STYLE[style].slack;
-    if (table != BY_TURNS) slack *= 0.1f + 3.6f * fmaxf(best * (1 - best), 0);
-    if (table == BY_NETWORK) slack += extra_slack;
-    const float *row = search_row(search, table, choice.end);
-    float total = odds_of_leaves(search, table, 0, 0, best, slack);
+    const float *row = search_row(search, policy->table, choice.end);
+    float best = policy->best, total = policy_odds_of_leaves(policy, 0, 0, best);
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) chances[colour] = 0;
-    if (!choice.look) chances[0] = odds_of(row[choice.swap], best, slack);
+    if (!choice.look) chances[0] = policy_odds(policy, row[choice.swap], best);
     for (int branch = 1; branch < search->branch_count; branch++) {
         for (int look = 1; look < outlooks->look_count; look++) {
-            float odds = odds_of(search_look_value(search, look, branch), best, slack);
+            float odds = policy_odds(policy, search_look_value(search, look, branch), best);
             total += odds;
             if (look != choice.look || odds == 0 || !branch_has(&search->branches[branch], choice.end))
                 continue;
@@ -189,10 +120,10 @@ static void chance_of_choice(const master_search *search, int style, float best,
             for (int sighting = first; sighting < first + outlooks->looks[look].sighting_count; sighting++) {
                 const master_sighting *seen = &outlooks->sightings[sighting];
                 float best_after = search->branch_best[branch * outlooks->sighting_count + sighting];
-                float chosen = odds_of(row[seen->first_outlook + choice.swap], best_after, slack);
+                float chosen = policy_odds(policy, row[seen->first_outlook + choice.swap], best_after);
                 if (chosen > 0)
                     chances[seen->colour] +=
-                        odds * chosen / odds_of_leaves(search, table, branch, sighting, best_after, slack);
+                        odds * chosen / policy_odds_of_leaves(policy, branch, sighting, best_after);
             }
         }
     }
@@ -223,8 +154,7 @@ static void believe_as_opponent(const turn_inquiry *inquiry, const uint8_t *colo
     if (inference == MASTER_INFER_NOTHING || !inquiry->given_away) return;
     for (int i = 0; i < belief->count; i++) {
         int arrangement = after_swap(tables, belief->arrangements[i], turn->swap);
-        belief->chances[i] =
-            evidence_odds(inquiry->given_away, inquiry->search->model, inference, arrangement);
+        belief->chances[i] = evidence_odds(inquiry->given_away, inference, arrangement);
     }
     belief_normalise(belief);
 }
@@ -248,20 +178,8 @@ static bool search_as_opponent(turn_inquiry *inquiry, const master_belief *belie
     *choice = (seen_choice){.end = inquiry->end};
     while (search->outlooks.looks[choice->look].slot != turn->slot) choice->look++;
     while (search->outlooks.looks[choice->look].swaps[choice->swap] != turn->swap) choice->swap++;
-    search_by_turns(search);
-    if (inquiry->settings->inference >= MASTER_INFER_FROM_NETWORKS)
-        search_by_network(search, MARGIN, inquiry->settings->haste, search->model->earlier);
+    styles_search(search, inquiry->settings);
     return true;
-}
-
-/* A player who looks ahead expects the same of a lone opponent who plays by its network. */
-static float lookahead_slack(const turn_inquiry *inquiry) {
-    const master_settings *settings = inquiry->settings;
-    if (!settings->samples || settings->inference < MASTER_INFER_FROM_NETWORKS ||
-        inquiry->search->opponent_count > 1)
-        return 0;
-    float error = search_network_error(inquiry->search);
-    return error > EARLY_ERROR ? LOOKAHEAD_SLACK * error : 0;
 }
 
 /* Works out each style's chance of the turn, if it had seen these colours. Returns false if it is too large.
@@ -271,25 +189,27 @@ static bool test_hypothesis(turn_inquiry *inquiry, const uint8_t *colours, hypot
     master_belief belief, searched;
     seen_choice choice = {0};
     int inference = SPHINX_NONE, table = BLIND;
-    float best = 0, extra_slack = 0;
+    float best = 0, lookahead_temperature = 0;
     memset(result->chances, 0, sizeof result->chances);
     for (int style = 0; style < STYLES; style++) {
-        if (!is_used(style, search->model, inquiry->settings->inference)) continue;
+        if (!style_is_used(style, inquiry->settings->inference)) continue;
         if (STYLE[style].inference != inference) {
             believe_as_opponent(inquiry, colours, inference = STYLE[style].inference, &belief);
             if (style == 0 || !are_alike(&belief, &searched)) {
                 if (!search_as_opponent(inquiry, &belief, &choice)) return false;
-                if (style == 0) extra_slack = lookahead_slack(inquiry);
+                if (style == 0)
+                    lookahead_temperature = styles_lookahead_temperature(search, inquiry->settings);
                 searched = belief;
                 table = BLIND;
             }
         }
-        float *chances = result->chances[style], whim = STYLE[style].whim;
+        float *chances = result->chances[style], epsilon = STYLE[style].epsilon;
         if (STYLE[style].table != table) best = search_best(search, table = STYLE[style].table).value;
-        if (table != BLIND) chance_of_choice(search, style, best, extra_slack, choice, chances);
-        float blindly = 1 / (float)(search->end_count * search->outlooks.looks[choice.look].swap_count);
+        style_policy policy = style_policy_of(search, style, best, lookahead_temperature);
+        if (table != BLIND) likelihood_of_choice(&policy, choice, chances);
+        float blindly = blind_chance(search, choice.look);
         for (int colour = 0; colour < SPHINX_COLOURS; colour++)
-            chances[colour] = chances[colour] * (1 - whim) + blindly * whim;
+            chances[colour] = chances[colour] * (1 - epsilon) + blindly * epsilon;
     }
     return true;
 }
@@ -339,7 +259,7 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
     if (end == SPHINX_NONE || !opponents) return;
     search->kept_end = end;
     /* With more seats, a leaf takes longer, and there are more turns to weigh before the next answer. */
-    int64_t leaves = (int64_t)settings->limit * LEAVES_PER_POSITION / (opponents * opponents);
+    int64_t leaves = (int64_t)settings->limit * INFERENCE_LEAVES_PER_POSITION / (opponents * opponents);
     turn_inquiry inquiry = {search, settings, turn, given_away, end, leaves};
 
     hypothesis hypotheses[MOST_HYPOTHESES];

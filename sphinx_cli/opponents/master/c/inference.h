@@ -10,21 +10,14 @@
 #ifndef MASTER_INFERENCE_H
 #define MASTER_INFERENCE_H
 
-#include "search.h"
-
-enum { STYLES = 16 };
+#include "styles.h"
 
 /* How well each style and arrangement explain one opponent's play. The largest is 1. */
 typedef struct {
     float odds[SPHINX_ARRANGEMENTS][STYLES];
 } master_evidence;
 
-/* Returns the inference that the opponents of a player with this inference may have. */
-static inline int inference_of_opponents(int inference) {
-    return inference < MASTER_INFER_FROM_READERS ? MASTER_INFER_NOTHING : inference - 2;
-}
-
-void evidence_init(master_evidence *evidence, const master_model *model, int inference);
+void evidence_init(master_evidence *evidence, int inference);
 
 /* Follows a swap, given as the action's offset. */
 void evidence_swap(master_evidence *evidence, const master_knowledge *tables, int swap);
@@ -41,13 +34,7 @@ void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tab
                           unsigned looked);
 
 /* Returns the odds of an arrangement, over the styles that a player with this inference allows for. */
-float evidence_odds(const master_evidence *evidence, const master_model *model, int inference,
-                    int arrangement);
-
-typedef struct {
-    int inference; /* its own, up to MASTER_INFER_FROM_NETWORKS */
-    int table;     /* the search's table by which it chooses */
-} master_style;
+float evidence_odds(const master_evidence *evidence, int inference, int arrangement);
 
 /* Returns a style, with the chance that the evidence gives it under an arrangement. `random` is from 0 to 1.
  */

@@ -48,6 +48,19 @@ static void list_guard_sets(master_knowledge *tables) {
     }
 }
 
+static void list_guesses(master_knowledge *tables) {
+    for (int knowledge = 0; knowledge < MASTER_KNOWLEDGES; knowledge++) {
+        for (int set = 0; set < MASTER_GUARD_SETS; set++)
+            if (guards_fit(tables, knowledge, tables->guard_set[set]))
+                tables->fitting_sets[knowledge] |= (uint64_t)1 << tables->guard_set[set];
+        int orders = 1,
+            unseen = SPHINX_COLOURS - set_size(tables->guards[knowledge] | tables->edges[knowledge]);
+        for (int known = set_size(tables->guards[knowledge]); known < SPHINX_GUARDS; known++)
+            orders *= unseen--;
+        tables->guess_chance[knowledge] = 1 / (float)orders;
+    }
+}
+
 static void list_arrangement(master_knowledge *tables, int arrangement) {
     uint8_t *colours = tables->colours[arrangement];
     sphinx_arrangement_colours(arrangement, colours);
@@ -71,4 +84,5 @@ void master_knowledge_init(master_knowledge *tables) {
     for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
         list_arrangement(tables, arrangement);
     list_guard_sets(tables);
+    list_guesses(tables);
 }

@@ -22,6 +22,8 @@ typedef struct {
     uint8_t edges[MASTER_KNOWLEDGES];                     /* the colours known under edges */
     uint16_t number[SPHINX_HANDS][SPHINX_HANDS];          /* by those two sets */
     uint16_t after_swap[MASTER_KNOWLEDGES][SPHINX_SWAPS]; /* what each swap can make of a knowledge */
+    uint64_t fitting_sets[MASTER_KNOWLEDGES]; /* a bit for each set of colours that the guards can be */
+    float guess_chance[MASTER_KNOWLEDGES];    /* of a guess that fits */
 
     uint8_t guard_set[MASTER_GUARD_SETS];      /* its colours */
     uint16_t knows_all[MASTER_GUARD_SETS];     /* the full knowledge with these guards */

@@ -10,7 +10,7 @@ static sphinx_state lone_state(int square, const uint8_t *dice) {
     return state;
 }
 
-int lone_rolls(const sphinx_board *board, lone_roll *rolls) {
+int lone_rolls(const sphinx_board *board, master_roll *rolls) {
     int count = 0;
     for (int number = 0; number < 36 * board->face_count; number++) {
         sphinx_state state;
@@ -18,7 +18,7 @@ int lone_rolls(const sphinx_board *board, lone_roll *rolls) {
         int same = 0;
         while (same < count && memcmp(rolls[same].dice, state.dice, sizeof state.dice) != 0) same++;
         if (same == count)
-            rolls[count++] = (lone_roll){{state.dice[0], state.dice[1], state.dice[2]}, state.must_swap, 0};
+            rolls[count++] = (master_roll){{state.dice[0], state.dice[1], state.dice[2]}, state.must_swap, 0};
         rolls[same].ways++;
     }
     return count;
@@ -66,7 +66,7 @@ static void mark_reach(const sphinx_board *board, int square, const uint8_t *dic
 }
 
 void master_find_reach(const sphinx_board *board, master_reach_chances *reach) {
-    lone_roll rolls[LONE_MAX_ROLLS];
+    master_roll rolls[MASTER_MAX_ROLLS];
     int roll_count = lone_rolls(board, rolls), gate = board->gate;
     float total = (float)(36 * board->face_count);
     for (int from = 0; from < gate; from++) {

@@ -4,7 +4,7 @@
 
 #include "solution.h"
 
-enum { LONE_LOOK = SPHINX_COLOURS, LONE_MAX_ROLLS = 21 * SPHINX_MAX_FACES };
+enum { LONE_LOOK = SPHINX_COLOURS };
 
 /* The use of one die. */
 typedef struct {
@@ -14,15 +14,8 @@ typedef struct {
     uint8_t stops[SPHINX_MAX_DIE]; /* what it passes, in order: the colour of a card, or LONE_LOOK */
 } lone_walk;
 
-/* A roll, without the order of its dice. */
-typedef struct {
-    uint8_t dice[3]; /* as in sphinx_state */
-    bool must_swap;
-    int ways; /* of the 36 * face_count rolls, how many are this one */
-} lone_roll;
-
 /* Writes the distinct rolls, and returns how many there are. */
-int lone_rolls(const sphinx_board *board, lone_roll *rolls);
+int lone_rolls(const sphinx_board *board, master_roll *rolls);
 
 /* Writes the ordinary moves that some dice allow, and returns how many there are: at most 6. */
 int lone_moves(const sphinx_board *board, int square, const uint8_t *dice, sphinx_action *moves);

@@ -34,10 +34,11 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
         int colour = choice.look ? search->outlooks.sightings[sighting].colour : 0;
         added->ends[colour] = *search_end(search, leaf.end);
         added->swaps[colour] = leaf.swap;
-        added->leaves[colour] =
-            (candidate_leaf){corrections_name(search, &lookahead->player->turn, leaf.end, leaf.outlook),
-                             search->outlooks.sightings[sighting].chance, leaf.value,
-                             search_chance_of_guess(search, leaf.end, leaf.outlook)};
+        added->leaves[colour] = (candidate_leaf){
+            {name_of_end(search, leaf.end), name_of_outlook(search, &lookahead->player->turn, leaf.outlook)},
+            search->outlooks.sightings[sighting].chance,
+            leaf.value,
+            search_chance_of_guess(search, leaf.end, leaf.outlook)};
     }
 }
 
@@ -64,8 +65,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
         (int)((float)player->settings.samples * error / SEARCH_LATE_ERROR) / player->search->opponent_count;
     if (most_samples < LEAST_SAMPLES) return NULL;
     /* The samples are weighed against the network's own values, and not those of an earlier lookahead. */
-    if (player->corrections.count)
-        search_by_network(player->search, player->settings.margin, player->settings.haste, false);
+    if (player->corrections.count) player_value_leaves(player, &player->turn);
     /* Choices of equal value differ in nothing that matters, so more are ranked than will be kept. */
     search_choice choices[4 * MOST_CANDIDATES];
     int count = search_ranked(player->search, BY_NETWORK, true, choices, 4 * MOST_CANDIDATES);
@@ -78,7 +78,8 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     lookahead->work_left =
         (int64_t)player->settings.limit * WORK_PER_LIMIT * player->settings.samples / MASTER_DEFAULT_SAMPLES;
     /* With more samples, each is searched more widely, and a candidate gets more time to catch up. */
-    float doublings = fmaxf(portable_log((float)player->settings.samples / MASTER_DEFAULT_SAMPLES) / LN_2, 0);
+    float doublings =
+        larger(portable_log((float)player->settings.samples / MASTER_DEFAULT_SAMPLES) / LN_2, 0);
     lookahead->margin = 0.08f + 0.06f * doublings;
     lookahead->drop_errors = 1.3f + 0.2f * doublings;
     float least = choices[0].value - CLOSE_ERRORS * error;
@@ -90,7 +91,6 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     }
     lookahead->root = player->search->root;
     player_believe(player, state, &lookahead->belief);
-    lookahead->earlier_model = (master_model){player->model->solution, player->model->earlier, NULL};
     return lookahead;
 }
 
@@ -174,7 +174,7 @@ static void correct_candidate(const candidate *tried, float wanted, master_corre
         room_down += leaf->chance * (leaf->value - leaf->certain);
     }
     float room = wanted > now ? room_up : room_down;
-    float share = room > 0 ? fminf(fabsf(wanted - now) / room, most_share) : 0;
+    float share = room > 0 ? smaller(fabsf(wanted - now) / room, most_share) : 0;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
         const candidate_leaf *leaf = &tried->leaves[colour];
         if (!is_free[colour]) continue;
@@ -190,7 +190,7 @@ static void write_corrections(const master_lookahead *lookahead, master_correcti
     float value = estimate_value(lookahead, &lookahead->candidates[best], best_lead);
     for (int i = 0; i < lookahead->count; i++) {
         float lead = estimate_lead(lookahead, &lookahead->candidates[i], &error);
-        behind[i] = i == best ? 0 : fmaxf(best_lead - lead, TIE_BREAK);
+        behind[i] = i == best ? 0 : larger(best_lead - lead, TIE_BREAK);
     }
     corrections->count = 0;
     for (int done = 0; done < lookahead->count; done++) {
@@ -206,7 +206,7 @@ static void write_corrections(const master_lookahead *lookahead, master_correcti
     for (const candidate_leaf *leaf = first->leaves; leaf < first->leaves + SPHINX_COLOURS; leaf++)
         doubtful += leaf->chance * (leaf->value - leaf->certain);
     float excess = first->value - value + TIE_BREAK;
-    corrections->discount = excess > 0 && doubtful > 0 ? fminf(excess / doubtful, 1) : 0;
+    corrections->discount = excess > 0 && doubtful > 0 ? smaller(excess / doubtful, 1) : 0;
 }
 
 void master_lookahead_finish(master_lookahead *lookahead) {

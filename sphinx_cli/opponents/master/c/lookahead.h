@@ -28,7 +28,6 @@ typedef struct {
 
 struct master_lookahead {
     master_player *player;
-    master_model earlier_model; /* the player's, with the earlier network in the place of its own */
     sphinx_state root;
     master_belief belief;
     float promised;              /* the value that the turn had before this lookahead */

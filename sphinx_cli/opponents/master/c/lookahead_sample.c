@@ -52,7 +52,7 @@ static void roll(const master_lookahead *lookahead, sphinx_state *state) {
 static master_style style_of_mover(const master_lookahead *lookahead, const sphinx_state *state) {
     const master_player *player = lookahead->player;
     if (state->seat == player->seat || !player->evidence)
-        return (master_style){MASTER_INFER_NOTHING, BY_NETWORK};
+        return (master_style){.inference = MASTER_INFER_NOTHING, .table = BY_NETWORK};
     double random = spread(lookahead, FOR_STYLES + seats_later(lookahead, state));
     return evidence_draw_style(&player->evidence[state->seat], sampled_arrangement(lookahead), random);
 }
@@ -61,14 +61,17 @@ static master_style style_of_mover(const master_lookahead *lookahead, const sphi
 static bool search_sample(master_lookahead *lookahead, const sphinx_state *state, const master_belief *belief,
                           int table, search_choice *best) {
     const master_player *player = lookahead->player;
-    const master_model *model = table == BY_EARLIER_NETWORK ? &lookahead->earlier_model : player->model;
+    const master_model by_lead = {player->model->solution, NULL},
+                       *model = table == BY_LEAD ? &by_lead : player->model;
     if (!search_start(player->search, model, state, belief, player->settings.limit)) return false;
+    if (table == BLIND) table = BY_TURNS;
     if (table == BY_TURNS)
         search_by_turns(player->search);
     else
         search_by_network(player->search, lookahead->margin, player->settings.haste, false);
     lookahead->work_left -= search_work(player->search);
     *best = search_best(player->search, table == BY_TURNS ? BY_TURNS : BY_NETWORK);
+    player->search->model = player->model;
     return true;
 }
 

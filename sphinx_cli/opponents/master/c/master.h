@@ -9,7 +9,6 @@
 typedef struct {
     const master_solution *solution;
     const master_network *network; /* values the ends of a turn; with NULL, a formula on the lead does */
-    const master_network *earlier; /* NULL, or another network that an opponent may play like */
 } master_model;
 
 enum {
@@ -27,6 +26,7 @@ typedef struct {
     int32_t limit;     /* the most positions of a turn that it searches; the rest of the work follows it */
     float margin;      /* unless 0, the network skips the ends this many turns behind the best */
     float haste;      /* the chance to win that it gives for a turn saved; it breaks ties in a decided game */
+    float secrecy;    /* with two seats, the chance that it gives in an even game to keep a guard secret */
     float misjudging; /* it undervalues each choice by about this, in turns if it races or else in chance */
     float forgetting; /* the chance, per turn, that it forgets a colour that it has seen */
     float short_sight; /* the chance that it plays a turn one die at a time */

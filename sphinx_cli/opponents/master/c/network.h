@@ -14,11 +14,7 @@ enum {
     MASTER_BATCH = 4        /* the positions that go through a layer together */
 };
 
-/* The last two features are 0 in play. In training they mark the games with a weaker player than master, so
- * that the network can learn from these and still give the chance to win between equals. */
-enum { MASTER_OWN_HANDICAP = MASTER_FEATURES - 2, MASTER_ITS_HANDICAP };
-
-/* features.c says what these are. A network may read only the first of the features. */
+/* network_input.h says what these are. A network may read only the first of the features. */
 typedef struct {
     float features[MASTER_FEATURES];
     int32_t places[MASTER_PLACES];

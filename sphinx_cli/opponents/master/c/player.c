@@ -23,7 +23,9 @@ master_player *master_player_new(const master_model *model, master_search *searc
 }
 
 void master_player_free(master_player *player) {
-    if (player) free(player->evidence);
+    if (!player) return;
+    free(player->evidence);
+    secrecy_free(&player->secrecy);
     free(player);
 }
 
@@ -34,7 +36,9 @@ void master_player_copy(master_player *to, const master_player *from) {
     to->search = own.search;
     to->settings = own.settings;
     to->evidence = own.evidence;
+    to->secrecy = own.secrecy;
     to->plan_is_open = false;
+    secrecy_copy(&to->secrecy, &from->secrecy);
     if (to->evidence) memcpy(to->evidence, from->evidence, SPHINX_MAX_SEATS * sizeof *to->evidence);
 }
 
@@ -48,7 +52,7 @@ static int inference_about(const master_player *player, int seat) {
 
 /* With more seats, most of what an opponent infers comes from the others, so its own share is not worth the
  * time. */
-static bool reads_itself(const master_player *player, const sphinx_state *state) {
+bool player_reads_itself(const master_player *player, const sphinx_state *state) {
     return state->players == 2 && inference_about(player, player->seat) != MASTER_INFER_NOTHING;
 }
 
@@ -60,7 +64,7 @@ void master_new_game(master_player *player, int seat, uint64_t seed) {
     player->turn.start.round = 0;
     sphinx_arrangements_init(&player->possible);
     for (int other = 0; player->evidence && other < SPHINX_MAX_SEATS; other++)
-        evidence_init(&player->evidence[other], player->model, inference_about(player, other));
+        evidence_init(&player->evidence[other], inference_about(player, other));
 }
 
 float player_random(const master_player *player, const sphinx_state *state, uint64_t topic) {
@@ -73,11 +77,13 @@ void player_enter_turn(master_player *player, const sphinx_state *state) {
     if (player->turn.start.round == state->round && player->turn.start.seat == state->seat) return;
     player->turn = (seen_turn){.start = *state, .slot = SPHINX_NONE, .swap = SPHINX_NONE};
     sphinx_state_hide(&player->turn.start, player->seat);
-    player->turn_is_weighed = state->seat == player->seat ? !reads_itself(player, state) : !player->evidence;
+    player->turn_is_weighed =
+        state->seat == player->seat ? !player_reads_itself(player, state) : !player->evidence;
     player->possible_at_start = player->possible;
     player->plan_length = player->plan_played = 0;
     player->is_reviewed = player->has_learnt = false;
-    player->corrections.count = 0;
+    player->corrections.count = player->secrecy.ends.count = 0;
+    player->secrecy.is_current = false;
     for (int slot = 0; state->seat == player->seat && slot < SPHINX_SLOTS; slot++)
         if (player_random(player, state, TOPIC_FORGETTING + (uint64_t)slot) < player->settings.forgetting)
             player->forgotten |= 1u << slot & state->looked[player->seat];
@@ -108,7 +114,7 @@ static void add_evidence(const master_player *player, int inference, seen_turn *
     master_settings settings = player->settings;
     settings.inference = inference;
     const master_evidence *given_away =
-        !is_own && reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
+        !is_own && player_reads_itself(player, end) ? &player->evidence[player->seat] : NULL;
     if (possible.count)
         evidence_weigh_turn(evidence, player->search, player->model, &settings, turn, &possible, given_away);
 }
@@ -122,7 +128,7 @@ static void weigh_turn(master_player *player, const sphinx_state *end) {
 
 void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
                       float *odds) {
-    if (!reads_itself(player, end)) {
+    if (!player_reads_itself(player, end)) {
         for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) odds[arrangement] = 1;
         return;
     }
@@ -133,8 +139,7 @@ void player_give_away(const master_player *player, int inference, const sphinx_s
     if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
     if (!player->turn_is_weighed) add_evidence(player, inference, &turn, end, &evidence);
     for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
-        odds[arrangement] =
-            evidence_odds(&evidence, player->model, inference, after_swap(tables, arrangement, swap));
+        odds[arrangement] = evidence_odds(&evidence, inference, after_swap(tables, arrangement, swap));
 }
 
 static void observe_swap(master_player *player, int players, int swap) {
@@ -157,7 +162,8 @@ static void observe_guess(master_player *player, const sphinx_state *before, sph
     weigh_turn(player, before);
     player->is_reviewed = false;
     player->has_learnt = true;
-    player->corrections.count = 0;
+    player->corrections.count = player->secrecy.ends.count = 0;
+    player->secrecy.is_current = true;
     if (before->seat == player->seat) player->forgotten &= ~(unsigned)GUARD_SLOTS;
     if (player->evidence)
         evidence_weigh_guess(&player->evidence[before->seat], &player->model->solution->knowledge, guess,

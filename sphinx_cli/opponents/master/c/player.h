@@ -2,8 +2,7 @@
 #ifndef MASTER_PLAYER_H
 #define MASTER_PLAYER_H
 
-#include "corrections.h"
-#include "inference.h"
+#include "secrecy.h"
 
 struct master_player {
     const master_model *model;
@@ -26,6 +25,7 @@ struct master_player {
     float plan_chance; /* the chance to win when the plan was made */
     bool plan_is_open; /* the search still holds the whole turn by the network, so a lookahead can start */
 
+    master_secrecy secrecy;
     master_corrections corrections; /* from the turn's last lookahead */
     bool is_reviewed; /* it has considered a lookahead since the roll, the look or the wrong guess */
     bool has_learnt;  /* a look or a wrong guess of this turn has shown it something */
@@ -43,6 +43,12 @@ static inline float points_at_end(const sphinx_state *state, int seat) {
     return 1 / (float)playing;
 }
 
+/* Returns whether an action is a look that shows the seat something new. */
+static inline bool is_new_look(const sphinx_state *state, sphinx_action action) {
+    return sphinx_action_kind(action) == SPHINX_PEEK &&
+           !(with_deduction(state->looked[state->seat]) >> (action - SPHINX_PEEK) & 1);
+}
+
 /* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
 
@@ -51,6 +57,12 @@ bool player_believe(const master_player *player, const sphinx_state *state, mast
  * SPHINX_NONE. The arrangements are those before that swap. This uses the player's search. */
 void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
                       float *odds);
+
+/* Returns whether the player weighs its own turns, as its opponent may. */
+bool player_reads_itself(const master_player *player, const sphinx_state *state);
+
+/* Fills BY_NETWORK as player_search does, after it, but without the corrections of a lookahead. */
+void player_value_leaves(const master_player *player, const seen_turn *turn);
 
 /* Notes the start of a turn, if the state belongs to a new one. */
 void player_enter_turn(master_player *player, const sphinx_state *state);
@@ -75,7 +87,7 @@ SPHINX_API void master_set_limit(master_player *player, int limit);
 
 /* Searches a state that follows `turn`, and fills BY_NETWORK with the values by which the player both plays
  * and advises. Returns false if the turn is too large for the limit. */
-bool player_search(const master_player *player, const sphinx_state *state, const master_belief *belief,
+bool player_search(master_player *player, const sphinx_state *state, const master_belief *belief,
                    const seen_turn *turn, int limit);
 
 /* Makes a plan for the state, unless the last one still holds. Returns false if no arrangement fits.
@@ -135,6 +147,17 @@ enum { MASTER_MOST_LINES = 64 };
  * has the shape (count, SPHINX_MAX_PATH), and each path is followed by SPHINX_NONE. */
 SPHINX_API int master_best_lines(master_player *player, const sphinx_state *state, int count,
                                  sphinx_action *paths, float *chances);
+
+typedef struct {
+    float turns;     /* the mean turns that it would need alone */
+    float next_turn; /* its chance to win in its next turn, if no pawn moves before */
+} master_seat_prospects;
+
+/* Writes each seat's prospects at the end of a turn that goes on with these actions, and then in the best
+ * way. They are means over the player's belief. A guess counts as wrong. A seat that is out gets zeros. */
+SPHINX_API int master_prospects_after(master_player *player, const sphinx_state *state,
+                                      const sphinx_action *actions, int count,
+                                      master_seat_prospects *by_seat);
 
 /* Writes the chance of each of the 720 arrangements. */
 SPHINX_API int master_arrangement_chances(const master_player *player, const sphinx_state *state,

@@ -28,11 +28,11 @@ static float chance_within(const master_prospects *prospects, int turns) {
     float chance = prospects->of[MASTER_IN_ONE] / MASTER_CERTAIN;
     if (turns == 1) return chance;
     int channel = turns == 2 ? MASTER_IN_TWO : MASTER_IN_THREE;
-    chance = fmaxf(chance, UNHINDERED_SHARE * prospects->of[channel] / MASTER_CERTAIN);
+    chance = larger(chance, UNHINDERED_SHARE * prospects->of[channel] / MASTER_CERTAIN);
     if (turns <= 3) return chance;
     float mean = prospects->of[MASTER_HINDERED];
     float deviations = ((float)turns + 0.5f - mean) / (TURNS_DEVIATION * sqrtf(mean));
-    return fmaxf(chance, 1 / (1 + portable_exp(-LOGISTIC_PER_DEVIATION * deviations)));
+    return larger(chance, 1 / (1 + portable_exp(-LOGISTIC_PER_DEVIATION * deviations)));
 }
 
 typedef struct {
@@ -68,5 +68,5 @@ float search_points_before_limit(const master_search *search, const master_prosp
     float by_race = open.won + open.undecided / (float)(search->opponent_count + 1);
     float insight = (chance + small) / (1 - chance + small) * (1 - by_race + small) / (by_race + small);
     float won = limited.won * portable_exp(decided * portable_log(insight));
-    return points + decided * won / (won + fmaxf(decided - limited.won, 0));
+    return points + decided * won / (won + larger(decided - limited.won, 0));
 }

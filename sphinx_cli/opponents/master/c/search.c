@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* A position of the engine's search takes about as long as this many leaves that the network skips. */
-enum { LEAVES_PER_POSITION = 15 };
+enum { SKIPPED_LEAVES_PER_POSITION = 15 };
 
 master_search *master_search_new(void) {
     master_search *search = calloc(1, sizeof *search);
@@ -53,7 +53,7 @@ bool search_believe(master_search *search, const master_belief *belief, unsigned
         memset(search->remembered, 0, sizeof search->remembered);
         search->epoch = 1;
     }
-    if ((int64_t)search->end_count * outlooks->count > (int64_t)search->limit * LEAVES_PER_POSITION)
+    if ((int64_t)search->end_count * outlooks->count > (int64_t)search->limit * SKIPPED_LEAVES_PER_POSITION)
         return false;
     int leaves = search->end_count * outlooks->count, by_end = search->end_count * outlooks->sighting_count;
     if (!TURN_RESERVE(search->memory,
@@ -69,7 +69,8 @@ bool search_believe(master_search *search, const master_belief *belief, unsigned
 }
 
 int search_work(const master_search *search) {
-    return search->turn->nodes.count + search->end_count * search->outlooks.count / LEAVES_PER_POSITION;
+    return search->turn->nodes.count +
+           search->end_count * search->outlooks.count / SKIPPED_LEAVES_PER_POSITION;
 }
 
 void search_back_up(master_search *search, int table) {

@@ -7,14 +7,18 @@
 #define MASTER_SEARCH_H
 
 #include "master.h"
+#include "network_input.h"
 #include "outlooks.h"
 #include "turn.h"
 
 /* The value of a leaf that the rules forbid, or that was skipped. */
 #define SEARCH_NEVER (-1e9f)
 
+/* Returns how open a game with this value is: 1 if it is even, and 0 if it is decided. */
+static inline float openness(float value) { return value > 0 && value < 1 ? 4 * value * (1 - value) : 0; }
+
 /* The tables of values that a search can hold at once. */
-enum { BY_TURNS, BY_NETWORK, BY_EARLIER_NETWORK, VALUE_TABLES };
+enum { BY_TURNS, BY_NETWORK, BY_LEAD, VALUE_TABLES };
 
 enum { REMEMBERED_PROSPECTS = 1024 };
 
@@ -97,6 +101,10 @@ static inline float *search_row(const master_search *search, int table, int end)
 /* Returns the chance of the best guess that an end's cards allow, or 0 if it is not at the gate. */
 float search_chance_of_guess(master_search *search, int end, int outlook);
 
+/* Returns a seat's chance to win in its next turn, if the pawns and hands then are a leaf's. It is the mean
+ * over what that seat may have seen. An end at the gate stands for a wrong guess. */
+float search_next_turn_chance(master_search *search, int end, int outlook, int seat);
+
 /* Fills BY_TURNS with `factor` times a channel of the solution, where having won is worth `win`. */
 void search_by_channel(master_search *search, int channel, float factor, float win);
 
@@ -108,8 +116,9 @@ static inline void search_by_turns(master_search *search) { search_by_channel(se
 float search_network_error(master_search *search);
 #define SEARCH_LATE_ERROR 0.06f
 
-/* Fills BY_NETWORK with expected points, and BY_EARLIER_NETWORK too if `earlier` is set. */
-void search_by_network(master_search *search, float margin, float haste, bool earlier);
+/* Fills BY_NETWORK with expected points, and with `by_lead` also BY_LEAD, from a formula on the lead in
+ * turns. */
+void search_by_network(master_search *search, float margin, float haste, bool by_lead);
 
 /* ---- Draws: round_limit.c ---- */
 
@@ -143,7 +152,7 @@ int search_ranked(master_search *search, int table, bool variants, search_choice
  * how many there are. `path` needs room for SPHINX_MAX_PATH. */
 int search_path(master_search *search, search_choice choice, sphinx_action *path);
 
-/* ---- What the network reads: features.c ---- */
+/* ---- What the network reads: network_input.c ---- */
 
 /* Returns an opponent's prospects from a square and a hand, in the mean over what it may know. */
 master_prospects search_expect(master_search *search, int outlook, int opponent, int square, unsigned hand);

@@ -77,8 +77,8 @@ static bool add_example(game_table *table, const sphinx_state *after_turn, int s
     *example = (master_example){.result = -1};
     for (int i = 0; i < table->search->opponent_count; i++) {
         search_describe(table->search, 0, 0, i, MASTER_FEATURES, &example->inputs[i]);
-        example->inputs[i].features[MASTER_OWN_HANDICAP] = player->settings.inference == MASTER_INFER_NOTHING;
-        example->inputs[i].features[MASTER_ITS_HANDICAP] = table->seats[table->search->opponents[i]].handicap;
+        features_of(&example->inputs[i])->own_handicap = player->settings.inference == MASTER_INFER_NOTHING;
+        features_of(&example->inputs[i])->its_handicap = table->seats[table->search->opponents[i]].handicap;
     }
     return true;
 }

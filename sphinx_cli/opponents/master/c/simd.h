@@ -34,6 +34,10 @@ static inline bool simd_has_avx2(void) {
 static inline bool simd_has_avx2(void) { return false; }
 #endif
 
+/* Unlike fmaxf and fminf, these become one instruction. */
+static inline float larger(float a, float b) { return a > b ? a : b; }
+static inline float smaller(float a, float b) { return a < b ? a : b; }
+
 typedef float four_floats __attribute__((vector_size(4 * sizeof(float))));
 
 #if SIMD_X86

@@ -2,10 +2,38 @@
 
 #include <stdlib.h>
 
+#include "lone_walk.h"
+
 enum { PER_SQUARE = SPHINX_HANDS * MASTER_KNOWLEDGES };
 
+static void list_dice(master_solution *solution) {
+    solution->roll_count = lone_rolls(&solution->board, solution->rolls);
+    for (const master_roll *roll = solution->rolls; roll < solution->rolls + solution->roll_count; roll++) {
+        for (int i = 0; i < 3 && roll->dice[i]; i++) {
+            solution->is_die[roll->dice[i]] = true;
+            if (roll->dice[i] > solution->largest_die) solution->largest_die = roll->dice[i];
+        }
+    }
+}
+
+static void list_ways_to_enter(master_solution *solution) {
+    const sphinx_board *board = &solution->board;
+    uint8_t *moves = solution->moves_to_enter;
+    for (int square = 0; square < board->gate; square++)
+        moves[square] = square + solution->largest_die >= board->gate ? 0 : 3;
+    for (int pass = 0; pass < 2; pass++)
+        for (int square = 0; square < board->gate; square++)
+            for (int to = 0; to < board->gate; to++)
+                if (abs(to - square) <= solution->largest_die &&
+                    moves[landing_square(board, to)] + 1 < moves[square])
+                    moves[square] = (uint8_t)(moves[landing_square(board, to)] + 1);
+    for (unsigned ahead = 0; ahead < SPHINX_HANDS; ahead++)
+        for (unsigned hand = 0; hand < SPHINX_HANDS; hand++)
+            solution->may_enter[ahead] |= (uint64_t)(set_size(hand & ~ahead) >= SPHINX_GUARDS) << hand;
+}
+
 master_solution *master_solution_new(const sphinx_board *board, bool wide, const float *reach) {
-    master_solution *solution = malloc(sizeof *solution);
+    master_solution *solution = calloc(1, sizeof *solution);
     if (!solution) return NULL;
     size_t gate = (size_t)board->gate, reach_bytes = gate * gate * sizeof *solution->reach;
     solution->board = *board;
@@ -18,6 +46,8 @@ master_solution *master_solution_new(const sphinx_board *board, bool wide, const
     }
     memcpy(solution->reach, reach, reach_bytes);
     master_knowledge_init(&solution->knowledge);
+    list_dice(solution);
+    list_ways_to_enter(solution);
     return solution;
 }
 

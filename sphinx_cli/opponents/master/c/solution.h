@@ -27,12 +27,29 @@ typedef struct {
     float lands;     /* by ending a die's walk on it */
 } master_reach_chances;
 
+/* A roll, without the order of its dice. */
+typedef struct {
+    uint8_t dice[3]; /* as in sphinx_state */
+    bool must_swap;
+    int ways; /* of the 36 * face_count rolls, how many are this one */
+} master_roll;
+
+enum { MASTER_MAX_ROLLS = 21 * SPHINX_MAX_FACES };
+
 typedef struct {
     sphinx_board board;
     master_knowledge knowledge;
     bool wide;                   /* the table has two bytes per number, and not one */
     void *table;                 /* shape (gate, hands, knowledges, channels) */
     master_reach_chances *reach; /* shape (gate, gate): from, to */
+
+    /* What endgame.c needs of the board. */
+    int roll_count, largest_die;
+    master_roll rolls[MASTER_MAX_ROLLS];
+    bool is_die[SPHINX_MAX_DIE + 1];
+    uint8_t moves_to_enter[SPHINX_MAX_GATE]; /* by square: the fewest moves before `enter`, or 3 for more than
+                                                2 */
+    uint64_t may_enter[SPHINX_HANDS];        /* by the colours ahead: a bit for each hand that may enter */
 } master_solution;
 
 typedef struct {

@@ -91,7 +91,7 @@ static int32_t best_use(builder *build, int square, const uint8_t *dice, bool mu
 }
 
 static void add_rolls(builder *build) {
-    lone_roll rolls[LONE_MAX_ROLLS];
+    master_roll rolls[MASTER_MAX_ROLLS];
     int roll_count = lone_rolls(build->board, rolls);
     for (int square = 0; square < build->board->gate; square++) {
         for (int i = 0; i < roll_count; i++) {

@@ -120,8 +120,7 @@ class Course:
         return self._model_in(path)
 
     def _model_in(self, path: Path) -> Model:
-        network = Network(self._solution.board, path)
-        return Model(self._solution, network, general_model(self._solution).network)
+        return Model(self._solution, Network(self._solution.board, path))
 
     def _test(self, trained: Model, deals: range) -> TrainingResult:
         score, margin = mean_and_margin(

@@ -28,13 +28,12 @@ _EXPLORATION: Final = 0.018
 
 def play_pool(learner: Model, earlier: Model, seed: str, numbers: range) -> ExampleSets:
     """Play the games with these numbers, shared out among the tables, and return their examples."""
-    alone = Model(learner.solution, learner.network)
-    best = settings_of().changed(margin=_MARGIN, inference=INFER_FROM_NETWORKS, samples=0)
+    best = settings_of().changed(margin=_MARGIN, inference=INFER_FROM_NETWORKS, samples=0, secrecy=0)
     exploring = best.changed(misjudging=_EXPLORATION)
     seats = {
-        "M": Seat(alone, best, learns=True),
-        "I": Seat(alone, exploring, learns=True, handicap=0.4),
-        "X": Seat(alone, exploring.changed(inference=INFER_NOTHING), learns=True, handicap=1.4),
+        "M": Seat(learner, best, learns=True),
+        "I": Seat(learner, exploring, learns=True, handicap=0.4),
+        "X": Seat(learner, exploring.changed(inference=INFER_NOTHING), learns=True, handicap=1.4),
         "F": Seat(learner, exploring.changed(inference=INFER_FROM_READERS), learns=True),
         "E": Seat(earlier, best.changed(inference=INFER_FROM_RACERS), handicap=1.2),
         "R": Seat(learner, settings_of(style="racer"), handicap=3.5),

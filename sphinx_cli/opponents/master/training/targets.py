@@ -5,6 +5,7 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sphinx_cli.opponents.master.network import FEATURE_NAMES
 from sphinx_cli.opponents.master.training.examples import Examples
 
 # The λ: how much of a later turn's surprise is passed back to an earlier turn.
@@ -14,7 +15,7 @@ _RIDGE: Final = 1.0
 _STAGES: Final = 6
 _LEAST_PER_STAGE: Final = 500
 # The features that hold the turns that the seat and its opponent would need alone.
-_TURNS_FEATURES: Final = [0, 5]
+_TURNS_FEATURES: Final = [FEATURE_NAMES.index("own_prospects"), FEATURE_NAMES.index("its_prospects")]
 # It is added to a stage's variance, so that the quiet stages do not take over the network.
 _VARIANCE_FLOOR: Final = 0.008
 

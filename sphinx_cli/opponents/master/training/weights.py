@@ -8,7 +8,7 @@ import numpy as np
 
 from sphinx_cli.disk import replacing
 from sphinx_cli.game.board import Board
-from sphinx_cli.opponents.master.network import FEATURES, embedding_rows
+from sphinx_cli.opponents.master.network import FEATURES, LAYOUT, embedding_rows, layout_digest
 
 HIDDEN: Final = (64, 32)
 
@@ -41,8 +41,8 @@ def load_weights(board: Board, path: Path) -> Weights:
     return Weights(tuple(matrices), tuple(layer[:, -1] for layer in layers), embedding)
 
 
-def save_weights(path: Path, weights: Weights) -> None:
-    """Write a network's file."""
+def save_weights(path: Path, weights: Weights, layout: str = LAYOUT) -> None:
+    """Write a network's file. `layout` names the features that it reads."""
     layers = (np.vstack(layer).T for layer in zip(weights.matrices, weights.biases, strict=True))
     arrays = {"embedding": weights.embedding} | {f"layer{n}": layer for n, layer in enumerate(layers)}
     # Rounding keeps the tiny weights of an unused unit from becoming subnormal numbers, which are slow.
@@ -50,4 +50,4 @@ def save_weights(path: Path, weights: Weights) -> None:
         name: np.ascontiguousarray(np.round(array, 6), np.float32) for name, array in arrays.items()
     }
     with replacing(path) as file:
-        np.savez_compressed(file, **rounded)
+        np.savez_compressed(file, layout=np.frombuffer(layout_digest(layout), np.uint8), **rounded)

@@ -1,13 +1,18 @@
-/* The position after a turn, as numbers for a network: the seat against one opponent.
- *
- * The basic features come first. They mean the same on any board, and the general network reads only
- * them. Some of the others name colours, which suits only a network that was trained on this board.
- * The order is part of a network's file format.
- */
+/* Works out the features of network_input.h. */
 #include "exponential.h"
 #include "search.h"
 
-enum { BASIC_FEATURES = 55 };
+const char *master_feature_field(int index, int *count) {
+#define ONE(name) {#name, 1},
+#define MANY(name, count) {#name, count},
+    static const struct {
+        const char *name;
+        int count;
+    } fields[] = {BASIC_FEATURES(ONE, MANY) FURTHER_FEATURES(ONE, MANY)};
+    if (index < 0 || index >= (int)(sizeof fields / sizeof *fields)) return NULL;
+    *count = fields[index].count;
+    return fields[index].name;
+}
 
 master_prospects search_expect(master_search *search, int outlook, int opponent, int square, unsigned hand) {
     const master_solution *solution = search->model->solution;
@@ -15,7 +20,7 @@ master_prospects search_expect(master_search *search, int outlook, int opponent,
     if (belief->count == 1) return master_look_up(solution, square, hand, belief->knowledges[0]);
     uint32_t key =
         (uint32_t)((outlook * SPHINX_MAX_SEATS + opponent) * SPHINX_MAX_GATE + square) * SPHINX_HANDS + hand;
-    uint32_t place = (key * 0x9e3779b1u >> 16) % REMEMBERED_PROSPECTS;
+    uint32_t place = (key * 0x9e3779b1u >> 16) % REMEMBERED_PROSPECTS; /* Fibonacci hashing */
     if (search->remembered[place].key != key || search->remembered[place].epoch != search->epoch) {
         four_floats four = {0};
         float in_three = 0;
@@ -52,9 +57,6 @@ typedef struct {
     master_reach_chances threat, chance; /* of the opponent reaching the seat's pawn, and the reverse */
 } duel;
 
-static float larger(float a, float b) { return a > b ? a : b; }
-static float smaller(float a, float b) { return a < b ? a : b; }
-
 static inline master_prospects own_with(const duel *leaf, int square, unsigned hand) {
     return master_look_up(leaf->solution, square, hand, leaf->knowledge);
 }
@@ -79,10 +81,8 @@ SIMD_INLINE guard_fit fit_to_guards(const duel *leaf, int square, unsigned hand)
     return fit;
 }
 
-/* Each function below writes some features, and returns the place after them. */
-
 /* What the opponent's next swap may cost. */
-static float *swap_risks(const duel *leaf, float *out) {
+static void swap_risks(const duel *leaf, master_features *out) {
     const uint16_t *after_swap = leaf->solution->knowledge.after_swap[leaf->knowledge];
     four_floats most = {0}, least = most + MASTER_CERTAIN;
     for (int swap = 0; swap < SPHINX_SWAPS; swap++) {
@@ -90,42 +90,39 @@ static float *swap_risks(const duel *leaf, float *out) {
         most = simd_larger(most, swapped);
         least = simd_smaller(least, swapped);
     }
-    *out++ = most[MASTER_HINDERED] - leaf->own.of[MASTER_HINDERED];
-    *out++ = leaf->own.of[MASTER_IN_ONE] - least[MASTER_IN_ONE];
-    *out++ = leaf->own.of[MASTER_IN_TWO] - least[MASTER_IN_TWO];
-    return out;
+    out->swap_costs_turns = most[MASTER_HINDERED] - leaf->own.of[MASTER_HINDERED];
+    out->swap_costs_in_one = leaf->own.of[MASTER_IN_ONE] - least[MASTER_IN_ONE];
+    out->swap_costs_in_two = leaf->own.of[MASTER_IN_TWO] - least[MASTER_IN_TWO];
 }
 
 /* How the position suits the guards that are likely, and what a gamble on them would bring. */
-static float *fit_to_belief(const duel *leaf, float *out) {
+static void fit_to_belief(const duel *leaf, master_features *out) {
     const guard_belief *guards = leaf->guards;
-    *out++ = leaf->fit.by_belief[MASTER_TURNS];
-    *out++ = leaf->fit.by_belief[MASTER_TURNS] - leaf->fit.by_looks[MASTER_TURNS];
-    *out++ = leaf->fit.by_belief[MASTER_IN_ONE];
-    *out++ = leaf->fit.by_belief[MASTER_IN_TWO];
-    *out++ = leaf->fit.gamble[MASTER_IN_ONE];
-    *out++ = leaf->fit.gamble[MASTER_IN_TWO];
-    *out++ = guards->likeliest_order;
-    *out++ = guards->likeliest_set;
-    *out++ = guards->concentration;
-    *out++ = guards->surprise;
-    return out;
+    out->informed_turns = leaf->fit.by_belief[MASTER_TURNS];
+    out->belief_adds_turns = leaf->fit.by_belief[MASTER_TURNS] - leaf->fit.by_looks[MASTER_TURNS];
+    out->informed_in_one = leaf->fit.by_belief[MASTER_IN_ONE];
+    out->informed_in_two = leaf->fit.by_belief[MASTER_IN_TWO];
+    out->gamble_in_one = leaf->fit.gamble[MASTER_IN_ONE];
+    out->gamble_in_two = leaf->fit.gamble[MASTER_IN_TWO];
+    out->likeliest_order = guards->likeliest_order;
+    out->likeliest_set = guards->likeliest_set;
+    out->concentration = guards->concentration;
+    out->surprise = guards->surprise;
 }
 
 /* How many guards, and then edges, the seat has seen, the opponent has, and both have. */
-static float *look_counts(const duel *leaf, float *out) {
+static void look_counts(const duel *leaf, master_features *out) {
     const uint8_t *looked = leaf->search->outlooks.items[leaf->outlook].looked;
     unsigned own = looked[leaf->state->seat], its = looked[leaf->opponent];
-    for (unsigned slots = GUARD_SLOTS; slots < SPHINX_HANDS; slots <<= SPHINX_GUARDS) {
-        *out++ = (float)set_size(own & slots);
-        *out++ = (float)set_size(its & slots);
-        *out++ = (float)set_size(own & its & slots);
+    const unsigned seen[3] = {own, its, own & its};
+    for (int i = 0; i < 3; i++) {
+        out->guards_seen[i] = (float)set_size(seen[i] & GUARD_SLOTS);
+        out->edges_seen[i] = (float)set_size(seen[i] >> SPHINX_GUARDS);
     }
-    return out;
 }
 
 /* What a steal or a door, by either pawn, would do to the seat. */
-static float *own_encounters(const duel *leaf, float *out) {
+static void own_encounters(const duel *leaf, master_features *out) {
     const master_prospects own = leaf->own;
     unsigned exposed = leaf->hand & ~leaf->its_hand;
     float worst_loss = exposed == MASTER_ALL_SIX ? SEARCH_NEVER : 0, losses = 0;
@@ -141,24 +138,23 @@ static float *own_encounters(const duel *leaf, float *out) {
     float carried = master_reach(leaf->solution, leaf->its_square, other_side).lands;
     master_prospects robbing = own_with(leaf, leaf->square, leaf->hand | leaf->its_hand);
     master_prospects turned = own_with(leaf, other_side, leaf->hand);
-    *out++ = leaf->threat.first_die;
-    *out++ = leaf->threat.passes;
-    *out++ = leaf->chance.first_die;
-    *out++ = leaf->chance.passes;
-    *out++ = worst_loss;
-    *out++ = worst_loss * leaf->threat.passes;
-    *out++ = losses * leaf->threat.passes;
-    *out++ = (own.of[MASTER_IN_ONE] - in_one) * leaf->threat.passes;
-    *out++ = (own.of[MASTER_IN_TWO] - in_two) * leaf->threat.passes;
-    *out++ = (own.of[MASTER_HINDERED] - robbing.of[MASTER_HINDERED]) * leaf->chance.passes;
-    *out++ = (robbing.of[MASTER_IN_ONE] - own.of[MASTER_IN_ONE]) * leaf->chance.passes;
-    *out++ = (turned.of[MASTER_HINDERED] - own.of[MASTER_HINDERED]) * carried;
-    *out++ = (turned.of[MASTER_IN_ONE] - own.of[MASTER_IN_ONE]) * carried;
-    return out;
+    out->it_passes_at_once = leaf->threat.first_die;
+    out->it_passes = leaf->threat.passes;
+    out->own_passes_at_once = leaf->chance.first_die;
+    out->own_passes = leaf->chance.passes;
+    out->worst_theft = worst_loss;
+    out->worst_theft_risk = worst_loss * leaf->threat.passes;
+    out->all_thefts_risk = losses * leaf->threat.passes;
+    out->theft_risk_in_one = (own.of[MASTER_IN_ONE] - in_one) * leaf->threat.passes;
+    out->theft_risk_in_two = (own.of[MASTER_IN_TWO] - in_two) * leaf->threat.passes;
+    out->own_steal_turns = (own.of[MASTER_HINDERED] - robbing.of[MASTER_HINDERED]) * leaf->chance.passes;
+    out->own_steal_in_one = (robbing.of[MASTER_IN_ONE] - own.of[MASTER_IN_ONE]) * leaf->chance.passes;
+    out->own_carried_turns = (turned.of[MASTER_HINDERED] - own.of[MASTER_HINDERED]) * carried;
+    out->own_carried_in_one = (turned.of[MASTER_IN_ONE] - own.of[MASTER_IN_ONE]) * carried;
 }
 
 /* What they would do to the opponent. */
-static float *its_encounters(const duel *leaf, float *out) {
+static void its_encounters(const duel *leaf, master_features *out) {
     const master_prospects its = leaf->its;
     int other_side = landing_square(&leaf->solution->board, leaf->its_square);
     float carried = master_reach(leaf->solution, leaf->square, other_side).lands;
@@ -166,62 +162,58 @@ static float *its_encounters(const duel *leaf, float *out) {
     float gain = its.of[MASTER_HINDERED] - robbing.of[MASTER_HINDERED];
     float loss = its_with(leaf, leaf->its_square, leaf->its_hand & leaf->hand).of[MASTER_HINDERED] -
                  its.of[MASTER_HINDERED];
-    *out++ = gain;
-    *out++ = gain * leaf->threat.passes;
-    *out++ = (robbing.of[MASTER_IN_ONE] - its.of[MASTER_IN_ONE]) * leaf->threat.passes;
-    *out++ = loss;
-    *out++ = loss * leaf->chance.passes;
-    *out++ =
+    out->its_gain = gain;
+    out->its_steal_turns = gain * leaf->threat.passes;
+    out->its_steal_in_one = (robbing.of[MASTER_IN_ONE] - its.of[MASTER_IN_ONE]) * leaf->threat.passes;
+    out->its_loss = loss;
+    out->its_theft_risk = loss * leaf->chance.passes;
+    out->its_carried_turns =
         (its_with(leaf, carried > 0 ? other_side : leaf->its_square, leaf->its_hand).of[MASTER_HINDERED] -
          its.of[MASTER_HINDERED]) *
         carried;
-    return out;
 }
 
-static float *cards_and_squares(const duel *leaf, float *out) {
+static void cards_and_squares(const duel *leaf, master_features *out) {
     float per_square = 1 / (float)leaf->solution->board.gate;
     int distance = leaf->square - leaf->its_square;
-    *out++ = (float)leaf->search->opponent_count;
-    *out++ = (float)set_size(leaf->hand);
-    *out++ = (float)set_size(leaf->its_hand);
-    *out++ = (float)set_size(leaf->hand & leaf->its_hand);
-    *out++ = (float)leaf->square * per_square;
-    *out++ = (float)leaf->its_square * per_square;
-    *out++ = (float)(distance < 0 ? -distance : distance) * per_square;
-    return out;
+    out->opponents = (float)leaf->search->opponent_count;
+    out->own_cards = (float)set_size(leaf->hand);
+    out->its_cards = (float)set_size(leaf->its_hand);
+    out->shared_cards = (float)set_size(leaf->hand & leaf->its_hand);
+    out->own_square = (float)leaf->square * per_square;
+    out->its_square = (float)leaf->its_square * per_square;
+    out->distance = (float)(distance < 0 ? -distance : distance) * per_square;
 }
 
 /* The opponent's prospects against the guards that the seat believes in, which it may not know of yet. */
-static float *its_fit_to_belief(const duel *leaf, float *out) {
+static void its_fit_to_belief(const duel *leaf, master_features *out) {
     guard_fit plain = fit_to_guards(leaf, leaf->its_square, leaf->its_hand);
     four_floats gain = {0};
     if (leaf->threat.passes > 0 && leaf->hand & ~leaf->its_hand)
         gain = fit_to_guards(leaf, leaf->its_square, leaf->its_hand | leaf->hand).by_belief - plain.by_belief;
-    *out++ = plain.by_belief[MASTER_TURNS];
-    *out++ = plain.by_belief[MASTER_IN_ONE];
-    *out++ = plain.by_belief[MASTER_IN_TWO];
-    *out++ = plain.gamble[MASTER_IN_ONE];
-    *out++ = gain[MASTER_IN_ONE] * leaf->threat.passes;
-    *out++ = gain[MASTER_IN_TWO] * leaf->threat.passes;
-    return out;
+    out->its_informed_turns = plain.by_belief[MASTER_TURNS];
+    out->its_informed_in_one = plain.by_belief[MASTER_IN_ONE];
+    out->its_informed_in_two = plain.by_belief[MASTER_IN_TWO];
+    out->its_gamble_in_one = plain.gamble[MASTER_IN_ONE];
+    out->its_informed_steal_in_one = gain[MASTER_IN_ONE] * leaf->threat.passes;
+    out->its_informed_steal_in_two = gain[MASTER_IN_TWO] * leaf->threat.passes;
 }
 
 /* How sure the seat is of each guard, and what it gains by trusting its best hunch. */
-static float *hunches(const duel *leaf, float *out) {
+static void hunches(const duel *leaf, master_features *out) {
     const guard_belief *guards = leaf->guards;
     master_prospects trusting =
         master_look_up(leaf->solution, leaf->square, leaf->hand, guards->hunch_knowledge);
-    for (int i = 0; i < SPHINX_GUARDS; i++) *out++ = guards->certainty[i];
-    *out++ = guards->hunch;
-    *out++ = (trusting.of[MASTER_TURNS] - leaf->own.of[MASTER_TURNS]) * guards->hunch;
-    *out++ = (trusting.of[MASTER_IN_ONE] - leaf->own.of[MASTER_IN_ONE]) * guards->hunch;
-    *out++ = (trusting.of[MASTER_IN_TWO] - leaf->own.of[MASTER_IN_TWO]) * guards->hunch;
-    return out;
+    for (int i = 0; i < SPHINX_GUARDS; i++) out->certainty[i] = guards->certainty[i];
+    out->hunch = guards->hunch;
+    out->hunch_turns = (trusting.of[MASTER_TURNS] - leaf->own.of[MASTER_TURNS]) * guards->hunch;
+    out->hunch_in_one = (trusting.of[MASTER_IN_ONE] - leaf->own.of[MASTER_IN_ONE]) * guards->hunch;
+    out->hunch_in_two = (trusting.of[MASTER_IN_TWO] - leaf->own.of[MASTER_IN_TWO]) * guards->hunch;
 }
 
 /* The seat's chances to finish soon if its belief is true, and the race that these give without encounters.
  */
-static float *race(const duel *leaf, float *out) {
+static void race(const duel *leaf, master_features *out) {
     const float small = 0.02f; /* keeps the ratios and logarithms within bounds */
     float own[2];
     for (int turn = 0; turn < 2; turn++) {
@@ -229,15 +221,14 @@ static float *race(const duel *leaf, float *out) {
         float plain = leaf->own.of[channel];
         float ratio = (leaf->fit.by_belief[channel] + small) / (leaf->fit.by_looks[channel] + small);
         own[turn] = smaller(plain * ratio, MASTER_CERTAIN) / MASTER_CERTAIN;
-        *out++ = own[turn] * MASTER_CERTAIN - plain;
+        out->belief_adds_chance[turn] = own[turn] * MASTER_CERTAIN - plain;
     }
     float first = 1 - leaf->its.of[MASTER_IN_ONE] / MASTER_CERTAIN,
           second = 1 - leaf->its.of[MASTER_IN_TWO] / MASTER_CERTAIN;
     float by_second = larger(own[0], own[1]);
     float wins = first * own[0] + second * (by_second - own[0]) + second * (1 - by_second) / 2;
-    *out++ = portable_log(first + small);
-    *out++ = portable_log((wins + small) / (1 - wins + small));
-    return out;
+    out->log_it_misses = portable_log(first + small);
+    out->log_odds_of_race = portable_log((wins + small) / (1 - wins + small));
 }
 
 static float sum_over(const float *by_colour, unsigned colours) {
@@ -247,22 +238,21 @@ static float sum_over(const float *by_colour, unsigned colours) {
 }
 
 /* How many of the cards in each hand are needed, and how many the opponent knows to be. */
-static float *needed_cards(const duel *leaf, const opponent_belief *belief, float *out) {
+static void needed_cards(const duel *leaf, const opponent_belief *belief, master_features *out) {
     unsigned exposed = leaf->hand & ~leaf->its_hand, wanted = leaf->its_hand & ~leaf->hand;
-    *out++ = sum_over(leaf->guards->of_colour, leaf->hand);
-    *out++ = sum_over(leaf->guards->of_colour, leaf->its_hand);
-    *out++ = sum_over(leaf->guards->of_colour, exposed);
-    *out++ = sum_over(leaf->guards->of_colour, wanted);
-    *out++ = sum_over(belief->seen_as_guard, leaf->its_hand);
-    *out++ = sum_over(belief->seen_as_guard, exposed);
-    *out++ = sum_over(belief->seen_as_guard, wanted);
-    *out++ = (float)set_size(leaf->solution->knowledge.edges[leaf->knowledge] & leaf->hand);
-    *out++ = belief->concentration;
-    return out;
+    out->own_guard_cards = sum_over(leaf->guards->of_colour, leaf->hand);
+    out->its_guard_cards = sum_over(leaf->guards->of_colour, leaf->its_hand);
+    out->exposed_guard_cards = sum_over(leaf->guards->of_colour, exposed);
+    out->wanted_guard_cards = sum_over(leaf->guards->of_colour, wanted);
+    out->its_known_cards = sum_over(belief->seen_as_guard, leaf->its_hand);
+    out->exposed_known_cards = sum_over(belief->seen_as_guard, exposed);
+    out->wanted_known_cards = sum_over(belief->seen_as_guard, wanted);
+    out->own_edge_cards = (float)set_size(leaf->solution->knowledge.edges[leaf->knowledge] & leaf->hand);
+    out->its_concentration = belief->concentration;
 }
 
 /* When the opponent plays, and how it stands beside the other opponents. */
-static float *other_opponents(const duel *leaf, int index, float *out) {
+static void other_opponents(const duel *leaf, int index, master_features *out) {
     master_search *search = leaf->search;
     float fewest_turns = search->opponent_count > 1 ? -SEARCH_NEVER : leaf->its.of[MASTER_HINDERED],
           threats = 0;
@@ -273,25 +263,24 @@ static float *other_opponents(const duel *leaf, int index, float *out) {
         fewest_turns = smaller(fewest_turns, other.of[MASTER_HINDERED]);
         threats += master_reach(leaf->solution, square, leaf->its_square).passes;
     }
-    *out++ = (float)index;
-    *out++ = fewest_turns - leaf->its.of[MASTER_HINDERED];
-    *out++ = threats;
-    return out;
+    out->its_place_in_order = (float)index;
+    out->its_lead_on_others = fewest_turns - leaf->its.of[MASTER_HINDERED];
+    out->others_pass_it = threats;
 }
 
-static float *colours(const duel *leaf, const opponent_belief *belief, float *out) {
+static void colours(const duel *leaf, const opponent_belief *belief, master_features *out) {
     const master_knowledge *tables = &leaf->solution->knowledge;
     for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
+        float *own = out->by_colour + colour * PER_COLOUR;
         float holds = (float)(leaf->hand >> colour & 1), it_holds = (float)(leaf->its_hand >> colour & 1);
-        *out++ = holds;
-        *out++ = it_holds;
-        *out++ = leaf->guards->of_colour[colour];
-        *out++ = leaf->guards->of_colour[colour] * holds;
-        *out++ = leaf->guards->of_colour[colour] * it_holds;
-        *out++ = belief->seen_as_guard[colour];
-        *out++ = (float)(tables->guards[leaf->knowledge] >> colour & 1);
+        own[OWN_CARD] = holds;
+        own[ITS_CARD] = it_holds;
+        own[IS_GUARD] = leaf->guards->of_colour[colour];
+        own[OWN_CARD_IS_GUARD] = leaf->guards->of_colour[colour] * holds;
+        own[ITS_CARD_IS_GUARD] = leaf->guards->of_colour[colour] * it_holds;
+        own[ITS_SEEN_GUARD] = belief->seen_as_guard[colour];
+        own[OWN_SEEN_GUARD] = (float)(tables->guards[leaf->knowledge] >> colour & 1);
     }
-    return out;
 }
 
 static void places(const duel *leaf, int32_t *out) {
@@ -325,23 +314,23 @@ void search_describe(master_search *search, int end, int outlook, int index, int
     leaf.chance = master_reach(leaf.solution, leaf.square, leaf.its_square);
     places(&leaf, input->places);
 
-    float *out = input->features;
-    for (int channel = 0; channel < MASTER_CHANNELS; channel++) *out++ = leaf.own.of[channel];
-    for (int channel = 0; channel < MASTER_CHANNELS; channel++) *out++ = leaf.its.of[channel];
-    out = swap_risks(&leaf, out);
-    out = fit_to_belief(&leaf, out);
-    out = look_counts(&leaf, out);
-    out = own_encounters(&leaf, out);
-    out = its_encounters(&leaf, out);
-    out = cards_and_squares(&leaf, out);
-    if (count <= BASIC_FEATURES) return;
+    master_features *out = features_of(input);
+    memcpy(out->own_prospects, leaf.own.of, sizeof out->own_prospects);
+    memcpy(out->its_prospects, leaf.its.of, sizeof out->its_prospects);
+    swap_risks(&leaf, out);
+    fit_to_belief(&leaf, out);
+    look_counts(&leaf, out);
+    own_encounters(&leaf, out);
+    its_encounters(&leaf, out);
+    cards_and_squares(&leaf, out);
+    if (count <= MASTER_BASIC_FEATURES) return;
 
     const opponent_belief *belief = outlook_opponent(&search->outlooks, outlook, opponent);
-    out = its_fit_to_belief(&leaf, out);
-    out = hunches(&leaf, out);
-    out = needed_cards(&leaf, belief, out);
-    out = other_opponents(&leaf, index, out);
-    out = race(&leaf, out);
+    its_fit_to_belief(&leaf, out);
+    hunches(&leaf, out);
+    needed_cards(&leaf, belief, out);
+    other_opponents(&leaf, index, out);
+    race(&leaf, out);
     colours(&leaf, belief, out);
-    input->features[MASTER_OWN_HANDICAP] = input->features[MASTER_ITS_HANDICAP] = 0;
+    out->own_handicap = out->its_handicap = 0;
 }

@@ -1,0 +1,47 @@
+/* What each way to play the present turn would give away to an opponent who infers.
+ *
+ * The player reads its own turn as that opponent will (see inference.h), but before it plays, and for all the
+ * leaves at once. A leaf's *exposure* is the chance that the opponent then gives to the true colours of the
+ * slots that only the player has seen. A leaf that exposes more than the usual play loses value, and one that
+ * hides a colour or suggests a wrong one gains.
+ */
+#ifndef MASTER_SECRECY_H
+#define MASTER_SECRECY_H
+
+#include "corrections.h"
+#include "inference.h"
+
+/* A look and a swap, whatever the colour seen. */
+enum { MOST_COLUMNS = MOST_LOOKS * MOST_SWAPS };
+
+/* All that concerns one end, column and colour. The first three add up over what the player may know. */
+typedef struct {
+    float odds;       /* that the player plays so and sees this colour */
+    float right_odds; /* the same, times the weight of the older secrets that are then as they truly are */
+    float true_odds;  /* the part of `odds` in which all of them are */
+    float exposure;   /* less the usual */
+} secrecy_cell;
+
+typedef struct {
+    bool is_current; /* it is about the present turn */
+    int column_count;
+    outlook_name columns[MOST_COLUMNS];
+    TURN_ARRAY(end_name) ends;      /* none if nothing can be given away */
+    TURN_ARRAY(secrecy_cell) cells; /* shape (ends, columns, colours) */
+} master_secrecy;
+
+void secrecy_free(master_secrecy *secrecy);
+
+/* Without the memory for a copy, `to` gives nothing away. */
+void secrecy_copy(master_secrecy *to, const master_secrecy *from);
+
+/* Works out the exposures of a turn of one of two seats. `given_away` is the evidence about that seat at the
+ * turn's start. This uses the search. */
+void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_model *model,
+                   const master_settings *settings, const sphinx_state *start,
+                   const master_evidence *given_away);
+
+/* Changes the search's table BY_NETWORK. In an even game, a leaf loses `price` for each unit of exposure. */
+void secrecy_apply(const master_secrecy *secrecy, master_search *search, const seen_turn *turn, float price);
+
+#endif
