@@ -119,3 +119,18 @@ def test_an_appeal_plays_nothing_unless_every_game_counts():
         assert cause in appeal(game, expect=2).stderr
     assert "--reason" in invoke("league", "appeal", "L", "1:2", "--reason", " ", expect=2).stderr
     assert len(runs_of("L")) == 2
+
+
+def test_forfeits_offers_an_appeal_for_a_bot_that_was_starved():
+    log = Path("L/runs/1/games.jsonl")
+    games = logged_games("L/runs/1")
+    timeout = {"seat": 1, "reason": "timeout", "round": 1, "message": "Late.", "line": None, "legal": []}
+    for game, cpu_ms in zip(games, (20, 990), strict=False):
+        use = {"wall_ms": 1000, "cpu_ms": cpu_ms, "waited_ms": 1000 - cpu_ms}
+        game["forfeits"] = [timeout | use | {"exit": None, "stderr": ""}]
+    log.write_text("".join(f"{json.dumps(game)}\n" for game in games))
+    command = invoke("forfeits", "L").stderr.splitlines()[-1]
+    assert command == "sphinx league appeal L 1:1 --reason 'The machine was busy.'"
+    appeal("1:1")
+    assert "game 1:1 " not in invoke("forfeits", "L").stdout
+    assert "played again as 3:1" in invoke("forfeits", "L", "--all").stdout
