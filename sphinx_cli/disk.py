@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Final
@@ -37,6 +37,16 @@ def replace_file(path: Path, data: bytes, *, durable: bool = True, private: bool
     """Write a whole file, as `replacing` does."""
     with replacing(path, durable=durable, private=private) as file:
         file.write(data)
+
+
+def file_stamp(*paths: Path) -> tuple[object, ...]:
+    """Return a value that changes whenever one of these files is written, replaced, made or removed."""
+    stamps = []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            stamps.append((path.name, status.st_ino, status.st_size, status.st_mtime_ns))
+    return tuple(stamps)
 
 
 def is_leftover(path: Path) -> bool:
