@@ -19,7 +19,7 @@ from sphinx_cli.opponents.master.settings import settings_of
 # By slot, then by colour.
 Chances: TypeAlias = list[dict[str, float]]
 
-_LEAST_SHIFT: Final = 0.05  # a smaller change in a colour's chance is not worth a sentence
+_LEAST_SHIFT: Final = 0.03  # a smaller change in a colour's chance is not worth a sentence
 
 
 @frozen
@@ -60,7 +60,7 @@ def clues(view: View) -> list[Clue]:
         return []
     player, events = observer(view), history.state.events
     ends = list(_turn_ends(history.start.copy(), events, view.seat, player))
-    found = []
+    found: list[Clue] = []
     for slot, chances in enumerate(colour_chances(view, player)):
         colour, sphinx = max(chances, key=chances.__getitem__), possible[0][slot]
         by_looks_alone = sum(colours[slot] == colour for colours in possible) / len(possible)
@@ -76,6 +76,9 @@ def clues(view: View) -> list[Clue]:
             continue
         seat = start.state.seat
         looks = [e[2] for e in events[: end.event_count] if e[0] == "seen" and e[1::2] == (seat, sphinx)]
+        # What a turn says of one sphinx also shifts the others. That is the same clue, not a new one.
+        if not looks and any((clue.seat, clue.round) == (seat, start.state.round) for clue in found):
+            continue
         found.append(
             Clue(
                 slot=slot,

@@ -125,7 +125,7 @@ def differ_trivially(view: View, first: Sequence[Action], second: Sequence[Actio
 
 def reasons_for(view: View, better: Ending, worse: Ending) -> list[Reason]:
     """Return the measures by which `better` beats `worse`, the weightiest first."""
-    found = list(_guess_reasons(better, worse))
+    found = [*_guess_reasons(better, worse), *_race_reasons(view, better, worse)]
     if all(ending.state.phase is Phase.ROLL for ending in (better, worse)):
         found += [*_steal_reasons(better, worse), *_secret_reasons(view, better, worse)]
     return sorted((reason for reason in found if _weight(reason)), key=_weight, reverse=True)
@@ -155,6 +155,20 @@ def _guess_reasons(better: Ending, worse: Ending) -> Iterator[Reason]:
 
     if better.guess or worse.guess:
         yield Reason("guess", chance(better), chance(worse))
+
+
+def _race_reasons(view: View, better: Ending, worse: Ending) -> Iterator[Reason]:
+    if better.guess or worse.guess or better.state.over or worse.state.over:
+        return
+    player = observer(view)
+    after = [player.prospects(view, ending.actions) for ending in (better, worse)]
+    for seat, (one, other) in enumerate(zip(*after, strict=True), 1):
+        if one is None or other is None:
+            continue
+        is_own = seat == view.seat
+        if view.round < view.rounds or seat > view.seat:  # it has another turn
+            yield Reason("finish" if is_own else "threat", one.next_turn, other.next_turn, seat)
+            yield Reason("turns" if is_own else "delay", one.turns, other.turns, seat)
 
 
 def _steal_reasons(better: Ending, worse: Ending) -> Iterator[Reason]:

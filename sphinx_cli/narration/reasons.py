@@ -28,13 +28,15 @@ def why(
     told: dict[tuple[str, int], str] = {}
     for reason in reasons_for(view, *endings):
         topic = _SAME_AS.get(reason.kind, reason.kind), reason.seat
-        told.setdefault(topic, _reason_sentence(reason, *endings, names))
+        told.setdefault(topic, _reason_sentence(reason, *endings, names, "Also, " if told else "After it, "))
     if not told:
         return "The judge prefers it, but the race, the threats and the cards at risk show no clear reason."
     return " ".join(list(told.values())[:_MOST_REASONS])
 
 
-def _reason_sentence(reason: Reason, better: Ending, worse: Ending, names: Sequence[str]) -> str:
+def _reason_sentence(
+    reason: Reason, better: Ending, worse: Ending, names: Sequence[str], opening: str
+) -> str:
     mover, other = names[better.view.seat - 1], names[reason.seat - 1]
     if reason.better is None:
         chance = _percent(reason.worse or 0)
@@ -45,22 +47,19 @@ def _reason_sentence(reason: Reason, better: Ending, worse: Ending, names: Seque
         return f"It guesses now, and is right {_percent(reason.better)} of the time."
     shares = f"{_percent(reason.better)} instead of {_percent(reason.worse)}"
     turns = f"{reason.better:.1f} more turns instead of {reason.worse:.1f}"
+    gains = _because(_gains(better, worse), opening)
+    harm = _because(_harm(better, worse, reason.seat, names), opening)
     match reason.kind:
         case "guess":
             return f"Its guess is likelier to be right: {shares}."
         case "threat":
-            lead = _because(_harm(better, worse, reason.seat, names))
-            return f"{lead}{possessive(other)} chance to win next turn is {shares}."
+            return f"{harm}{possessive(other)} chance to win next turn is {shares}."
         case "finish":
-            return (
-                f"{_because(_gains(better, worse))}{possessive(mover)} chance to win next turn is {shares}."
-            )
+            return f"{gains}{possessive(mover)} chance to win next turn is {shares}."
         case "turns":
-            return f"{_because(_gains(better, worse))}{does(mover, 'needs')} about {turns}."
+            return f"{gains}{does(mover, 'needs')} about {turns}."
         case "delay":
-            return (
-                f"{_because(_harm(better, worse, reason.seat, names))}{does(other, 'needs')} about {turns}."
-            )
+            return f"{harm}{does(other, 'needs')} about {turns}."
         case "steal":
             return (
                 f"It protects the {reason.subject} card: {other} can steal it with "
@@ -73,10 +72,10 @@ def _reason_sentence(reason: Reason, better: Ending, worse: Ending, names: Seque
             )
 
 
-def _because(deeds: Iterator[str]) -> str:
+def _because(deeds: Iterator[str], opening: str) -> str:
     """Return the start of a sentence: what only the better turn does, if anything stands out."""
     done = list(deeds)[:2]
-    return f"It {listed(done)}, and then " if done else "After it, "
+    return f"It {listed(done)}, and then " if done else opening
 
 
 def _gains(better: Ending, worse: Ending) -> Iterator[str]:
@@ -89,7 +88,7 @@ def _gains(better: Ending, worse: Ending) -> Iterator[str]:
         yield f"ends with {listed(cards)} in hand"
     known = [sum(map(bool, ending.view.known[: len(GUARDS)])) for ending in (better, worse)]
     if known[0] > known[1]:
-        yield f"leaves {known[0]} of the guards known and not {known[1]}"
+        yield "leaves more of the guards known"
     if (ahead := better.view.square - worse.view.square) > 0:
         yield f"gets {ahead} {'square' if ahead == 1 else 'squares'} further"
 
@@ -101,7 +100,7 @@ def _harm(better: Ending, worse: Ending, seat: int, names: Sequence[str]) -> Ite
     if cards := [colour for colour in other.hands[seat - 1] if colour not in one.hands[seat - 1]]:
         yield f"steals {listed(cards)}"
     if one.at[seat - 1] != other.at[seat - 1]:
-        yield f"leaves {name} on square {one.at[seat - 1]} and not {other.at[seat - 1]}"
+        yield f"leaves {name} on square {one.at[seat - 1]}"
     if sum(one.looked[seat - 1][: len(GUARDS)]) < sum(other.looked[seat - 1][: len(GUARDS)]):
         yield f"leaves fewer guards that {does(name, 'has')} seen"
 
