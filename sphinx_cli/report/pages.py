@@ -142,12 +142,12 @@ class Pages:
         }
         return script("showGames", listing)
 
-    def replay(self, run: int, record: GameRecord, analysis: GameAnalysis | None, own_seat: int = 0) -> object:
-        """Return what the replay page draws of a game that counts. `own_seat` keeps its `info` lines."""
+    def replay(self, run: int, record: GameRecord, analysis: GameAnalysis | None) -> object:
+        """Return what the replay page draws of a game that counts."""
         stage = self.standings.contest.by_number[run]
         numbers = self.standings.numbering.numbers_in(stage)
         seats = [self._link(self.standings.rated[numbers[name]]) for name in record["seats"]]
-        talking = range(1, len(seats) + 1) if self._info else [own_seat]
+        talking = range(1, len(seats) + 1) if self._info else ()
         return replay_data(stage.folder, record, analysis, self.censor, talking) | {"seats": seats}
 
     def _explanation(self, message: str, line: str | None) -> list[str]:
@@ -183,9 +183,9 @@ def script(function: str, argument: object) -> str:
 
 
 @cache
-def static_files() -> dict[str, str]:
+def static_files(package: str = __package__) -> dict[str, str]:
     """Return the style sheets and scripts by name."""
-    folder = files(__package__) / "static"
+    folder = files(package) / "static"
     return {file.name: file.read_text(encoding="utf-8") for file in sorted(folder.iterdir(), key=str)}
 
 

@@ -1,0 +1,193 @@
+"""The entrant's side of the arena: packs a bot, uploads it and follows its check. It needs no extra."""
+
+import io
+import json
+import time
+import urllib.request
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any, Final
+from urllib.error import HTTPError
+from urllib.parse import quote, urlsplit, urlunsplit
+
+from sphinx_cli import limits
+from sphinx_cli.arena.options import too_large
+from sphinx_cli.disk import replace_file
+from sphinx_cli.entrants.bot_folder import entries_in, read_stamp
+from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.files.bot_file import BOT_FILE
+from sphinx_cli.files.user_folders import state_folder
+from sphinx_cli.text import printable, printable_lines
+
+OWN_PAGE: Final = "me.html"
+
+_ANSWER_SECONDS = 120
+_ANSWER_BYTES = 8 * limits.MIB
+_POLL_SECONDS = 0.4
+_OUTAGE_SECONDS = 60  # for which a server may be away while its check is awaited
+_NOT_SENT = {"venv", "node_modules", ".env"}  # besides what is never part of a bot
+
+
+class WrongToken(SphinxError):
+    """The server does not know the token."""
+
+
+class _Unreachable(SphinxError):
+    pass
+
+
+def server_address(url: str) -> str:
+    """Return the address of a server's folder, from any form of it: an invitation's link will do."""
+    try:
+        parts = urlsplit(url.strip() if "://" in url else f"http://{url.strip()}")
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if not is_sound or "@" in parts.netloc or " " in parts.netloc:
+        shown = printable(url.partition("#")[0])
+        raise InputError(f"'{shown}' is not the address of a server. Write one like http://HOST:8000.")
+    folder = parts.path.rpartition("/")[0] if parts.path.endswith(".html") else parts.path.rstrip("/")
+    return urlunsplit((parts.scheme, parts.netloc.lower(), quote(folder, safe="/%~") + "/", "", ""))
+
+
+def link_of(server: str, token: str) -> str:
+    """Return the link that opens an entrant's own page."""
+    return f"{server}{OWN_PAGE}#{token}"
+
+
+def remembered_token(server: str) -> str | None:
+    """Return the token that this user last used with this server."""
+    return _remembered().get(server)
+
+
+def remember_token(server: str, token: str) -> None:
+    """Store a token in a folder that only this user can read."""
+    _tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    replace_file(_tokens_file(), json.dumps(_remembered() | {server: token}, indent=2).encode())
+    _tokens_file().chmod(0o600)
+
+
+def _tokens_file() -> Path:
+    return state_folder() / "arena" / "tokens.json"
+
+
+def _remembered() -> dict[str, str]:
+    with suppress(FileNotFoundError, ValueError, AttributeError):  # a lost token is asked for again
+        return {server: str(token) for server, token in json.loads(_tokens_file().read_bytes()).items()}
+    return {}
+
+
+def pack(path: Path, limit: int, tell: Callable[[str], None]) -> tuple[str, bytes]:
+    """Return the name and the bytes to upload: a file as it is, and a folder as a zip."""
+    if path.name == BOT_FILE:
+        path = path.parent
+    if path.is_file():
+        if path.stat().st_size > limit:
+            raise SphinxError(too_large(path.stat().st_size, limit))
+        return path.name, path.read_bytes()
+    entries, built = entries_in(path, path.resolve().name), read_stamp(path).outputs
+    left_out = {part for name in entries for part in name.split("/") if part in _NOT_SENT}
+    names = [name for name in entries if name not in built and left_out.isdisjoint(name.split("/"))]
+    left_out |= {name for name in names if (path / name).is_symlink() and not (path / name).is_file()}
+    if left_out:
+        tell(printable(f"Left out: {', '.join(sorted(left_out))}."))
+    if not (files := [name for name in names if (path / name).is_file()]):
+        raise InputError(printable(f"{path} holds no files. Name the folder of your bot."))
+    size = sum((path / name).stat().st_size for name in files)
+    if size > limits.SUBMISSION_BYTES:
+        raise SphinxError(too_large(size, limit))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name in files:
+            archive.write(path / name, name)
+    if packed.tell() > limit:
+        raise SphinxError(too_large(packed.tell(), limit))
+    return f"{path.resolve().name or 'bot'}.zip", packed.getvalue()
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would take the token to an address that the user did not name."""
+
+    def redirect_request(self, *_arguments: object, **_keywords: object) -> None:
+        return None
+
+
+class Client:
+    """One entrant's requests to one server. A refusal is raised as a SphinxError with the server's words."""
+
+    def __init__(self, server: str, token: str) -> None:
+        if not (token.isascii() and token.isalnum()):
+            raise WrongToken("That is not a token. Copy the letters and digits from your invitation.")
+        self._server, self._token = server, token
+        self._opener = urllib.request.build_opener(_NoRedirects)
+
+    def status(self) -> dict[str, Any]:
+        """Return the entrant's latest uploads, and what it may upload now."""
+        return self._request("api/me")
+
+    def upload(self, name: str, data: bytes) -> int:
+        """Upload a file, and return the number of its ticket."""
+        return int(self._request(f"api/me/uploads?name={quote(name, safe='', errors='replace')}", data)["number"])
+
+    def await_check(self, number: int, show: Callable[[str], None]) -> dict[str, Any]:
+        """Return an upload once it is checked. Meanwhile, `show` gets its place in the queue and its output."""
+        shown, ahead, last_answer = 0, 0, time.monotonic()
+        while True:
+            try:
+                [upload] = [found for found in self.status()["uploads"] if found["number"] == number] or [None]
+                last_answer = time.monotonic()
+            except _Unreachable as error:
+                if time.monotonic() - last_answer > _OUTAGE_SECONDS:
+                    raise SphinxError(f"{error}\nThe upload was accepted. Its result will be on your page.") from None
+                time.sleep(1)
+                continue
+            if upload is None:
+                raise SphinxError("Later uploads have taken its place. Its result is on your page.")
+            is_done = upload["status"] not in ("waiting", "running")
+            if upload["status"] == "waiting" and ahead != (ahead := upload["ahead"]) and ahead:
+                show(f"Uploads before yours: {ahead}")
+            lines = upload["output"].splitlines(keepends=True)
+            lines = [line for line in lines if is_done or line.endswith("\n")]
+            for line in lines[shown:]:
+                show(printable_lines(line))
+            shown = len(lines)
+            if is_done:
+                return dict(upload)
+            time.sleep(_POLL_SECONDS * (1 + min(ahead, 10)))
+
+    def _request(self, path: str, data: bytes | None = None) -> dict[str, Any]:
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/octet-stream"}
+        try:
+            with self._opener.open(
+                urllib.request.Request(self._server + path, data, headers), timeout=_ANSWER_SECONDS
+            ) as answer:
+                return dict(json.loads(answer.read(_ANSWER_BYTES)))
+        except HTTPError as error:
+            with error:
+                raise self._refusal(error) from None
+        except (OSError, HTTPException) as error:
+            why = getattr(error, "reason", error)
+            raise _Unreachable(
+                printable(f"Cannot reach {self._server}: {getattr(why, 'strerror', None) or why}. ")
+                + "Check the address, and that the server is running."
+            ) from None
+        except (ValueError, TypeError):
+            raise SphinxError(self._not_an_arena()) from None
+
+    def _refusal(self, error: HTTPError) -> SphinxError:
+        with suppress(ValueError, KeyError, TypeError, OSError):
+            message = printable(str(json.loads(error.read(_ANSWER_BYTES))["error"]))
+            return WrongToken(message) if error.code == 401 else SphinxError(message)
+        if target := error.headers.get("Location"):
+            return SphinxError(printable(f"{self._server} has moved to {target.partition('api/me')[0]}. Name that."))
+        if error.code == 413:
+            return SphinxError("A proxy in front of the server finds the upload too large. Tell the organiser.")
+        if error.code >= 500:
+            return _Unreachable(f"{self._server} is not answering (HTTP {error.code}). Try again later.")
+        return SphinxError(self._not_an_arena())
+
+    def _not_an_arena(self) -> str:
+        return f"{self._server} takes no uploads. Use the address from your invitation."

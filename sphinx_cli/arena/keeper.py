@@ -1,0 +1,185 @@
+"""Does the work that entrants wait for: checks their uploads, and plays the ladder and practice games."""
+
+import shutil
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from math import ceil
+from pathlib import Path
+
+from attrs import evolve
+
+from sphinx_cli.arena.options import PRACTICE_GAMES, ServeOptions
+from sphinx_cli.arena.queue import OUTPUT_BYTES, Place, Queue, Ticket, entrant_folder
+from sphinx_cli.arena.reception import time_of
+from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
+from sphinx_cli.errors import SphinxError
+from sphinx_cli.league.entries import bot_of, private_paths, scrubber_for
+from sphinx_cli.league.ladder import Ladder
+from sphinx_cli.league.uploads import add_upload, drop_old_files, invitee_for
+from sphinx_cli.process import system
+from sphinx_cli.records.league_entrants import Member
+from sphinx_cli.records.league_folder import League
+from sphinx_cli.records.run import Run
+from sphinx_cli.records.secret import new_secret
+from sphinx_cli.text import printable
+from sphinx_cli.tournament.listener import RunListener
+from sphinx_cli.tournament.session import NewRun, PlayOptions
+
+_POLL_SECONDS = 0.2
+_RETRY_SECONDS = 10  # after a fault of the machine, such as a full disk
+_FEWEST_CHECKERS = 2  # so that one slow build never holds up the queue
+
+
+def practice_folder(league: Path, key: str, number: int) -> Path:
+    """Return the run folder of the practice games that have this ticket. The league does not list it."""
+    return entrant_folder(league, key) / "games" / str(number)
+
+
+class Keeper:
+    """Works through an open league's queues, and keeps its ladder going. No fault stops it for good."""
+
+    def __init__(self, options: ServeOptions, listener: RunListener) -> None:
+        """Raise InputError if the league cannot be played on this machine."""
+        self._options, self._path, self._listener = options, options.path, listener
+        self._uploads, self._practices = Queue(self._path, "uploads"), Queue(self._path, "practice")
+        self._play_options = PlayOptions(concurrency=options.concurrency, cluster=options.cluster)
+        self._ladder = Ladder(self._path, self._play_options, listener, options.games_per_bot)
+        self.goal = self._ladder.goal
+        self._lock = threading.Lock()
+        self._resting: dict[str, float] = {}  # by entrant: until when its uploads are left alone
+        self._ladder_rests_until = 0.0
+
+    def start_checking(self) -> None:
+        """Check uploads from now on, in threads that end with the process."""
+        cores = self._options.concurrency or system.cores()
+        for _ in range(max(_FEWEST_CHECKERS, cores // 2)):
+            threading.Thread(target=self._check_uploads, daemon=True).start()
+
+    def play(self) -> None:
+        """Play one entrant's practice games and one run of the ladder, or rest a moment if none is due."""
+        places = self._practices.waiting()[:1]
+        practised = any(self._attempt("Practice games", partial(self._practise, place)) for place in places)
+        played = False
+        if time.monotonic() >= self._ladder_rests_until:
+            outcome = self._attempt("The ladder", self._ladder.play_next)
+            if outcome is None:
+                self._ladder_rests_until = time.monotonic() + _RETRY_SECONDS
+            played = bool(outcome)
+        if not (practised or played):
+            time.sleep(_RETRY_SECONDS if places else _POLL_SECONDS)
+
+    def _attempt(self, what: str, job: Callable[[], bool]) -> bool | None:
+        """Return what the job returns, or None after telling the organiser why it failed."""
+        try:
+            return job()
+        except SphinxError as error:
+            why = str(error)
+        except OSError as error:
+            why = printable(f"{error.filename or self._path}: {error.strerror}.")
+        except Exception:  # one entrant's odd upload must not end the server for the rest
+            why = traceback.format_exc()
+        self._listener.warn(f"{what} will be tried again in {_RETRY_SECONDS} s. {why}")
+        return None
+
+    def _check_uploads(self) -> None:
+        while True:
+            if place := self._next_upload():
+                done = self._attempt(f"The upload of {place.key}", partial(self._check, place))
+                with self._lock:
+                    self._resting[place.key] = 0 if done else time.monotonic() + _RETRY_SECONDS
+            else:
+                time.sleep(_POLL_SECONDS)
+
+    def _next_upload(self) -> Place | None:
+        """Take the oldest upload. Each entrant's are checked one at a time, in the order in which they came."""
+        with self._lock:
+            now = time.monotonic()
+            for place in self._uploads.waiting():
+                if self._resting.get(place.key, 0) <= now:
+                    self._resting[place.key] = float("inf")
+                    return place
+        return None
+
+    def _check(self, place: Place) -> bool:
+        league, ticket = League(self._path), self._uploads.ticket(place)
+        if league.record.closed or not league.record.settings.sandbox:
+            raise SphinxError(
+                f"The league is closed or no longer confined. The file is kept as {self._uploads.file(place)}."
+            )
+        if (member := invitee_for(league, place.key)) is None:
+            raise SphinxError(f"Its entrant is off the roster. The file is kept as {self._uploads.file(place)}.")
+        with self._uploads.output_path(place).open("wb", buffering=0) as output:
+
+            def show(text: str) -> None:
+                output.write(text.encode(errors="replace")[: max(0, OUTPUT_BYTES - output.tell())])
+
+            entry = add_upload(
+                self._path,
+                place.key,
+                self._uploads.file(place),
+                received=time_of(ticket.number).isoformat(),
+                on_output=show,
+                build_seconds=self._options.build_seconds,
+            )
+        result = evolve(
+            ticket,
+            status=entry.status,
+            version=entry.version,
+            playing=entry.playing,
+            problem=entry.problem,
+            notes=(*entry.warnings, *entry.notes),
+        )
+        drop_old_files(self._path, place.key)
+        self._uploads.finish(place, result)
+        version = f", version {entry.version}" if entry.version else ""
+        self._listener.tell(printable(f"{member.name}{version}: {entry.status}"))
+        return True
+
+    def _practise(self, place: Place) -> bool:
+        league, ticket = League(self._path), self._practices.ticket(place)
+        member = invitee_for(league, place.key)
+        self._practices.output_path(place).touch()
+        if member is None or not league.record.settings.sandbox:
+            result = evolve(ticket, status="refused", problem="This league has no practice games for you.")
+        else:
+            try:
+                result = self._play_practice(league, member, ticket)
+            except BrokenBot as broken:
+                problem = scrubber_for(league, member, *member.versions)(broken.why)
+                result = evolve(ticket, status="refused", problem=problem)
+            except SphinxError as error:
+                # Trying again would keep everybody else's practice waiting.
+                self._listener.warn(f"The practice games of {printable(member.name)} failed. {error}")
+                result = evolve(ticket, status="refused", problem="The server could not play them. Try again.")
+        self._practices.finish(place, result)
+        return True
+
+    def _play_practice(self, league: League, member: Member, ticket: Ticket) -> Ticket:
+        """Play on a seed of its own, so that practice tells nothing about the league's deals."""
+        if (version := member.current) is None:
+            raise BrokenBot(member.name, "You have no version in play.")
+        folder = practice_folder(self._path, member.folder, ticket.number)
+        shutil.rmtree(folder.parent, ignore_errors=True)  # only the latest are kept
+        players = league.record.settings.players
+        names = [ticket.what] if players == 2 else [f"{ticket.what}-{n}" for n in range(1, players)]
+        opponents, _ = resolve_field([BotRequest(what=ticket.what, base=folder, name=name) for name in names])
+        games = ceil(PRACTICE_GAMES / players) * players
+        run = Run(
+            kind="match",
+            seed=new_secret(),
+            settings=evolve(league.record.settings, games=games, games_per_bot=None, luck_adjusted=False),
+            layout=league.record.layout,
+            bots=(evolve(bot_of(league, member, version), name=f"version {version.number}"), *opponents),
+            hidden=private_paths(league),
+        )
+        cluster = self._options.cluster or league.record.cluster
+        with NewRun(run, folder, evolve(self._play_options, cluster=cluster), RunListener()) as new:
+            field = new.warm_up()
+            if field.broken:
+                raise field.broken[0]
+            new.store(evolve(field.run, bots=field.everyone))
+            new.play()
+        return evolve(ticket, status="played", version=version.number)

@@ -1,0 +1,47 @@
+"""What the organiser can choose about a server, and the limits that hold for every one."""
+
+from datetime import datetime
+from math import ceil
+from pathlib import Path
+from typing import Final
+
+from attrs import frozen
+
+from sphinx_cli import limits
+
+UPLOADS_PER_HOUR: Final = 20  # per entrant, broken ones too
+PRACTICES_PER_HOUR: Final = 10  # per entrant
+WAITING_PER_ENTRANT: Final = 3
+QUEUE_UPLOADS: Final = 1000
+QUEUE_BYTES: Final = 4096 * limits.MIB
+TRANSFER_SECONDS: Final = 300  # for one upload to arrive
+PRACTICE_GAMES: Final = 4  # rounded up, so that the entrant sits equally often in each seat
+
+
+@frozen(kw_only=True)
+class ServeOptions:
+    """The flags of `sphinx serve`."""
+
+    path: Path
+    host: str = "127.0.0.1"
+    port: int = 8000
+    base_path: str = ""  # such as `/cs101`
+    title: str | None = None
+    info: bool = False  # whether the public replays show bots' `info` lines
+    real_names: bool = False
+    reasons: bool = False  # whether the reasons for disqualification are public
+    deadline: datetime | None = None
+    upload_bytes: int = 20 * limits.MIB
+    versions_per_day: int = 10
+    build_seconds: int = 120
+    games_per_bot: int | None = None
+    concurrency: int | None = None
+    cluster: str | None = None
+
+
+def too_large(size: int, limit: int) -> str:
+    """Return the refusal of an upload of this many bytes."""
+    return (
+        f"The upload has {ceil(10 * size / limits.MIB) / 10:,} MiB, and the limit is {limit // limits.MIB:,} MiB. "
+        "Leave out build products and data that the bot does not need."
+    )

@@ -1,0 +1,106 @@
+"""The server's helper processes. Each ends with its parent, and yields the processor to the bots."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+import psutil
+
+from sphinx_cli.arena.options import ServeOptions
+from sphinx_cli.errors import SphinxError
+
+# Beside a busy bot, such a process gets a tenth of a core: enough to answer, and too little to slow the bot.
+_NICENESS = 10
+
+Service = TypeVar("Service")
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+
+def start_helper(target: Callable[..., None], *arguments: object) -> BaseProcess:
+    """Run a function in a new process. A fork would inherit the locks that other threads hold."""
+    process = multiprocessing.get_context("spawn").Process(target=_run_helper, args=(target, *arguments))
+    process.start()
+    return process
+
+
+def _run_helper(target: Callable[..., None], *arguments: object) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command, which then ends its helpers
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    target(*arguments)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def lower_priority() -> None:
+    """Let this thread, and the threads and processes that it starts from now on, give way to bots."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        psutil.Process().nice(max(_NICENESS, psutil.Process().nice()))
+
+
+class Remote(Generic[Service]):
+    """An object in a process of its own, which starts at the first call and again if it has died."""
+
+    def __init__(self, service: Callable[[ServeOptions], Service], options: ServeOptions) -> None:
+        self._service, self._options = service, options
+        self._connection: Connection | None = None
+        self._turn = asyncio.Lock()
+
+    async def call(
+        self,
+        method: Callable[Concatenate[Service, Arguments], Result],
+        /,
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Result:
+        """Call one of its methods, after the calls that came first. Raise SphinxError if that fails."""
+
+        async def in_turn() -> Any:
+            async with self._turn:
+                return await asyncio.to_thread(self._exchange, (method, arguments, keywords))
+
+        # A cancelled request must not give up its turn while its answer is still in the pipe.
+        result: Result = await asyncio.shield(in_turn())
+        return result
+
+    def _exchange(self, request: object) -> object:
+        if self._connection is None:
+            self._connection, theirs = multiprocessing.Pipe()
+            start_helper(_answer_calls, theirs, self._service, self._options)
+            theirs.close()
+        try:
+            self._connection.send(request)
+            answer = self._connection.recv()
+        except (EOFError, OSError):
+            self._connection = None
+            raise SphinxError("The process that reads the logs has ended. It will be started again.") from None
+        if isinstance(answer, SphinxError):
+            raise answer
+        return answer
+
+
+def _answer_calls(connection: Connection, make: Callable[[ServeOptions], object], options: ServeOptions) -> None:
+    service = make(options)
+    while True:
+        try:
+            method, arguments, keywords = connection.recv()
+        except (EOFError, OSError):
+            return
+        try:
+            answer = method(service, *arguments, **keywords)
+        except (SphinxError, OSError) as error:
+            answer = SphinxError(str(error))
+        connection.send(answer)
