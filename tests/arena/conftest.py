@@ -1,0 +1,37 @@
+"""One arena in which two entrants have played, for the tests that only look."""
+
+from typing import NamedTuple
+
+import pytest
+
+from arenas import Server, class_league, serving, soon, talker
+from tools_needed import require_tool
+
+ADA, BOB = "Ada Lovelace", "Bob Babbage"
+
+
+class Arena(NamedTuple):
+    server: Server
+    folder: object
+    ada: str  # the tokens
+    bob: str
+    cy: str
+
+
+@pytest.fixture(scope="session")
+def arena(tmp_path_factory):
+    """Bob's bot crashes late in a game. Cy has handed in nothing."""
+    require_tool("bwrap")
+    folder = tmp_path_factory.mktemp("arena") / "cs101"
+    with pytest.MonkeyPatch.context() as patch:
+        for kind in ("STATE", "CACHE"):
+            patch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp(kind)))
+        tokens = class_league(folder, ADA, BOB, "Cy Shannon")
+        with serving(folder, "--base-path", "/cs101") as server:
+            crash = "assert not (view.square > 20 and 'take' in line), 'crash-bobs'"
+            for name, source in {ADA: talker("adas"), BOB: talker("bobs", crash)}.items():
+                assert server.upload(tokens[name], source).status == 202
+            for name in (ADA, BOB):
+                assert (upload := server.checked(tokens[name]))["status"] == "new", upload
+            soon(lambda: [bool(bot["rank"]) for bot in server.standings().values()] == [True, True])
+            yield Arena(server, folder, *tokens.values())
