@@ -21,6 +21,7 @@ from sphinx_cli.arena.options import (
 )
 from sphinx_cli.arena.queue import DAY_MICROSECONDS, Place, Queue, Ticket, new_draft
 from sphinx_cli.arena.tokens import read_tokens, token_hash, tokens_path
+from sphinx_cli.disk import file_stamp
 from sphinx_cli.league.uploads import invitee_for
 from sphinx_cli.names import file_name
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
@@ -39,16 +40,6 @@ class Refusal(Exception):
     def __init__(self, status: int, message: str, retry_seconds: int | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_seconds = status, retry_seconds
-
-
-def stamp_of(*paths: Path) -> tuple[object, ...]:
-    """Return a value that changes whenever one of these files does."""
-    stamps = []
-    for path in paths:
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            stamps.append((path.name, status.st_ino, status.st_size, status.st_mtime_ns))
-    return tuple(stamps)
 
 
 def microseconds() -> int:
@@ -76,7 +67,7 @@ class Reception:
     def entrant(self, token: str) -> Member:
         """Return the entrant whose token this is, as the league and the tokens are now."""
         with self._lock:
-            if (stamp := stamp_of(self._path / LEAGUE_FILE, tokens_path(self._path))) != self._stamp:
+            if (stamp := file_stamp(self._path / LEAGUE_FILE, tokens_path(self._path))) != self._stamp:
                 self._league, self._keys = League(self._path), read_tokens(self._path)
                 self._stamp = stamp
             key = self._keys.get(token_hash(token))

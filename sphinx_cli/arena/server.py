@@ -15,7 +15,9 @@ from sphinx_cli.arena.site import has_entrants
 from sphinx_cli.arena.tokens import read_tokens
 from sphinx_cli.disk import locked
 from sphinx_cli.errors import InputError
+from sphinx_cli.league.confining import settle_sandbox
 from sphinx_cli.process import system
+from sphinx_cli.records.league_folder import League
 from sphinx_cli.stats.contest import Contest
 from sphinx_cli.text import plural, printable
 from sphinx_cli.tournament.listener import RunListener
@@ -55,7 +57,7 @@ def serve(contest: Contest, options: ServeOptions) -> None:
             arena_folder(options.path).mkdir(mode=0o700, exist_ok=True)
             stack.enter_context(locked(arena_folder(options.path), "another `sphinx serve`", wait_seconds=2))
             discard_drafts(options.path)
-            keeper = _start_keeper(contest.league.record.settings.sandbox, options, log)
+            keeper = _start_keeper(options, log)
         front = _Front(listener, options, with_entrants, log)
         stack.callback(front.stop)
         host = f"[{options.host}]" if ":" in options.host else options.host
@@ -67,19 +69,21 @@ def serve(contest: Contest, options: ServeOptions) -> None:
                 time.sleep(1)
 
 
-def _start_keeper(is_confined: bool, options: ServeOptions, log: ServerLog) -> Keeper | None:
-    if not is_confined:
-        log.warn(
-            "This league is not confined, so the server only shows its pages: it takes no uploads and plays "
-            "no games. `sphinx league play DIR --sandbox` confines it."
-        )
-        return None
+def _start_keeper(options: ServeOptions, log: ServerLog) -> Keeper | None:
+    if options.sandbox is not None:
+        settle_sandbox(options.path, options.sandbox, log)
+    record = League(options.path).record
+    if not record.settings.sandbox:
+        log.warn("This league is not confined, so it takes no uploads. Add --sandbox to confine it.")
+        if not record.allows_unconfined:
+            log.warn("Nor are its entries run. If you trust them all, --no-sandbox keeps the ladder going.")
+            return None
     keeper = Keeper(options, log)
     keeper.start_checking()
     log.tell(f"Each version plays {plural(keeper.goal, 'game')}, and then has a rank.")
     if options.deadline:
         log.tell(f"Uploads are taken until {options.deadline:%Y-%m-%d %H:%M %Z}.")
-    if not read_tokens(options.path):
+    if not read_tokens(options.path) and record.settings.sandbox:
         log.tell("Nobody can upload yet. `sphinx league invite` gives the entrants their links.")
     return keeper
 

@@ -13,20 +13,19 @@ import orjson
 from sphinx_cli.analysis.cache import ANALYSIS_FILE
 from sphinx_cli.arena.documents import FRONT_PAGE, LATEST_JSON, STANDINGS_JSON, Document, Reading
 from sphinx_cli.arena.options import ServeOptions
-from sphinx_cli.arena.reception import stamp_of
+from sphinx_cli.disk import file_stamp
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.public import public_contest
 from sphinx_cli.narration import standings as words
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.records.folder import GameSet
-from sphinx_cli.records.league_folder import LEAGUE_FILE, SECRET_FILE, Stage
+from sphinx_cli.records.league_folder import LEAGUE_FILE, Stage
 from sphinx_cli.report.analyses import Analyses
 from sphinx_cli.report.catalogue import Catalogue, shares_deal_with_unplayed
 from sphinx_cli.report.pages import GAME_LIST, Pages, Served, script
 from sphinx_cli.stats.contest import Contest, open_contest
 from sphinx_cli.stats.export import as_json
-from sphinx_cli.stats.standings import read_standings
-from sphinx_cli.stats.tally import TallyCache
+from sphinx_cli.stats.standings import TallyCache, read_standings
 
 _REPLAY = re.compile(r"replays/([0-9]{1,9})-([0-9]{1,12})\.js")
 _TEMPLATES = {
@@ -48,7 +47,7 @@ class _EveryGame:
 
 def has_entrants(contest: Contest) -> bool:
     """Return whether this is a league's own folder, and not a run or a published copy."""
-    return contest.league is not None and (contest.path / SECRET_FILE).exists()
+    return contest.league is not None and not contest.league.is_published
 
 
 class LiveSite:
@@ -65,12 +64,12 @@ class LiveSite:
     def read(self, wanted: Collection[str]) -> Reading:
         """Read the logs again if they have changed, and then make the `wanted` pages."""
         started, documents = time.process_time(), None
-        record_stamp = stamp_of(self._options.path / LEAGUE_FILE)
+        record_stamp = file_stamp(self._options.path / LEAGUE_FILE)
         if (record_stamp, self._logs_stamp()) != self._stamp:
             options = self._options
             contest = public_contest(open_contest(options.path), options.real_names, options.reasons)
             self._growing = [
-                stage for stage in contest.stages if not contest.league or stage.folder.finished_games() is None
+                stage for stage in contest.all_stages if not contest.league or not stage.finished
             ]
             # Taken before the logs are read, so that games which arrive meanwhile count as a change.
             stamp = record_stamp, self._logs_stamp()
@@ -100,7 +99,7 @@ class LiveSite:
         return self._pages
 
     def _logs_stamp(self) -> object:
-        return stamp_of(*(path for stage in self._growing for path in sorted(stage.folder.path.iterdir())))
+        return file_stamp(*(path for stage in self._growing for path in sorted(stage.folder.path.iterdir())))
 
     def _read_pages(self, contest: Contest) -> Pages:
         standings = read_standings(contest, cache=self._tallies)
@@ -184,8 +183,9 @@ class LiveSite:
         if game not in logged or game > run.schedule.games:
             return False
         numbers = self.pages.standings.numbering.numbers_in(stage)
-        is_waiting = stage.folder.finished_games() is None and shares_deal_with_unplayed(run, run, game, logged)
-        return not is_waiting and all(name in numbers for name in run.schedule.fixture(game).seats)
+        is_waiting = not stage.finished and shares_deal_with_unplayed(run, game, run, logged)
+        counts = game not in stage.replayed and all(name in numbers for name in run.schedule.fixture(game).seats)
+        return counts and not is_waiting
 
     def _latest(self) -> object:
         """Return what the projector shows: the top of the table, and the latest games, the newest first."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sphinx_cli.cli.league_options import disclosure_options
 from sphinx_cli.cli.results import rating_options
 from sphinx_cli.text import plural, printable
 from sphinx_cli.ui.console.output import warn
@@ -52,6 +53,7 @@ def _replay_count(_context: click.Context, _option: click.Parameter, text: str) 
     default=None,
     help="Show the bots' `info` lines in replays.  [on, but off for a league]",
 )
+@disclosure_options
 @rating_options
 def command(
     folders: tuple[Path, ...],
@@ -61,13 +63,17 @@ def command(
     games: tuple[str, ...],
     analyse: bool,
     info: bool | None,
+    real_names: bool,
+    reasons: bool,
     **rating: Any,
 ) -> None:
     """Write web pages of a run or a league: ratings, a page per bot, the games, and replays.
 
     The pages open from disk or any web host. They leave out stderr, commands, local paths and the seed.
-    Several runs are rated together, and their pages go to the first one's folder.
+    A league's entrants have their aliases. Several runs are rated together, and their pages go to the
+    first one's folder.
     """
+    from sphinx_cli.league.public import public_contest
     from sphinx_cli.report.catalogue import parse_wanted
     from sphinx_cli.report.site import ReportOptions, write_report
     from sphinx_cli.stats.contest import open_contest
@@ -75,7 +81,7 @@ def command(
     from sphinx_cli.ui.console.progress import work_progress
 
     out = out or folders[0] / "report"
-    contest = open_contest(*folders)
+    contest = public_contest(open_contest(*folders), real_names, reasons)
     options = ReportOptions(
         title=title and printable(title),
         replays=replays,

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from sphinx_cli import limits
-from sphinx_cli.cli.league_options import disclosure_options
+from sphinx_cli.cli.league_options import disclosure_options, sandbox_option
 from sphinx_cli.cli.run_options import setting_options
 from sphinx_cli.errors import InputError
 from sphinx_cli.text import printable
@@ -80,6 +80,7 @@ def _base_path(_context: click.Context, _option: click.Parameter, text: str) -> 
     metavar="N",
     help="The games that a version needs for a rank.  [the league's, or 100]",
 )
+@sandbox_option
 @setting_options("concurrency", "cluster")
 def command(path: Path, title: str | None, info: bool | None, upload_size: int, **flags: Any) -> None:
     """Serve the pages of a run or a league, and update them while games are played.

@@ -80,12 +80,16 @@ def _winner(standings: Standings) -> str:
     table = standings.deciding_final or standings
     ranked = table.ranked
     if not ranked:
+        if any(bot.results.games for bot in table.bots):
+            return f"Nobody has a rank yet. That takes {plural(standings.contest.games_for_rank, 'game')}."
         logged = any(run.games for run in standings.runs)
         return (
             "None of the logged games counts for these bots." if logged else "No games have been played yet."
         )
     first, name = ranked[0], printable(ranked[0].name)
     if first.lead is None:
+        if any(bot.results.games and not bot.rank for bot in table.bots):
+            return f"Only {name} has a rank so far."
         return f"Only {name} has games that count."
     place = " in the final" if table is not standings else ""
     if len(winners := [bot.name for bot in ranked if bot.rank == 1]) > 1:

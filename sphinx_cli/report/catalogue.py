@@ -3,15 +3,17 @@
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.records.folder import GameSet
 from sphinx_cli.records.game import Forfeit, Outcome
+from sphinx_cli.records.league_folder import Stage
+from sphinx_cli.records.run import Run
 from sphinx_cli.report.privacy import TEXT_CHARS, public_line
 from sphinx_cli.stats.contest import Contest
-from sphinx_cli.stats.table import RunCompletion
+from sphinx_cli.stats.table import RunCompletion, Standings
 
 LISTED_GAMES = 200_000  # later games are listed only if they were asked for, or a bot's page names them
 FORFEITS_SHOWN = 25  # per bot and kind of forfeit
@@ -90,6 +92,17 @@ class Catalogue:
         self._folders = {run: stage.folder for run, stage in contest.by_number.items()}
         self._wanted = wanted
 
+    @classmethod
+    def of(cls, standings: Standings, stages: Iterable[Stage], info: bool) -> "Catalogue":
+        """Return the catalogue of some of the runs, from their logs as they are now."""
+        catalogue = cls(standings.contest, info)
+        for stage in stages:
+            numbers = standings.numbering.numbers_in(stage)
+            for outcome in stage.folder.outcomes():
+                if outcome.game not in stage.replayed and all(name in numbers for name in outcome.seats):
+                    catalogue.add(stage.number, outcome, tuple(numbers[name] for name in outcome.seats))
+        return catalogue
+
     def add(self, run: int, outcome: Outcome, bots: tuple[int, ...]) -> None:
         """Add a game that counts. `bots` are the numbers of its bots, by seat."""
         key = (run, outcome.game)
@@ -111,7 +124,7 @@ class Catalogue:
     ) -> set[GameKey]:
         """Return the games asked for, and `count` others (None for all): notable ones, then a spread."""
         unfinished = [run for run in runs if not run.finished]
-        showable = [key for key in sorted(self.games) if not self.reveals_a_deal(key, unfinished)]
+        showable = [key for key in sorted(self.games) if not self._reveals_a_deal(key, unfinished)]
         asked = self._asked_for(showable)
         if count is None or count >= len(showable):
             return set(showable)
@@ -143,7 +156,10 @@ class Catalogue:
                 "Finish the run first."
             )
         if any(outcome.game in wanted.games for outcome in folder.outcomes()):
-            return f"The report leaves out {games}, because an excluded or disqualified bot played there."
+            return (
+                f"The report leaves out {games}, because an excluded or disqualified bot played there, "
+                "or it was played again."
+            )
         return (
             f"{folder.path} has no {games}. Its games are numbered from 1 to "
             f"{folder.run.schedule.games}, and only those that have finished are logged."
@@ -165,15 +181,19 @@ class Catalogue:
         in_order = [*forfeits.values(), *filter(shown_blunders.__contains__, blunders)]
         return list(dict.fromkeys([*in_order, *wins.values(), *losses.values()]))
 
-    def reveals_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
-        """Return whether its dice and sphinxes are those of a game that an unfinished run has yet to play."""
+    def _reveals_a_deal(self, key: GameKey, unfinished: Sequence[RunCompletion]) -> bool:
         own = self._folders[key[0]].run
-        for completion in unfinished:
-            run = completion.folder.run
-            if run.seed == own.seed:
-                deal = own.schedule.fixture(key[1]).deal
-                per_deal = run.settings.players if run.settings.duplicate else 1
-                games = range((deal - 1) * per_deal + 1, min(deal * per_deal, run.schedule.games) + 1)
-                if not all(game in self.counted[completion.number] for game in games):
-                    return True
+        return any(
+            shares_deal_with_unplayed(own, key[1], other.folder.run, self.counted[other.number])
+            for other in unfinished
+        )
+
+
+def shares_deal_with_unplayed(run: Run, game: int, unfinished: Run, played: Container[int]) -> bool:
+    """Return whether a game's dice and sphinxes are those of one that an unfinished run has yet to play."""
+    if run.seed != unfinished.seed:
         return False
+    deal = run.schedule.fixture(game).deal
+    per_deal = unfinished.settings.players if unfinished.settings.duplicate else 1
+    games = range((deal - 1) * per_deal + 1, min(deal * per_deal, unfinished.schedule.games) + 1)
+    return not all(other in played for other in games)

@@ -109,7 +109,7 @@ def _forfeit(forfeit: Forfeit, censor: Censor, info: bool) -> dict[str, object]:
 def _info(step: Step, censor: Censor) -> dict[str, object]:
     """Return what the bot said while it thought."""
     return {
-        "info": [censor(line) for line in step.info[-INFO_LINES:]] or None,
+        "info": [censor.said(line) for line in step.info[-INFO_LINES:]] or None,
         "infoCut": max(0, len(step.info) - INFO_LINES) or None,
         "win": chance_to_win(step.info),
     }

@@ -126,7 +126,7 @@ class Pages:
     def game_list(self, catalogue: Catalogue) -> str:
         """Return the script that holds the list of games."""
         numbers: dict[tuple[str, str | None], int] = {}  # of each different explanation of a forfeit
-        games = []
+        games, stages = [], self.standings.contest.stages
         for key, game in sorted(catalogue.games.items()):
             forfeits = [
                 (out.seat, out.reason, numbers.setdefault((out.message, out.line), len(numbers)))
@@ -136,7 +136,9 @@ class Pages:
             games.append((*key, game.bots, game.winner or 0, game.rounds, int(key in self._replays), *forfeits))
         listing = {
             "bots": [self._link(bot) | {"key": self.key_of(bot)} for bot in self.standings.rated],
-            "finals": [stage.number for stage in self.standings.contest.stages if stage.final],
+            "finals": [stage.number for stage in stages if stage.final],
+            # For each game that stands in for another after an appeal: the label of that one.
+            "repeats": {new: stage.label(old) for stage in stages for old, new in stage.replayed.items()},
             "explanations": [self._explanation(message, line) for message, line in numbers],
             "games": games,
         }

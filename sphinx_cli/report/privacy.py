@@ -22,6 +22,7 @@ class Censor:
 
     def __init__(self, contest: Contest) -> None:
         runs, names = [stage.folder.run for stage in contest.stages], contest.names
+        self._hide_names = contest.hide_names
         self._paths = LocalPaths(_paths_of(contest))
         secrets = {*contest.secrets, *(run.seed for run in runs)}
         secrets |= {value for run in runs for bot in run.bots for value in bot.env.values()}
@@ -43,6 +44,10 @@ class Censor:
         parts[::2] = [self._paths.replace(part, lambda *_: "[path]") for part in parts[::2]]
         parts[1::2] = [self._names[name] for name in parts[1::2]]
         return shorten(printable("".join(parts)), TEXT_CHARS)
+
+    def said(self, text: str) -> str:
+        """Return the same for a bot's own words, which under aliases also lose the real names in them."""
+        return self(self._hide_names(text))
 
 
 def public_line(forfeit: Forfeit, info: bool) -> str | None:

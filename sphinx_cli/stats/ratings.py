@@ -45,6 +45,7 @@ class Ratings:
         self._bots = bots
         self._luck_adjusted = any(deals.luck.any() for deals in all_deals)
         self._fit = fit(all_deals, bots)
+        self._means: dict[tuple[int, ...], tuple[float, Floats, Floats]] = {}
 
     @property
     def luck_adds_noise(self) -> bool:
@@ -64,8 +65,7 @@ class Ratings:
 
     def lead(self, bot: int, others: Sequence[int]) -> Estimate:
         """Return a bot's lead over the mean of `others`, which may include the bot itself."""
-        rest = [other for other in others if other != bot]
-        return self._contrast(bot, rest, len(rest) / len(others)) if rest else Estimate(0.0, 0.0, 0.0)
+        return Estimate(0.0, 0.0, 0.0) if list(others) == [bot] else self._contrast(bot, others)
 
     def of_seat(self, players: int, seat: int) -> Estimate:
         """Return a seat's advantage over the mean of that table's other seats."""
@@ -80,21 +80,33 @@ class Ratings:
         error = sqrt(self._fit.result_variances[bot])
         return self._luck_adjusted and not error < total < results.games - error
 
-    def _contrast(self, one: int, others: Sequence[int], share: float = 1.0) -> Estimate:
-        """Return `share` of the difference between one parameter and the mean of others."""
+    def _mean_of(self, parameters: tuple[int, ...]) -> tuple[float, Floats, Floats]:
+        """Return the mean of some parameters, and each parameter's two covariances with that mean."""
+        if parameters not in self._means:  # every rating is measured against the same mean
+            fitted, rows = self._fit, list(parameters)
+            covariances = (matrix[rows].mean(axis=0) for matrix in (fitted.covariance, fitted.model_covariance))
+            self._means[parameters] = float(fitted.strengths[rows].mean()), next(covariances), next(covariances)
+        return self._means[parameters]
 
-        def margin_by(covariance: Floats) -> float:
-            return Z_95 * sqrt(max(0.0, float(weights @ covariance @ weights)))
+    def _contrast(self, one: int, others: Sequence[int]) -> Estimate:
+        """Return the difference between one parameter and the mean of others, among which it may be."""
+        # The margins are those of the difference from the rest, of which this is a share.
+        rest = [other for other in others if other != one]
+        share = len(rest) / len(others)
+        mean, with_mean, with_mean_by_model = self._mean_of(tuple(others))
 
-        weights = np.zeros(len(self._fit.strengths))
-        weights[list(others)] = -1 / len(others)
-        weights[one] = 1
-        difference, margin = float(weights @ self._fit.strengths), margin_by(self._fit.covariance)
+        def margin_by(covariance: Floats, with_mean: Floats) -> float:
+            variance = covariance[one, one] - 2 * with_mean[one] + with_mean[list(others)].mean()
+            return Z_95 * sqrt(max(0.0, float(variance))) / share
+
+        difference = float(self._fit.strengths[one] - mean) / share
+        margin = margin_by(self._fit.covariance, with_mean)
         near = far = margin
         is_bot = one < self._bots
         if is_bot and self._luck_adjusted:
-            near, far = adjusted_margins(difference, margin, margin_by(self._fit.model_covariance))
-        elif is_bot and self.groups.is_one_sided(one, others):
+            model_margin = margin_by(self._fit.model_covariance, with_mean_by_model)
+            near, far = adjusted_margins(difference, margin, model_margin)
+        elif is_bot and self.groups.is_one_sided(one, rest):
             near, far = one_sided_margins(difference, margin)
         near, far = (max(_MIN_MARGIN, share * ELO * side) for side in (near, far))
         elo = share * ELO * difference

@@ -1,15 +1,16 @@
 """Works out the standings of a contest, from its logs alone."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
+from sphinx_cli.disk import file_stamp
 from sphinx_cli.errors import InputError
 from sphinx_cli.names import find_name, listed
-from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.folder import GAMES_FILE, RunFolder
 from sphinx_cli.records.game import Outcome
 from sphinx_cli.records.league_folder import Stage
 from sphinx_cli.stats.cautions import differences, final_warnings
@@ -18,7 +19,7 @@ from sphinx_cli.stats.luck_factor import FIRST_SCALED_VERSION, with_scaled_luck
 from sphinx_cli.stats.ranking import Ties, assign_ranks, finalists_first, rank_by_rating
 from sphinx_cli.stats.rated_bots import Numbering
 from sphinx_cli.stats.ratings import PRIOR, Estimate, Ratings
-from sphinx_cli.stats.sprt import sequential_test
+from sphinx_cli.stats.sprt import SequentialTest, sequential_test
 from sphinx_cli.stats.table import (
     PastVersion,
     RatingOptions,
@@ -31,12 +32,31 @@ from sphinx_cli.stats.tally import Deals, GameTally
 from sphinx_cli.stats.totals import Meetings
 from sphinx_cli.text import plural, printable
 
-__all__ = ["RatingOptions", "Standing", "Standings", "read_standings"]
+__all__ = ["RatingOptions", "Standing", "Standings", "TallyCache", "read_standings"]
 
 # Called for each game that counts, with the number of its run, its outcome, and its bots' numbers by seat.
 GameWatcher: TypeAlias = Callable[[int, Outcome, tuple[int, ...]], None]
 # Called with the number of games done, and their total.
 Progress: TypeAlias = Callable[[int, int], None]
+
+
+class _LogSummary(NamedTuple):
+    games: int  # all that are logged
+    forfeits: Counter[str]  # by name, in the games that count
+    test: SequentialTest | None
+
+
+class _RememberedRun(NamedTuple):
+    stamp: object  # all that the rest depends on
+    tally: GameTally
+    log: _LogSummary
+
+
+class TallyCache:
+    """For a process that reads one contest again and again: with it, only logs that have changed are read."""
+
+    def __init__(self) -> None:
+        self.runs: dict[str, _RememberedRun] = {}  # by the run's id
 
 
 def read_standings(
@@ -45,6 +65,7 @@ def read_standings(
     *,
     watch: GameWatcher | None = None,
     progress: Progress | None = None,
+    cache: TallyCache | None = None,
 ) -> Standings:
     """Read each log once, and return the standings.
 
@@ -54,8 +75,8 @@ def read_standings(
     numbering = Numbering(contest, options.exclude)
     league = _Pool(contest, numbering, options, final=False)
     final = _Pool(contest, numbering, evolve(options, anchor=None), final=True)
-    for number, stage in contest.by_number.items():
-        (final if stage.final else league).read(number, stage, watch, progress)
+    for stage in contest.stages:
+        (final if stage.final else league).read(stage, watch, progress, cache)
     if not final.runs:
         return league.standings()
     return league.standings(final.standings())
@@ -90,31 +111,66 @@ class _Pool:
             self._listed = [number for number, bot in enumerate(numbering.bots) if not bot.replaced]
 
     def read(
-        self, run_number: int, stage: Stage, watch: GameWatcher | None, progress: Progress | None
+        self, stage: Stage, watch: GameWatcher | None, progress: Progress | None, cache: TallyCache | None
     ) -> None:
-        """Read the log of one run, and count the games in which no excluded bot played."""
-        folder, run, numbers = stage.folder, stage.folder.run, self._numbering.numbers_in(stage)
-        test = sequential_test(run) if len(numbers) == len(run.names) else None
-        completion = RunCompletion(run_number, folder, folder.finished_games() is not None, test)
+        """Count the games of one run in which no excluded bot played."""
+        folder, numbers = stage.folder, self._numbering.numbers_in(stage)
+        finished = stage.finished  # before the log is read, which may grow meanwhile
+        # The games of one deal must be tallied together, even if they are in two runs.
+        if cache is None or watch or self._runs_per_seed[folder.run.seed] > 1:
+            log = self._read_log(stage, numbers, self._tally, watch, progress)
+        else:
+            log = self._read_or_recall(stage, numbers, cache, progress)
+        completion = RunCompletion(stage.number, folder, finished, log.test, log.games)
+        completion.forfeits = sum(
+            count for name, count in log.forfeits.items() if not self._numbering.bots[numbers[name]].replaced
+        )
         if self._contest.league and not stage.final:
-            is_past = run_number < self._contest.stages[-1].number or self._contest.league.record.closed
-            completion.abandoned = not completion.finished and bool(is_past)
+            is_past = stage.number < self._contest.stages[-1].number or self._contest.league.record.closed
+            completion.abandoned = not finished and bool(is_past)
+        self.runs.append(completion)
+
+    def _read_or_recall(
+        self, stage: Stage, numbers: Mapping[str, int], cache: TallyCache, progress: Progress | None
+    ) -> _LogSummary:
+        """A run is remembered with its own numbers for its bots, because those of the contest change."""
+        folder, luck_adjusted = stage.folder, self._tally.luck_adjusted
+        stamp = (file_stamp(folder.path / GAMES_FILE), tuple(numbers), tuple(stage.replayed), luck_adjusted)
+        known = cache.runs.get(folder.run.id)
+        if known is None or known.stamp != stamp:
+            tally = GameTally(len(numbers), luck_adjusted)
+            own_numbers = {name: number for number, name in enumerate(numbers)}
+            log = self._read_log(stage, own_numbers, tally, None, progress)
+            known = cache.runs[folder.run.id] = _RememberedRun(stamp, tally, log)
+        self._tally.absorb(known.tally, list(numbers.values()))
+        return known.log
+
+    def _read_log(
+        self,
+        stage: Stage,
+        numbers: Mapping[str, int],
+        tally: GameTally,
+        watch: GameWatcher | None,
+        progress: Progress | None,
+    ) -> _LogSummary:
+        run, games, forfeits = stage.folder.run, 0, Counter[str]()
+        test = sequential_test(run) if len(numbers) == len(run.names) else None
         games_per_deal: int | None = run.settings.players if run.settings.duplicate else 1
         if self._runs_per_seed[run.seed] > 1:
             games_per_deal = None
-        for outcome in self._outcomes(folder, progress):
-            completion.games += 1
+        for outcome in self._outcomes(stage.folder, progress):
+            games += 1
             bots = tuple([numbers[name] for name in outcome.seats if name in numbers])
             if len(bots) < len(outcome.seats) or outcome.game in stage.replayed:
                 continue
             for forfeit in outcome.forfeits:
-                completion.forfeits += not self._numbering.bots[bots[forfeit["seat"] - 1]].replaced
-            self._tally.add(outcome, bots, run.seed, games_per_deal)
+                forfeits[outcome.seats[forfeit["seat"] - 1]] += 1
+            tally.add(outcome, bots, run.seed, games_per_deal)
             if test:
                 test.add(outcome)
             if watch:
-                watch(run_number, outcome, bots)
-        self.runs.append(completion)
+                watch(stage.number, outcome, bots)
+        return _LogSummary(games, forfeits, test)
 
     def standings(self, final: Standings | None = None) -> Standings:
         """Return the table of the runs read so far. A finished `final` decides its top places."""

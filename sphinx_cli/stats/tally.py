@@ -79,17 +79,36 @@ class GameTally:
         if len(games) == games_per_deal:
             self._store(self._open.pop((seed, outcome.deal)))
 
+    def absorb(self, other: "GameTally", bots: Sequence[int]) -> None:
+        """Add the games of another tally, which shares no deal with this one. Its bot N is `bots[N]` here."""
+        self.games += other.games
+        self.luck_version = max(self.luck_version, other.luck_version)
+        for bot, theirs in zip(bots, other.conduct, strict=True):
+            conduct = self.conduct[bot]
+            conduct.questions += theirs.questions
+            conduct.think_us += theirs.think_us
+            if theirs.forfeits:
+                conduct.forfeits += theirs.forfeits
+        other._store_open_deals()
+        for shape, store in other._stores.items():
+            self._store_of(shape).absorb(store, bots)
+
     def deals(self) -> list[Deals]:
         """Return all the deals, in chunks. A deal that still lacks games counts with those that it has."""
-        while self._open:
-            self._store(self._open.popitem()[1])
+        self._store_open_deals()
         return [chunk for shape in sorted(self._stores) for chunk in self._stores[shape].chunks()]
 
     def _store(self, games: list[list[_Seat]]) -> None:
-        shape = (len(games), max(map(len, games)))
+        self._store_of((len(games), max(map(len, games)))).add(games)
+
+    def _store_open_deals(self) -> None:
+        while self._open:
+            self._store(self._open.popitem()[1])
+
+    def _store_of(self, shape: tuple[int, int]) -> "_DealStore":
         if shape not in self._stores:
             self._stores[shape] = _DealStore(*shape)
-        self._stores[shape].add(games)
+        return self._stores[shape]
 
 
 class _DealStore:
@@ -98,7 +117,7 @@ class _DealStore:
     def __init__(self, games: int, seats: int) -> None:
         self._games, self._seats = games, seats
         self._pending = array("f")
-        self._pending_deals = 0
+        self._pending_counts = array("d")
         # Each deal is one opaque value, so that numpy can sort and compare whole deals.
         self._deal_type = np.dtype((np.void, games * seats * len(_EMPTY_SEAT) * self._pending.itemsize))
         self._distinct = np.empty(0, self._deal_type)
@@ -109,9 +128,18 @@ class _DealStore:
         for game in sorted(games):
             for seat in game + [_EMPTY_SEAT] * (self._seats - len(game)):
                 self._pending.extend(seat)
-        self._pending_deals += 1
-        if self._pending_deals >= max(_MIN_DEALS_PER_MERGE, len(self._counts)):
+        self._pending_counts.append(1)
+        if len(self._pending_counts) >= max(_MIN_DEALS_PER_MERGE, len(self._counts)):
             self._merge()
+
+    def absorb(self, other: "_DealStore", bots: Sequence[int]) -> None:
+        """Add the deals of another store, whose bot N is `bots[N]` here."""
+        other._merge()
+        seats = other._distinct.view(np.float32).reshape(-1, len(_EMPTY_SEAT)).copy()
+        # An empty seat has the bot -1, which stays so as the last of these.
+        seats[:, 0] = np.array([*bots, -1])[seats[:, 0].astype(np.intp)]
+        self._pending.frombytes(seats.tobytes())
+        self._pending_counts.frombytes(other._counts.tobytes())
 
     def chunks(self) -> Iterator[Deals]:
         """Yield the distinct deals, a limited number at a time."""
@@ -129,8 +157,10 @@ class _DealStore:
             )
 
     def _merge(self) -> None:
+        if not self._pending_counts:
+            return
         deals = np.concatenate([self._distinct, np.frombuffer(self._pending, self._deal_type)])
-        counts = np.concatenate([self._counts, np.ones(self._pending_deals)])
-        self._pending, self._pending_deals = array("f"), 0
+        counts = np.concatenate([self._counts, np.frombuffer(self._pending_counts)])
+        self._pending, self._pending_counts = array("f"), array("d")
         self._distinct, positions = np.unique(deals, return_inverse=True)
         self._counts = np.bincount(positions, counts).astype(float)

@@ -30,7 +30,8 @@ def test_two_entrants_try_each_others_pages(browser, arena):
         bob.locator("#forfeits a.replay").first.click()
         expect(bob.locator("#details")).to_contain_text("info-bobs")
         bobs_replay = bob.evaluate("location.href")
-        assert not any(arena.bob in request.url.partition("#")[0] or "referer" in request.headers and request.headers["referer"] for request in requests)
+        sent = [request.url.partition("#")[0] + request.headers.get("referer", "") for request in requests]
+        assert arena.bob not in "".join(sent)
 
         ada.goto(f"{site}me.html")
         ada.get_by_label("Open the link").fill(arena.bob[:-1])

@@ -1,37 +1,34 @@
 """The pages of a report in headless Chromium, opened from disk and from a web server."""
 
 import json
-import sys
+import re
+from mimetypes import guess_type
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from logged_runs import MARKUP, Player, Quitter, log_run, write_results
+from browsers import PATIENCE_MS, chromium, visitor
+from logged_runs import MARKUP, Absentee, Player, Quitter, log_run, write_results
+from made_up_leagues import league_contest, member, stage_of
 from sphinx_cli.analysis.cache import game_analysis
+from sphinx_cli.analysis.questions import find_question
 from sphinx_cli.game.board import spiral
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.replay import replay
 from sphinx_cli.report.site import ReportOptions, write_report
 from sphinx_cli.stats.contest import open_contest
-from support import ROOT, logged_games, sphinx
-from tools_needed import require_tool
+from support import logged_games, sphinx
 
-sys.path.append(str(ROOT / "tools"))
-from offline_chromium import launch
-
-LONG_NAMES = ["student-bot-v1", "student-bot-v2", "AVeryLongNameWithNoPlaceToBreakIt" * 2]
+expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.heavy
 
-PATIENCE_MS = 60_000  # only a failing test waits this long
-expect.set_options(timeout=PATIENCE_MS)
+LONG_NAMES = ["student-bot-v1", "student-bot-v2", "AVeryLongNameWithNoPlaceToBreakIt" * 2]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = require_tool("chromium")
-    with sync_playwright() as playwright:
-        yield launch(playwright, chromium)
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture
@@ -233,6 +230,17 @@ def test_a_steps_box_shows_all_its_lines_or_says_how_many_it_has(visit):
     assert page.locator(".now").evaluate("box => box.scrollHeight <= box.clientHeight")
 
 
+ON_A_CURVE = """dots => dots.every(dot => [...document.querySelectorAll('.curve line')].some(line => {
+    const [x, y] = [dot.cx, dot.cy].map(length => length.baseVal.value);
+    const [x1, y1, x2, y2] = [line.x1, line.y1, line.x2, line.y2].map(length => length.baseVal.value);
+    return x1 <= x && x <= x2 && Math.abs(y1 + (y2 - y1) * (x - x1) / (x2 - x1) - y) < 0.5;
+}))"""
+SEAT_COLOURS = """shape => [1, 2].map(seat => {
+    const style = getComputedStyle(document.querySelector(`.seat${seat}${shape}`));
+    return shape.endsWith('line') ? style.stroke : style.fill;
+})"""
+
+
 def test_an_analysed_replay_has_the_graph_and_the_marks_but_not_in_another_seats_view(visit):
     folder = RunFolder(log_run("run", {"ann": Player(0.3), "bob": Player()}, only=[1], seed="1"))
     page = visit("replay.html#game=1", write("run", analyse=True))
@@ -242,7 +250,16 @@ def test_an_analysed_replay_has_the_graph_and_the_marks_but_not_in_another_seats
     page.keyboard.press("m")
     expect(page.locator("#when")).to_contain_text(f"question {mistakes[0].question}")
     expect(page.locator("#details")).to_contain_text("Better: ")
+    expect(page.locator("#board .better circle")).to_be_visible()
+    expect(page.locator(".account").first).to_contain_text(re.compile("luck", re.IGNORECASE))
+    code = page.inner_text("#details .code code")
+    assert code == find_question(steps_of(folder.path, 1), mistakes[0].question).view.code()
+    assert page.locator("#graph .mark").evaluate_all(ON_A_CURVE)
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(SEAT_COLOURS, ".curve line") == page.evaluate(SEAT_COLOURS, ".pawn circle")
     page.keyboard.press(str(3 - mistakes[0].seat))
+    expect(page.locator("#summary, #board .better circle, #details .code").locator("visible=true")).to_have_count(0)
     assert "Better" not in page.inner_text(".side")
     expect(page.locator("#chances")).to_be_hidden()
 
@@ -278,11 +295,94 @@ def test_no_page_is_wider_than_a_phone(visit, run):
         assert page.evaluate("document.documentElement.scrollWidth") == 320, address
 
 
-def test_the_pages_work_from_a_folder_of_a_web_host(browser, web_host):
+@pytest.mark.parametrize("width", [320, 390])
+def test_a_small_phone_shows_the_forfeits_and_the_steps_sentence_without_scrolling(visit, width):
+    log_run("run", {LONG_NAMES[0]: Player(0.3), LONG_NAMES[1]: Player(), LONG_NAMES[2]: Quitter()}, games=2)
+    page = visit("index.html", write("run", analyse=True))
+    page.set_viewport_size({"width": width, "height": 600})
+    assert page.locator("#standings tr > :nth-child(5)").first.inner_text() == "Forfeits"
+    assert page.locator("#standings tr > :nth-child(5)").evaluate_all(IN_VIEW)
+    page = visit("replay.html#game=1&step=3", Path("site"))
+    expect(page.locator("#sentence")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#forward")).to_be_in_viewport(ratio=1)
+
+
+# The left edge at which each of some words is drawn, in the text of a node.
+DRAWN_AT = """(node, words) => words.map(word => {
+    const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT), range = document.createRange();
+    while (!walker.nextNode().data.includes(word));
+    const start = walker.currentNode.data.indexOf(word);
+    range.setStart(walker.currentNode, start);
+    range.setEnd(walker.currentNode, start + word.length);
+    return range.getBoundingClientRect().left;
+})"""
+
+
+def test_a_name_that_runs_from_right_to_left_leaves_its_sentence_in_order(visit):
+    arabic, hebrew = "مريم", "דנה 2"
+    log_run("run", {"ann": Player(), arabic: Player(1.0), hebrew: Absentee()}, games=2)
+    page = visit("index.html", write("run"))
+    page.set_viewport_size({"width": 1200, "height": 800})
+    elo = re.search(r"(\d+) ±", page.inner_text(".verdict"))[1]
+    drawn = page.locator(".verdict").evaluate(DRAWN_AT, ["over", arabic, elo, "±", "Elo"])
+    assert drawn == sorted(drawn)
+    page = visit("replay.html#game=5", Path("site"))
+    expect(page.locator("#sentence")).to_contain_text(hebrew)
+    assert page.locator("#sentence bdi").all_text_contents() == [hebrew, arabic]
+    drawn = page.locator("h1").evaluate(DRAWN_AT, ["5", arabic, "v", hebrew])
+    assert drawn == sorted(drawn)
+
+
+def test_a_forfeit_without_a_replay_gives_its_reason(visit):
+    page = visit("games.html#game=1:22")
+    expect(page.locator(".why")).to_have_text(f"Expected bestmove, not {MARKUP} It sent: {MARKUP}")
+    assert page.locator("a.replay, img").count() == 0
+
+
+def test_a_finalists_counts_lead_to_that_many_games(visit):
+    week, final = (RunFolder(log_run(n, {"ann": Player(), "bob": Quitter()}, games=2 * int(n))) for n in "12")
+    contest = league_contest([stage_of(week), stage_of(final, final=True)], [member("ann"), member("bob")])
+    write_report(contest, Path("site"), ReportOptions())
+    for games in (2, 4):
+        page = visit(f"bots/{next(Path('site/bots').glob('bob-*')).name}", Path("site"))
+        page.get_by_role("link", name=f"{games} games").click()
+        expect(page.locator("#count")).to_have_text(f"1 to {games} of {games}")
+
+
+def test_a_report_that_is_written_again_is_not_mixed_with_what_the_browser_has_kept(browser):
+    # Nothing listens there: `answer` gives every file.
+    site, kept = "http://127.0.0.1/report/", {}
+
+    def answer(route):
+        """Stands in for the cache, which Playwright turns off: only a reload fetches a page again."""
+        url = route.request.url
+        reloads = route.request.is_navigation_request() and route.request.frame.url.partition("#")[0] == url
+        path = Path("site", url.removeprefix(site).partition("?")[0])
+        if reloads or url not in kept:
+            kept[url] = path.read_bytes() if path.exists() else None
+        route.fulfill(status=200 if kept[url] else 404, body=kept[url], content_type=guess_type(path)[0])
+
+    def edition():
+        return re.search('"(.*)"', Path("site/edition.js").read_text())[1]
+
+    log_run("one", {"ann": Quitter(), "bob": Quitter()}, games=2)
+    log_run("two", {"cy": Quitter(), "di": Quitter()}, games=4)
     with browser.new_page() as page:
-        page.set_default_timeout(PATIENCE_MS)
-        # The browser itself is offline, so Playwright fetches for it.
-        page.route(f"{web_host}/**", lambda route: route.fulfill(response=route.fetch()))
+        page.route(f"{site}**", answer)
+        page.goto(f"{site}index.html")
+        for run, games, bots in (("one", 2, "ann v bob"), ("two", 4, "cy v di")):
+            write(run)
+            page.get_by_role("link", name="Games", exact=True).click()
+            expect(page.locator("html")).to_have_attribute("data-edition", edition())
+            expect(page.locator("#count")).to_have_text(f"1 to {games} of {games}")
+            page.locator("a.replay").first.click()
+            expect(page.locator("h1")).to_have_text(f"Game 1: {bots}")
+            page.get_by_role("link", name="Standings").click()
+            expect(page.locator(".lede")).to_have_text(f"{games} games.")
+
+
+def test_the_pages_work_from_a_folder_of_a_web_host(browser, web_host):
+    with visitor(browser, web_host) as (page, _):
         page.goto(f"{web_host}/")
         page.get_by_role("link", name="Replays", exact=True).click()
         page.locator("a.replay").first.click()

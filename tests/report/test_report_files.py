@@ -86,6 +86,28 @@ def test_paths_are_told_from_other_slashes(text, published):
     assert Censor(open_contest(*[log_run("run", QUITTERS, only=[])]))(text) == (published or text)
 
 
+def test_bots_that_are_named_by_their_paths_stay_apart_without_giving_the_paths_away():
+    names = ["./bots/a/v1", "./bots/a/v2", "/home/ann/old/bot", "/home/ann/new/bot", "/home/ann/x.py"]
+    shown = ["./bots/a/v1", "./bots/a/v2", ".../old/bot", ".../new/bot", ".../x.py"]
+    censor = Censor(open_contest(log_run("run", dict.fromkeys(names, Quitter()), only=[])))
+    assert list(map(censor, names)) == shown
+    assert censor("./bots/a/v1 leads /home/ann/x.py.") == "./bots/a/v1 leads .../x.py."
+    assert censor("/home/ann/old/bot/book.bin") == "[path]"
+
+
+def test_without_info_lines_a_forfeit_keeps_only_an_illegal_answer():
+    late = Quitter("timeout", "It sent no `bestmove`, only a line with no newline.", "info string my plan")
+    log_run("run", {"ann": late, "bob": Quitter("illegal", "Not legal.", "bestmove fly")})
+    report("run", "--no-info")
+    assert "bestmove fly" in everything("run/report") and "my plan" not in everything("run/report")
+
+
+def test_bots_that_share_a_rank_have_distinct_headings():
+    log_run("run", {"ann": Player(), "bob": Absentee(), "cy": Absentee()}, games=2)
+    report("run")
+    assert "Bot 1 ann 2a bob 2b cy 1 ann 100 100 2a bob" in text_of("run/report/index.html")
+
+
 def test_replays_are_a_sample_with_the_forfeits_and_those_asked_for():
     log_run("run", {"ann": Quitter(), "bob": Quitter(), "cy": Absentee()}, games=40)
     assert "120 games, 8 with a replay" in report("run", "--replays", "8").stderr
@@ -215,10 +237,12 @@ def test_a_leagues_pages_have_the_history_the_final_and_no_secret(monkeypatch):
             member("bob", None, None, "build"),
             member("cy", disqualified="Copied."),
             member("di"),
+            member("eve", "build"),
         ],
         numbers=[1, 3],
     )
     monkeypatch.setattr("sphinx_cli.stats.contest.open_contest", lambda _: contest)
+    monkeypatch.setattr("sphinx_cli.league.public.public_contest", lambda contest, *_: contest)
     report("league", "--out", "with-info", "--info")
     assert "my plan" in everything("with-info")
     report("league", "--out", "site")
@@ -233,6 +257,11 @@ def test_a_leagues_pages_have_the_history_the_final_and_no_secret(monkeypatch):
         "3 broken It could not be built. 2026-03-03 2 current No games. 2026-03-02 1 replaced .* 2 0.0% 2",
         history,
     )
+    assert "Rank 1 of 2, by the final Version 2 has no games yet." in history
+    assert "Place 1 of 2 in the final, with version 2: 2 won, 0 drawn and 0 lost in 2 games" in history
+    assert "Forfeits None. Forfeits in the final resign: 2." in text_of("site/bots/ann-*")
+    assert "eve : It could not be built." in front and "does not play" in text_of("site/bots/eve-*")
+    assert "The commitment is the SHA-256 hash of that secret" in front
     assert "bob (version 1)" in text_of("site/bots/ann-*")
     assert not re.findall("my plan|the-secret", everything("site"))
     write_report(league_contest([]), Path("site"), ReportOptions())

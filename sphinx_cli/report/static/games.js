@@ -4,9 +4,9 @@
 const PAGE_ROWS = 50;
 
 // Called by game-list.js.
-function showGames({ bots, finals, explanations, games: rows }) {
+function showGames({ bots, finals, repeats, explanations, games: rows }) {
   const games = rows.map(([run, number, seats, winner, rounds, replay, ...forfeits]) =>
-    ({ run, number, seats, winner, rounds, replay, forfeits, final: finals.includes(run) }));
+    ({ run, number, seats, winner, rounds, replay, forfeits, final: finals.includes(run), repeats: repeats[`${run}:${number}`] }));
   const form = byId("filters");
   const { bot, opponent, result } = form.elements;
   const table = byId("games");
@@ -97,8 +97,7 @@ function matcher({ bot, opponent, result, seat, stage, game: label, replay }, bo
       && (!seat || botSeat === Number(seat))
       && (!result || RESULTS[result](game, botSeat, opponentSeat))
       && (!stage || game.final === (stage === "final"))
-      && (!number || game.number === Number(number))
-      && (!run || game.run === Number(run))
+      && (((!number || game.number === Number(number)) && (!run || game.run === Number(run))) || game.repeats === label.trim())
       && (!replay || game.replay);
   };
 }
@@ -111,7 +110,8 @@ function gameRow(game, bots, explanations, { labelsRuns, seats }, chosenBot) {
   const cells = Array.from({ length: seats }, (_, index) =>
     seatCell(game, index + 1, bots[game.seats[index]], explanations));
   const final = game.final && html("span", { class: "tag draw" }, "final");
-  const number = html("td", { class: "number" }, game.replay ? html("a", link, label) : label, final && " ", final);
+  const again = game.repeats && html("div", { class: "note" }, `${game.repeats} played again`);
+  const number = html("td", { class: "number" }, game.replay ? html("a", link, label) : label, final && " ", final, again);
   return html("tr", {}, number, ...cells, html("td", { class: "rounds" }, game.rounds));
 }
 
