@@ -12,6 +12,7 @@ from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord
 
 ANALYSIS_FILE = "analysis.jsonl"
+_LAYOUT = 2  # of GameAnalysis
 
 
 def game_analysis(folder: RunFolder, record: GameRecord) -> GameAnalysis:
@@ -38,5 +39,5 @@ def cached_analyses(folder: RunFolder) -> Iterator[GameAnalysis]:
 
 def _store(folder: RunFolder) -> GameStore[GameAnalysis]:
     # Unlike stored luck, an analysis decides no verdict, so a better judge replaces it.
-    versions = f"{__version__} {judge_version(folder.run.board)} {LUCK_VERSION}"
+    versions = f"{__version__} {_LAYOUT} {judge_version(folder.run.board)} {LUCK_VERSION}"
     return GameStore(folder, ANALYSIS_FILE, GameAnalysis, analyse_game, salt=versions)

@@ -1,6 +1,6 @@
 """Analyses as JSON. docs/analysis.md lists the keys; later releases may add some, but remove none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import asdict
@@ -36,9 +36,12 @@ def bot_json(bot: BotSummary, locate: Callable[[LocatedDecision], dict[str, Any]
     }
 
 
-def game_json(analysis: GameAnalysis) -> dict[str, Any]:
-    """Return the details of one game."""
-    return asdict(analysis) | {"decisions": [decision_json(decision) for decision in analysis.decisions]}
+def game_json(analysis: GameAnalysis, codes: Mapping[int, str]) -> dict[str, Any]:
+    """Return the details of one game. `codes` are those of its questions, by step."""
+    details = asdict(analysis)
+    details["account"] = details.pop("accounts")
+    details["decisions"] = [decision_json(d) | {"code": codes[d.step]} for d in analysis.decisions]
+    return details
 
 
 def decision_json(decision: Decision) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Analyses one game: each decision by what its seat knew, and each chance event."""
 
+from sphinx_cli.analysis.account import Course
 from sphinx_cli.analysis.evaluation import action_lines
-from sphinx_cli.analysis.luck.events import course_of_game
 from sphinx_cli.analysis.model import SAME_CHANCE, Decision, DecisionKind, GameAnalysis
 from sphinx_cli.analysis.questions import Question, questions
 from sphinx_cli.game.actions import Action, parse_action
@@ -22,14 +22,23 @@ _KIND_OF_PHASE: dict[Phase, DecisionKind] = {
 def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
     """Return the analysis of a logged game. Raises Damaged if its turns break the rules."""
     steps = list(replay(run, record))
-    chance_events, graph = course_of_game(steps)
+    people = [seat for seat, name in enumerate(record["seats"], 1) if run.entrant(name).kind == "person"]
+    decisions = tuple(
+        _decision(question)
+        for question in questions(steps)
+        # A thinking time of 0 marks a choice that the program made for a person.
+        if question.answer.kind == "play" and (question.answer.think_us or question.answer.seat not in people)
+    )
+    course = Course(steps, decisions)
     return GameAnalysis(
         game=record["game"],
         seats=tuple(record["seats"]),
         points=tuple(record["result"]["points"]),
-        decisions=tuple(_decision(asked) for asked in questions(steps) if asked.answer.kind == "play"),
-        chance_events=chance_events,
-        graph=graph,
+        decisions=decisions,
+        chance_events=course.chance_events,
+        graph=course.graph,
+        gambles=tuple(course.gambles),
+        accounts=course.accounts(),
     )
 
 
@@ -42,7 +51,7 @@ def _decision(question: Question) -> Decision:
         seat=answer.seat,
         round=answer.round,
         question=question.number,
-        kind=_kind(view, answer.action, best.actions[0]),
+        kind=kind_of(view, answer.action, best.actions[0]),
         action=answer.action,
         chance=chance,
         best=best,
@@ -50,8 +59,8 @@ def _decision(question: Question) -> Decision:
     )
 
 
-def _kind(view: View, played: Action, best: Action) -> DecisionKind:
-    """Failing to enter is as much a decision about entering as entering too early is."""
+def kind_of(view: View, played: Action, best: Action) -> DecisionKind:
+    """Return a decision's kind. Failing to enter is as much about entering as entering too early is."""
     if view.phase in _KIND_OF_PHASE:
         return _KIND_OF_PHASE[view.phase]
     if "enter" in (parse_action(played).kind, parse_action(best).kind):

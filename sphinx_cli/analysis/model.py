@@ -29,7 +29,7 @@ def mark_of(loss: float) -> Mark | None:
 
 @frozen
 class Line:
-    """A way to finish the turn, and the chance to win with it.
+    """A way to finish the turn, and the expected points with it, by what its seat knows.
 
     The actions include forced ones. They stop at a look or a guess whose outcome the seat cannot know.
     """
@@ -85,6 +85,27 @@ class GraphPoint:
 
 
 @frozen
+class Gamble:
+    """How a turn's choices fared with the colours that only the other seats had seen."""
+
+    step: int  # the turn's last
+    seat: int
+    round: int
+    luck: tuple[float, ...]  # by seat
+
+
+@frozen
+class Account:
+    """One seat's result, in five terms that add up to its points. account.py explains them."""
+
+    start: float
+    luck: float  # of the chance events and the gambles
+    own_choices: float
+    other_choices: float
+    remainder: float
+
+
+@frozen
 class GameAnalysis:
     """The decisions, the luck and the course of one game."""
 
@@ -94,13 +115,32 @@ class GameAnalysis:
     decisions: tuple[Decision, ...]
     chance_events: tuple[ChanceEvent, ...]
     graph: tuple[GraphPoint, ...]
+    gambles: tuple[Gamble, ...]
+    accounts: tuple[Account, ...]  # by seat
+
+    def __attrs_post_init__(self) -> None:
+        """Refuse an analysis whose parts do not fit together, as one from a damaged cache may not."""
+        seats = range(1, len(self.seats) + 1)
+        events: list[ChanceEvent | Gamble] = [*self.chance_events, *self.gambles]
+        by_seat = [self.points, self.accounts, *(e.luck for e in events), *(p.chances for p in self.graph)]
+        if not (
+            self.graph
+            and all(len(values) == len(seats) for values in by_seat)
+            and all(event.seat in seats for event in events)
+            and all(decision.seat in seats and decision.best.actions for decision in self.decisions)
+        ):
+            raise ValueError("the parts of the analysis do not fit its seats")
+
+    def account(self, seat: int) -> Account:
+        """Return the terms that add up to this seat's points."""
+        return self.accounts[seat - 1]
 
     def loss(self, seat: int) -> float:
         """Return the sum of the losses of this seat's decisions."""
         return sum(decision.loss for decision in self.decisions if decision.seat == seat)
 
     def luck(self, seat: int) -> float:
-        """Return what all chance events, the opponents' too, were worth to this seat."""
+        """Return what all chance events were worth to this seat. Unlike its account, this has no gambles."""
         return sum(event.luck[seat - 1] for event in self.chance_events)
 
     def mistakes(self, seat: int | None = None) -> list[Decision]:

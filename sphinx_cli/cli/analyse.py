@@ -13,7 +13,7 @@ from sphinx_cli import limits
 from sphinx_cli.analysis import export
 from sphinx_cli.analysis.cache import game_analyses, game_analysis
 from sphinx_cli.analysis.evaluation import action_lines
-from sphinx_cli.analysis.questions import find_question
+from sphinx_cli.analysis.questions import find_question, question_codes
 from sphinx_cli.analysis.summary import BotSummary, LocatedDecision, Summary
 from sphinx_cli.errors import InputError
 from sphinx_cli.names import find_name
@@ -139,7 +139,7 @@ def _analyse_game(
     summary.add(analysis, game.folder.path, _counted(Stage(game.folder), names, analysis.seats))
     bots = sorted(summary.bots(), key=lambda bot: analysis.seats.index(bot.name))
     if as_json:
-        print_json({"games": 1, "bots": _bots_json(contest, bots), **export.game_json(analysis)})
+        print_json({"games": 1, "bots": _bots_json(contest, bots), **export.game_json(analysis, question_codes(game.steps))})
         return
     _print(text.game_lines(analysis, game.steps, ascii=not _can_draw_blocks()))
     click.echo()

@@ -6,8 +6,12 @@ from typing import Final
 from sphinx_cli.analysis.model import MARK_SYMBOLS, Decision, GameAnalysis, GraphPoint, Line
 from sphinx_cli.game.pieces import SLOTS
 from sphinx_cli.game.view import View
+from sphinx_cli.narration.events import YOU, listed, possessive, subject
 
 JUDGE_CAUTION: Final = "The judge is master. It makes mistakes too, and it flatters bots that play like it."
+# The two scales of a chance. A screen that shows both names each.
+TABLE_SCALE: Final = "by all that any seat has seen"  # the graph, luck and the account
+SEAT_SCALE: Final = "by what that seat knew"  # decisions, hints and rollouts
 _BLOCKS: Final = " ▁▂▃▄▅▆▇█"
 _ASCII_BLOCKS: Final = " .:#"
 _AXIS_WIDTH: Final = len("100% |")
@@ -35,6 +39,35 @@ def decision_text(decision: Decision) -> str:
         return f"best: {decision.action} ({percent(decision.chance)})"
     verdict = f"{decision.mark or 'close'}, {change(-decision.loss)}"
     return f"{verdict}: {decision.action}; better: {line_text(decision.best)}"
+
+
+def account_lines(
+    analysis: GameAnalysis, seat: int, names: Sequence[str], you: bool = False, detail: bool = False
+) -> list[str]:
+    """Return sentences that lead from a seat's first chance to its result, in percents that add up.
+
+    With `you`, the seat is addressed as "you". With `detail`, its luck is told in its two parts.
+    """
+    account, name = analysis.account(seat), YOU if you else names[seat - 1]
+    others = possessive(names[2 - seat]) if len(names) == 2 else "the others'"
+    start, luck, own, other, end = (
+        round(100 * term)
+        for term in (account.start, account.luck, account.own_choices, account.other_choices, analysis.points[seat - 1])
+    )
+    terms = [f"Luck {_worth(luck)}", f"{possessive(name)} choices {_worth(own)}", f"{others} {_worth(other, 'gave')}"]
+    lines = [f"{subject(name)} went from {start}% to {end}%.", f"{listed(terms)}."]
+    if remainder := end - start - luck - own - other:
+        lines.append(f"The other {remainder:+}% is unexplained.")
+    if detail and (gambles := luck - (dice := round(100 * analysis.luck(seat)))):
+        lines.append(
+            f"Of the luck, dice and looks {_worth(dice)}, and gambles on hidden colours {_worth(gambles)}."
+        )
+    return lines
+
+
+def _worth(percents: int, verb_for_nothing: str = "cost") -> str:
+    verb = verb_for_nothing if percents == 0 else "gave" if percents > 0 else "cost"
+    return f"{verb} {abs(percents)}%"
 
 
 def position_lines(view: View, names: Sequence[str]) -> list[str]:

@@ -1,0 +1,107 @@
+"""The course of a game, in terms that add up to its result.
+
+The graph gives each seat's expected points before each roll, by all that any seat has seen. Over a turn they
+change for these reasons:
+
+1. The luck of the roll, and of a sphinx that is uncovered for the first time. luck/ measures it.
+2. The mover's choices. They cost it the judge's loss, which is a mean over all colours that it had to allow
+   for. The other seats share that in proportion to their chances.
+3. A gamble. If others have seen colours that the mover has not, its choices do better or worse with the true
+   colours than they do in the mean. It could not know, so the difference is luck.
+4. A forfeit, which counts as a choice.
+
+What is left is the remainder. It is the error of the values: the value at the end of a turn is not quite the
+mean of the values after the next roll, and the graph does not rate a choice exactly as the judge does.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sphinx_cli.analysis.luck.events import course_of_game
+from sphinx_cli.analysis.luck.value import ValuedGame, Values, value_function
+from sphinx_cli.analysis.model import Account, ChanceEvent, Decision, Gamble, GraphPoint
+from sphinx_cli.game.state import OUT, State
+from sphinx_cli.records.replay import Step
+
+_DECIMALS = 6
+
+
+class _GameWithTurnEnds(ValuedGame):
+    """Notes the value at the end of each turn in which the mover lacked a colour that another had seen."""
+
+    def __init__(self, start: State) -> None:
+        super().__init__(value_function(start.board), start)
+        self.after_gambles: dict[int, Values] = {}  # by the turn's last step
+        self._steps, self._before = 0, start
+        self._has_secrets = False
+
+    def follow(self, step: Step) -> None:
+        self._steps += 1
+        state = step.state
+        if step.kind == "roll":
+            by_slot = zip(state.known[step.seat - 1], *state.known, strict=True)
+            self._has_secrets = any(any(seen) and not own for own, *seen in by_slot)
+        elif step.kind == "play" and not state.legal and self._has_secrets:
+            # The colours are those before the action, which may be a swap.
+            self.after_gambles[self._steps] = self.after_action(step.action, [self._before.sphinxes])[0]
+        self._before = state
+        super().follow(step)
+
+
+class Course:
+    """The chance events, the graph, the gambles and the accounts of a finished game."""
+
+    def __init__(self, steps: Sequence[Step], decisions: Sequence[Decision]) -> None:
+        game = _GameWithTurnEnds(steps[0].state)
+        self.chance_events, self.graph = course_of_game(steps, game)
+        self.gambles: list[Gamble] = []
+        seats = len(steps[0].state.at)
+        self._luck = np.zeros(seats)
+        self._choices = np.zeros((seats, seats))  # what each seat's choices were worth to each seat
+        events = {event.step: event for event in self.chance_events}
+        losses = {decision.step: decision.loss for decision in decisions}
+
+        # A game that begins in the middle of a turn has steps before the graph's first point.
+        first = self.graph[0]
+        begun = self._add_turn(steps[0].state, first, range(1, first.step + 1), events, losses)
+        self._start = np.clip(first.chances - begun, 0, 1)
+        for point, following in zip(self.graph, self.graph[1:], strict=False):
+            turn, last = range(point.step + 1, following.step + 1), following.step
+            expected = point.chances + self._add_turn(steps[point.step].state, point, turn, events, losses)
+            if steps[last].kind == "out":
+                self._choices[point.seat - 1] += following.chances - expected
+            elif last in game.after_gambles:
+                self._luck += (luck := game.after_gambles[last] - expected)
+                self.gambles.append(Gamble(last, point.seat, point.round, tuple(map(_rounded, luck))))
+
+    def accounts(self) -> tuple[Account, ...]:
+        """Return each seat's account."""
+        own = self._choices.diagonal()
+        terms = zip(self._start, self._luck, own, self._choices.sum(axis=0) - own, strict=True)
+        accounts = []
+        for known, points in zip(terms, self.graph[-1].chances, strict=True):
+            start, luck, own_choices, other_choices = map(_rounded, known)
+            remainder = points - start - luck - own_choices - other_choices
+            accounts.append(Account(start, luck, own_choices, other_choices, _rounded(remainder)))
+        return tuple(accounts)
+
+    def _add_turn(
+        self, state: State, point: GraphPoint, turn: range, events: dict[int, ChanceEvent], losses: dict[int, float]
+    ) -> Values:
+        """Count the chance events and the choices of the turn that starts in `state`, and return their sum."""
+        luck = sum((np.array(events[step].luck) for step in turn if step in events), np.zeros(len(state.at)))
+        mover = state.seat - 1
+        is_rival = np.array([seat != mover and square != OUT for seat, square in enumerate(state.at)])
+        shares = is_rival * (np.array(point.chances) + 1e-9)
+        shares /= shares.sum() or 1
+        shares[mover] = -1
+        choices = shares * sum(losses.get(step, 0) for step in turn)
+        self._luck += luck
+        self._choices[mover] += choices
+        total: Values = luck + choices
+        return total
+
+
+def _rounded(number: float) -> float:
+    return round(float(number), _DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
