@@ -1,18 +1,21 @@
 """Analyses as JSON. docs/analysis.md lists the keys; later releases may add some, but remove none."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attrs import asdict
 
-from sphinx_cli.analysis.model import MARK_THRESHOLDS, Decision, GameAnalysis
-from sphinx_cli.analysis.summary import BotSummary, LocatedDecision
+from sphinx_cli.analysis.model import MARK_THRESHOLDS, Decision, GameAnalysis, Line
+from sphinx_cli.analysis.rollouts import RolledOut, runner_up
+from sphinx_cli.analysis.summary import BotSummary
+from sphinx_cli.analysis.worst import ListedDecision
+from sphinx_cli.game.actions import Action
 
 _DECIMALS = 6
 
 
-def bot_json(bot: BotSummary, locate: Callable[[LocatedDecision], dict[str, Any]]) -> dict[str, Any]:
-    """Return one bot's figures. `locate` gives the keys that say where a decision can be found."""
+def bot_json(bot: BotSummary, worst: Sequence[ListedDecision]) -> dict[str, Any]:
+    """Return one bot's figures, with its worst decisions."""
     return {
         "name": bot.name,
         "games": bot.games,
@@ -32,7 +35,7 @@ def bot_json(bot: BotSummary, locate: Callable[[LocatedDecision], dict[str, Any]
             }
             for name, kind in bot.by_kind.items()
         },
-        "worst": [locate(found) | decision_json(found.decision) for found in bot.worst],
+        "worst": [_listed_json(listed) for listed in worst],
     }
 
 
@@ -47,6 +50,45 @@ def game_json(analysis: GameAnalysis, codes: Mapping[int, str]) -> dict[str, Any
 def decision_json(decision: Decision) -> dict[str, Any]:
     """Return a decision, with its loss and its mark."""
     return asdict(decision) | {"loss": _rounded(decision.loss), "mark": decision.mark}
+
+
+def answers_json(lines: Mapping[Action, Line], rolled: Mapping[Action, RolledOut]) -> dict[str, Any]:
+    """Return the line of each answer, with its rollout if it has one."""
+    return {
+        action: asdict(line) | (_rolled_json(rolled[action]) if action in rolled else {})
+        for action, line in lines.items()
+    }
+
+
+def verdict_json(rolled: Mapping[Action, RolledOut]) -> dict[str, Any]:
+    """Return the answer that scored best in a rollout, and its lead."""
+    best, second = next(iter(rolled)), runner_up(rolled)
+    gap = rolled[second or best]
+    return {
+        "best": best,
+        "runner_up": second,
+        "lead": gap.behind,
+        "lead_margin": gap.behind_margin,
+        "clear": gap.is_clearly_behind,
+    }
+
+
+def _listed_json(listed: ListedDecision) -> dict[str, Any]:
+    place = {"game": listed.game, "code": listed.view.code(), "show": listed.show, "ask": listed.ask}
+    result: dict[str, Any] = place | decision_json(listed.decision)
+    if check := listed.check:
+        result["best"] |= _rolled_json(check.best)
+        result |= _rolled_json(check.played) | {"confirmed": check.is_confirmed}
+    return result
+
+
+def _rolled_json(rolled: RolledOut) -> dict[str, float]:
+    return {
+        "rollout": rolled.value,
+        "rollout_margin": rolled.margin,
+        "rollout_loss": rolled.behind,
+        "rollout_loss_margin": rolled.behind_margin,
+    }
 
 
 def _rounded(number: float | None) -> float | None:

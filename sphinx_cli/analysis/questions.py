@@ -8,6 +8,7 @@ from random import Random
 
 from attrs import frozen
 
+from sphinx_cli.analysis.evaluation import belief
 from sphinx_cli.engine.structs import c_state
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.board import Board
@@ -17,6 +18,8 @@ from sphinx_cli.game.state import State
 from sphinx_cli.game.view import View, state_of, view_of
 from sphinx_cli.kit.game import read_position
 from sphinx_cli.records.replay import Step
+
+_NAME_THE_BOARD = "Name its file with --board."
 
 
 @frozen
@@ -74,7 +77,7 @@ def find_question(steps: Sequence[Step], number: int) -> Question:
     raise InputError(f"This game has no question {number}. {advice}")
 
 
-def read_view(text: str, board: Board) -> View:
+def read_view(text: str, board: Board, board_advice: str = _NAME_THE_BOARD) -> View:
     """Return the view in a code, or that of the seat to act in a position line. Raises InputError."""
     is_code = looks_like_code(text) or len(text.split()) < 2
     try:
@@ -85,16 +88,16 @@ def read_view(text: str, board: Board) -> View:
             state = read_position(text, board)
             view = view_of(state, state.seat)
     except ValueError as error:
-        advice = " Name its file with --board." if "another board" in str(error) else ""
+        advice = f" {board_advice}" if "another board" in str(error) else ""
         raise InputError(f"The {'code' if is_code else 'position'} cannot be used: {error}{advice}") from None
     if view.phase == "over":
         raise InputError("This game is over, so there is nothing left to decide.")
     return view
 
 
-def read_question(text: str, board: Board) -> View:
+def read_question(text: str, board: Board, board_advice: str = _NAME_THE_BOARD) -> View:
     """Return the view as `read_view` does, if its seat has to act."""
-    view = read_view(text, board)
+    view = read_view(text, board, board_advice)
     if not view.legal:
         raise InputError("A roll is due here, so there is no question. In a position, add `dice 3,5,snakes`.")
     if view.turn != view.seat:
@@ -104,8 +107,6 @@ def read_question(text: str, board: Board) -> View:
 
 def draw_history(view: View, rng: Random) -> list[Step]:
     """Return the steps of a game that leads to a view, with colours drawn as its seat should believe."""
-    from sphinx_cli.analysis.evaluation import belief  # slow to import
-
     return steps_behind(view, *rng.choices(ARRANGEMENTS, belief(view)))
 
 

@@ -70,6 +70,11 @@ def _worth(percents: int, verb_for_nothing: str = "cost") -> str:
     return f"{verb} {abs(percents)}%"
 
 
+def seat_names(view: View) -> list[str]:
+    """Return names for the seats of a view whose players are not known."""
+    return [f"seat {seat}" for seat in range(1, view.players + 1)]
+
+
 def position_lines(view: View, names: Sequence[str]) -> list[str]:
     """Return what a seat knows of the position in which it is asked."""
     lines = []
@@ -77,7 +82,7 @@ def position_lines(view: View, names: Sequence[str]) -> list[str]:
         square, hand = view.at[seat - 1], " ".join(view.hands[seat - 1]) or "no cards"
         looks = " ".join(slot for slot, seen in zip(SLOTS, view.looked[seat - 1], strict=True) if seen)
         place = "out" if square is None else f"square {square}, holds {hand}, has seen {looks or 'no sphinx'}"
-        lines.append(f"Seat {seat}, {name}: {place}")
+        lines.append(f"Seat {seat}{'' if name == f'seat {seat}' else f', {name}'}: {place}")
     known = ", ".join(f"{slot} is {colour}" for slot, colour in zip(SLOTS, view.known, strict=True) if colour)
     walk = "" if view.to is None else f" It is walking to square {view.to}."
     dice = " ".join(map(str, view.dice)) or "none"
