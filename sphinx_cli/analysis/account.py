@@ -87,9 +87,14 @@ class Course:
         return tuple(accounts)
 
     def _add_turn(
-        self, state: State, point: GraphPoint, turn: range, events: dict[int, ChanceEvent], losses: dict[int, float]
+        self,
+        state: State,
+        point: GraphPoint,
+        turn: range,
+        events: dict[int, ChanceEvent],
+        losses: dict[int, float],
     ) -> Values:
-        """Count the chance events and the choices of the turn that starts in `state`, and return their sum."""
+        """Count the luck and the choices of the turn that starts in `state`, and return their sum."""
         luck = sum((np.array(events[step].luck) for step in turn if step in events), np.zeros(len(state.at)))
         mover = state.seat - 1
         is_rival = np.array([seat != mover and square != OUT for seat, square in enumerate(state.at)])

@@ -113,7 +113,9 @@ def _parse(path: Path, text: str) -> tuple[list[SuiteEntry], Board]:
             elif words := list(_words(_THEME.sub(" ", content))):
                 theme = found[1].strip().lower() if (found := _THEME.search(content)) else ""
                 view = read_question(words[0], board, "Put that board's `board` line before it.")
-                entries.append(SuiteEntry(view.code(), _answers(words[1:], view), theme, note.strip(), board, number))
+                entries.append(
+                    SuiteEntry(view.code(), _answers(words[1:], view), theme, note.strip(), board, number)
+                )
         except InputError as error:
             raise InputError(f"{printable(str(path))}, line {number}: {error}") from None
     return entries, board
@@ -129,7 +131,9 @@ def _answers(words: list[str], view: View) -> tuple[Action, ...]:
     for word in words:
         if word not in view.legal:
             legal = shorten(" ".join(view.legal), 300)
-            raise InputError(f"'{printable(shorten(word, 40))}' is not a legal answer here. Those are: {legal}")
+            raise InputError(
+                f"'{printable(shorten(word, 40))}' is not a legal answer here. Those are: {legal}"
+            )
     return tuple(words)
 
 

@@ -1,4 +1,4 @@
-"""`sphinx analyse`: the mistakes and the luck of a run, a league or one game, and the value of one question."""
+"""`sphinx analyse`: the mistakes and the luck of a run, a league or a game, or one question's values."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -57,7 +57,9 @@ class _Wishes:
     "--question", type=int, metavar="N", help="Show this question of GAME, and each answer's value."
 )
 @click.option("--code", metavar="CODE", help="Show the question in a code, or in a quoted position line.")
-@click.option("--board", metavar="FILE", type=click.Path(path_type=Path), help="The board of --code.  [classic]")
+@click.option(
+    "--board", metavar="FILE", type=click.Path(path_type=Path), help="The board of --code.  [classic]"
+)
 @click.option(
     "--rollout",
     "games",
@@ -230,7 +232,8 @@ def _report(
 def _worst_of(contest: Contest, bot: BotSummary, wishes: _Wishes) -> list[ListedDecision]:
     stages = {stage.folder.path: stage for stage in contest.all_stages}
     worst = [
-        listed_decision(found, stages[found.folder], contest.path, bool(contest.league)) for found in bot.worst
+        listed_decision(found, stages[found.folder], contest.path, bool(contest.league))
+        for found in bot.worst
     ]
     if not (games := wishes.games):
         return worst

@@ -27,7 +27,7 @@ from sphinx_cli.referee.dialogue_printer import DialoguePrinter
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.stats.contest import open_contest
-from sphinx_cli.text import plural, printable, printable_lines
+from sphinx_cli.text import plural, printable, printable_lines, shorten
 from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.ui.console.analysis_text import question_lines
 from sphinx_cli.ui.console.output import print_json, warn
@@ -64,10 +64,14 @@ class _Wishes:
 @click.command("ask")
 @click.argument("words", metavar="[DIR GAME QUESTION] [BOT]", nargs=-1)
 @click.option(
-    "--suite", metavar="FILE", help=f"Ask all questions of a suite; `{_SHIPPED}` is the one that comes with Sphinx."
+    "--suite",
+    metavar="FILE",
+    help=f"Ask all questions of a suite; `{_SHIPPED}` is the one that comes with Sphinx.",
 )
 @click.option("--code", metavar="CODE", help="Ask the question in a code, or in a quoted position line.")
-@click.option("--board", metavar="FILE", type=click.Path(path_type=Path), help="The board of --code.  [classic]")
+@click.option(
+    "--board", metavar="FILE", type=click.Path(path_type=Path), help="The board of --code.  [classic]"
+)
 @click.option(
     "--option", "option_flags", multiple=True, metavar="NAME.KEY=VALUE", help="Set an option of the bot NAME."
 )
@@ -75,7 +79,9 @@ class _Wishes:
 @click.option("--sandbox/--no-sandbox", default=None, help="Confine the bot.  [as in the run]")
 @click.option("--dialogue", is_flag=True, help="Show every line to and from the bot.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def command(words: tuple[str, ...], suite: str | None, code: str | None, board: Path | None, **flags: Any) -> None:
+def command(
+    words: tuple[str, ...], suite: str | None, code: str | None, board: Path | None, **flags: Any
+) -> None:
     """Put question number QUESTION of a logged game to BOT, and judge its answer.
 
     `sphinx analyse` numbers the questions. Without BOT, the bot that was asked then is started as its
@@ -183,7 +189,12 @@ def _logged_clock(clock: TimeControl, question: Question) -> TimeControl:
 
 
 def _show(
-    entrant: Entrant, reply: _Reply, view: View, names: Sequence[str], logged: Question | None, wishes: _Wishes
+    entrant: Entrant,
+    reply: _Reply,
+    view: View,
+    names: Sequence[str],
+    logged: Question | None,
+    wishes: _Wishes,
 ) -> None:
     if (action := reply.action) is None:
         raise SphinxError(f"{entrant.name} would forfeit: {reply.forfeit}")
@@ -191,7 +202,13 @@ def _show(
     loss = round(max(line.chance for line in lines.values()) - lines[action].chance, 6)
     played = logged.answer.action if logged and logged.answer.kind == "play" else None
     if wishes.as_json:
-        result = {"bot": entrant.name, "action": action, "played": played, "loss": loss, "mark": mark_of(loss)}
+        result = {
+            "bot": entrant.name,
+            "action": action,
+            "played": played,
+            "loss": loss,
+            "mark": mark_of(loss),
+        }
         details = {"info": reply.info, "stderr": reply.stderr, "answers": answers_json(lines, {})}
         print_json(result | {"code": view.code()} | details)
         return
@@ -225,7 +242,10 @@ def _ask_suite(path: Path, entrant: Entrant, wishes: _Wishes) -> None:
     if not entries:
         raise InputError(f"{printable(str(path))} has no questions. `sphinx analyse --save-suite` adds some.")
     failures = []
-    with _asking(entrant, Settings(), (str(path.absolute()),), wishes) as ask, work_progress("Asking") as progress:
+    with (
+        _asking(entrant, Settings(), (str(path.absolute()),), wishes) as ask,
+        work_progress("Asking") as progress,
+    ):
         for done, entry in enumerate(entries, 1):
             if (reply := ask(view := entry.view(), 0)).action not in entry.answers:
                 chances = evaluate(view)
@@ -235,7 +255,9 @@ def _ask_suite(path: Path, entrant: Entrant, wishes: _Wishes) -> None:
     total = round(sum(failure.loss for failure in failures), 6)
     if wishes.as_json:
         counts = {"questions": len(entries), "passed": len(entries) - len(failures)}
-        print_json({"bot": entrant.name, **counts, "loss": total, "failures": [*map(_failure_json, failures)]})
+        print_json(
+            {"bot": entrant.name, **counts, "loss": total, "failures": [*map(_failure_json, failures)]}
+        )
     else:
         click.echo("\n".join(_suite_lines(entrant.name, entries, failures, total)))
     if failures:
@@ -255,7 +277,8 @@ def _suite_lines(
         entry, reply = failure.entry, failure.reply
         answer = f"answered {reply.action}" if reply.action else "would forfeit"
         theme = f" [{printable(entry.theme)}]" if entry.theme else ""
-        yield f"Line {entry.line}{theme} fails: {answer}, {change(-failure.loss)}; right: {' '.join(entry.answers)}"
+        right = shorten(" ".join(entry.answers), 80)
+        yield f"Line {entry.line}{theme} fails: {answer}, {change(-failure.loss)}; right: {right}"
         yield from (f"  {line}" for line in [*reply.forfeit.splitlines(), f"Code: {entry.code}"])
     asked = Counter(entry.theme for entry in entries)
     failed = Counter(failure.entry.theme for failure in failures)

@@ -52,9 +52,19 @@ def account_lines(
     others = possessive(names[2 - seat]) if len(names) == 2 else "the others'"
     start, luck, own, other, end = (
         round(100 * term)
-        for term in (account.start, account.luck, account.own_choices, account.other_choices, analysis.points[seat - 1])
+        for term in (
+            account.start,
+            account.luck,
+            account.own_choices,
+            account.other_choices,
+            analysis.points[seat - 1],
+        )
     )
-    terms = [f"Luck {_worth(luck)}", f"{possessive(name)} choices {_worth(own)}", f"{others} {_worth(other, 'gave')}"]
+    terms = [
+        f"Luck {_worth(luck)}",
+        f"{possessive(name)} choices {_worth(own)}",
+        f"{others} {_worth(other, 'gave')}",
+    ]
     lines = [f"{subject(name)} went from {start}% to {end}%.", f"{listed(terms)}."]
     if remainder := end - start - luck - own - other:
         lines.append(f"The other {remainder:+}% is unexplained.")

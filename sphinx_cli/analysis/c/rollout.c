@@ -85,9 +85,12 @@ static bool finish_turn(rollout_table *table, sphinx_state *state) {
     return true;
 }
 
-/* Rolls the dice that this seat has in this round under the seed, and adds their luck for the seat `asked`. */
-static bool roll(rollout_table *table, sphinx_state *state, uint64_t seed, int asked, rollout_result *result) {
-    sphinx_random random = {hash_mix(hash_mix(seed) + (uint64_t)state->round * SPHINX_MAX_SEATS + state->seat)};
+/* Rolls the dice that this seat has in this round under the seed, and adds their luck for the seat `asked`.
+ */
+static bool roll(rollout_table *table, sphinx_state *state, uint64_t seed, int asked,
+                 rollout_result *result) {
+    sphinx_random random = {
+        hash_mix(hash_mix(seed) + (uint64_t)state->round * SPHINX_MAX_SEATS + state->seat)};
     uint32_t drawn = sphinx_random_below(&random, (uint32_t)table->roll_count);
     if (!luck_game_after_rolls(table->luck, (const uint8_t(*)[3])table->rolls, table->roll_count,
                                table->chances))
@@ -112,7 +115,8 @@ static float points_of(const sphinx_state *state, int seat) {
 static bool play_first_turn(rollout_table *table, const rollout_start *start, const sphinx_action *path,
                             sphinx_state *state) {
     *state = start->state;
-    for (int seat = 0; seat < state->players; seat++) master_player_copy(table->players[seat], start->players[seat]);
+    for (int seat = 0; seat < state->players; seat++)
+        master_player_copy(table->players[seat], start->players[seat]);
     if (!luck_game_copy(table->luck, start->luck, state->sphinxes)) return false;
     for (; *path != SPHINX_NONE; path++) {
         if (!sphinx_is_legal(table->board, state, *path)) return false;
