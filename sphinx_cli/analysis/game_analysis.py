@@ -24,7 +24,7 @@ def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
     steps = list(replay(run, record))
     people = [seat for seat, name in enumerate(record["seats"], 1) if run.entrant(name).kind == "person"]
     decisions = tuple(
-        _decision(question)
+        judge_decision(question)
         for question in questions(steps)
         # A thinking time of 0 marks a choice that the program made for a person.
         if question.answer.kind == "play" and (question.answer.think_us or question.answer.seat not in people)
@@ -42,7 +42,8 @@ def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
     )
 
 
-def _decision(question: Question) -> Decision:
+def judge_decision(question: Question) -> Decision:
+    """Return the judgement of a question that was answered with an action."""
     view, answer = question.view, question.answer
     lines = action_lines(view)
     chance, best = lines[answer.action].chance, max(lines.values(), key=lambda line: line.chance)
