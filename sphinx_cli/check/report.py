@@ -1,17 +1,14 @@
 """The checks of `sphinx check` as a function, with their results as data."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 from attrs import frozen
 
 from sphinx_cli.check.checklist import Checker, Verdict
 from sphinx_cli.check.evidence import describe
-from sphinx_cli.entrants.bot_folder import read_stamp
-from sphinx_cli.entrants.resolve import BrokenBot
+from sphinx_cli.entrants.programs import BrokenBot
 from sphinx_cli.records.run import Entrant, Settings
 from sphinx_cli.referee.launcher import Launcher
-from sphinx_cli.text import printable_lines
 
 
 @frozen(kw_only=True)
@@ -43,19 +40,29 @@ class CheckReport:
 
 
 def check_bot(
-    entrant: Entrant, settings: Settings, field: Sequence[Entrant] = (), hidden: Sequence[str] = ()
+    entrant: Entrant,
+    settings: Settings,
+    field: Sequence[Entrant] = (),
+    hidden: Sequence[str] = (),
+    on_output: Callable[[str], None] | None = None,
 ) -> CheckReport:
-    """Build a bot and try every item, under the sandbox, memory limit and timeouts of `settings`.
+    """Build a bot and try every item, under the sandbox, limits and timeouts of `settings`.
 
-    A confined bot sees neither the other bots in `field` nor the paths in `hidden`.
+    A confined bot sees neither the other bots in `field` nor the paths in `hidden`. `on_output` is given
+    whole lines: the build's output as it comes, and then each verdict.
     """
-    broken, verdicts = None, tuple[Verdict, ...]()
+    build_output, verdicts, show = list[str](), [], on_output or (lambda _lines: None)
+
+    def keep(lines: str) -> None:
+        build_output.append(lines)
+        show(lines)
+
     with Launcher(settings, [entrant, *field], hidden) as launcher:
         try:
-            launcher.build(entrant)
+            launcher.build(entrant, keep)
         except BrokenBot as error:
-            broken = error.why
-        else:
-            verdicts = tuple(Checker(launcher, entrant).verdicts())
-    log = read_stamp(Path(entrant.folder or "")).log if entrant.build else ""
-    return CheckReport(build_output=printable_lines(log), broken=broken, verdicts=verdicts)
+            return CheckReport(build_output="".join(build_output), broken=error.why)
+        for verdict in Checker(launcher, entrant).verdicts():
+            verdicts.append(verdict)
+            show(f"{describe(verdict)}\n")
+    return CheckReport(build_output="".join(build_output), verdicts=tuple(verdicts))

@@ -29,10 +29,11 @@ def command(ctx: click.Context, bot: str, timeout: float, sandbox: bool) -> None
     from sphinx_cli.entrants.resolve import resolve_bots
     from sphinx_cli.records.run import Settings
     from sphinx_cli.referee.launcher import Launcher
+    from sphinx_cli.ui.console.output import warn
 
     if isnan(timeout):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--timeout")
-    [entrant] = resolve_bots([bot])
+    [entrant] = resolve_bots([bot], warn)
     failed = []
     settings = Settings(start_timeout_ms=round(timeout * 1000), sandbox=sandbox)
     with Launcher(settings, [entrant]) as launcher:
@@ -42,6 +43,7 @@ def command(ctx: click.Context, bot: str, timeout: float, sandbox: bool) -> None
             failed += [verdict.name] if verdict.failure else []
             input_file = save_input(verdict.name, verdict.failure) if verdict.failure else None
             click.echo(describe(verdict, input_file, _coloured))
+        warn(*launcher.warnings())
     click.echo(f"{entrant.name} failed: {', '.join(failed)}." if failed else f"{entrant.name} passed.")
     ctx.exit(1 if failed else 0)
 

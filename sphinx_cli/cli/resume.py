@@ -19,11 +19,13 @@ from sphinx_cli.ui.console.progress import RunProgress
 
 @click.command("resume")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--games", type=int, metavar="N", help="Extend the run to N games per table in all.")
+@click.option(
+    "--games", type=int, metavar="N", help="Extend a run to N games per table in all, or a tuning to N."
+)
 @click.option(
     "--games-per-bot", type=int, metavar="N", help="Extend balanced rounds to N games per bot in all."
 )
-@click.option("--accept-changes", is_flag=True, help="Go on although a bot's files have changed.")
+@click.option("--accept-changes", is_flag=True, help="Go on with the bots' files as they are now.")
 @click.option("--skip-broken", is_flag=True, help="Go on although a bot cannot start; it forfeits its games.")
 @sandbox_option
 @setting_option("stop_on_forfeits")
@@ -32,7 +34,7 @@ from sphinx_cli.ui.console.progress import RunProgress
 def command(
     folder: Path, accept_changes: bool, sandbox: bool | None, as_json: bool, details: bool, **flags: Any
 ) -> None:
-    """Finish an interrupted run, league or tuning, or extend a run. Logged games are not played again."""
+    """Finish an interrupted run, league or tuning, or extend one. Logged games are not played again."""
     folder = league_around(folder) or folder  # only its league may play a league's run
     given = config_of_flags(**flags)
     options = PlayOptions(
@@ -42,9 +44,11 @@ def command(
         skip_broken=bool(given.skip_broken),
         stop_on_forfeits=bool(given.stop_on_forfeits),
     )
-    if (is_league(folder) or is_tuning(folder)) and (given.games or given.games_per_bot):
+    if is_tuning(folder) and given.games_per_bot:
+        raise InputError("A tuning is extended with --games.")
+    if is_league(folder) and (given.games or given.games_per_bot):
         raise InputError(
-            "Only a tournament or a match is extended here. For a league, use `sphinx league play`, "
+            "A league is not extended here. Use `sphinx league play`, "
             "or `sphinx league final` with a larger --games."
         )
     if sandbox is not None and not is_league(folder):
@@ -52,7 +56,7 @@ def command(
     if is_tuning(folder):
         from sphinx_cli.cli.tune import resume_tuning
 
-        resume_tuning(folder, options, as_json)
+        resume_tuning(folder, options, given.games, as_json)
         return
     with RunProgress() as progress:
         if is_league(folder):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
@@ -95,8 +96,8 @@ def take_bot_flags(flags: dict[str, Any]) -> "BotFlags":
     )
 
 
-def play_and_print(request: "RunRequest", as_json: bool, details: bool) -> None:
-    """Play a new run with its progress on stderr, and print its results."""
+def play_and_print(request: "RunRequest", as_json: bool, details: bool) -> Path:
+    """Play a new run with its progress on stderr, print its results, and return its folder."""
     from sphinx_cli.tournament.start import start_run
     from sphinx_cli.ui.console.progress import RunProgress
 
@@ -104,3 +105,4 @@ def play_and_print(request: "RunRequest", as_json: bool, details: bool) -> None:
         path = start_run(request, progress)
     print_results([path], "json" if as_json else "table", details=details)
     click.echo(f"Every game is logged in {printable(str(path))}", err=True)
+    return path

@@ -11,7 +11,7 @@ from sphinx_cli.text import printable
 from sphinx_cli.tournament.bot_flags import BotFlags
 from sphinx_cli.tournament.config import config_of_flags
 from sphinx_cli.tournament.session import PlayOptions
-from sphinx_cli.tuning.folder import open_tuning
+from sphinx_cli.tuning.folder import FEWEST_CHECK_GAMES, open_tuning
 from sphinx_cli.tuning.start import DEFAULT_GAMES, TuningRequest, start_tuning
 from sphinx_cli.tuning.tuner import TuningResult, tune
 from sphinx_cli.ui.console.output import print_json
@@ -24,16 +24,23 @@ from sphinx_cli.ui.console.tuning import TuningProgress, result_json, result_lin
     "--param",
     "parameters",
     multiple=True,
-    required=True,
     metavar="NAME[=LOW..HIGH]",
     help="An option to tune, and its range.  [the declared range]",
+)
+@click.option(
+    "--params",
+    "parameter_file",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="A file with a NAME or NAME = LOW..HIGH on each line.",
 )
 @click.option("--games", type=int, metavar="N", help=f"Games to tune with.  [{DEFAULT_GAMES}]")
 @click.option(
     "--check-games",
     type=click.IntRange(1, limits.GAMES),
     metavar="N",
-    help="Games of the final match against the starting values.  [a quarter of --games]",
+    help="Games of the final match against the starting values.  "
+    f"[a quarter of --games, but at least {FEWEST_CHECK_GAMES}, or --games if that is less]",
 )
 @click.option(
     "--opponent", "opponents", multiple=True, metavar="BOT", help="Play this bot, instead of itself."
@@ -49,6 +56,7 @@ from sphinx_cli.ui.console.tuning import TuningProgress, result_json, result_lin
 def command(
     bot: str,
     parameters: tuple[str, ...],
+    parameter_file: Path | None,
     check_games: int | None,
     opponents: tuple[str, ...],
     option_flags: tuple[str, ...],
@@ -58,13 +66,16 @@ def command(
     """Find good values for the numeric options of BOT, and test them against the starting ones.
 
     Results are luck-adjusted unless you give --no-luck-adjusted. `sphinx resume DIR` finishes an
-    interrupted tuning.
+    interrupted tuning, and with --games extends one.
     """
+    if not (parameters or parameter_file):
+        raise click.UsageError("Name the options to tune, with --param NAME or --params FILE.")
     config = config_of_flags(**flags)
     request = TuningRequest(
         bot=bot,
         opponents=opponents,
         parameters=parameters,
+        parameter_file=parameter_file,
         bot_flags=BotFlags(options=option_flags),
         check_games=check_games,
         config=config,
@@ -75,10 +86,14 @@ def command(
     _print(result, as_json)
 
 
-def resume_tuning(path: Path, options: PlayOptions, as_json: bool) -> None:
-    """Finish the tuning in a folder, and print its result. This is what `sphinx resume` does with one."""
+def resume_tuning(path: Path, options: PlayOptions, games: int | None, as_json: bool) -> None:
+    """Finish the tuning in a folder, after extending it to `games`, and print its result."""
+    tuning = open_tuning(path)
+    if games:
+        tuning = tuning.extended(games)
+        tuning.save()
     with TuningProgress() as progress:
-        result = tune(open_tuning(path), options, progress)
+        result = tune(tuning, options, progress)
     _print(result, as_json)
 
 

@@ -4,14 +4,13 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Final
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.file_kinds import first_bytes, is_source, is_text, shebang
 from sphinx_cli.entrants.programs import TOOLCHAINS, absolute, find_interpreter, find_program, is_path
-from sphinx_cli.entrants.references import named_files
 from sphinx_cli.process.system import IS_WINDOWS
 
 _INTERPRETERS: Final = {
@@ -25,6 +24,7 @@ _INTERPRETERS: Final = {
 }
 _WINDOWS_SUFFIXES: Final = (".exe", ".bat", ".cmd")
 _PYTHON: Final = re.compile(r"py|python(3(\.\d+)?)?(\.exe)?")
+_MOST_MODULES: Final = 200  # of a script, that are searched for an import of the kit
 _KIT_IMPORT: Final = re.compile(rb"(?m)^[ \t]*(from|import)[ \t]+sphinx_cli\b")
 
 
@@ -109,14 +109,17 @@ def _named_interpreter(name: str, folder: Path, env: Mapping[str, str]) -> str |
 
 
 def _lacks_kit(python: str, script: Path, env: Mapping[str, str]) -> bool:
-    """Return whether the script imports Sphinx's kit and that Python does not have it, as under pipx."""
+    """Return whether the script or one of its modules imports the kit, which that Python lacks under pipx."""
     prefix = Path(python).parent.parent
     installed = (any(prefix.glob(f"{lib}/site-packages/sphinx_referee-*")) for lib in ("lib/python3*", "Lib"))
     search_path = env.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
     supplied = (os.path.isdir(absolute(entry, script.parent) / "sphinx_cli") for entry in search_path)
     if prefix == Path(sys.prefix) or any(installed) or any(supplied):
         return False
-    modules = named_files(
-        [script], [], lambda path: path.suffix == ".py" and path.is_relative_to(script.parent)
+    text = first_bytes(script, limits.FILE_BYTES).decode(errors="replace")
+    imported = set(re.findall(r"(?m)^[ \t]*(?:from|import)[ \t]+(\w+)", text))
+    found = (
+        chain(script.parent.glob(f"{name}.py"), script.parent.glob(f"{name}/**/*.py")) for name in imported
     )
+    modules = islice(chain.from_iterable(found), _MOST_MODULES)
     return any(_KIT_IMPORT.search(first_bytes(path, limits.FILE_BYTES)) for path in (script, *modules))

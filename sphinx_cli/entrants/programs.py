@@ -6,8 +6,10 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from textwrap import indent
 from typing import Final
 
+from sphinx_cli.entrants.command_advice import shell_advice
 from sphinx_cli.entrants.file_kinds import (
     BATCH_SUFFIXES,
     COMPILED_SUFFIXES,
@@ -17,6 +19,7 @@ from sphinx_cli.entrants.file_kinds import (
     is_text,
     shebang,
 )
+from sphinx_cli.errors import InputError
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.process.system import IS_WINDOWS
 from sphinx_cli.records.run import Entrant
@@ -39,6 +42,20 @@ TOOLCHAINS: Final = {
 _OTHER_NAMES: Final = {"cc": ("gcc", "clang"), "c++": ("g++", "clang++"), "make": ("mingw32-make",)}
 _MOST_PATH_ENTRIES: Final = 256
 _SHELLS: Final = ("sh", "bash", "dash", "zsh", "ksh")
+# These may be upgraded between two sessions of a run without making a bot another bot.
+_INTERPRETER: Final = re.compile(
+    r"(python|pypy|py|node|deno|bun|java|(ba|da|z|k)?sh|perl|ruby|lua|php|dotnet|env|sphinx)[\d.]*(\.exe)?",
+    re.I,
+)
+
+
+class BrokenBot(InputError):
+    """A bot that cannot be found, built or started. `why` is the reason, in whole sentences."""
+
+    def __init__(self, name: str, why: str) -> None:
+        super().__init__(f"{name} cannot play.\n{indent(why, '    ')}")
+        self.name = name
+        self.why = why
 
 
 def absolute(path: str | Path, base: Path) -> Path:
@@ -55,6 +72,18 @@ def absolute(path: str | Path, base: Path) -> Path:
 def is_path(word: str) -> bool:
     """Return whether a command's word names a file by its path, and is not a name to look up on PATH."""
     return "/" in word or "\\" in word
+
+
+def is_installed(program: Path) -> bool:
+    """Return whether a program is Sphinx's Python or lies on PATH, and so is no file of one bot."""
+    return program == Path(sys.executable) or program.parent in map(Path, os.get_exec_path())
+
+
+def is_interpreter(program: str) -> bool:
+    """Return whether a program is a common language's interpreter or runtime."""
+    return bool(_INTERPRETER.fullmatch(Path(program).name)) and (
+        is_installed(Path(program)) or Path(program).parent.name in ("bin", "Scripts")
+    )
 
 
 def find_program(name: str, folder: Path, env: Mapping[str, str]) -> str | None:
@@ -130,7 +159,7 @@ def start_hint(entrant: Entrant) -> str:
     if entrant.kind == "builtin" or not entrant.command:
         return ""
     command = f"The command was: {shorten(printable(' '.join(entrant.command)), 400)}"
-    return "\n".join([*_likely_causes(entrant), command])
+    return "\n".join(filter(None, [*_likely_causes(entrant), shell_advice("run", entrant.command), command]))
 
 
 def _likely_causes(entrant: Entrant) -> Iterator[str]:

@@ -2,38 +2,44 @@
 
 import os
 import re
-import sys
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
-from textwrap import indent
 
 from attrs import Factory, evolve, frozen
 
 from sphinx_cli import limits
+from sphinx_cli.entrants.command_advice import bot_file_advice, joins_commands, shell_advice
 from sphinx_cli.entrants.commands import resolve_command
-from sphinx_cli.entrants.programs import absolute
+from sphinx_cli.entrants.copies import bot_file_of, listing_of
+from sphinx_cli.entrants.programs import PYTHON_NAMES, absolute, find_program, is_installed
+from sphinx_cli.entrants.programs import BrokenBot as BrokenBot
+from sphinx_cli.entrants.store import walk
+from sphinx_cli.entrants.versions import has_versions, past_copy
 from sphinx_cli.errors import InputError
-from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file, require_short, split_command
+from sphinx_cli.files.bot_file import (
+    BOT_FILE,
+    BotFile,
+    find_bot_file,
+    read_bot_file,
+    require_short,
+    split_command,
+)
 from sphinx_cli.game.time_control import TimeControl
+from sphinx_cli.names import listed
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES, builtin_command
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import is_utf8, printable, printable_lines, shorten
 
 _WORDS_BEFORE_SCRIPT = 32
+_FILES_FOR_ADVICE = 1000
+_VERSION = re.compile(r"(.+?)@(last|[0-9]+|git:.*)[/\\]?", re.DOTALL)
 _EXTENSION = re.compile(r"\.([a-z+_]+|ps1|py3|f90|x86_64)", re.IGNORECASE)
 _VERSION_WORD = re.compile(
     r"(\d\.x|\.(alpha|beta|rc|dev|old|new|bak|orig|base|final|latest|stable|debug|release))$", re.IGNORECASE
 )
-
-
-class BrokenBot(InputError):
-    """A bot that cannot be found, built or started. `why` is the reason, in whole sentences."""
-
-    def __init__(self, name: str, why: str) -> None:
-        super().__init__(f"{name} cannot play.\n{indent(why, '    ')}")
-        self.name = name
-        self.why = why
 
 
 @frozen(kw_only=True)
@@ -53,15 +59,30 @@ class BotRequest:
 
 def parse_bot(text: str) -> BotRequest:
     """Return the request for a command-line argument of the form `[NAME=]WHAT`."""
-    named = re.fullmatch(r"([^\s/\\=]+)=(.*)", text, re.DOTALL)
-    if named and not os.path.exists(text):
+    named = re.fullmatch(r"([^/\\=]+)=(.*)", text, re.DOTALL)
+    if named and not os.path.exists(text) and not _is_command(named[1].split(), named[2]):
         return BotRequest(name=named[1], what=named[2], base=Path.cwd())
     return BotRequest(what=text, base=Path.cwd())
 
 
-def resolve_bots(texts: Iterable[str]) -> list[Entrant]:
+def _is_command(words: Sequence[str], after: str) -> bool:
+    """Return whether the words before an `=` begin a command, such as `bot.py --depth`, and are no name."""
+    if len(words) < 2:
+        return not words
+    if any(word.startswith("-") and len(word) > 1 for word in words) or any(map(os.path.isfile, words)):
+        return True
+    program = find_program(words[0], Path.cwd(), {})
+    # Many plain words are also programs of the system, as in `test bot=planner`.
+    is_common = program and (
+        words[0] in PYTHON_NAMES or Path(program).parent.as_posix() in ("/bin", "/usr/bin")
+    )
+    is_bot = after in BUILTIN_NAMES or os.path.exists(after.partition("@")[0])
+    return bool(program) and not (is_common and is_bot and words[0] != "env")
+
+
+def resolve_bots(texts: Iterable[str], warn: Callable[[str], None] | None = None) -> list[Entrant]:
     """Return an entrant for each `[NAME=]WHAT`. Raises InputError if any of them cannot be resolved."""
-    entrants, broken = resolve_field([parse_bot(text) for text in texts])
+    entrants, broken = resolve_field([parse_bot(text) for text in texts], warn)
     if broken:
         raise InputError("\n".join(map(str, broken)))
     return entrants
@@ -71,29 +92,61 @@ def resolve_field(
     requests: Sequence[BotRequest], warn: Callable[[str], None] | None = None
 ) -> tuple[list[Entrant], list[BrokenBot]]:
     """Return the entrants, each with a name of its own, and the bots that could not be resolved."""
-    entrants, broken = [], []
-    taken: dict[str, str] = {}  # by name: the file, folder or built-in bot that has it
+    entrants, broken, is_named = [], [], []
+    warn = warn or (lambda _text: None)
     for request in requests:
         try:
-            entrant = _resolve(request)
+            entrant = _resolve(request, warn)
             entrant = with_settings(entrant, request.options, request.env)
             _require_storable(entrant)
         except (InputError, ValueError, OSError) as error:
             what = request.what if isinstance(request.what, str) else " ".join(request.what)
             broken.append(BrokenBot(clean_name(request.name or Path(what).name), printable_lines(str(error))))
             continue
-        name = first_choice = clean_name(request.name or entrant.name)
-        if name in request.yields_to:
-            continue
-        repeat = 1
-        while name in taken:
+        if (name := clean_name(request.name or entrant.name)) not in request.yields_to:
+            entrants.append(evolve(entrant, name=name, readable=request.readable, clock=request.clock))
+            is_named.append(bool(request.name))
+    return _named_apart(entrants, is_named, warn), broken
+
+
+def _named_apart(bots: list[Entrant], is_named: list[bool], warn: Callable[[str], None]) -> list[Entrant]:
+    """Where different bots share a name, none keeps it for being first. Only a name that was given stays."""
+    sources = [str(main_file(bot) or bot.folder or bot.builtin) for bot in bots]
+    names, namesakes = [bot.name for bot in bots], defaultdict(list)
+    for index, name in enumerate(names):
+        namesakes[name].append(index)
+    for name, group in namesakes.items():
+        homes = {index: _home(bots[index]) for index in group if bots[index].folder and not is_named[index]}
+        all_homes = {_home(bots[index]) if bots[index].folder else None for index in group}
+        if homes and len(all_homes) > 1:
+            for index, folder_name in zip(homes, _distinct_ends([*homes.values()]), strict=True):
+                version = _VERSION.fullmatch(name) if bots[index].copy else None
+                names[index] = clean_name(folder_name + (f"@{version[2]}" if version else ""))
+            if any(names[index] != name for index in homes):
+                renamed = listed(list(dict.fromkeys(names[index] for index in group)))
+                warn(f"Different bots are called {name}, so they are named after their folders: {renamed}.")
+    taken: dict[str, str] = {}  # by name: the file, folder or built-in bot that has it
+    for index in sorted(range(len(bots)), key=lambda index: not is_named[index]):
+        first_choice, repeat = names[index], 1
+        while names[index] in taken:
             repeat += 1
-            name = f"{first_choice}-{repeat}"
-        source = taken[name] = str(main_file(entrant) or entrant.folder or entrant.builtin)
-        if warn and taken[first_choice] != source:
-            warn(printable(f"The name {first_choice} is taken, so {source} plays as {name}."))
-        entrants.append(evolve(entrant, name=name, readable=request.readable, clock=request.clock))
-    return entrants, broken
+            names[index] = f"{first_choice}-{repeat}"
+        taken[names[index]] = sources[index]
+        if taken[first_choice] != sources[index]:
+            warn(printable(f"The name {first_choice} is taken, so {sources[index]} plays as {names[index]}."))
+    return [evolve(bot, name=name) for bot, name in zip(bots, names, strict=True)]
+
+
+def _home(bot: Entrant) -> Path:
+    return script.parent if (script := main_file(bot)) else Path(bot.folder or "")
+
+
+def _distinct_ends(folders: Sequence[Path]) -> list[str]:
+    """Return each folder's name, with as many folders above it as it takes to tell them apart."""
+    depth, distinct = 1, set(folders)
+    while len({folder.parts[-depth:] for folder in distinct}) < len(distinct):
+        depth += 1
+    return ["/".join(folder.parts[1:][-depth:]) for folder in folders]
 
 
 def with_settings(entrant: Entrant, options: Mapping[str, str], env: Mapping[str, str]) -> Entrant:
@@ -142,11 +195,15 @@ def refreshed(entrant: Entrant) -> Entrant:
 
 
 def reread(entrant: Entrant) -> Entrant:
-    """Return the entrant with the commands that its `bot.toml` has now, and the run's options and `env`."""
-    if entrant.kind != "folder" or not find_bot_file(folder := Path(entrant.folder or "")):
+    """Return a stored folder bot as its files are now, with the run's options and `env`.
+
+    A past version stays what it is, and so does a bot whose folder has gone.
+    """
+    folder, is_past = Path(entrant.folder or ""), entrant.copy and entrant.copy.is_past
+    if entrant.kind != "folder" or is_past or not find_bot_file(folder):
         return entrant
     present = _folder_bot(folder, entrant.env)
-    return evolve(entrant, command=present.command, build=present.build)
+    return evolve(entrant, command=present.command, build=present.build, copy=None, files={})
 
 
 def main_file(entrant: Entrant) -> Path | None:
@@ -164,12 +221,7 @@ def main_file(entrant: Entrant) -> Path | None:
     return script if script and program.parent.name == "bin" else program
 
 
-def is_installed(program: Path) -> bool:
-    """Return whether a program is Sphinx's Python or lies on PATH, and so is no file of one bot."""
-    return program == Path(sys.executable) or program.parent in map(Path, os.get_exec_path())
-
-
-def _resolve(request: BotRequest) -> Entrant:
+def _resolve(request: BotRequest, warn: Callable[[str], None]) -> Entrant:
     what, base = request.what, request.base.absolute()
     require_short([what] if isinstance(what, str) else what)
     if isinstance(what, str):
@@ -182,6 +234,8 @@ def _resolve(request: BotRequest) -> Entrant:
             if path.name.lower() == BOT_FILE:
                 return _folder_bot(path.parent, request.env)
             what, base = (str(path),), base if request.keep_base else path.parent
+        elif past := _past_bot(what, request, warn):
+            return past
         elif path == base and what:
             raise InputError(f"The folder {printable(str(path))} was not found. Check the path.")
         else:
@@ -195,6 +249,30 @@ def _resolve(request: BotRequest) -> Entrant:
     return evolve(entrant, name=_without_extension(main_file(entrant) or absolute(what[0], base)))
 
 
+def _past_bot(what: str, request: BotRequest, warn: Callable[[str], None]) -> Entrant | None:
+    """Return the bot that `FOLDER@VERSION` means, or None if `what` is no such thing."""
+    typed, at, label = what.rpartition("@")
+    if found := _VERSION.fullmatch(what):
+        typed, label = found[1], found[2].rstrip("/\\")
+    folder = absolute(typed, request.base)
+    if not (at and typed):
+        return None
+    if not (os.path.isdir(folder) or has_versions(folder)):
+        if found and (typed in BUILTIN_NAMES or os.path.isfile(folder)):
+            raise InputError(f"Only a folder with a {BOT_FILE} has versions, and {printable(typed)} is none.")
+        if found and not re.search(r"\s", typed) and not label.startswith("git:"):
+            raise InputError(f"The folder {printable(str(folder))} was not found. Check the path.")
+        if not found or re.search(r"\s", typed):
+            return None
+    if not found:
+        raise InputError(
+            f"'@{printable(label)}' is no version. Write a number, as in @3, or @last or @git:REV."
+        )
+    copy = past_copy(folder, label, warn)
+    bot = _entrant_of(bot_file_of(copy, listing_of(copy)), folder, request.env)
+    return evolve(bot, name=f"{bot.name}@{label}", copy=copy)
+
+
 def _without_extension(program: Path) -> str:
     """Return `bot` for `bot.py`, but keep a version, as in `mybot-1.2`, `mybot.v2` and `mybot.old`."""
     is_extension = _EXTENSION.fullmatch(program.suffix) and not _VERSION_WORD.search(program.name)
@@ -204,11 +282,17 @@ def _without_extension(program: Path) -> str:
 def _folder_bot(folder: Path, env: Mapping[str, str]) -> Entrant:
     path = find_bot_file(folder)
     if path is None:
-        fix = 'Write one, such as: run = "python3 bot.py"'
+        fix = bot_file_advice([name for name, _status in islice(walk(folder), _FILES_FOR_ADVICE)])
         if os.path.isfile(folder / f"{BOT_FILE}.txt"):
             fix = f"Rename {BOT_FILE}.txt, to which an editor added `.txt`."
         raise InputError(f"{printable(str(folder))} has no {BOT_FILE}. {fix}")
-    bot = read_bot_file(path)
+    return _entrant_of(read_bot_file(path), folder, env)
+
+
+def _entrant_of(bot: BotFile, folder: Path, env: Mapping[str, str]) -> Entrant:
+    for key, words in (("build", bot.build), ("run", bot.run)):
+        if joins_commands(words):
+            raise InputError(f"Its `{key}` joins several commands. {shell_advice(key, words)}")
     return Entrant(
         name=bot.name or folder.name,
         kind="folder",

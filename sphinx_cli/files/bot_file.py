@@ -1,13 +1,14 @@
 """`bot.toml`, which makes a folder a bot, and the command lines that it and other files hold."""
 
 import os
+import posixpath
 import re
 import shlex
 from itertools import chain
 from pathlib import Path
 from typing import NewType
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
@@ -31,6 +32,8 @@ class BotFile:
     options: dict[str, str] = Factory(dict)
     env: dict[str, str] = Factory(dict)
     writes: list[str] = Factory(list)  # patterns for the files that the bot changes itself
+    reads: list[str] = Factory(list)  # paths that its copy needs, beyond those that Sphinx finds
+    ignore: list[str] = Factory(list)  # patterns for the files that its copy does not need
 
 
 def find_bot_file(folder: Path) -> Path | None:
@@ -44,12 +47,21 @@ def read_bot_file(path: Path) -> BotFile:
     bot, shown = read_toml(path, BotFile), printable(str(path))
     if not bot.run or not bot.run[0]:
         raise InputError(f'{shown}: run: the command is empty. Write one such as "python3 bot.py".')
-    if len(bot.writes) > limits.BOT_WRITES_PATTERNS or any(len(item) > limits.KIB for item in bot.writes):
-        raise InputError(
-            f"{shown}: writes: give at most {limits.BOT_WRITES_PATTERNS} patterns, each of at most "
-            f'{limits.KIB:,} characters. One such as "logs/*" covers many files.'
-        )
-    return bot
+    for key, items in (("writes", bot.writes), ("reads", bot.reads), ("ignore", bot.ignore)):
+        if len(items) > limits.BOT_WRITES_PATTERNS or any(len(item) > limits.KIB for item in items):
+            raise InputError(
+                f"{shown}: {key}: give at most {limits.BOT_WRITES_PATTERNS} patterns, each of at most "
+                f'{limits.KIB:,} characters. One such as "logs" covers a whole folder.'
+            )
+        if any("\0" in item for item in items):
+            raise InputError(f"{shown}: {key}: a path cannot hold a NUL character. Remove it.")
+    return evolve(bot, writes=_paths(bot.writes), reads=_paths(bot.reads), ignore=_paths(bot.ignore))
+
+
+def _paths(items: list[str]) -> list[str]:
+    """Return each path in one spelling: `./logs`, `logs/`, `logs\\*` and `logs` all mean that folder."""
+    paths = (posixpath.normpath(os.path.expanduser(item.strip()).replace("\\", "/")) for item in items)
+    return [re.sub(r"(/\*+)+$", "", path) for path in paths if path != "."]
 
 
 def split_command(line: str) -> Command:

@@ -1,7 +1,7 @@
 """The league's copy of each version: its digests, its check, and the bot that a run starts from it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path
 
@@ -11,15 +11,18 @@ from attrs import evolve
 from sphinx_cli.check.conversation import Failure
 from sphinx_cli.check.report import check_bot
 from sphinx_cli.disk import replace_file
-from sphinx_cli.entrants.bot_files import is_code
-from sphinx_cli.entrants.fingerprint import changed_files, fingerprint
+from sphinx_cli.entrants.copies import listing_of, with_copy
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
+from sphinx_cli.entrants.watch import changed_in_folder, is_code, path_of
+from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
 from sphinx_cli.league.privacy import Scrubber
 from sphinx_cli.records.league_entrants import FailedStep, Member, Version
 from sphinx_cli.records.league_folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.text import printable, shorten
+from sphinx_cli.text import is_utf8, printable, shorten
+
+COPIES_FOLDER = "copies"  # the league's own store, in which its entries are built and played
 
 _HIDDEN_MODULES = re.compile(r"(sphinx_cli[./]|cannot import name ')(opponents|analysis|envs|players)\b")
 
@@ -46,12 +49,12 @@ def bot_of(league: League, member: Member, version: Version) -> Entrant:
     advice = "`sphinx league add` restores it from the submission, or enters a new version."
     try:
         files = dict(orjson.loads(league.digests_path(member, version.number).read_bytes()))
-        bot = _resolved(league, member, version)
-    except (OSError, ValueError, TypeError, BrokenBot):
+        bot, confined = _resolved(league, member, version), league.record.settings.sandbox
+        changed = changed_in_folder(evolve(bot, files=files), confined) if bot.copy else []
+    except (OSError, ValueError, TypeError, InputError):
         raise BrokenBot(member.name, f"The league's copy of it is missing or damaged. {advice}") from None
-    # An unconfined bot may write notes in its folder.
-    changed = changed_files(evolve(bot, files=files))
-    if changed := [name for name in changed if league.record.settings.sandbox or is_code(bot, name)]:
+    # Before it had a store, a league played an unconfined bot in its folder, where it could write notes.
+    if changed := [name for name in changed if confined or name == BOT_FILE or is_code(path_of(bot, name))]:
         raise BrokenBot(
             member.name, f"{printable(changed[0])} has changed in the league's copy of it. {advice}"
         )
@@ -71,20 +74,38 @@ def _resolved(league: League, member: Member, version: Version) -> Entrant:
     bots, broken = resolve_field([request])
     if broken:
         raise broken[0]
-    return evolve(bots[0], name=member.name)
+    bot = evolve(bots[0], name=member.name)
+    return with_copy(bot, league.record.settings.sandbox, league.path / COPIES_FOLDER)
 
 
-def checked(league: League, member: Member, version: Version) -> Version:
-    """Build and check a version under the league's limits, and keep the output. Return it with the result."""
+def checked(
+    league: League,
+    member: Member,
+    version: Version,
+    on_output: Callable[[str], None] | None = None,
+    build_seconds: float | None = None,
+) -> Version:
+    """Build and check a version under the league's limits, and keep the output. Return it with the result.
+
+    `on_output` is given the lines of the build and the check as they come, fit to show to the entrant.
+    """
     scrub, settings = scrubber_for(league, member, version), league.record.settings
+    if build_seconds:
+        settings = evolve(settings, build_timeout_ms=round(build_seconds * 1000))
+
+    def show(lines: str) -> None:
+        if on_output:
+            on_output(f"{scrub(lines)}\n")
 
     def failed(step: FailedStep, problem: str) -> Version:
         return evolve(version, failed_step=step, problem=scrub(problem))
 
     try:
         bot = _resolved(league, member, version)
-        report = check_bot(bot, settings, hidden=private_paths(league))
-        files = fingerprint(bot, confined=settings.sandbox)
+        report = check_bot(bot, settings, hidden=private_paths(league), on_output=show)
+        listing = listing_of(bot.copy) if bot.copy else {}
+        files = {name: item.value[:16] for name, item in listing.items() if item.is_file and is_utf8(name)}
+        files |= bot.files
     except BrokenBot as broken:
         return failed("check", broken.why)
     for step, text in (("build", report.build_output), ("check", "" if report.broken else report.text())):
@@ -101,8 +122,8 @@ def checked(league: League, member: Member, version: Version) -> Version:
             lines = _failure_lines(verdict.name, verdict.failure, settings.fair_play)
             return failed("check", "\n".join(lines))
     faults = ", ".join(f"'{verdict.name}'" for verdict in report.failed)
-    notes = [f"It plays, but may forfeit: `sphinx check` finds faults in {faults}."] if faults else []
-    return evolve(version, notes=(*version.notes, *notes))
+    warnings = [f"It plays, but may forfeit: `sphinx check` finds faults in {faults}."] if faults else []
+    return evolve(version, warnings=(*version.warnings, *warnings))
 
 
 def _failure_lines(item: str, failure: Failure, fair_play: bool) -> Iterator[str]:
@@ -119,7 +140,7 @@ def _failure_lines(item: str, failure: Failure, fair_play: bool) -> Iterator[str
 def private_paths(league: League) -> tuple[str, ...]:
     """Return what a confined bot must not see, even if it lies inside a folder that the sandbox shows."""
     root = league.path.absolute()
-    paths = [root, root / SECRET_FILE, root / LEAGUE_FILE, root / RUNS_FOLDER]
+    paths = [root, root / SECRET_FILE, root / LEAGUE_FILE, root / RUNS_FOLDER, root / COPIES_FOLDER]
     paths += sorted((root / ENTRIES_FOLDER).glob("*"))
     return (*league.record.hidden, *map(str, paths))
 

@@ -95,7 +95,8 @@ class RunFolder:
         self.run, self._names = self.logged_run, names or {}
         if names:
             bots = tuple(evolve(bot, name=names.get(bot.name, bot.name)) for bot in self.run.bots)
-            self.run = evolve(self.run, bots=bots)
+            gauntlet = [names.get(name, name) for name in self.run.settings.gauntlet]
+            self.run = evolve(self.run, bots=bots, settings=evolve(self.run.settings, gauntlet=gauntlet))
 
     def finished_games(self) -> int | None:
         """Return how many games the run had when it finished, or None if it has not finished."""

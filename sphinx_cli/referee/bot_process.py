@@ -40,8 +40,18 @@ class NoAnswer(Fault):
 class BotProcess:
     """The referee's end of a bot. `send` starts the stopwatch, and a wait past its limit raises Fault."""
 
-    def __init__(self, child: Child, stall_ms: int, listener: Listener | None = None) -> None:
-        """`stall_ms` is how long the bot may leave its stdin unread when there is no clock."""
+    def __init__(
+        self,
+        child: Child,
+        stall_ms: int,
+        listener: Listener | None = None,
+        to_origin: Callable[[str], str] = str,
+    ) -> None:
+        """`stall_ms` is how long the bot may leave its stdin unread when there is no clock.
+
+        `to_origin` turns the paths of the bot's copy, in its stderr, into those of its author's folder.
+        """
+        self._to_origin = to_origin
         self.child = child
         self.pid = child.pid
         self.spent_ns = 0  # the stopwatch
@@ -146,7 +156,7 @@ class BotProcess:
         text = dropped + self._stderr_tail.decode(errors="replace").replace("\r\n", "\n")
         self._stderr_tail.clear()
         self._stderr_dropped = 0
-        return text
+        return self._to_origin(text)
 
     def exit_status(self, wait_seconds: float = 0) -> int | None:
         """Return the bot's exit status (negative for a signal), or None if it still runs after the wait."""
@@ -190,7 +200,7 @@ class BotProcess:
 
     def _keep_stderr(self, chunk: bytes) -> None:
         if chunk and self._listener:
-            self._listener("!", chunk)
+            self._listener("!", self._to_origin(chunk.decode(errors="replace")).encode(errors="replace"))
         self._stderr_tail += chunk
         if (excess := len(self._stderr_tail) - limits.STDERR_BYTES) > 0:
             del self._stderr_tail[:excess]

@@ -1,18 +1,23 @@
 """Builds, starts and ends bots, confined or not. Nothing that it starts outlives it."""
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Self
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from attrs import Factory, frozen
 
-from sphinx_cli.entrants.build import build_if_changed
-from sphinx_cli.entrants.programs import start_hint, why_not_runnable
-from sphinx_cli.entrants.resolve import BrokenBot
+from sphinx_cli.entrants.build import follow_build
+from sphinx_cli.entrants.command_advice import shell_advice
+from sphinx_cli.entrants.copies import Workspace, Workspaces, with_copy
+from sphinx_cli.entrants.programs import BrokenBot, start_hint, why_not_runnable
+from sphinx_cli.entrants.store import Store
 from sphinx_cli.entrants.visible_paths import VisiblePaths
+from sphinx_cli.errors import InputError
 from sphinx_cli.process import system
 from sphinx_cli.process.background import has_background_job
 from sphinx_cli.process.children import Child, spawn
@@ -24,9 +29,10 @@ from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.handshake import Greeting, shake_hands
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.referee.suspender import Suspender
-from sphinx_cli.text import printable, suggestion
+from sphinx_cli.text import printable, printable_lines, shorten, suggestion
 
 _FORFEIT_STDERR_CHARS = 2000
+_FILE_TROUBLE = re.compile(r"(?i)no such file|not ?found|no module|cannot (find|open)|can't open|permission")
 _BACKGROUND_WARNING = (
     "It keeps working while no answer is due. It is suspended while it is at no table, but during its "
     "games it takes CPU time from its opponents. --sandbox prevents that."
@@ -41,6 +47,13 @@ class Prepared:
     id_author: str
     warnings: list[str]
     buttons: list[str] = Factory(list)  # which of the options set for it are buttons
+
+
+class _Placed(NamedTuple):
+    """A bot as it is started, which for a folder bot is in its copy."""
+
+    entrant: Entrant
+    to_origin: Callable[[str], str] = str  # puts the author's own paths into a message
 
 
 class Launcher:
@@ -61,7 +74,11 @@ class Launcher:
         self.suspender = Suspender(one_at_a_time=settings.sandbox)
         self._listener = listener
         self._sandbox = open_sandbox() if settings.sandbox else None
-        self._paths = VisiblePaths(field, hidden, settings.fair_play) if settings.sandbox else None
+        self._paths = None
+        if settings.sandbox:
+            self._paths = VisiblePaths(field, [*hidden, *_stored_copies(field)], settings.fair_play)
+        self._workspaces = Workspaces(settings.sandbox)
+        self._placed: dict[str, _Placed | BrokenBot] = {}
         self._watchdog = Watchdog() if settings.sandbox or settings.memory_mb else None
         self._live: set[BotProcess] = set()
 
@@ -77,22 +94,24 @@ class Launcher:
                 self._end(process)
             if self._watchdog:
                 self._watchdog.close()
+            self._workspaces.close()
 
     def seat(self, entrant: Entrant) -> BotSeat:
         """Return a seat for the bot. Its process starts when its first game begins."""
         return BotSeat(entrant, self)
 
-    def build(self, entrant: Entrant) -> None:
-        """Build the bot if its source has changed, and check that its program exists. Raise BrokenBot."""
-        if entrant.build:
-            try:
-                build_if_changed(
-                    entrant, lambda: self._spawn(entrant, building=True), confined=self.settings.sandbox
-                )
-            except OSError as error:
-                raise BrokenBot(entrant.name, f"It could not be built: {_os_problem(error)}") from None
-        if problem := why_not_runnable(entrant.command[0], is_tool=entrant.kind == "folder", env=entrant.env):
-            raise BrokenBot(entrant.name, problem)
+    def build(self, entrant: Entrant, on_output: Callable[[str], None] | None = None) -> None:
+        """Build the bot's copy unless that was done before, and check that its program exists.
+
+        `on_output` is given the build's output, or that of the earlier build. Raises BrokenBot.
+        """
+        placed, to_origin = self._place(entrant, on_output)
+        if problem := why_not_runnable(placed.command[0], is_tool=placed.kind == "folder", env=placed.env):
+            raise BrokenBot(entrant.name, "\n".join([to_origin(problem), *_copy_hints(placed, problem)]))
+
+    def warnings(self) -> Iterable[str]:
+        """Return a warning for each bot that has written into its copy."""
+        return self._workspaces.warnings()
 
     def greet(self, entrant: Entrant) -> Greeting:
         """Build the bot, shake hands with it and return its answer. Raise BrokenBot if that fails."""
@@ -114,7 +133,10 @@ class Launcher:
     def start(self, entrant: Entrant) -> BotProcess:
         """Return a new process of the bot, not yet spoken to. Raise Fault if it cannot be started."""
         try:
-            child = self._spawn(entrant)
+            placed, to_origin = self._place(entrant)
+            child = self._spawn(placed)
+        except BrokenBot as broken:
+            raise Fault("crash", f"It could not be started. {broken.why.splitlines()[0]}") from None
         except OSError as error:
             if system.is_out_of_resources(error):
                 raise  # the machine's fault, and so nobody's forfeit
@@ -124,7 +146,7 @@ class Launcher:
                 "crash", "This locale cannot encode its command or `env`. Set PYTHONUTF8=1."
             ) from None
         listener = self._listener and partial(self._listener, entrant.name)
-        process = BotProcess(child, self.settings.ready_timeout_ms, listener)
+        process = BotProcess(child, self.settings.ready_timeout_ms, listener, to_origin)
         self._live.add(process)
         self.suspender.wake(process)
         return process
@@ -163,8 +185,51 @@ class Launcher:
             if process:
                 self.dismiss(process, fault)
             why = [explain(fault.message, fault.line, (), fault.stderr), start_hint(entrant)]
-            why += self._sandbox_hints(entrant)
+            why += [*_copy_hints(entrant, fault.stderr), *self._sandbox_hints(entrant)]
             raise BrokenBot(entrant.name, "\n".join(filter(None, why))) from None
+
+    def _place(self, entrant: Entrant, on_output: Callable[[str], None] | None = None) -> _Placed:
+        """Return the bot as it is started. A folder bot is copied and built the first time."""
+        if entrant.kind != "folder":
+            return _Placed(entrant)
+        key = repr((entrant.name, entrant.folder, entrant.copy, entrant.env))
+        if key not in self._placed:
+            try:
+                workspace = self._workspaces.of(with_copy(entrant, self.settings.sandbox))
+                earlier_output = workspace.make(partial(self._run_build, workspace, on_output))
+                self._placed[key] = _Placed(workspace.placed(), workspace.to_origin)
+                if on_output and earlier_output:
+                    on_output(earlier_output)
+            except BrokenBot as broken:
+                self._placed[key] = broken
+            except InputError as error:
+                self._placed[key] = BrokenBot(entrant.name, str(error))
+        if isinstance(placed := self._placed[key], BrokenBot):
+            raise placed.with_traceback(None)
+        return placed
+
+    def _run_build(self, workspace: Workspace, on_output: Callable[[str], None] | None, bot: Entrant) -> str:
+        """Build a bot in its copy, and return the output. Raise BrokenBot."""
+        if problem := why_not_runnable(bot.build[0], is_tool=True, env=bot.env):
+            raise BrokenBot(bot.name, workspace.to_origin(f"It cannot be built. {problem}"))
+        output = []
+
+        def keep(lines: str) -> None:
+            output.append(printable_lines(workspace.to_origin(lines)) + "\n")
+            if on_output:
+                on_output(output[-1])
+
+        try:
+            child = self._spawn(bot, building=True)
+        except OSError as error:
+            raise BrokenBot(bot.name, f"It could not be built: {_os_problem(error)}") from None
+        failure = follow_build(child, Path(bot.folder or ""), self.settings, keep)
+        failure, log = (self._watchdog and self._watchdog.release(child)) or failure, "".join(output)
+        if failure:
+            command = shorten(printable(workspace.to_origin(" ".join(bot.build))), 400)
+            lines = [f"Its build, `{command}`, {failure}:", log.rstrip(), shell_advice("build", bot.build)]
+            raise BrokenBot(bot.name, "\n".join(filter(None, [*lines, *_copy_hints(bot, log)])))
+        return log
 
     def _end(self, process: BotProcess) -> str | None:
         """End a process. If the watchdog had killed it, return why."""
@@ -181,7 +246,8 @@ class Launcher:
         else:
             child = spawn(command, {**os.environ, **entrant.env}, entrant.folder, stderr=stderr)
         if self._watchdog:
-            self._watchdog.watch(child, None if building else self.settings.memory_mb)
+            build_memory_mb = self.settings.build_memory_mb if self._sandbox else None
+            self._watchdog.watch(child, build_memory_mb if building else self.settings.memory_mb)
         return child
 
     def _sandbox_hints(self, entrant: Entrant) -> Iterable[str]:
@@ -193,6 +259,20 @@ class Launcher:
             yield "In the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
         if self._sandbox and self.settings.fair_play and entrant.kind != "builtin":
             yield "Under fair play it cannot use the built-in opponents, `analysis` or `envs`."
+
+
+def _stored_copies(field: Sequence[Entrant]) -> Iterable[str]:
+    """Yield the stores with their parts and workspaces, as one may lie in a folder that is shown."""
+    for store in map(Store, {None, *(bot.copy.store for bot in field if bot.copy)}):
+        yield from map(str, (store.root, *store.root.glob("*"), *store.root.glob("built/*")))
+
+
+def _copy_hints(entrant: Entrant, output: str) -> Iterable[str]:
+    if entrant.kind == "folder" and _FILE_TROUBLE.search(output) and "PATH" not in output:
+        yield (
+            "It runs in a copy of its folder. If the copy lacks a file, list that under `reads` in bot.toml; "
+            "a file that the bot changes goes under `writes`."
+        )
 
 
 def _os_problem(error: OSError) -> str:

@@ -66,4 +66,5 @@ def _changed_bots(stages: Sequence[Stage], numbering: Numbering) -> list[str]:
 def _identity(bot: Entrant, run: Run) -> object:
     """Return what makes a bot play as it does, leaving out where it was kept."""
     program = (bot.builtin, run.version) if bot.builtin else [Path(word).name for word in bot.command]
+    program = bot.copy.digest if bot.copy else program
     return program, sorted(bot.files.values()) if not bot.builtin else None, bot.options, bot.env, bot.clock

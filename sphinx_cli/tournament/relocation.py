@@ -34,6 +34,7 @@ def relocated(run: Run, path: Path) -> Run:
             command=tuple(map(moved, bot.command)),
             build=tuple(map(moved, bot.build)),
             folder=bot.folder and moved(bot.folder),
+            copy=bot.copy and evolve(bot.copy, store=bot.copy.store and moved(bot.copy.store)),
             readable=tuple(map(moved, bot.readable)),
             options={name: moved(value) for name, value in bot.options.items()},
             env={name: moved(value) for name, value in bot.env.items()},

@@ -1,12 +1,12 @@
 """Plays whatever a run's log still lacks. A new run and a resumed one both end up here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.records.codec import decode_outcome
 from sphinx_cli.records.folder import GameSet, RunFolder
-from sphinx_cli.records.game import Outcome, was_starved
+from sphinx_cli.records.game import Forfeit, Outcome, was_starved
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter
 from sphinx_cli.stats.sprt import sequential_test
@@ -58,7 +58,13 @@ class Runner:
     """Hands the missing games to an executor, and logs them as they finish."""
 
     def __init__(
-        self, run: Run, state: LogState, writer: RunWriter, listener: RunListener, stop_on_forfeits: bool
+        self,
+        run: Run,
+        state: LogState,
+        writer: RunWriter,
+        listener: RunListener,
+        stop_on_forfeits: bool,
+        on_game: Callable[[Sequence[str], Sequence[Forfeit]], None] | None = None,
     ) -> None:
         """`run` is the folder's own, with its bots as they are started today and on this machine."""
         self._run = run
@@ -66,6 +72,7 @@ class Runner:
         self._writer = writer
         self._listener = listener
         self._stop_on_forfeits = stop_on_forfeits
+        self._on_game = on_game
         self._warned_of: set[str] = set()
         self._warned_of_starvation = False
 
@@ -116,7 +123,7 @@ class Runner:
         self._writer.append(game.line)
         if _STARVED in game.line:
             self._warn_of_starvation(game.game)
-        if not state.test and _NO_FORFEITS in game.line:
+        if not (state.test or self._on_game) and _NO_FORFEITS in game.line:
             # Most games need not be parsed, which matters beside fast bots.
             state.done.add(game.game)
             state.forfeits.add(self._run.schedule.fixture(game.game).seats, ())
@@ -129,6 +136,9 @@ class Runner:
         if any(map(was_starved, outcome.forfeits)):
             self._warn_of_starvation(game.game)
         self._listener.logged()
+        if self._on_game:
+            self._on_game(outcome.seats, outcome.forfeits)
+            return
         for name, sentence in only_forfeiting.items():
             self._act_on_forfeits(name, sentence)
 

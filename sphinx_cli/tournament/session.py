@@ -1,19 +1,28 @@
-"""One session of play: begin a run or take it up again, and play until it ends or is stopped."""
+"""One session of play: begin a run or take it up again, and play until it ends or is stopped.
 
-from collections.abc import Iterator
+A session copies, builds and greets the bots before it writes anything, so a run that cannot start leaves no
+folder. From `run.json` on, a new run and a resumed one are the same: the log says which games are missing,
+and a `Runner` has an executor play those. So a session may end at any moment, and the next one goes on from
+there.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from attrs import evolve, frozen
 
+from sphinx_cli.entrants.versions import record_finished, recorded
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.names import listed
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RUN_FILE, RunFolder
+from sphinx_cli.records.game import Forfeit
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter, make_run_folder, refuse_used_folder
 from sphinx_cli.text import printable
-from sphinx_cli.tournament.changes import as_it_is_today, require_resumable
+from sphinx_cli.tournament.changes import MIXED, as_it_is_today, require_resumable
 from sphinx_cli.tournament.executors.base import Executor
 from sphinx_cli.tournament.executors.guard import BotGuard
 from sphinx_cli.tournament.executors.selection import executor_for
@@ -35,6 +44,8 @@ class PlayOptions:
     stop_on_forfeits: bool = False
     dialogue: bool = False
     resume_command: str | None = None  # what to advise after a stop, in place of `sphinx resume DIR`
+    # Is given each game's seats and forfeits, and may raise. It replaces the usual watch for forfeits.
+    on_game: Callable[[Sequence[str], Sequence[Forfeit]], None] | None = None
 
 
 class NewRun:
@@ -64,6 +75,7 @@ class NewRun:
     def store(self, run: Run) -> Path:
         """Write the run's description, and return its folder."""
         path = make_run_folder(self._out, run.kind)
+        run = _with_versions(run, path, self._listener)
         self._run = evolve(run, hidden=(*run.hidden, stored_path(path)))
         self._writer = self._resources.enter_context(RunWriter(path, self._run))
         self._resources.enter_context(_resume_advice(path, self._options, self._listener))
@@ -72,8 +84,16 @@ class NewRun:
     def play(self) -> None:
         """Play all games of the stored run."""
         state = LogState(RunFolder(self._writer.path))
-        runner = Runner(self._run, state, self._writer, self._listener, self._options.stop_on_forfeits)
+        runner = Runner(
+            self._run,
+            state,
+            self._writer,
+            self._listener,
+            self._options.stop_on_forfeits,
+            self._options.on_game,
+        )
         runner.play(self._executor)
+        record_finished(self._run)
 
 
 def play_run(path: Path, run: Run, options: PlayOptions, listener: RunListener) -> None:
@@ -139,17 +159,34 @@ def _play_the_rest(
         field = prepare_bots(prepare_board(run, listener), executor, listener)
         refuse_or_warn(field, options, listener, "let them forfeit their remaining games")
         run = evolve(field.run, bots=field.everyone)
+        if run.kind != "tune":
+            run = recorded(run, folder.path, is_mixed=any(note.endswith(MIXED) for note in run.notes))
         if wanted != folder.run:
             changes.append(f"Extended to {run.schedule.games:,} games.")
         writer.reopen(" ".join([f"Resumed after {played} games.", *changes]))
-        if wanted != folder.run or run.notes != wanted.notes:
+        is_repinned = any(old.copy != new.copy for old, new in zip(wanted.bots, run.bots, strict=True))
+        if wanted != folder.run or run.notes != wanted.notes or is_repinned or options.accept_changes:
             writer.describe(run)
-        Runner(run, state, writer, listener, options.stop_on_forfeits).play(executor)
+        Runner(run, state, writer, listener, options.stop_on_forfeits, options.on_game).play(executor)
+        record_finished(run)
+
+
+def _with_versions(run: Run, path: Path, listener: RunListener) -> Run:
+    """Number the copies of a run's bots. Those of a tuning's step belong to the tuning."""
+    if run.kind == "tune":
+        return run
+    run = recorded(run, path)
+    versions = [
+        f"{bot.name} is version {bot.copy.version}" for bot in run.bots if bot.copy and bot.copy.version
+    ]
+    if versions and run.kind == "match":
+        listener.tell(f"{listed(versions)}.")
+    return run
 
 
 def _executor(run: Run, options: PlayOptions, listener: RunListener) -> Executor:
     inner = executor_for(run.settings, options.concurrency, options.cluster, options.dialogue, listener.warn)
-    return BotGuard(inner, listener.warn)
+    return BotGuard(inner, run.settings.sandbox, listener.warn)
 
 
 def refuse_or_warn(field: Field, options: PlayOptions, listener: RunListener, skipping: str) -> None:

@@ -4,8 +4,17 @@ from functools import partial
 
 from attrs import evolve, frozen
 
-from sphinx_cli.entrants.fingerprint import fingerprint
-from sphinx_cli.entrants.resolve import BrokenBot
+from sphinx_cli.entrants.copies import with_copy
+from sphinx_cli.entrants.programs import BrokenBot
+from sphinx_cli.entrants.watch import (
+    changed_files,
+    describe_files,
+    files_in_place,
+    is_binding,
+    is_code,
+    network_files,
+    path_of,
+)
 from sphinx_cli.records.run import Entrant, Run
 from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.tournament.executors.base import Executor
@@ -45,27 +54,60 @@ def prepare_board(run: Run, listener: RunListener) -> Run:
     return run if note in run.notes else evolve(run, notes=(*run.notes, note))
 
 
+def pinned(bot: Entrant, run: Run) -> Entrant:
+    """Return the bot with its copy, and the digests of the files that it uses in place. Raises BrokenBot.
+
+    A bot that has them already, as a resumed one does, keeps them.
+    """
+    if bot.kind == "folder":
+        bot = with_copy(bot, run.settings.sandbox)
+    elif not bot.files:
+        bot = evolve(bot, files=files_in_place(bot, run.settings.sandbox))
+    return evolve(bot, files=network_files(run.board) | bot.files) if bot.is_master else bot
+
+
 def prepare_bots(run: Run, executor: Executor, listener: RunListener) -> Field:
-    """Build every bot and shake hands with it, wherever it will play."""
+    """Copy and build every bot, and shake hands with it, wherever it will play."""
     listener.preparing(len(run.bots))
-    results = executor.prepare(_without_schedule(run))
+    bots, failures, new = list(run.bots), {}, {bot.name for bot in run.bots if not bot.files}
+    for index, bot in enumerate(bots):
+        try:
+            bots[index] = pinned(bot, run)
+        except BrokenBot as error:
+            failures[bot.name] = error
+    run = evolve(run, bots=tuple(bots))
+    results = executor.prepare(_without_schedule(run)) | failures
     ready, broken = [], []
     for bot in run.bots:
         try:
             if isinstance(result := results[bot.name], BrokenBot):
                 raise result
-            # A resumed bot is still held to the files that it began with.
-            files = bot.files or fingerprint(bot, confined=run.settings.sandbox)
+            bot = after_handshake(bot, bot.name in new)
         except BrokenBot as error:
             broken.append(error)
             continue
-        greeted = evolve(
-            bot, id_name=result.id_name, id_author=result.id_author, buttons=tuple(result.buttons)
+        ready.append(
+            evolve(bot, id_name=result.id_name, id_author=result.id_author, buttons=tuple(result.buttons))
         )
-        ready.append(evolve(greeted, files=files))
         for warning in result.warnings:
             listener.warn(f"{bot.name}: {warning}")
     return Field(run, tuple(ready), broken)
+
+
+def after_handshake(bot: Entrant, is_new: bool) -> Entrant:
+    """Return a bot whose digests are new without the data files that it wrote as it started.
+
+    Raises BrokenBot if any other file has changed.
+    """
+    changed = changed_files(bot)
+    own = [name for name in changed if is_new and bot.kind == "command" and not is_code(path_of(bot, name))]
+    if others := [name for name in changed if name not in own and is_binding(bot, name)]:
+        raise BrokenBot(
+            bot.name,
+            f"It has changed since the run began ({describe_files(bot, others)}). Restore the files, or if "
+            "it writes them itself, list them under `writes` in a bot.toml.",
+        )
+    return evolve(bot, files={name: digest for name, digest in bot.files.items() if name not in own})
 
 
 def _without_schedule(run: Run) -> Run:

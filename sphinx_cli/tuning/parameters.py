@@ -1,12 +1,15 @@
-"""The options that are tuned: from `--param NAME[=LOW..HIGH]` and the bot's own declarations."""
+"""The options that are tuned: from `--param`, `--params` and the bot's own declarations."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from attrs import frozen
 
+from sphinx_cli import limits
 from sphinx_cli.errors import InputError
-from sphinx_cli.text import printable, shorten, suggestion
+from sphinx_cli.text import decode_text, printable, shorten, suggestion
 from sphinx_cli.wire.options import Option, option_text
 
 _DIGITS_OF_RANGE = 3  # a value is rounded to about a thousandth of its range
@@ -44,23 +47,53 @@ class Parameter:
         return 1 / (self.high - self.low) if self.is_whole else 0.0
 
 
+def read_parameter_file(path: Path) -> dict[str, str]:
+    """Return each `NAME[=LOW..HIGH]` in a file, by its place there. Raises InputError.
+
+    The range may also be written as TOML would have it: in quotes, or as `[LOW, HIGH]`.
+    """
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(printable(f"Cannot read {path}: {error.strerror}. Check the path.")) from None
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(printable(f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB."))
+    found = {}
+    for number, line in enumerate(decode_text(data).splitlines(), 1):
+        name, equals, bounds = (part.strip().strip("\"'") for part in line.partition("#")[0].partition("="))
+        if name or equals:
+            found[f"{path}, line {number}"] = (
+                name + equals + re.sub(r"^\[([^,]*),([^,]*)\]$", r"\1..\2", bounds)
+            )
+    if not found:
+        raise InputError(printable(f"{path} names no option. Write one on each line, such as: Depth = 1..8"))
+    return found
+
+
 def parameters_of(
-    flags: Sequence[str], declared: Mapping[str, Option], settings: Mapping[str, str]
+    flags: Sequence[str],
+    declared: Mapping[str, Option],
+    settings: Mapping[str, str],
+    in_file: Mapping[str, str] | None = None,
 ) -> tuple[Parameter, ...]:
-    """Return a parameter for each `--param` flag. Raises InputError.
+    """Return a parameter for each line `in_file` and each `--param` flag, which wins. Raises InputError.
 
     `declared` holds the bot's options by name in lower case, and `settings` the values that the user has set.
     """
     current = {name.lower(): value for name, value in settings.items()}
     parameters: dict[str, Parameter] = {}
-    for flag in flags:
-        try:
-            parameter = _parameter(flag, declared, current)
-            if parameter.name in parameters:
-                raise ValueError(f"{parameter.name} is named twice. Keep one.")
-        except ValueError as problem:
-            raise InputError(printable(f"--param {shorten(flag, 100)}: {problem}")) from None
-        parameters[parameter.name] = parameter
+    for texts in ((in_file or {}).items(), [(f"--param {shorten(flag, 100)}", flag) for flag in flags]):
+        named = set()
+        for where, text in texts:
+            try:
+                parameter = _parameter(text, declared, current)
+                if parameter.name in named:
+                    raise ValueError(f"{parameter.name} is named twice. Keep one.")
+            except ValueError as problem:
+                raise InputError(printable(f"{where}: {shorten(str(problem), 500)}")) from None
+            named.add(parameter.name)
+            parameters[parameter.name] = parameter
     return tuple(parameters.values())
 
 
@@ -70,6 +103,8 @@ def _parameter(flag: str, declared: Mapping[str, Option], current: Mapping[str, 
     if key not in declared:
         numeric = [option.name for option in declared.values() if option.kind in ("spin", "float")]
         advice = suggestion(name, numeric) if numeric else "It declares none of the types spin and float."
+        if re.search(r"\d *(\.\.|[,;\t]) *-?\d", name):
+            advice = "Write the name, then = and the range, as in Depth = 1..8."
         raise ValueError(f"the bot has no such option. {advice}")
     option = _numeric(declared[key])
     low, high = _range(option, bounds) if has_range else (option.min, option.max)

@@ -44,6 +44,10 @@ class Spsa:
     def _done(self) -> int:
         return len(self._path) - 1
 
+    def extend(self, steps: int) -> None:
+        """Go on for more steps, from where the search is, as if it had been meant to be that long."""
+        self._steps += steps
+
     @property
     def best(self) -> Point:
         """The estimate of the optimum so far."""

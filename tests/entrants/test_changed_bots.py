@@ -1,129 +1,75 @@
-"""A game counts only for the bot that the run began with, whatever happens to its files."""
+"""A bot that runs in place counts only as long as its files are those that the run began with."""
 
 import json
 import os
 import shutil
-import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 from attrs import evolve
 
 from in_process import invoke
-from mocks import bot_folder, lines_in, mock, started
+from mocks import MOCK, bot_folder, cut_log, lines_in, mock, untimed, write
 from sphinx_cli import limits
-from sphinx_cli.entrants.fingerprint import changed_files, fingerprint
 from sphinx_cli.entrants.resolve import BotRequest, resolve_bots, resolve_field
-from sphinx_cli.entrants.resuming import bots_for_resume
+from sphinx_cli.entrants.watch import changed_files, files_in_place
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.files.board_file import classic_board, layout_of
+from sphinx_cli.opponents.master import files as master_files
 from sphinx_cli.records.run import Run, Settings
-from sphinx_cli.referee.launcher import Launcher
+from sphinx_cli.tournament.changes import as_it_is_today
 from sphinx_cli.tournament.executors import guard
 from sphinx_cli.tournament.executors.base import Backlog, Finished
-from support import logged_games, wait_until
-from tools_needed import POSIX_ONLY, require_tool
+from sphinx_cli.tournament.warm_up import pinned
+from tools_needed import POSIX_ONLY
 
-
-def write(files):
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text, encoding="utf-8")
+QUICK = ["--games", 4, "--max-rounds", 1, "-j", 1, "--out", "run"]
 
 
 def run_of(bot, sandbox=False):
-    bots = [evolve(one, files=fingerprint(one, sandbox)) for one in resolve_bots([bot, "random"])]
-    settings = Settings(games=10, sandbox=sandbox)
-    return Run(kind="match", seed="1", settings=settings, layout=layout_of(classic_board()), bots=tuple(bots))
+    settings, bots = Settings(games=10, sandbox=sandbox), tuple(resolve_bots([bot, "random"]))
+    run = Run(kind="match", seed="1", settings=settings, layout=layout_of(classic_board()), bots=bots)
+    return evolve(run, bots=tuple(pinned(one, run) for one in bots))
+
+
+def resumed(run, accept_changes=False):
+    return as_it_is_today(run, Path("run"), accept_changes, played=2)
 
 
 @pytest.fixture
 def ada():
     write(
         {
-            "ada/bot.toml": 'run = "bot.py --book=../book.xyz"\nwrites = ["logs"]',
-            "ada/bot.py": 'import sys\nsys.path.append("../lib")\nimport search',
-            "ada/weights.bin": "1",
-            "ada/logs/old.txt": "1",
+            "ada/bot.py": 'import sys\nsys.path.append("../lib")\nimport search\nopen("notes.txt")',
+            "ada/notes.txt": "1",
+            "ada/other.py": "1",
             "lib/search.py": "from deep import more",
             "lib/deep/more.py": "1",
             "lib/unused.py": "1",
             "book.xyz": "1",
+            "old.log": "1",
         }
     )
-    return "ada"
+    return "python3 ada/bot.py --book=book.xyz --log old.log"
 
 
-def test_a_bots_files_are_those_in_its_folder_and_those_that_it_names(ada):
+def test_a_commands_files_are_those_that_it_names_and_those_that_its_script_imports(ada):
     assert sorted(run_of(ada).bots[0].files) == [
-        *("../book.xyz", "../lib/deep/more.py", "../lib/search.py", "bot.py", "bot.toml", "weights.bin")
+        *("ada/bot.py", "ada/notes.txt", "book.xyz", "lib/deep/more.py", "lib/search.py")
     ]
 
 
-def test_a_file_with_an_odd_space_in_its_name_counts(ada):
-    write({"ada/opening\u00a0book": "1"})
-    bot = run_of(ada).bots[0]
-    write({"ada/opening\u00a0book": "2"})
-    assert changed_files(bot) == ["opening\u00a0book"]
-
-
 def test_a_loose_script_is_known_with_what_it_calls_and_not_with_its_neighbours():
-    write(
-        {"w.sh": 'exec sh "$(dirname "$0")/real.sh" # x', "real.sh": ". ./a.inc", "a.inc": "1", "b.sh": "1"}
-    )
-    assert sorted(run_of("w.sh").bots[0].files) == ["a.inc", "real.sh", "w.sh"]
+    write({"w.sh": 'exec sh "$(dirname "$0")/real.sh" # x', "real.sh": "$here/engine", "b.sh": "1"})
+    Path("engine").write_bytes(b"\x7fELF\0")
+    assert sorted(run_of("w.sh").bots[0].files) == ["engine", "real.sh", "w.sh"]
 
 
-@POSIX_ONLY
-def test_links_are_followed_but_a_confined_bot_cannot_tie_itself_to_a_file_that_changes(ada):
-    write({"busy.log": "1", "data/table.dat": "1"})
-    for link, target in {"log": "../busy.log", "data": "../data", "up": "..", "same": "weights.bin"}.items():
-        Path("ada", link).symlink_to(target)
-    os.mkfifo("ada/pipe")
-    free, confined = run_of(ada).bots[0], run_of(ada, sandbox=True).bots[0]
-    write(dict.fromkeys(["busy.log", "data/table.dat", "book.xyz"], "2"))
-    assert sorted(changed_files(free)) == ["../book.xyz", "data/table.dat", "log"]
-    assert sorted(confined.files) == ["bot.py", "bot.toml", "same", "weights.bin"]
-
-
-@POSIX_ONLY
-@pytest.mark.parametrize("sandbox", [False, True])
-def test_a_link_that_is_pointed_at_another_version_is_a_change(sandbox):
-    write({"b/bot.toml": "run = 'sh current/bot.sh'", "b/v1/bot.sh": "1", "b/v2/bot.sh": "2"})
-    Path("b/current").symlink_to("v1")
-    bot = run_of("b", sandbox).bots[0]
-    Path("b/current").unlink()
-    Path("b/current").symlink_to("v2")
-    assert changed_files(bot) == ["current/bot.sh"]
-
-
-def test_a_confined_build_that_edits_its_own_source_does_not_block_a_resume():
-    require_tool("bwrap")
-    write(
-        {"eve/bot.toml": "run = 'bot.py'\nbuild = \"sh -c 'echo >> bot.py; touch x$$.c'\"", "eve/bot.py": "1"}
-    )
-    run = run_of("eve", sandbox=True)
-    with Launcher(run.settings, run.bots) as launcher:
-        launcher.build(run.bots[0])
-    assert Path("eve/bot.py").read_text() == "1\n"
-    assert bots_for_resume(run, accept_changes=False)[1] == []
-
-
-def test_a_file_that_is_added_before_a_resume_is_built_in_only_if_changes_are_accepted():
-    join = "import glob; open('bot.py', 'w').write(' '.join(sorted(glob.glob('*.part'))))"
-    build = json.dumps([sys.executable, "-c", join])
-    write({"b/bot.toml": f"run = 'bot.py'\nbuild = {build}", "b/a.part": "1"})
-
-    def built(run):
-        with Launcher(run.settings, run.bots) as launcher:
-            launcher.build(run.bots[0])
-        return Path("b/bot.py").read_text(encoding="utf-8")
-
-    assert built(run_of("b")) == "a.part"
-    run = run_of("b")
-    write({"b/z.part": "2"})
-    assert built(bots_for_resume(run, accept_changes=False)[0]) == "a.part"
-    assert built(bots_for_resume(run, accept_changes=True)[0]) == "a.part z.part"
+def test_a_confined_script_cannot_tie_itself_to_a_file_that_changes():
+    write({"eve/bot.sh": ". ./lib.sh; cat ../busy.txt ../busy.sh", "eve/lib.sh": "1"})
+    write({"busy.txt": "1", "busy.sh": "1"})
+    assert sorted(run_of("eve/bot.sh", sandbox=True).bots[0].files) == ["bot.sh", "lib.sh"]
 
 
 def test_files_past_the_limit_go_by_size_and_time_and_readable_paths_count(monkeypatch):
@@ -131,26 +77,34 @@ def test_files_past_the_limit_go_by_size_and_time_and_readable_paths_count(monke
     write({"a/bot.py": "1", "weights/big.bin": "123456"})
     big = Path("weights/big.bin").absolute()
     [bot], _ = resolve_field([BotRequest(what="a/bot.py", base=Path.cwd(), readable=(str(big.parent),))])
-    bot = evolve(bot, files=fingerprint(bot, confined=True))
+    bot = evolve(bot, files=files_in_place(bot, confined=True))
     assert (bot.files[big.as_posix()], changed_files(bot)) == (f"6@{big.stat().st_mtime_ns}", [])
     os.utime(big, (1, 1))
     assert changed_files(bot) == [big.as_posix()]
 
 
-@pytest.mark.parametrize("name", ["ada/bot.py", "ada/bot.toml", "ada/random.py", "lib/deep/more.py"])
-def test_a_resume_refuses_changed_or_added_code_unless_it_is_accepted(ada, name):
+@pytest.mark.parametrize("name", ["ada/bot.py", "book.xyz", "lib/deep/more.py"])
+def test_a_resume_refuses_a_change_unless_it_is_accepted(ada, name):
     run = run_of(ada)
-    write({name: "run = 'bot.py'"})
-    with pytest.raises(InputError, match=f"ada has changed since the run began .*{Path(name).name}"):
-        bots_for_resume(run, accept_changes=False)
-    assert len(bots_for_resume(run, accept_changes=True)[1]) == 1
+    write({name: "2"})
+    with pytest.raises(InputError, match=f"bot has changed since the run began .*{Path(name).name}"):
+        resumed(run)
+    assert "Both versions count" in resumed(run, accept_changes=True)[0].notes[0]
 
 
 def test_a_resume_finds_an_interpreter_again(ada):
     run = run_of(ada)
     gone = evolve(run.bots[0], command=("/gone/bin/python3", *run.bots[0].command[1:]))
-    resumed, notes = bots_for_resume(evolve(run, bots=(gone, run.bots[1])), accept_changes=False)
-    assert (Path(resumed.bots[0].command[0]).is_file(), notes) == (True, [])
+    today, notes = resumed(evolve(run, bots=(gone, run.bots[1])))
+    assert (Path(today.bots[0].command[0]).is_file(), notes) == (True, [])
+
+
+def test_a_resume_notices_that_masters_network_was_replaced():
+    run = run_of("master")
+    assert resumed(run)[1] == []
+    write({master_files.cache_folder() / master_files.network_name(run.board): "trained"})
+    with pytest.raises(InputError, match=r"master has changed .*its trained network"):
+        resumed(run)
 
 
 class ScriptedExecutor:
@@ -158,6 +112,9 @@ class ScriptedExecutor:
 
     def __init__(self, during):
         self.during, self.played = during, []
+
+    def prepare(self, _run):
+        return {}
 
     def play(self, _run, backlog):
         while games := backlog.take(1):
@@ -168,16 +125,16 @@ class ScriptedExecutor:
 
 @pytest.fixture
 def guarded(monkeypatch):
-    monkeypatch.setattr(guard, "_QUIET_SECONDS", 0.02)
-    monkeypatch.setattr(guard, "_QUICK_CHECK_SECONDS", 1000)
+    monkeypatch.setattr(guard, "_CHECK_SECONDS", 0)
+    monkeypatch.setattr(guard, "_PLAY_PER_CHECK", 0)
 
     def play(run, during):
         """The games that count, those that were played, the warnings, and the error."""
         executor, counted, warnings, error = ScriptedExecutor(during), [], [], None
+        checked = guard.BotGuard(executor, False, warnings.append)
+        checked.prepare(run)
         try:
-            for game in filter(
-                None, guard.BotGuard(executor, warnings.append).play(run, Backlog(range(1, 6), 5))
-            ):
+            for game in filter(None, checked.play(run, Backlog(range(1, 6), 5))):
                 counted.append(game.game)
         except SphinxError as stop:
             error = stop
@@ -194,21 +151,23 @@ def once_in_game_3(change):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda: write({"ada/bot.py": "new"}), "(bot.py)"),
-        (lambda: write({"ada/weights.bin": "22"}), "under `writes`"),
-        (lambda: write({"book.xyz": "22"}), "(../book.xyz)"),
-        (lambda: write({"ada/json.py": "new"}), "(json.py)"),
-        (lambda: Path("ada/weights.bin").unlink(), "weights.bin is missing"),
-        (lambda: Path("ada").rename("moved"), "ada is missing"),
+        (lambda: write({"ada/bot.py": "new"}), "(ada/bot.py)"),
+        (lambda: write({"book.xyz": "22"}), "(book.xyz)"),
+        (lambda: write({"lib/search.py": "new"}), "(lib/search.py)"),
+        (lambda: Path("ada").rename("moved"), "bot.py is missing"),
     ],
 )
 def test_a_change_stops_the_run_before_the_game_in_progress_counts(ada, guarded, change, words):
-    run = run_of(ada)
-    os.utime("ada", (1, 1))  # so that a new file changes the folder's time, however coarse that is
-    counted, _, _, error = guarded(run, once_in_game_3(change))
+    counted, _, _, error = guarded(run_of(ada), once_in_game_3(change))
     assert (counted, error.exit_code) == ([1, 2], 1)
-    assert "ada has changed during the run" in str(error)
+    assert "bot has changed during the run" in str(error)
     assert words in str(error)
+
+
+def test_games_that_wait_for_a_check_do_not_count_if_it_fails(ada, guarded, monkeypatch):
+    monkeypatch.setattr(guard, "_CHECK_SECONDS", 1000)
+    counted, _, _, error = guarded(run_of(ada), once_in_game_3(lambda: write({"book.xyz": "22"})))
+    assert (counted, error.exit_code) == ([1], 1)
 
 
 @POSIX_ONLY
@@ -227,52 +186,39 @@ def test_a_game_during_which_a_file_was_replaced_by_its_equal_is_played_again(ad
     assert guarded(run_of(ada), once_in_game_3(replace)) == ([1, 2, 3, 4, 5], [1, 2, 3, 3, 4, 5], [], None)
 
 
-def test_what_a_bot_writes_itself_does_not_stop_the_run(ada, guarded):
-    def learn(game):
-        write({"ada/weights.bin": Path("ada/weights.bin").read_text() + "1", f"ada/scratch{game}": "1"})
-        write({"ada/logs/old.txt": str(game), "ada/logs/made.py": str(game)})
+def test_a_scripts_own_notes_are_warned_of_once_and_no_game_is_played_twice(ada, guarded):
+    def note(game):
+        write(dict.fromkeys(["ada/notes.txt", "old.log", "ada/other.py"], "1" * (game + 1)))
 
-    run = run_of(ada)
-    for _session in ("first", "resumed"):
-        assert guarded(bots_for_resume(run, accept_changes=False)[0], learn) == (
-            *([1, 2, 3, 4, 5], [1, 1, 2, 3, 4, 5]),
-            *(["ada writes to its own files as it plays (weights.bin)."], None),
-        )
+    counted, played, [warning], error = guarded(run_of(ada), note)
+    assert (counted, played, error) == ([1, 2, 3, 4, 5], [1, 2, 3, 4, 5], None)
+    assert "has changed (ada/notes.txt)" in warning
 
 
-def test_data_that_was_replaced_before_a_resume_is_refused_before_a_game_counts(ada, guarded):
-    run = run_of(ada)
-    write({"ada/weights.bin": "2"})
-    counted, _, _, error = guarded(bots_for_resume(run, accept_changes=False)[0], lambda game: None)
-    assert (counted, error.exit_code) == ([], 2)
-    assert "since the run began (weights.bin)" in str(error)
+def test_a_file_that_a_command_writes_as_it_starts_is_its_own():
+    write({"record.txt": "from an earlier run\n"})
+    assert "Warning" not in invoke("match", mock("record", "record.txt"), mock(), *QUICK).stderr
+    assert lines_in("run/games.jsonl") == 4
 
 
-def test_a_real_bot_whose_log_is_written_only_as_it_exits_can_be_resumed():
+def test_a_run_of_format_2_resumes_only_with_the_same_files_and_then_keeps_a_copy():
     bot = bot_folder("ada")
-    source = (bot / "bot.py").read_text(encoding="utf-8")
-    write({"ada/log.txt": "old", "ada/bot.py": f"{source}\nif games:\n    open('log.txt', 'a').write('new')"})
-    invoke("match", bot, mock(), "--games", 2, "--max-rounds", 1, "-j", 1, "--out", "run")
-    Path("run/finished.json").unlink()
-    Path("run/games.jsonl").write_bytes(b"")
-    assert "ada writes to its own files as it plays (log.txt)" in invoke("resume", "run").stderr
-    assert lines_in("run/games.jsonl") == 2
-
-
-def test_a_built_program_that_goes_stops_a_real_run_and_nobody_forfeits():
-    bot = bot_folder("ada")
-    copy = [sys.executable, "-c", "import shutil; shutil.copy('bot.py', 'built.py')"]
-    (bot / "bot.toml").write_text(f"run = 'built.py one-game'\nbuild = {copy}")
-    with started(
-        "match", bot, mock(), "--games", 10_000, "--max-rounds", 1, "-j", 1, "--out", "run"
-    ) as runner:
-        wait_until(lambda: lines_in("run/games.jsonl") > 1, 60)
-        (bot / "built.py").unlink()
-        stderr = runner.communicate(timeout=60)[1]
-    assert runner.returncode == 1
-    assert "built.py is missing" in stderr
-    assert "sphinx resume run" in stderr
-    logged = lines_in("run/games.jsonl")
-    with started("resume", "run"):
-        wait_until(lambda: lines_in("run/games.jsonl") > logged + 1, 60)
-    assert not any(game["forfeits"] for game in logged_games("run"))
+    invoke("match", bot, mock(), *QUICK)
+    unbroken, stored = untimed("run"), json.loads(Path("run/run.json").read_text())
+    write({"ada/notes.txt": "game 1\n"})
+    digests = {name: sha256((bot / name).read_bytes()).hexdigest()[:16] for name in ("bot.py", "notes.txt")}
+    old = {key: value for key, value in stored["bots"][0].items() if key != "copy"}
+    stored["bots"][0] = old | {"files": digests | {"built": "0"}}
+    write({"run/run.json": json.dumps(stored | {"format": 2}), "ada/.sphinx-build": '{"outputs": ["built"]}'})
+    cut_log("run", keep=1)
+    for name in ("bot.py", "random.py", "notes.txt"):
+        write({bot / name: "changed"})
+        assert name in invoke("resume", "run", expect=2).stderr
+        shutil.copy(MOCK, bot / "bot.py")
+    (bot / "random.py").unlink()
+    write({"ada/notes.txt": "game 1\ngame 2\n"})
+    assert "has changed (notes.txt)" in invoke("resume", "run").stderr
+    cut_log("run", keep=2)
+    shutil.rmtree(bot)
+    invoke("resume", "run")
+    assert untimed("run") == unbroken

@@ -156,8 +156,27 @@ def test_a_bot_file_to_which_an_editor_added_txt_is_named():
 def test_two_scripts_of_one_name_are_told_apart_in_a_warning():
     old, new, warnings = saved("old/bot.py", "1"), saved("new/bot.py", "2"), []
     entrants, _ = resolve_field([parse_bot(text) for text in (old, old, new)], warnings.append)
-    assert [entrant.name for entrant in entrants] == ["bot", "bot-2", "bot-3"]
-    assert warnings == [f"The name bot is taken, so {new} plays as bot-3."]
+    assert [entrant.name for entrant in entrants] == ["old", "old-2", "new"]
+    assert warnings == ["Different bots are called bot, so they are named after their folders: old and new."]
+
+
+@pytest.mark.parametrize(
+    ("texts", "names"),
+    [
+        (["baseline", "mybot"], ["baseline", "mybot"]),
+        (["mybot", "mybot"], ["mybot", "mybot-2"]),
+        (["old/mybot", "new/mybot"], ["old/mybot", "new/mybot"]),
+        (["baseline", "mybot=random"], ["baseline", "mybot"]),
+        (["mybot", "mybot=random"], ["mybot-2", "mybot"]),
+        (["two words=planner", "test bot=baseline"], ["two words", "test bot"]),
+        (["python3 x.py depth=3", "python3 -m x=random", "env A=1 x.py"], ["x", "python3", "x-2"]),
+    ],
+)
+def test_no_bot_takes_anothers_name_by_coming_first(texts, names):
+    for folder in ("baseline", "mybot", "old/mybot", "new/mybot"):
+        saved(f"{folder}/bot.toml", "name = 'mybot'\nrun = 'bot.py'")
+    saved("x.py", "1")
+    assert [entrant.name for entrant in resolve_bots(texts)] == names
 
 
 def test_an_archive_is_to_be_unpacked():

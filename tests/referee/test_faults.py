@@ -360,7 +360,16 @@ def test_odd_things_among_the_entries_cost_only_those_entries():
     Path("entries/good/far").symlink_to("x" * 300)
     bot_folder("entries/imitator", extra="name = 'good'")
     done = sphinx(
-        "tournament", "--bots", "entries", "--skip-broken", "--games", 2, "--max-rounds", 1, "--json"
+        "tournament",
+        "--bots",
+        "entries",
+        "--no-sandbox",
+        "--skip-broken",
+        "--games",
+        2,
+        "--max-rounds",
+        1,
+        "--json",
     )
     assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["fine", "good", "good-2"]
     for words in (

@@ -95,3 +95,10 @@ def interrupt(process):
         process.send_signal(signal.CTRL_BREAK_EVENT)
     else:
         os.killpg(process.pid, signal.SIGINT)
+
+
+def write(files):
+    """Write each text to its path, and make the folders on the way."""
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")

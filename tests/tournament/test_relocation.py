@@ -7,8 +7,8 @@ from attrs import evolve
 
 from in_process import invoke
 from mocks import bot_folder, cut_log, untimed
-from sphinx_cli.entrants.resuming import bots_for_resume
 from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.tournament.changes import as_it_is_today
 from sphinx_cli.tournament.relocation import relocated
 from support import ROOT
 
@@ -48,7 +48,7 @@ def test_only_paths_that_have_moved_are_changed(tmp_path):
 
 
 def test_a_project_that_came_from_windows_is_found(tmp_path):
-    Path("ada").mkdir()
+    bot_folder("ada")
     run = RunFolder(SAMPLES / "format-1/run").run
     bot = evolve(
         run.bots[0], command=(r"Q:\Python\python.exe", r"Q:\me\cup\ada\bot.py"), folder="Q:/me/cup/ada"
@@ -59,5 +59,5 @@ def test_a_project_that_came_from_windows_is_found(tmp_path):
     (found,) = run.bots
     assert found.folder == (tmp_path / "ada").resolve().as_posix()
     assert found.command == (bot.command[0], f"{found.folder}/bot.py")
-    (started,) = bots_for_resume(run, accept_changes=False)[0].bots
+    (started,) = as_it_is_today(run, Path("run"), False, 0)[0].bots
     assert Path(started.command[0]).is_file()

@@ -94,7 +94,7 @@ def test_a_second_runner_is_refused_while_the_table_can_be_read(tmp_path):
 def test_a_changed_bot_or_board_is_reported():
     bot = bot_folder("student")
     Path("board.toml").write_text(original := (ROOT / "tournaments/boards/small.toml").read_text())
-    invoke("match", bot, mock(), "--board", "board.toml", *FOUR_GAMES)
+    invoke("match", f"student={bot}/bot.py", mock(), "--board", "board.toml", *FOUR_GAMES)
     unbroken = untimed("run")
     cut_log("run", keep=1)
     (bot / "bot.py").write_text((bot / "bot.py").read_text() + "# improved\n")
@@ -130,14 +130,6 @@ def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_lef
     assert Path("run/games.jsonl").read_bytes() == log
 
 
-def test_notes_that_a_bot_keeps_do_not_stand_in_the_way_of_a_resume(tmp_path):
-    diarist, loose = bot_folder("diarist", "record notes.txt"), mock("record", tmp_path / "heard")
-    invoke("match", diarist, loose, *FOUR_GAMES)
-    cut_log("run", keep=2)
-    assert "diarist has changed since the run began (notes.txt)" in invoke("resume", "run").stderr
-    assert lines_in("run/games.jsonl") == 4
-
-
 def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_not_prolong_it(tmp_path):
     def match(out):
         bots = [mock("stall-once", tmp_path / "stalled", "weak"), "greedy"]
@@ -152,19 +144,6 @@ def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_
     invoke(*match("unbroken"), "-j", 1)
     assert untimed("run") == untimed("unbroken")
     assert not Path("run/waiting.jsonl").exists()
-
-
-def test_accepted_changes_include_a_new_command():
-    bot = bot_folder("student")
-    invoke("match", bot, mock(), *FOUR_GAMES)
-    cut_log("run", keep=2)
-    (bot / "bot.py").rename(bot / "renamed.py")
-    (bot / "bot.toml").write_text("run = 'renamed.py resign'")
-    invoke("resume", "run", "--accept-changes")
-    assert [[out["reason"] for out in game["forfeits"]] for game in logged_games("run")[1:3]] == [
-        [],
-        ["resign"],
-    ]
 
 
 def test_an_unfinished_run_of_the_first_release_resumes_to_the_games_that_it_would_have_played():

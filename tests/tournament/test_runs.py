@@ -122,6 +122,7 @@ def test_a_tournament_file_is_read_from_its_own_folder_and_flags_override_it(tmp
         board = "small.toml"
         out = "results"
         bot_folders = ["entries"]
+        sandbox = false
         [[bots]]
         name = "nosy"
         command = "bot.py show-surroundings seen.txt"
@@ -186,7 +187,19 @@ def test_flags_override_the_files_folders_and_replace_a_bot_that_its_folder_name
     for name in "ab":
         bot_folder(Path("entries", name))
     Path("cup.toml").write_text("bot_folders = ['entries']\ngames = 2\nmax_rounds = 1")
-    invoke("tournament", "cup.toml", "--bots", "entries", "--bot", "a=random", "--out", "run", "-j", 1)
+    invoke(
+        "tournament",
+        "cup.toml",
+        "--bots",
+        "entries",
+        "--bot",
+        "a=random",
+        "--no-sandbox",
+        "--out",
+        "run",
+        "-j",
+        1,
+    )
     assert [(bot["name"], bot["kind"]) for bot in described("run")["bots"]] == [
         ("b", "folder"),
         ("a", "builtin"),
@@ -214,7 +227,7 @@ def test_balanced_rounds_with_time_odds_are_played_extended_and_verified(tmp_pat
     assert "12 games verified" in invoke("verify", "run").stdout
     run = described("run")
     assert (run["format"], len(run["pairings"].split(",")), run["bots"][0]["clock"]["movetime_ms"]) == (
-        2,
+        3,
         12,
         9000,
     )
@@ -236,7 +249,7 @@ def test_a_luck_adjusted_test_stores_each_games_luck_and_ends_alike_however_it_i
     flags = ["greedy", mock(), "--sprt", "0,200", "--luck-adjusted", "--seed", 5, "--max-rounds", 8, "--json"]
     unbroken = json.loads(invoke("match", *flags, "-j", 1, "--out", "run").stdout)
     games = logged_games("run")
-    assert (unbroken["sprt"]["verdict"], described("run")["format"]) == ("H1", 2)
+    assert (unbroken["sprt"]["verdict"], described("run")["format"]) == ("H1", 3)
     assert all(any(game["luck"]["points"]) and list(game)[-1] == "turns" for game in games)
     Path("run/finished.json").unlink()
     Path("run/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games[:3]))

@@ -1,7 +1,7 @@
 """What the runner needs from whatever plays its games: local workers, or a cluster."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeAlias
@@ -70,8 +70,12 @@ class Backlog:
                 f"A worker died {_MOST_ATTEMPTS} times at game {lost[0]}. The machine may be out of memory "
                 "(try --memory, or a smaller -j), or a bot may be killing it (--sandbox prevents that)."
             )
-        self._returned.extend(lost)
-        self._left += len(lost)
+        self.put_back(lost)
+
+    def put_back(self, games: Sequence[int]) -> None:
+        """Take back games that must be played again through nobody's fault."""
+        self._returned.extend(games)
+        self._left += len(games)
 
     def note_pace(self, seconds_per_game: float) -> None:
         """Add a measurement to the moving average of a game's duration."""

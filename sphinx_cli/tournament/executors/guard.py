@@ -1,174 +1,167 @@
 """Lets a game count only if its bots are still the ones that the run began with.
 
-Bots play where they lie, so their files can change under them. After each game, and before it is logged, the
-files of its bots are checked. Changed code stops the run. Any other changed file may be data that someone
-replaced, or notes that the bot keeps. To tell which, play is paused and a few games are repeated, without
-being logged: a file that changes then, and not while nothing plays, is the bot's own.
+A folder bot plays from a copy, which the guard holds for the length of the run. Files that a bot uses in
+place can change under it. So a finished game is held back until the dates of those files have been checked.
+One check serves all games of the last few hundredths of a second, and so costs next to nothing.
 """
 
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any, Final, Self
 
 from attrs import evolve
 
-from sphinx_cli.entrants.resuming import RESTORE_OR_ACCEPT
-from sphinx_cli.entrants.watch import FileWatch, describe_files
+from sphinx_cli.entrants.copies import Workspaces
+from sphinx_cli.entrants.file_kinds import shebang
+from sphinx_cli.entrants.programs import BrokenBot, is_installed, is_path
+from sphinx_cli.entrants.watch import changed_files, describe_files, is_binding, signature_paths
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.records.run import Run
+from sphinx_cli.records.run import Entrant, Run
+from sphinx_cli.text import printable
+from sphinx_cli.tournament.changes import data_warning, restore_or_accept
 from sphinx_cli.tournament.executors.base import Backlog, Executor, Finished, Readiness
 
-_QUICK_CHECK_SECONDS: Final = 0.001  # a slower check is not made after every game
-_PLAY_PER_CHECK: Final = 20  # so that slow checks take at most a twentieth of the time
-_QUIET_SECONDS: Final = 0.3
-_QUIET_ATTEMPTS: Final = 10
-_TRIAL_GAMES: Final = 4
+_CHECK_SECONDS: Final = 0.025
+_PLAY_PER_CHECK: Final = 100  # so that checking many files takes at most a hundredth of the time
 
 
 class BotGuard:
     """An `Executor` that passes on another's games, and raises SphinxError when a bot has changed."""
 
-    def __init__(self, executor: Executor, warn: Callable[[str], None]) -> None:
+    def __init__(self, executor: Executor, confined: bool, warn: Callable[[str], None]) -> None:
         self._executor = executor
+        self._confined = confined
         self._warn = warn
-        self._preparation_ns = (0, 0)  # when it began and ended
+        self._workspaces = Workspaces(confined)
+        self._resources = ExitStack()
+        self._watched: dict[tuple[str, str], _WatchedFile] = {}  # by the names of the bot and the file
+        self._needed: dict[str, str] = {}  # paths that must stay, each with the name of a bot that needs it
 
     def __enter__(self) -> Self:
-        self._executor.__enter__()
+        self._resources.enter_context(self._workspaces)
+        self._resources.callback(self._report_writes)
+        self._resources.enter_context(self._executor)
         return self
 
     def __exit__(self, *error: Any) -> None:
-        self._executor.__exit__(*error)
+        self._resources.__exit__(*error)
 
     def prepare(self, run: Run) -> dict[str, Readiness]:
         """Build every bot and shake hands with it, and return how each did."""
-        started_ns = time.time_ns()
+        for bot in filter(lambda bot: bot.copy, run.bots):
+            with suppress(BrokenBot):  # the executor says why
+                self._workspaces.of(bot)
         results = self._executor.prepare(run)
-        self._preparation_ns = (started_ns, time.time_ns())
+        self._watched = {(bot.name, name): _WatchedFile(bot, name) for bot in run.bots for name in bot.files}
         return results
 
     def play(self, run: Run, backlog: Backlog) -> Iterator[Finished | None]:
-        """Yield each game once its bots' files have been checked, and None now and then."""
-        watches = [FileWatch(bot, run.settings.sandbox) for bot in run.bots if bot.folder is not None]
-        if not watches:
-            return self._executor.play(run, backlog)
-        for watch in watches:
-            # What a bot wrote during its handshake is its own.
-            watch.ignore(watch.written_between(*self._preparation_ns))
-        return _GuardedPlay(self._executor, run, watches, self._warn).games(backlog)
+        """Yield each game once the bots' files have been checked, and None now and then."""
+        kept = {(bot.name, name) for bot in run.bots for name in bot.files}
+        self._watched = {key: file for key, file in self._watched.items() if key in kept}
+        self._needed = {
+            path: bot.name for bot in run.bots for path in self._needs(bot) if os.path.exists(path)
+        }
+        return (
+            self._checked(run, backlog)
+            if self._watched or self._needed
+            else self._executor.play(run, backlog)
+        )
 
-
-class _GuardedPlay:
-    def __init__(
-        self, executor: Executor, run: Run, watches: Sequence[FileWatch], warn: Callable[[str], None]
-    ) -> None:
-        self._executor = executor
-        self._run = run
-        self._watches = {watch.entrant.name: watch for watch in watches}
-        self._warn = warn
-        self._unchecked: list[Finished] = []
-        self._next_check = 0.0
-        self._held: list[Finished] = []  # games of the suspects
-        self._suspects: dict[FileWatch, None] = {}  # the bots with a touched file, in order
-        self._written_by_bots: set[str] = set()  # real paths
-        self._repeated: set[int] = set()
-
-    def games(self, backlog: Backlog) -> Iterator[Finished | None]:
+    def _checked(self, run: Run, backlog: Backlog) -> Iterator[Finished | None]:
+        held: list[Finished] = []
+        next_check = 0.0
         while True:
-            for game in self._executor.play(self._run, backlog):
-                self._unchecked += [game] if game else []
-                if time.monotonic() >= self._next_check:
-                    yield from self._check()
-                    backlog.paused = bool(self._suspects)
-                if not game:
+            for game in self._executor.play(run, backlog):
+                if game:
+                    held.append(game)
+                else:
                     yield None
-            yield from self._check()
-            if not self._suspects:
+                if held and not backlog.paused and (started := time.monotonic()) >= next_check:
+                    backlog.paused = self._is_in_doubt()
+                    next_check = started + max(_CHECK_SECONDS, _PLAY_PER_CHECK * (time.monotonic() - started))
+                    if not backlog.paused:
+                        yield from held
+                        held.clear()
+            if not (self._is_in_doubt() or backlog.paused):
+                yield from held
                 return
-            yield from self._settle(backlog)
+            # The files are as they were, but a process may have started from something else in between.
+            # Workers start new processes for a new `Run` object.
+            backlog.put_back([game.game for game in held])
+            run, held, backlog.paused = evolve(run), [], False
 
-    def _check(self) -> Iterator[Finished]:
-        """Release the unchecked games whose bots are untouched, and hold the others."""
-        started, games, self._unchecked = time.monotonic(), self._unchecked, []
-        seated = [self._seated(game) for game in games]
-        touched = {watch: self._touched(watch) for watch in dict.fromkeys(chain.from_iterable(seated))}
-        self._suspects |= {watch: None for watch, names in touched.items() if names}
-        if (cost := time.monotonic() - started) > _QUICK_CHECK_SECONDS:
-            self._next_check = started + _PLAY_PER_CHECK * cost
-        for game, watches in zip(games, seated, strict=True):
-            if any(watch in self._suspects for watch in watches):
-                self._held.append(game)
-            else:
-                yield game
-        for watch, names in touched.items():
-            _stop_if_changed(watch, [name for name in names if not watch.could_write(name)])
+    def _is_in_doubt(self) -> bool:
+        """Raise SphinxError if a bot has changed. Return whether one may have, for a moment."""
+        for path, name in self._needed.items():
+            if not os.path.exists(path):
+                raise SphinxError(
+                    printable(f"The bot {name} needs {path}, which has gone during the run. ")
+                    + "No game that it played since was logged."
+                )
+        is_in_doubt = False
+        for key, file in [(key, file) for key, file in self._watched.items() if file.was_touched()]:
+            bot, name = file.bot, file.name
+            is_changed = file.lost_permission or bool(changed_files(bot, [name]))
+            if is_changed and is_binding(bot, name):
+                raise SphinxError(
+                    f"The bot {bot.name} has changed during the run ({describe_files(bot, [name])}). "
+                    f"No game that it played after the change was logged.\n{restore_or_accept([bot])}"
+                )
+            if is_changed:
+                self._warn(data_warning(bot, [name]))
+                del self._watched[key]
+            # Only once, or a bot that saves the same file in each game would be played for ever.
+            is_in_doubt |= file.touches == 1 and is_binding(bot, name)
+        return is_in_doubt
 
-    def _settle(self, backlog: Backlog) -> Iterator[Finished | None]:
-        """With no game in progress, find out who touched the suspects' files."""
-        doubtful: set[FileWatch] = set()
-        for watch in self._suspects:
-            if names := [name for name in self._touched(watch) if watch.could_write(name)]:
-                yield from self._try_out(watch, names)
-            if names := self._touched(watch):
-                _stop_if_changed(watch, names)
-                watch.accept(names)
-                doubtful.add(watch)
-        held, self._held, self._suspects = self._held, [], {}
-        # The content is as it was, but a file may have been away while these games were played.
-        again = {game.game for game in held if doubtful.intersection(self._seated(game))} - self._repeated
-        self._repeated |= again
-        backlog.paused = False
-        backlog.give_back(sorted(again))
-        yield from (game for game in held if game.game not in again)
+    def _needs(self, bot: Entrant) -> Iterable[str]:
+        """A program elsewhere, such as the interpreter, may be upgraded, but it must stay in place."""
+        folders = [bot.folder] if bot.folder and not self._confined else []
+        if bot.copy:
+            try:
+                workspace = self._workspaces.of(bot)
+                folders = [str(workspace.root), *(folders if workspace.needs_origin() else [])]
+                bot = workspace.placed()
+            except InputError:
+                return []  # a broken bot may be left in the run, to forfeit its games
+        if bot.kind == "builtin" or not bot.command:
+            return []
+        programs = filter(is_path, [bot.command[0], *shebang(Path(bot.command[0]))[:1]])
+        return [*folders, *(path for path in programs if not self._confined or is_installed(Path(path)))]
 
-    def _try_out(self, watch: FileWatch, names: list[str]) -> Iterator[None]:
-        """Repeat some of the bot's games, and stop watching those of `names` that it writes in them."""
-        before = watch.signatures(names)
-        for _attempt in range(_QUIET_ATTEMPTS):
-            time.sleep(_QUIET_SECONDS)
-            earlier, before = before, watch.signatures(names)
-            if before == earlier:
-                break
-        else:
-            return  # something else keeps writing to them
-        games = [game.game for game in self._held if watch in self._seated(game)][:_TRIAL_GAMES]
-        # Workers start new processes for a new `Run` object. So the bot also gets to write as it starts, and
-        # the second round makes the first one's processes exit, and write out their buffers.
-        for _round in range(2):
-            for _game in self._executor.play(evolve(self._run), Backlog(games, len(games))):
-                yield None
-            after = watch.signatures(names)
-            written = [name for name in names if after[name] != before[name]]
-            if written == names:
-                break
-        if written:
-            self._written_by_bots.update(map(watch.path_of, written))
-            bot = watch.entrant
-            self._warn(f"{bot.name} writes to its own files as it plays ({describe_files(bot, written)}).")
-
-    def _touched(self, watch: FileWatch) -> list[str]:
-        names = watch.touched()
-        own = [
-            name for name in names if watch.could_write(name) and watch.path_of(name) in self._written_by_bots
-        ]
-        watch.ignore(own)
-        return [name for name in names if name not in own]
-
-    def _seated(self, game: Finished) -> list[FileWatch]:
-        seats = self._run.schedule.fixture(game.game).seats
-        return [self._watches[name] for name in seats if name in self._watches]
+    def _report_writes(self) -> None:
+        for warning in self._workspaces.warnings():
+            self._warn(warning)
 
 
-def _stop_if_changed(watch: FileWatch, touched: list[str]) -> None:
-    if not (names := watch.changed(touched)):
-        return
-    bot, is_old = watch.entrant, watch.changed_before.issuperset(names)
-    lines = [
-        f"The bot {bot.name} has changed {'since the run began' if is_old else 'during the run'} "
-        f"({describe_files(bot, names)}). No game that it played after the change was logged.",
-        RESTORE_OR_ACCEPT,
-    ]
-    if all(map(watch.could_write, names)):
-        lines.append("If the bot writes such files itself, list them under `writes` in a bot.toml.")
-    raise (InputError if is_old else SphinxError)("\n".join(lines))
+class _WatchedFile:
+    """What the file system says of a file. That differs after any write, also of the same content."""
+
+    def __init__(self, bot: Entrant, name: str) -> None:
+        self.bot, self.name, self.touches = bot, name, 0
+        self._paths = signature_paths(bot, name)
+        self._signature = self._read()
+        self._permissions = self._allowed()
+
+    @property
+    def lost_permission(self) -> bool:
+        return not self._permissions <= self._allowed()
+
+    def was_touched(self) -> bool:
+        old, self._signature = self._signature, self._read()
+        self.touches += old != self._signature
+        return old != self._signature
+
+    def _allowed(self) -> set[int]:
+        return {mode for mode in (os.R_OK, os.X_OK) if os.access(self._paths[0], mode)}
+
+    def _read(self) -> list[tuple[int, ...]]:
+        try:
+            statuses = map(os.stat, self._paths)
+            return [(item.st_ino, item.st_size, item.st_mtime_ns, item.st_ctime_ns) for item in statuses]
+        except OSError:
+            return []

@@ -51,12 +51,20 @@ def _print_ratings(page: BotTables, standings: Standings, caption: str) -> None:
             "Score": [words.percent(bot.results.score) for bot in bots],
             "Forfeits": [f"{bot.forfeits:,}" for bot in bots],
         }
+        if _is_duel(standings):
+            del columns["Elo"], columns["95% interval"]
         page.table(bots, columns, whole_names=True)
         page.gap()
 
 
+def _is_duel(standings: Standings) -> bool:
+    """Between two bots the lead says it all, unless an anchor or a league gives their ratings a scale."""
+    return len(standings.bots) == 2 and not (standings.options.anchor or standings.contest.league)
+
+
 def _print_legend(page: BotTables, standings: Standings) -> None:
-    page.say(words.scale_sentence(standings))
+    if not _is_duel(standings):
+        page.say(words.scale_sentence(standings))
     page.say("Lead is the Elo over the next bot. One within its 95% margin could be luck.")
     if standings.options.luck_adjusted:
         page.say(words.LUCK_NOTE)

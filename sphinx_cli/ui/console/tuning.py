@@ -1,6 +1,6 @@
 """A tuning's progress on stderr, and its result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sphinx_cli.narration.standings import with_margin
@@ -12,9 +12,12 @@ from sphinx_cli.ui.console.progress import RunProgress
 from sphinx_cli.wire.options import option_text
 
 _REPORTS = 10
+_PATH_WIDTH = 48
+_PATH_ROWS = 4
+_BARS = " ▁▂▃▄▅▆▇█"
 _VERDICTS = {
     "better": "The tuned values beat the starting ones.",
-    "worse": "The tuned values lost to the starting ones. Keep those, or tune with more --games.",
+    "worse": "The tuned values lost to the starting ones. Keep those.",
     "unclear": "That is within the 95% margin, so it does not show that the tuned values are better.",
     "unchanged": "Tuning ended at the starting values, so no match between the two was played.",
 }
@@ -60,37 +63,54 @@ class TuningProgress(RunProgress, TuningListener):
 
 
 def result_lines(result: TuningResult) -> Iterator[str]:
-    """Yield the values, the final match's verdict, and the flags to paste."""
+    """Yield the values with their paths, the final match's verdict, and any flags to paste."""
     plan, lead = result.tuning.plan, result.lead
-    yield f"Tuned {printable(plan.bot)} in {plural(plan.games, 'game')}:"
+    yield f"Tuned {printable(plan.bot)} in {plural(plan.all_games, 'game')}:"
     for parameter in plan.parameters:
         low, high, start, best = map(
             option_text, (parameter.low, parameter.high, parameter.start, result.best[parameter.name])
         )
         yield printable(f"  {parameter.name} = {best}  (was {start}; searched {low}..{high})")
+        positions = [parameter.position(values[parameter.name]) for values in result.path]
+        yield from _path_lines(positions, low, high, _PATH_ROWS if len(plan.parameters) <= _PATH_ROWS else 1)
     yield ""
     if lead:
         adjusted = ", luck-adjusted" if result.tuning.template.settings.luck_adjusted else ""
-        games = plural(plan.check_games, "fresh game")
+        games = plural(plan.legs[-1].check_games, "fresh game")
         yield f"Their lead over the starting values in {games}{adjusted}: {with_margin(lead)} Elo."
     yield _VERDICTS[_verdict(result)]
     if result.forfeits:
         yield f"Warning: the bot had {plural(result.forfeits, 'forfeit')}, and they count as losses."
-    yield ""
-    yield "To play with them:"
-    yield printable(f"  {quote_command(_flags(result))}")
+    if flags := _flags(result):
+        yield from ("", "To play with them:", printable(f"  {quote_command(flags)}"))
+    elif _verdict(result) == "unclear":
+        yield "They measured worse, so keep the starting ones."
+    if _verdict(result) in ("worse", "unclear"):
+        command = ["sphinx", "resume", str(result.tuning.path), "--games", str(2 * plan.all_games)]
+        yield from ("", "To tune further:", printable(f"  {quote_command(command)}"))
+
+
+def _path_lines(positions: Sequence[float], low: str, high: str, rows: int) -> Iterator[str]:
+    """Draw a parameter's best value after each step, as bars from the bottom of its range to the top."""
+    columns = [positions[round(x * (len(positions) - 1) / (_PATH_WIDTH - 1))] for x in range(_PATH_WIDTH)]
+    eighths = [1 + round(position * (8 * rows - 1)) for position in columns]
+    for row in reversed(range(rows)):
+        label = "" if rows == 1 else high if row == rows - 1 else low if row == 0 else ""
+        bars = "".join(_BARS[min(max(height - 8 * row, 0), 8)] for height in eighths)
+        yield f"    {label:>{max(len(low), len(high)) * (rows > 1)}} │{bars}".rstrip()
 
 
 def result_json(result: TuningResult) -> dict[str, Any]:
     """Return the result as `--json` prints it."""
     plan, lead = result.tuning.plan, result.lead
-    check = lead and {"games": plan.check_games, "elo": lead.elo, "low": lead.low, "high": lead.high}
+    check = lead and {"games": plan.legs[-1].check_games, "elo": lead.elo, "low": lead.low, "high": lead.high}
     return {
         "bot": plan.bot,
         "best": result.best,
         "start": result.start,
         "ranges": {p.name: [p.typed(p.low), p.typed(p.high)] for p in plan.parameters},
-        "games": plan.games,
+        "games": plan.all_games,
+        "path": {name: [values[name] for values in result.path] for name in result.best},
         "luck_adjusted": result.tuning.template.settings.luck_adjusted,
         "forfeits": result.forfeits,
         "check": check,
@@ -107,6 +127,8 @@ def _verdict(result: TuningResult) -> str:
 
 
 def _flags(result: TuningResult) -> list[str]:
+    if result.lead and result.lead.elo < 0:
+        return []
     settings = (
         f"{result.tuning.plan.bot}.{name}={option_text(value)}" for name, value in result.best.items()
     )

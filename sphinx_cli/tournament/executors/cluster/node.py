@@ -48,8 +48,7 @@ class _Session:
         self._last_used = time.monotonic()
         self.closed = False
         threading.Thread(target=self._clear_when_idle, daemon=True).start()
-        homes = (self._root / str(index) for index in range(len(run.bots)))
-        self.run = evolve(run, bots=tuple(unpack(bot, files[bot.name], next(homes)) for bot in run.bots))
+        self.run = evolve(run, bots=tuple(unpack(bot, files[bot.name], self._root) for bot in run.bots))
         self._bots = {bot.name: bot for bot in self.run.bots}
 
     def adopt(self, run: Run) -> Run:

@@ -1,59 +1,76 @@
-"""Packs a run and its bots' files for another machine, and unpacks them there."""
+"""Sends each bot's copy to a worker, which keeps it in a store of its own, and builds it there."""
 
+import io
 import os
 import re
-import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.bot_files import build_outputs, files_of
-from sphinx_cli.entrants.bot_folder import entries_in
 from sphinx_cli.entrants.commands import resolve_command
-from sphinx_cli.entrants.programs import absolute
-from sphinx_cli.entrants.resolve import BrokenBot, is_installed, main_file, refreshed
+from sphinx_cli.entrants.contents import Entry, matches, path_words
+from sphinx_cli.entrants.copies import bot_file_of, lay_out, listing_of
+from sphinx_cli.entrants.programs import BrokenBot, is_installed
+from sphinx_cli.entrants.resolve import main_file, refreshed
+from sphinx_cli.entrants.store import Store, walk
+from sphinx_cli.entrants.watch import path_of
+from sphinx_cli.errors import InputError
 from sphinx_cli.records.run import Entrant, Run
 from sphinx_cli.text import printable
 
-# By a file's absolute path at home: its mode, and its content or, for a link, where that leads.
-# A command bot's own program or script comes first.
-Files: TypeAlias = dict[str, tuple[int, bytes]]
+# By path from the bot's folder: the fields of an `Entry`, and a file's content. Plain values, for Dask's
+# sake.
+Files: TypeAlias = dict[str, tuple[tuple[Any, ...], bytes]]
 
 _OWN_PYTHON = "<python>"
 
 
 def pack_files(entrant: Entrant, confined: bool) -> Files:
-    """Return a bot's own files and, as far as the limit allows, those that it names by a relative path.
-
-    Raises BrokenBot.
-    """
-    folder = Path(entrant.folder or "")
+    """Return a folder bot's copy, or a command's program with the files that it names. Raises BrokenBot."""
+    folder, listing, paths = Path(entrant.folder or ""), {}, {}
     try:
-        entries = _own_entries(entrant)
-        room = limits.BOT_FOLDER_SHIPPED_BYTES - sum(status.st_size for status in entries.values())
-        if room < 0:
-            most = limits.BOT_FOLDER_SHIPPED_BYTES // limits.MIB
-            raise BrokenBot(entrant.name, f"Its files are over the limit of {most} MiB for a cluster.")
-        relative = [name for name in files_of(entrant, confined) if not Path(name).is_absolute()]
-        for path in (absolute(name, folder) for name in relative if entries):
-            is_packed = path in entries and not stat.S_ISLNK(entries[path].st_mode)
-            if not is_packed and not _leads_into(path, entries) and (status := path.stat()).st_size <= room:
-                # A link that leads out of the folder would lead nowhere on a worker.
-                for link in (path, *path.parents):
-                    if link in entries and stat.S_ISLNK(entries[link].st_mode):
-                        del entries[link]
-                entries[path], room = status, room - status.st_size
-        return {
-            str(path): (status.st_mode, _content(path, status.st_mode)) for path, status in entries.items()
-        }
+        if entrant.copy:
+            listing, store = listing_of(entrant.copy), Store(entrant.copy.store)
+            paths = {name: store.file_path(entry) for name, entry in listing.items() if entry.is_file}
+            writes = [] if confined else bot_file_of(entrant.copy, listing).writes
+            kept = (name for name, _status in (walk(folder) if writes else ()) if matches(name, writes))
+            paths |= {name: folder / name for name in kept if os.path.isfile(folder / name)}
+        elif entrant.kind == "command":
+            paths = {Path(os.path.relpath(path, folder)).as_posix(): path for path in _own_files(entrant)}
+        if sum(path.stat().st_size for path in paths.values()) > limits.BOT_FOLDER_SHIPPED_BYTES:
+            raise InputError(
+                f"Its files are over the limit of {limits.BOT_FOLDER_SHIPPED_BYTES // limits.MIB} MiB for a "
+                "cluster. Put the large ones on each worker, and name them by an absolute path."
+            )
+        contents = {name: path.read_bytes() for name, path in paths.items()}
     except OSError as error:
         raise BrokenBot(
             entrant.name, printable(f"{error.filename} cannot be read: {error.strerror}.")
         ) from None
+    except InputError as error:
+        raise BrokenBot(entrant.name, str(error)) from None
+    for name in paths.keys() - listing.keys():
+        kind: Any = "program" if paths[name].stat().st_mode & 0o100 else "file"
+        listing[name] = Entry(kind, sha256(contents[name]).hexdigest(), len(contents[name]))
+    return {name: (tuple(entry), contents.get(name, b"")) for name, entry in listing.items()}
+
+
+def _own_files(entrant: Entrant) -> Iterable[Path]:
+    """What a command names by an absolute path is expected on the worker, except its own program."""
+    words = path_words([*entrant.command, *entrant.options.values(), *entrant.env.values()])
+    expected = [word for word in (*words, *entrant.readable) if Path(word).is_absolute()]
+    folder = Path(entrant.folder or "")
+    named = (path_of(entrant, name) for name in entrant.files)
+    own = [
+        path for path in named if path.is_relative_to(folder) or not any(map(path.is_relative_to, expected))
+    ]
+    files = (path for path in (main_file(entrant), *own) if path and path.is_file())
+    return [path for path in files if path.anchor == folder.anchor and not is_installed(path)]
 
 
 def portable(run: Run) -> Run:
@@ -71,55 +88,26 @@ def portable(run: Run) -> Run:
 
 
 def unpack(entrant: Entrant, files: Files, root: Path) -> Entrant:
-    """Write the files under `root`, at their paths from home, and return the entrant that runs them."""
+    """Store the files under `root`, and return the entrant that plays from them."""
     if entrant.folder is None:
         return refreshed(entrant)
-    home = entrant.folder
+    store, home = Store(root), _pure(entrant.folder)
+    listing = {name: Entry(*fields) for name, (fields, _content) in files.items()}
+    contents = ((listing[name], io.BytesIO(files[name][1])) for name in files if listing[name].is_file)
+    digest = store.add_received(listing, contents)
+    if entrant.copy:
+        return evolve(entrant, copy=evolve(entrant.copy, digest=digest, store=str(root)))
     # On a shared file system a script stays where it is, beside all that it uses.
-    in_place = (
-        entrant.kind == "command"
-        and os.path.isdir(home)
-        and all(_holds(Path(path), files[path][1]) for path in list(files)[:1])
-    )
-
-    def moved(path: str) -> str:
-        belongs = path in files or (entrant.kind == "folder" and _pure(path).is_relative_to(_pure(home)))
-        return str(_under(root, path)) if belongs and not in_place else path
-
-    folder = Path(home) if in_place else _under(root, home)
-    if not in_place:
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, (mode, content) in files.items():
-            _make(_under(root, path), mode, content)
-
-    def resolved(command: Sequence[str]) -> tuple[str, ...]:
-        words = [sys.executable if word == _OWN_PYTHON else moved(word) for word in command]
-        return resolve_command(words, folder, entrant.env)
-
-    return evolve(
-        entrant, command=resolved(entrant.command), build=resolved(entrant.build), folder=str(folder)
-    )
-
-
-def _own_entries(entrant: Entrant) -> dict[Path, os.stat_result]:
-    """A folder's entries without what its builds made, or a command's program or script."""
-    if entrant.kind != "folder":
-        return {file: file.stat()} if (file := main_file(entrant)) else {}
-    folder, built = Path(entrant.folder or ""), build_outputs(entrant)
-    return {
-        folder / name: status
-        for name, status in entries_in(folder, entrant.name).items()
-        if name not in built
-    }
-
-
-def _leads_into(path: Path, entries: dict[Path, os.stat_result]) -> bool:
-    """Whether `path` is a relative link to one of `entries`, and so works as it is."""
-    return (
-        path.is_symlink()
-        and not path.readlink().is_absolute()
-        and absolute(path.readlink(), path.parent) in entries
-    )
+    folder, moved = Path(entrant.folder), {}
+    if not (os.path.isdir(folder) and all(_holds(folder / name, files[name][1]) for name in files)):
+        folder = root.joinpath("loose", digest, *home.parts[1:])
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            lay_out(store, listing, folder)
+        moved = {os.path.normpath(home / name): os.path.normpath(folder / name) for name in files}
+    words = [sys.executable if word == _OWN_PYTHON else word for word in entrant.command]
+    words = [moved.get(os.path.normpath(word), word) for word in words]
+    return evolve(entrant, command=resolve_command(words, folder, entrant.env), folder=str(folder))
 
 
 def _pure(path: str) -> PurePath:
@@ -127,27 +115,5 @@ def _pure(path: str) -> PurePath:
     return PureWindowsPath(path) if re.match(r"[A-Za-z]:|\\\\", path) else PurePosixPath(path)
 
 
-def _under(root: Path, path: str) -> Path:
-    pure = _pure(path)
-    return root.joinpath(re.sub(r"\W", "", pure.drive), *pure.parts[1:])
-
-
-def _content(path: Path, mode: int) -> bytes:
-    if stat.S_ISLNK(mode):
-        return os.fsencode(path.readlink())
-    return path.read_bytes() if stat.S_ISREG(mode) else b""
-
-
 def _holds(path: Path, content: bytes) -> bool:
     return os.path.isfile(path) and os.access(path, os.R_OK) and path.read_bytes() == content
-
-
-def _make(path: Path, mode: int, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if stat.S_ISDIR(mode):
-        path.mkdir(exist_ok=True)
-    elif stat.S_ISLNK(mode):
-        path.symlink_to(os.fsdecode(content))
-    elif stat.S_ISREG(mode):
-        path.write_bytes(content)
-        path.chmod(mode & 0o777 | 0o600)
