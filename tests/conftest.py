@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, tmp_path_factory, monkeypatch):
-    """Each test works in an empty folder, and never touches the user's saved games, copies of bots or cache."""
+    """Each test works in an empty folder, and never touches the user's own data or cache."""
     monkeypatch.chdir(tmp_path)
     for kind in ("STATE", "CACHE", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.getbasetemp() / kind / tmp_path.name))
