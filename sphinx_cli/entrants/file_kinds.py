@@ -53,7 +53,12 @@ def is_text(path: Path) -> bool:
 
 def is_archive(path: Path) -> bool:
     """Return whether the file is a zip, tar or other archive. A `.jar` or `.pyz` counts as a program."""
-    return path.suffix.lower() not in (".jar", ".pyz") and bool(_ARCHIVE_START.match(first_bytes(path)))
+    return path.suffix.lower() not in (".jar", ".pyz") and starts_like_archive(first_bytes(path))
+
+
+def starts_like_archive(start: bytes) -> bool:
+    """Return whether these first bytes are those of a zip, tar or other archive."""
+    return bool(_ARCHIVE_START.match(start))
 
 
 def starts_like_program(start: bytes) -> bool:

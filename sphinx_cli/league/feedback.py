@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from attrs import Factory, define
@@ -91,14 +91,21 @@ class Dossier:
             self.stderr_chars += len(text)
 
 
-def read_dossiers(league: League, games_to_analyse: int) -> dict[str, Dossier]:
-    """Return a dossier for every entrant, by name, without its analysis. Each log is read once."""
-    dossiers = {
-        member.name: Dossier(member, deque(maxlen=games_to_analyse)) for member in league.record.entrants
-    }
+def read_dossiers(
+    league: League, games_to_analyse: int, only: Sequence[Member] | None = None
+) -> dict[str, Dossier]:
+    """Return a dossier for every entrant, or `only` for some, by name and without its analysis.
+
+    Each log in which one of their working versions played is read once.
+    """
+    people = league.record.roster.people if league.record.roster else ()
+    listed = {person.entrant for person in people}
+    everyone = [one for one in league.record.entrants if one.submissions or one.folder in listed]
+    members = everyone if only is None else only
+    dossiers = {member.name: Dossier(member, deque(maxlen=games_to_analyse)) for member in members}
     for run in league.runs:
         own = {name: dossiers[name] for name in _working_in(run, dossiers)}
-        for line in run.folder.lines():
+        for line in run.folder.lines() if own else ():
             try:
                 outcome = decode_outcome(line.data, run.folder.run)
                 remarks = decode_game(line.data).get("remarks", []) if _HAS_REMARKS in line.data else []
@@ -161,7 +168,7 @@ def _working_in(run: Stage, dossiers: dict[str, Dossier]) -> set[str]:
 def _add_game(run: Stage, outcome: Outcome, remarks: list[Remark], dossiers: dict[str, Dossier]) -> None:
     game = GameInRun(run, outcome.game)
     for seat, name in enumerate(outcome.seats, 1):
-        if name in dossiers and (run.counts(outcome.seats) or name in run.disqualified):
+        if name in dossiers and (run.counts(outcome.seats, outcome.game) or name in run.disqualified):
             dossier = dossiers[name]
             for forfeit in outcome.forfeits:
                 if forfeit["seat"] == seat:

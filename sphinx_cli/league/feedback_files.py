@@ -1,31 +1,25 @@
-"""Writes the folder of `league feedback`: plain text files for each entrant, and the CSV for grading.
+"""The text of `league feedback`: plain files for each entrant.
 
 An entrant's files name no other entrant, so each folder can be sent as it is.
 """
 
-import os
-from collections.abc import Iterator
-from hashlib import sha256
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
-from sphinx_cli.disk import require_free
-from sphinx_cli.errors import InputError
 from sphinx_cli.league.adding import identical_entries
 from sphinx_cli.league.entries import scrubber_for
 from sphinx_cli.league.feedback import STDERR_CHARS, Cause, Dossier, Mistake
-from sphinx_cli.league.grades import grades_csv, plays_like_master
+from sphinx_cli.league.grades import plays_like_master
+from sphinx_cli.league.scale import can_tell_apart
 from sphinx_cli.names import listed
 from sphinx_cli.narration import standings as words
 from sphinx_cli.narration.analysis import JUDGE_CAUTION, decision_text, position_lines
 from sphinx_cli.records.league_entrants import Member, Version
-from sphinx_cli.records.league_folder import GRADES_FILE, League
+from sphinx_cli.records.league_folder import League
 from sphinx_cli.referee.seat import explain
-from sphinx_cli.stats.standings import Standings
+from sphinx_cli.stats.standings import Standing, Standings
 from sphinx_cli.text import plural
 
-# Holds the digest of the CSV, so that a later call never overwrites grades that were typed in.
-_MARK_FILE = ".sphinx-feedback"
 _FILES = {
     "build.txt": "what the build printed",
     "check.txt": "the result of `sphinx check` under the league's limits",
@@ -35,46 +29,21 @@ _FILES = {
 }
 
 
-def require_feedback_folder(league: League, out: Path) -> None:
-    """Raise InputError unless `out` is new, empty, or this league's earlier feedback."""
-    mark = (out / _MARK_FILE).read_bytes().split() if os.path.isfile(out / _MARK_FILE) else []
-    if mark[:1] != [league.record.commitment.encode()]:
-        require_free(out)
-    grades = out / GRADES_FILE
-    if grades.exists() and sha256(grades.read_bytes()).hexdigest().encode() not in mark:
-        raise InputError(
-            f"{grades} has been edited, and would be overwritten. Move it, or choose another --out."
-        )
-
-
-def write_feedback(league: League, standings: Standings, dossiers: dict[str, Dossier], out: Path) -> None:
-    """Write a folder for each entrant, and the CSV of all."""
-    out.mkdir(parents=True, exist_ok=True)
-    grades = grades_csv(league, standings, dossiers).encode()
-    (out / _MARK_FILE).write_bytes(f"{league.record.commitment}\n{sha256(grades).hexdigest()}\n".encode())
-    (out / GRADES_FILE).write_bytes(grades)
-    for dossier in dossiers.values():
-        member = dossier.member
-        texts = {
-            "build.txt": "\n\n".join(_kept_output(league, member, "build")),
-            "check.txt": "\n\n".join(_kept_output(league, member, "check")),
-            "forfeits.txt": "\n\n".join(_forfeits(dossier)),
-            "stderr.txt": "\n\n".join(_stderr(dossier)),
-            "decisions.txt": "\n\n".join(_decisions(dossier)),
-        }
-        listing = "\n".join(f"  {name}: {what}" for name, what in _FILES.items() if texts[name])
-        summary = [
-            *_summary(league, standings, member),
-            *([f"In this folder:\n{listing}"] if listing else []),
-        ]
-        texts["README.txt"] = "\n\n".join(summary)
-        scrub, folder = scrubber_for(league, member, *member.versions), out / member.folder
-        folder.mkdir(exist_ok=True)
-        for name, text in texts.items():
-            if text:
-                (folder / name).write_bytes(f"{scrub(text)}\n".encode())
-            else:
-                (folder / name).unlink(missing_ok=True)
+def entrant_files(league: League, standings: Standings, dossier: Dossier) -> dict[str, bytes]:
+    """Return the files of an entrant's folder, by name. A file with nothing to say is left out."""
+    member = dossier.member
+    texts = {
+        "build.txt": "\n\n".join(_kept_output(league, member, "build")),
+        "check.txt": "\n\n".join(_kept_output(league, member, "check")),
+        "forfeits.txt": "\n\n".join(_forfeits(dossier)),
+        "stderr.txt": "\n\n".join(_stderr(dossier)),
+        "decisions.txt": "\n\n".join(_decisions(dossier)),
+    }
+    listing = "\n".join(f"  {name}: {what}" for name, what in _FILES.items() if texts[name])
+    summary = [*_summary(league, standings, member), *([f"In this folder:\n{listing}"] if listing else [])]
+    texts["README.txt"] = "\n\n".join(summary)
+    scrub = scrubber_for(league, member, *member.versions)
+    return {name: f"{scrub(text)}\n".encode() for name, text in texts.items() if text}
 
 
 def copy_warnings(league: League, dossiers: dict[str, Dossier]) -> Iterator[str]:
@@ -90,32 +59,55 @@ def copy_warnings(league: League, dossiers: dict[str, Dossier]) -> Iterator[str]
 
 
 def _summary(league: League, standings: Standings, member: Member) -> Iterator[str]:
-    yield f"{league.record.title}: feedback for {member.name}"
+    alias = (
+        "" if member.is_builtin else f"\nOn the published pages, this entry is called {member.public_name}."
+    )
+    yield f"{league.record.title}: feedback for {member.name}{alias}"
     if member.disqualified is not None:
         yield f"This entry is disqualified, and its games do not count. {member.disqualified}".rstrip()
+    elif not member.submissions:
+        yield "Nothing has been handed in."
     elif member.working is None:
         yield "This entry has not played, because no version of it works."
     else:
         yield "\n".join(_results(standings, member.name, member.working))
-    yield "\n".join(["Submissions:", *(_version_text(member, version) for version in member.versions)])
+    if member.submissions:
+        yield "\n".join(["Submissions:", *(_version_text(member, version) for version in member.submissions)])
 
 
 def _results(standings: Standings, name: str, version: Version) -> Iterator[str]:
-    bot = next((bot for bot in standings.ranked if bot.name == name), None)
-    if bot is None:
-        yield f"Version {version.number} is in play, and has no games yet."
-        return
+    bot = next(bot for bot in standings.bots if bot.name == name)
+    final = standings.deciding_final.ranked if standings.deciding_final else []
+    finalist = next((one for one in final if one.name == name), None)
+    place = f"Place {bot.rank} of {len(standings.ranked)}"
+    if finalist:
+        yield f"{place}, with version {finalist.version}, which played the final."
+        score, games = words.percent(finalist.results.score), plural(finalist.results.games, "game")
+        yield f"In the final: rank {finalist.rank}, with a score of {score} in {games}."
+        yield from _luck(finalist, final, len(final))
+    elif bot.rank:
+        yield f"{place}, with version {bot.version}."
+        played = [one for one in standings.ranked if one.results.games]
+        yield from _luck(bot, standings.ranked[len(final) :], len(played))
     results = bot.results
-    yield f"Place {bot.rank} of {len(standings.ranked)}, with version {version.number}."
+    if not results.games:
+        yield f"Version {version.number} is in play, and has no games yet, so it has no rating."
+        return
     yield (
-        f"{plural(results.games, 'game')}: {results.wins:,} won, {results.draws:,} drawn, "
-        f"{results.losses:,} lost, with {plural(bot.forfeits, 'forfeit')}."
+        f"Version {version.number} has played {plural(results.games, 'game')}"
+        f"{' outside the final' if finalist else ''}: {results.wins:,} won, "
+        f"{results.draws:,} drawn, {results.losses:,} lost, with {plural(bot.forfeits, 'forfeit')}."
     )
     yield f"Elo {words.signed(bot.rating.elo)} (95% interval: {words.interval(bot.rating).strip()})."
-    for finalist in standings.final.ranked if standings.final else []:
-        if finalist.name == name:
-            score, games = words.percent(finalist.results.score), plural(finalist.results.games, "game")
-            yield f"In the final: rank {finalist.rank}, with a score of {score} in {games}."
+    if not bot.rank:
+        yield "It needs more games before it has a place."
+
+
+def _luck(bot: Standing, rivals: Sequence[Standing], field: int) -> Iterator[str]:
+    places = [one.rank or 0 for one in rivals if not can_tell_apart(bot.rating, one.rating, field)]
+    if len(places) > 1:
+        first, last = min(places), max(max(places), min(places) + len(places) - 1)
+        yield f"This place could be luck: the games cannot tell it apart from places {first} to {last}."
 
 
 def _version_text(member: Member, version: Version) -> str:
@@ -126,14 +118,14 @@ def _version_text(member: Member, version: Version) -> str:
         if version is member.current
         else "no longer in play"
     )
-    details = "\n".join(filter(None, [version.problem, *version.notes]))
-    heading = f"  Version {version.number}, added on {version.added[:10]}: {state}"
+    details = "\n".join(filter(None, [version.problem, *version.warnings, *version.notes]))
+    heading = f"  Version {version.number}, added on {version.added[:10]}{', late' * version.late}: {state}"
     return f"{heading}\n{indent(details, ' ' * 6)}".rstrip()
 
 
 def _kept_output(league: League, member: Member, step: str) -> Iterator[str]:
     """Yield the output for the latest version, and for the one that plays if that is another."""
-    numbers = {member.versions[-1].number, *([member.working.number] if member.working else [])}
+    numbers = {version.number for version in (*member.submissions[-1:], member.working) if version}
     for number in sorted(numbers, reverse=True):
         path = league.output_path(member, number, step)
         if path.exists() and (text := path.read_text(encoding="utf-8", errors="replace").rstrip()):

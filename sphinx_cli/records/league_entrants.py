@@ -6,7 +6,9 @@ from itertools import count
 from random import Random, SystemRandom
 from typing import Final, Literal, TypeAlias
 
-from attrs import Factory, define, field, frozen
+from attrs import Factory, asdict, define, field, frozen
+
+from sphinx_cli.text import printable, shorten
 
 FailedStep: TypeAlias = Literal["unpack", "build", "check"]
 # What anybody may be told of a broken version. The details are for the entrant and the organiser.
@@ -73,11 +75,18 @@ class Sender:
     name: str
     platform: str = ""  # such as `moodle`; empty for a plain file, and where a league of format 1 stored it
     platform_id: str = ""  # the platform's number or user name for the student
+    email: str = ""
+    full_name: str = ""  # where `name` is a user name, and the platform gives this too
     origin: str = ""  # where a plain file lay, which tells namesakes apart
     batch: int = field(default=0, eq=False)  # as in `Version`
 
+    def printable(self) -> "Sender":
+        """Return it with texts that can be stored and shown."""
+        texts = {key: value for key, value in asdict(self).items() if isinstance(value, str)}
+        return Sender(**{key: shorten(printable(text), 200) for key, text in texts.items()}, batch=self.batch)
 
-@define(kw_only=True)
+
+@define(kw_only=True, eq=False)
 class Member:
     """An entrant of the league: a student, a team or a bot of the organiser's.
 
@@ -171,6 +180,8 @@ def upgrade_entrants(members: Sequence[Member], stored: bytes) -> None:
     for member in members:
         member.alias = member.alias or new_alias(members, random)
         if member.submitted_as:
-            sender = Sender(name=member.submitted_as, platform_id=member.platform_id, origin=member.origin)
-            member.senders.append(sender)
+            origin = "" if member.platform_id else member.origin
+            member.senders.append(
+                Sender(name=member.submitted_as, platform_id=member.platform_id, origin=origin)
+            )
             member.submitted_as = member.platform_id = member.origin = ""

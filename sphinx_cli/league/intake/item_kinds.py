@@ -1,9 +1,12 @@
-"""What a file in a submission is, judged by its name or its first bytes."""
+"""What a file in a submission is, judged by its name or its start."""
 
 import re
-from pathlib import PurePosixPath
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path, PurePosixPath
 from typing import Final
 
+from sphinx_cli.entrants.file_kinds import is_source, starts_like_archive
 from sphinx_cli.league.intake.listing import ARCHIVE_SUFFIX, PathItem
 
 SCRIPT_SUFFIXES: Final = (".py", ".js", ".mjs", ".cjs", ".sh", ".jar")
@@ -11,8 +14,16 @@ BUILDABLE_SUFFIXES: Final = (".c", ".cpp", ".cc", ".cxx", ".rs", ".go", ".java")
 
 # Editors add `.txt`, and browsers and platforms add a number.
 _BOT_FILE: Final = re.compile(r"bot(?:-\d+| ?\(\d+\))?\.toml(?:\.txt|\.toml)?", re.IGNORECASE)
-# Linux, Windows, and the three forms of macOS.
-_PROGRAM_STARTS: Final = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_BUILD_FILE: Final = re.compile(
+    r"(?:gnu)?makefile|cmakelists\.txt|cargo\.toml|package\.json|pom\.xml", re.IGNORECASE
+)
+_DOCUMENT: Final = re.compile(
+    r".*\.(?:pdf|docx?|odt|rtf|pages|pptx?|odp|tex|bib|md|rst|html?|png|jpe?g|gif|svg|mp4|mov)"
+    r"|(?:.*[-_ ])?(?:read ?me|report|write-?up|licen[cs]e)(?:[-_ \d].*\.txt|\.txt|-\d+)?",
+    re.IGNORECASE,
+)
+_SPEAKS_PROTOCOL: Final = re.compile(r"sphinxok|sphinx_cli.{0,200}\brun\b|kit\.run\(")
+_SOURCES_READ: Final = 100  # of one submission
 
 
 def is_bot_file(item: PathItem) -> bool:
@@ -35,9 +46,36 @@ def source_suffix(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".txt")).suffix
 
 
-def starts_like_program(start: bytes) -> bool:
-    """Return whether these first bytes are those of a compiled program, or of a script with a `#!` line."""
-    return start.startswith((b"#!", *_PROGRAM_STARTS))
+def is_archive(item: PathItem) -> bool:
+    """Return whether the item is an archive. Some platforms rename files, and drop the extension."""
+    if item.kind != "file" or has_archive_name(item):
+        return item.kind == "file"
+    # A .jar, a .docx and an .npz are zip files too, but are not meant to be opened.
+    return stem(item.parts[-1]) == item.parts[-1] and starts_like_archive(item.head(512))
+
+
+def is_document(item: PathItem) -> bool:
+    """Return whether the item is for people to read, such as a report or a picture."""
+    return item.kind == "file" and bool(_DOCUMENT.fullmatch(item.parts[-1]))
+
+
+def is_code(item: PathItem) -> bool:
+    """Return whether the item is a source file in any common language, or says how to build or start one."""
+    name = item.parts[-1]
+    return item.kind == "file" and bool(
+        is_source(Path(name)) or is_runnable_source(item) or is_bot_file(item) or _BUILD_FILE.fullmatch(name)
+    )
+
+
+def code_of(items: Iterable[PathItem]) -> str:
+    """Return the text of the code among `items`, to see which files it names."""
+    return "\n".join(item.text() for item in islice(filter(is_code, items), _SOURCES_READ))
+
+
+def speakers(items: Iterable[PathItem]) -> list[PathItem]:
+    """Return the source files that speak the protocol, by themselves or through the kit."""
+    sources = islice(filter(is_runnable_source, items), _SOURCES_READ)
+    return [item for item in sources if _SPEAKS_PROTOCOL.search(item.text())]
 
 
 def stem(name: str) -> str:

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from sphinx_cli import limits
-from sphinx_cli.text import printable, shorten
+from sphinx_cli.text import decode_text, printable, shorten
 
 # A package's name, or a whole URL, which no installed package is called.
 _PACKAGE = re.compile(r"^[ \t]*(?:-e +)?([\w+]{1,20}://\S+|[A-Za-z0-9][\w.-]*)", re.MULTILINE)
@@ -31,7 +29,7 @@ def _lacks_node_modules(package_file: Path) -> bool:
 
 
 def _requirements_note(path: Path) -> str:
-    text = str(from_bytes(_start_of(path), cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    text = decode_text(_start_of(path))
     packages = list(dict.fromkeys(_PACKAGE.findall(text)))[:_MOST_PACKAGES]
     if missing := [package for package in packages if not _is_installed(package)]:
         return (

@@ -10,12 +10,23 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Final
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from sphinx_cli import limits
-from sphinx_cli.league.intake.item_kinds import has_archive_name, is_bot_file, is_runnable_source, stem
+from sphinx_cli.league.intake.item_kinds import (
+    code_of,
+    has_archive_name,
+    is_archive,
+    is_bot_file,
+    is_code,
+    is_document,
+    is_runnable_source,
+    speakers,
+    stem,
+)
 from sphinx_cli.league.intake.listing import PathItem
-from sphinx_cli.league.intake.platforms import Label, classroom_name, read_labels
+from sphinx_cli.league.intake.platforms import SAKAI_OWN_FILES, Known, Label, read_labels
+from sphinx_cli.records.league_entrants import Sender
 
 # Names that say what a folder holds, and not whose it is.
 _PROJECT_WORD: Final = (
@@ -38,8 +49,8 @@ _PAPERWORK: Final = re.compile(
     r"|.*\.(?:csv|xlsx?|ods|ya?ml|json|log)",
     re.IGNORECASE,
 )
-_SPEAKS_PROTOCOL: Final = re.compile(rb"sphinxok|sphinx_cli.*\brun\b|kit\.run\(")
-_SOURCES_READ = 20  # per folder, to tell whether it holds a bot
+_CANVAS_REPEAT: Final = re.compile(r"-\d+(?=\.[^.]+$|$)")  # a second upload of `bot.py` becomes `bot-1.py`
+_PLATFORM_FILE: Final = re.compile(r"index\.html|grades\.(?:csv|xlsx?)|submission_metadata\.yml")
 _SURELY_A_CLASS = 4  # no student hands in this many bots side by side
 
 
@@ -48,10 +59,11 @@ class Submission:
     """What one student handed in, not yet unpacked."""
 
     name: str
-    platform_id: str = ""
+    label: Label | None = None  # if a platform named it
     source: str  # the file or folder that it came as
     items: list[PathItem]
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -59,6 +71,7 @@ class Context:
     """What helps to read a folder or an archive, apart from its content."""
 
     is_entrant: Callable[[str], bool]  # whether the league already has an entrant of this name
+    known: Known
     one_of_many: bool  # see `are_one_each`
     skipped: Callable[[str], None]  # is told the name of each loose file that is nobody's submission
 
@@ -66,6 +79,16 @@ class Context:
 def are_one_each(names: Iterable[str]) -> bool:
     """Return whether the organiser has named so many paths that each is one submission, as in `entries/*`."""
     return sum(not _COLLECTION_NAME.search(name) for name in names) >= _SURELY_A_CLASS
+
+
+def is_nobodys_name(name: str) -> bool:
+    """Return whether a name, such as `my_bot_v2`, says what a file is and not whose."""
+    return bool(_PROJECT_NAME.fullmatch(name[: limits.KIB]))
+
+
+def is_download_name(name: str) -> bool:
+    """Return whether a name, such as `week2`, is that of a folder or an archive of submissions."""
+    return bool(_COLLECTION_NAME.search(name))
 
 
 def split(
@@ -81,22 +104,28 @@ def split(
         children = _children(items)
         if any(is_bot_file(item) for item in items if len(item.parts) == 1):
             break
-        if read_labels(children):
-            return list(_collection(children, wrappers[-1], context))
+        content = [child for child in children if not _is_paperwork(child, children[child])]
+        labels = read_labels(children, wrappers[-1], context.known)
+        # A student's own `net_2_100_final.npz` looks like a file from Canvas.
+        if (
+            2 * len(labels) > len(content)
+            or any(label.platform != "canvas" for label in labels.values())
+            or (labels and is_download_name(wrappers[-1]))
+        ):
+            return list(_collection(children, labels, context))
         if context.is_entrant(name) and not _COLLECTION_NAME.search(name):
             return whole
-        content = [child for child in children if not _is_paperwork(child, children[child])]
         if len(content) == 1 and _is_folder(children[content[0]]) and len(wrappers) <= limits.PATH_DEPTH:
             wrappers.append(content[0])
             items = _inside(children[content[0]])
         elif _is_collection({child: children[child] for child in content}, wrappers, is_folder, context):
-            return list(_collection(children, wrappers[-1], context))
+            return list(_collection(children, {}, context))
         else:
             break
     if len(wrappers) > 1:
-        inner = classroom_name(name, wrappers[1])
+        inner = wrappers[1]
         if _names_the_student(inner, name, is_folder and len(wrappers) == 2, context):
-            return [Submission(name=inner, source=wrappers[1], items=whole[0].items)]
+            return [Submission(name=inner, source=inner, items=whole[0].items)]
     return whole
 
 
@@ -104,46 +133,98 @@ def labelled_submissions(
     children: dict[str, list[PathItem]], labels: dict[str, Label]
 ) -> Iterator[Submission]:
     """Yield one submission per student from a platform's files and folders. Only the last attempt counts."""
-    by_student: defaultdict[str, list[tuple[str, Label]]] = defaultdict(list)
+    by_student: defaultdict[tuple[Sender, ...], dict[str, Label]] = defaultdict(dict)
     for child, label in labels.items():
-        by_student[f"{label.platform_id} {label.name}"].append((child, label))
+        by_student[label.senders][child] = label
     for uploads in by_student.values():
-        attempts = {label.attempt for _, label in uploads}
-        uploads = [(child, label) for child, label in uploads if label.attempt == max(attempts)]
-        uploads = [(child, label) for child, label in uploads if not label.is_receipt] or uploads
-        items: list[PathItem] = []
-        for child, label in uploads:
-            if _is_folder(children[child]):
-                # Attempts whose times cannot be ordered stay apart, and are then found to be ambiguous.
-                items += children[child] if len(uploads) > 1 else _inside(children[child])
+        work = {child: label for child, label in uploads.items() if not label.is_receipt} or uploads
+        latest = max(work.values(), key=lambda label: label.attempt)
+        notes, warnings = list[str](), list[str]()
+        if len(work) < len(uploads) and latest.platform in ("moodle", "canvas"):
+            notes.append("Left out the text or link that was typed in beside the files.")
+        # Canvas gives the last attempt alone, with a number for each file.
+        if latest.platform != "canvas" and len(attempts := {label.attempt for label in work.values()}) > 1:
+            with_bot = [
+                label for child, label in work.items() if _may_hold_bot(_uploaded(children[child], label))
+            ]
+            chosen = max(with_bot or [latest], key=lambda label: label.attempt)
+            if chosen.attempt == latest.attempt:
+                notes.append(f"Of its {len(attempts)} attempts, the last was taken.")
             else:
-                items += [item._replace(parts=(label.file or child,)) for item in children[child]]
-        child, label = uploads[0]
-        notes = (f"Of its {len(attempts)} attempts, the last was taken.",) if len(attempts) > 1 else ()
+                warnings.append(f"Its last attempt holds no bot, so that of {chosen.attempt[:10]} was taken.")
+            work, latest = (
+                {child: label for child, label in work.items() if label.attempt == chosen.attempt},
+                chosen,
+            )
+        # Attempts whose times cannot be ordered stay apart, and are then found to be ambiguous.
+        apart = sum(_is_folder(children[child]) for child in work) > 1
+        items = [
+            item
+            for child, label in work.items()
+            for item in (children[child] if apart else _uploaded(children[child], label))
+        ]
+        if latest.platform == "canvas":
+            items = list(_without_repeat_numbers(items, notes))
         yield Submission(
-            name=label.name, platform_id=label.platform_id, source=child, items=items, notes=notes
+            name=" & ".join(sender.name for sender in latest.senders),
+            label=evolve(latest, late=any(label.late for label in work.values())),
+            source=next(iter(work)),
+            items=items,
+            notes=tuple(notes),
+            warnings=tuple(warnings),
         )
 
 
-def _collection(children: dict[str, list[PathItem]], folder: str, context: Context) -> Iterator[Submission]:
-    labels = read_labels(children)
+def _uploaded(items: list[PathItem], label: Label) -> list[PathItem]:
+    """Return a platform's file or folder as the student uploaded it."""
+    if not _is_folder(items):
+        return [item._replace(parts=(label.file,) if label.file else item.parts) for item in items]
+    inside = _inside(items)
+    if label.platform == "sakai":
+        return [item for item in inside if not SAKAI_OWN_FILES.fullmatch(item.parts[0])]
+    return inside
+
+
+def _may_hold_bot(items: list[PathItem]) -> bool:
+    return any(item.kind == "file" and not is_document(item) for item in items)
+
+
+def _without_repeat_numbers(items: list[PathItem], notes: list[str]) -> Iterator[PathItem]:
+    """Take off the number that Canvas adds, unless it may be the student's own, as in `layer-1.txt`."""
+    bare = [_CANVAS_REPEAT.sub("", item.parts[-1]) for item in items]
+    code = code_of(item._replace(parts=(name,)) for item, name in zip(items, bare, strict=True))
+    for item, name in zip(items, bare, strict=True):
+        renamed = item._replace(parts=(name,))
+        is_meant = (is_code(renamed) or name in code) and stem(item.parts[-1]) not in code
+        if name != item.parts[-1] and bare.count(name) == 1 and is_meant:
+            notes.append(f"Took {item.shown} as {renamed.shown}: Canvas numbers a second upload.")
+            item = renamed
+        yield item
+
+
+def _collection(
+    children: dict[str, list[PathItem]], labels: dict[str, Label], context: Context
+) -> Iterator[Submission]:
     yield from labelled_submissions(children, labels)
     plain = {child: items for child, items in children.items() if child not in labels}
     names = {child: child if _is_folder(items) else stem(child) for child, items in plain.items()}
     documents = {
         child
         for child, items in plain.items()
-        if not (_is_folder(items) or has_archive_name(items[0]) or is_runnable_source(items[0]))
+        if not (_is_folder(items) or is_archive(items[0]) or is_runnable_source(items[0]))
     }
-    with_code = {name for child, name in names.items() if child not in documents}
+    with_code = tuple(
+        f"{name}{end}" for child, name in names.items() if child not in documents for end in "._- "
+    )
     for child, items in plain.items():
-        if _is_paperwork(child, items) or (child in documents and names[child] in with_code):
-            if not child.startswith("."):
+        # `ada_report.pdf` beside `ada.zip` is Ada's.
+        if _is_paperwork(child, items) or (child in documents and child.startswith(with_code)):
+            if not (child.startswith(".") or (labels and _PLATFORM_FILE.fullmatch(child))):
                 context.skipped(child)
         else:
             # A path that leads out of the archive stays whole, so that unpacking refuses it.
             content = _inside(items) if _is_folder(items) and child.strip(".") else items
-            yield Submission(name=classroom_name(folder, names[child]), source=child, items=content)
+            yield Submission(name=names[child], source=child, items=content)
 
 
 def _is_collection(
@@ -184,20 +265,21 @@ def _names_the_student(inner: str, outer: str, is_plain_folder: bool, context: C
 
 
 def _is_packed(items: list[PathItem]) -> bool:
-    return any(is_bot_file(item) or has_archive_name(item) for item in items)
+    return any(
+        is_bot_file(item) or has_archive_name(item) or (len(items) == 1 and is_archive(item))
+        for item in items
+    )
 
 
 def _holds_bot(items: list[PathItem]) -> bool:
-    if _is_packed(items):
-        return True
-    sources = islice(filter(is_runnable_source, items), _SOURCES_READ)
-    return any(_SPEAKS_PROTOCOL.search(item.head(64 * limits.KIB)) for item in sources)
+    return _is_packed(items) or bool(speakers(items))
 
 
 def _children(items: list[PathItem]) -> dict[str, list[PathItem]]:
     children = defaultdict(list)
     for item in items:
-        children[item.parts[0]].append(item)
+        if item.kind != "clutter" or len(item.parts) > 1:
+            children[item.parts[0]].append(item)
     return dict(children)
 
 

@@ -9,33 +9,44 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
+from attrs import evolve
+
 from sphinx_cli import limits
-from sphinx_cli.entrants.file_kinds import foreign_system
-from sphinx_cli.league.intake.item_kinds import has_archive_name, is_bot_file, starts_like_program
+from sphinx_cli.entrants.file_kinds import foreign_system, starts_like_program
+from sphinx_cli.league.intake.item_kinds import is_archive, is_bot_file, speakers
 from sphinx_cli.league.intake.listing import ARCHIVE_ERRORS, Allowance, PathItem, Unusable, list_archive
-from sphinx_cli.league.intake.locating import FoundBot, find_bot
+from sphinx_cli.league.intake.locating import FoundBot, find_bot, listed_items
+from sphinx_cli.league.intake.projects import Commands
 from sphinx_cli.names import file_name
 from sphinx_cli.process.system import IS_WINDOWS
 
 SUBMISSION = Allowance(limits.SUBMISSION_FILES, limits.SUBMISSION_BYTES)
+MOST_ARCHIVES = 20  # that are opened for one submission; each keeps a file or two open
 
 _LONGEST_LINK = 4096
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
-def unpack(items: list[PathItem], folder: Path) -> tuple[FoundBot, list[str]]:
-    """Find the bot among `items`, and write it to `folder`. Return it with notes, or raise Unusable."""
+def unpack(items: list[PathItem], folder: Path, given: Commands) -> FoundBot:
+    """Find the bot among `items`, and write it to `folder`. Raise Unusable if there is none."""
     with ExitStack() as stack:
-        items, notes = _follow_links(_open_archives(items, folder.parent, stack))
-        bot = find_bot(items)
+        items, unopened = _open_archives(items, folder.parent, stack)
+        clutter = [item for item in items if item.kind == "clutter"]
+        items, links = _follow_links([item for item in items if item.kind != "clutter"])
+        bot = find_bot(items, given)
         folder.mkdir()
+        twice = []
         for item in bot.items:
             with _reading(item):
-                _write(item, folder.joinpath(*item.parts))
-        return bot, [*notes, *bot.notes]
+                path = folder.joinpath(*item.parts)
+                twice += [item] if item.kind == "file" and path.is_file() else []
+                _write(item, path)
+        notes = [f"Left out what systems and tools make: {listed_items(clutter)}."] if clutter else []
+        repeats = [f"It has {listed_items(twice)} more than once. The last was taken."] if twice else []
+        return evolve(bot, notes=(*bot.notes, *notes), warnings=(*unopened, *links, *bot.warnings, *repeats))
 
 
-def check_limits(items: list[PathItem]) -> None:
+def _check_limits(items: list[PathItem]) -> None:
     """Raise Unusable if the items are too many or too large, or if one would lie outside its folder."""
     if len(items) > SUBMISSION.files:
         raise SUBMISSION.too_many_files()
@@ -57,34 +68,54 @@ def _leads_outside(part: str) -> bool:
     return not part.strip(". ") or "\0" in part or is_device or bool(PureWindowsPath(part).drive)
 
 
-def _open_archives(items: list[PathItem], scratch: Path, stack: ExitStack) -> list[PathItem]:
-    """Replace archives by their content until a `bot.toml` shows. Archives beside one are the bot's data."""
-    check_limits(items)
-    spent = 0
+def _open_archives(
+    items: list[PathItem], scratch: Path, stack: ExitStack
+) -> tuple[list[PathItem], list[str]]:
+    """Replace archives by their content until a `bot.toml` shows. Archives beside one are the bot's data.
+
+    One that cannot be opened spoils the submission only if the bot is not elsewhere. Else it gives a warning.
+    """
+    _check_limits(items)
+    opened, spent, problems = 0, 0, list[Unusable]()
     for depth in range(limits.ARCHIVE_NESTING + 1):
-        archives = list(filter(has_archive_name, items))
-        if not archives or any(map(is_bot_file, items)):
+        if any(map(is_bot_file, items)):
             break
-        if depth == limits.ARCHIVE_NESTING:
-            raise Unusable(
-                f"It has archives inside archives, deeper than the limit of {limits.ARCHIVE_NESTING}. "
-                "Send one zip file of the bot's folder."
+        code = "".join(bot.text() for bot in speakers(items))
+        archives = [item for item in items if is_archive(item) and item.parts[-1] not in code]
+        if not archives:
+            break
+        if depth == limits.ARCHIVE_NESTING or (opened := opened + len(archives)) > MOST_ARCHIVES:
+            excess = (
+                f"more archives than the limit of {MOST_ARCHIVES}"
+                if opened > MOST_ARCHIVES
+                else f"archives inside archives, deeper than the limit of {limits.ARCHIVE_NESTING}"
             )
-        items = [item for item in items if not has_archive_name(item)]
+            raise Unusable(f"It has {excess}. Send one zip file of the bot's folder.")
+        items = [item for item in items if item not in archives]
         for archive in archives:
-            spent += archive.size
-            if spent > limits.ARCHIVE_NESTING * SUBMISSION.size:
+            try:
+                content = _content_of(archive, scratch, stack)
+            except Unusable as problem:
+                problems.append(problem)
+                continue
+            spent += archive.size + sum(item.size for item in content)
+            if spent > 2 * limits.ARCHIVE_NESTING * SUBMISSION.size:
                 raise SUBMISSION.too_large()
-            # A copy, because an archive is read out of order, which is slow inside another.
-            copy = stack.enter_context(tempfile.TemporaryFile(dir=scratch))  # noqa: SIM115
-            with _reading(archive):
-                _copy(archive, copy)
-            copy.seek(0)
-            content = stack.enter_context(list_archive(copy, archive.parts[-1], SUBMISSION))
-            check_limits(content)
+            _check_limits(content)
             items += [item._replace(parts=archive.parts + item.parts) for item in content]
-            check_limits(items)
-    return items
+            _check_limits(items)
+    if problems and not (any(map(is_bot_file, items)) or speakers(items)):
+        raise problems[0]
+    return items, [f"Left out an archive. {problem}" for problem in problems]
+
+
+def _content_of(archive: PathItem, scratch: Path, stack: ExitStack) -> list[PathItem]:
+    # A copy, because an archive is read out of order, which is slow inside another.
+    copy = stack.enter_context(tempfile.TemporaryFile(dir=scratch))  # noqa: SIM115
+    with _reading(archive):
+        _copy(archive, copy)
+    copy.seek(0)
+    return stack.enter_context(list_archive(copy, archive.parts[-1], SUBMISSION, scratch))
 
 
 def _follow_links(items: list[PathItem]) -> tuple[list[PathItem], list[str]]:
@@ -97,10 +128,10 @@ def _follow_links(items: list[PathItem]) -> tuple[list[PathItem], list[str]]:
             if file := files.get(posixpath.normpath(target)):
                 item = file._replace(parts=item.parts)
         (kept if item.kind in ("file", "folder") else dropped).append(item)
-    check_limits(kept)
+    _check_limits(kept)
     if not dropped:
         return kept, []
-    names = ", ".join(item.shown for item in dropped[:3]) + (" and more" if len(dropped) > 3 else "")
+    names = listed_items(dropped)
     note = f"Left out {names}: links to folders or to outside files, and special files, are not taken."
     if not any(item.kind == "file" for item in kept):
         raise Unusable(note)
@@ -116,7 +147,7 @@ def _write(item: PathItem, path: Path) -> None:
         _copy(item, file)
         file.seek(0)
         # Zip tools and learning platforms lose the run bit.
-        runnable = item.executable or starts_like_program(file.read(4))
+        runnable = item.executable or starts_like_program(file.read(8))
     path.chmod(0o755 if runnable and not foreign_system(path) else 0o644)
 
 

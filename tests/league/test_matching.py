@@ -2,9 +2,9 @@
 
 import pytest
 from attrs import evolve
+from sphinx_cli.league.naming import Claim, find_owners
 
 from sphinx_cli import limits
-from sphinx_cli.league.naming import Claim, find_owners
 from sphinx_cli.records.league_entrants import Version
 
 

@@ -1,0 +1,374 @@
+"""Decides whose each submission is. What is not certain is held back, and so replaces nobody's entry.
+
+One rule serves all platforms. A submission has a name, and perhaps a number or a user name. Both are looked
+up among all that the league knows: the roster, and what earlier submissions said. It is an entrant's if the
+number leads to that entrant and the name does not contradict it or, where the number says nothing, if the
+name leads to that entrant alone. If neither leads anywhere, it is a new entrant's. With a roster it is then
+held back, because the roster lists everybody.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+from attrs import frozen
+
+from sphinx_cli.league.directory import Directory, id_key, name_keys, resembles, words_of
+from sphinx_cli.league.intake.platforms import is_anonymous
+from sphinx_cli.league.intake.splitting import is_download_name, is_nobodys_name
+from sphinx_cli.names import listed
+from sphinx_cli.records.league_entrants import Member, Sender
+from sphinx_cli.text import printable
+
+_TELLING_ID_CHARS = 4  # a shorter one may be part of a file's name by chance
+_NAMESAKE_WARNING = "Another entrant has the same name, so they are kept apart."
+
+
+@frozen(kw_only=True)
+class Claim:
+    """What a submission says about whose it is."""
+
+    name: str
+    senders: tuple[Sender, ...] = ()  # what a platform says: one student, or several partners
+    given_name: str = ""  # the organiser's word, as in NAME=PATH
+    found_in: str = ""  # the folder or archive that held it
+    source: str = ""  # its own file or folder name
+    digest: str = ""  # of its content; empty if it could not be unpacked
+    attempt: str = ""
+    is_builtin: bool = False
+    is_doubtful: bool = False  # its name can be read in two ways
+
+    @property
+    def plain_sender(self) -> Sender:
+        """All that is known of a file that no platform has named."""
+        return Sender(name=self.name, origin=printable(f"{self.found_in}/{self.source}"))
+
+
+class Owner(NamedTuple):
+    """The entrant that a submission belongs to. With no `member` it is held back, and the `note` says why."""
+
+    member: Member | None
+    note: str = ""  # a warning, for the organiser alone
+    candidates: Sequence[Member] = ()  # whose it may be, if it is held back
+    needs_by_name: bool = False  # whether `--by-name` would settle it
+
+
+def find_owners(claims: Sequence[Claim], directory: Directory, by_name: bool) -> list[Owner]:
+    """Return the owner of each claim. New entrants are made in the directory, but not in the record.
+
+    With `by_name`, a name that is one entrant's alone counts for more than the platform's number.
+    """
+    matcher = _Matcher(claims, directory, by_name)
+    return _without_rivals(claims, [matcher.owner_of(claim) for claim in claims])
+
+
+class _Matcher:
+    def __init__(self, claims: Sequence[Claim], directory: Directory, by_name: bool) -> None:
+        self._directory = directory
+        self._by_name = by_name
+        self._plain: defaultdict[str, list[Claim]] = defaultdict(list)
+        self._labelled: defaultdict[tuple[str, str], set[Sender]] = defaultdict(set)  # by download and name
+        self._ids: set[tuple[str, str]] = set()  # by download
+        self._listed_downloads: set[str] = set()  # those whose kind of number the roster has
+        for claim in claims:
+            if not (claim.senders or claim.given_name or claim.is_builtin):
+                self._plain[claim.name.casefold()].append(claim)
+            for sender in claim.senders:
+                self._labelled[claim.found_in, sender.name.casefold()].add(sender)
+                self._ids.add((claim.found_in, id_key(sender.platform_id)))
+                if any(
+                    member in directory.named(sender.name) for member in directory.with_id(sender.platform_id)
+                ):
+                    self._listed_downloads.add(claim.found_in)
+
+    def owner_of(self, claim: Claim) -> Owner:
+        if claim.given_name or claim.is_builtin:
+            return self._as_given(claim)
+        owner = self._from_platform(claim) if claim.senders else self._from_file_name(claim)
+        if owner.member:
+            for sender in claim.senders or [claim.plain_sender]:
+                self._directory.learn(owner.member, sender)
+        return owner
+
+    def _as_given(self, claim: Claim) -> Owner:
+        directory, name = self._directory, claim.given_name or claim.name
+        members = [member for member in directory.members if member.merged_into is None]
+        named = [member for member in members if member.name.casefold() == name.casefold()]
+        if not claim.given_name:
+            named = [
+                member
+                for member in named
+                if member.is_builtin or not (member.versions or directory.people_of(member))
+            ]
+        elif not named:
+            named = directory.with_id(name) or [
+                member
+                for member in directory.named(name)
+                if directory.people_of(member) or any(sender.name == name for sender in member.senders)
+            ]
+        if len(named) > 1:
+            return _held(f"Several entrants are called {printable(name)}.", named)
+        if named:
+            return Owner(named[0])
+        is_unlisted = directory.has_roster and not claim.is_builtin
+        return Owner(
+            directory.new_member(name), "This is a new entrant, who is not on the roster." * is_unlisted
+        )
+
+    def _from_platform(self, claim: Claim) -> Owner:
+        owners = [self._sender_of(claim, sender) for sender in claim.senders]
+        members = list({owner.member.folder: owner.member for owner in owners if owner.member}.values())
+        if len(members) > 1:
+            return _held("It is the work of several entrants. If they are a team, merge them.", members)
+        if doubt := next((owner for owner in owners if owner.note), None):
+            return doubt
+        if members:
+            return Owner(members[0])
+        sender = claim.senders[0]
+        if self._directory.has_roster and not is_anonymous(sender):
+            return self._not_listed(claim.name)
+        has_namesake = len(self._labelled[claim.found_in, sender.name.casefold()]) > 1
+        member = self._directory.new_member(claim.name, [sender.platform_id], has_namesake)
+        if self._directory.has_roster:
+            return Owner(
+                member, "It is anonymous. Once the platform shows the names, add the download again."
+            )
+        return Owner(member, _NAMESAKE_WARNING if member.name != claim.name else "")
+
+    def _sender_of(self, claim: Claim, sender: Sender) -> Owner:
+        """Return one sender's entrant, or a doubt, or nothing at all if the sender is unknown."""
+        directory = self._directory
+        by_id = directory.with_id(sender.platform_id, sender.platform) or directory.with_id(
+            sender.email, sender.platform
+        )
+        named = [
+            member for member in directory.named(sender.full_name or sender.name) if not member.is_builtin
+        ]
+        if claim.is_doubtful and by_id and not _has_sent(by_id[0], claim.source):
+            return _held(
+                "Its name does not show where the assignment's title ends and the user name begins.", by_id
+            )
+        if member := directory.sent_before(sender):
+            return Owner(member)
+        agreed = [member for member in by_id if member in named]
+        if len(agreed) == 1:
+            return Owner(agreed[0])
+        if len(named) == 1 and (
+            self._by_name
+            or any(
+                person.team
+                for person in directory.people_of(named[0])
+                if name_keys(person.team) & name_keys(sender.name)
+            )
+        ):
+            return Owner(named[0])  # a team's number on the platform is no student's
+        if len(by_id) == 1:
+            is_user_name = not sender.platform_id.isdigit() and sender.platform != "canvas"
+            fits = any(resembles(sender.name, name) for name in directory.names_of(by_id[0]))
+            if is_user_name or is_anonymous(sender) or (fits and not named):
+                return Owner(by_id[0])
+        if by_id:
+            why = f"It has the number of {_names(by_id)}, {sender.platform_id}, but another name."
+            return _held(why, [*named, *by_id], needs_by_name=len(named) == 1)
+        # A league of format 1 named these entrants after the whole folder.
+        whole = directory.named(f"{sender.name}({sender.platform_id})") or directory.named(claim.source)
+        return self._by_name_alone(claim, sender, named or [one for one in whole if not one.is_builtin])
+
+    def _by_name_alone(self, claim: Claim, sender: Sender, named: list[Member]) -> Owner:
+        # Whoever has another submission in this download is surely somebody else.
+        free = [
+            member
+            for member in named
+            if not any((claim.found_in, id_key(text)) in self._ids for text in self._ids_of(member, sender))
+        ]
+        if not free:
+            return Owner(None)
+        if len(free) > 1 or len(self._labelled[claim.found_in, sender.name.casefold()]) > len(named):
+            return _held("Several students have this name, and its number is not known.", free)
+        [member] = free
+        is_listed = bool(self._directory.people_of(member))
+        # Moodle numbers the students anew in each assignment, so a name that is unique in the class decides.
+        has_other_id = any(
+            old.platform_id and old.platform in (sender.platform, "") for old in member.senders
+        )
+        if (has_other_id and not (is_listed and sender.platform == "moodle")) or (
+            is_listed and claim.found_in in self._listed_downloads
+        ):
+            state = ", who is disqualified," if member.disqualified is not None else ""
+            why = f"It has the name of {member.name}{state} but another number, {sender.platform_id}."
+            return _held(why, free, needs_by_name=len(named) == 1)
+        return Owner(member)
+
+    def _ids_of(self, member: Member, sender: Sender) -> Iterator[str]:
+        known = [old for old in self._directory.senders_of(member) if old.platform in (sender.platform, "")]
+        yield from filter(None, (old.platform_id for old in known))
+        yield from (text for person in self._directory.people_of(member) for text in person.ids)
+
+    def _from_file_name(self, claim: Claim) -> Owner:
+        directory = self._directory
+        if member := directory.sent_before(claim.plain_sender):
+            return Owner(member)
+        is_generic = _is_generic(claim.name)
+        # `ada/bot.zip` is Ada's.
+        in_folder = directory.named(claim.found_in) or directory.with_id(claim.found_in) if is_generic else []
+        if len(in_folder) == 1 and not _is_generic(claim.found_in):
+            return Owner(in_folder[0])
+        named = [member for member in directory.named(claim.name) if not member.is_builtin]
+        named += [member for member in directory.with_id(claim.name) if member not in named]
+        rivals = [other for other in self._plain[claim.name.casefold()] if _are_two_students(claim, other)]
+        if len(named) == 1 and not is_generic and (not rivals or directory.people_of(named[0])):
+            return Owner(named[0], _moved_warning(claim, named[0], directory))
+        taken = [directory.sent_before(rival.plain_sender) for rival in rivals]
+        free = [member for member in named if member not in taken]
+        if member := _from_same_place(claim, free, directory, len(named) > 1):
+            return Owner(member)
+        taken += [_from_same_place(rival, free, directory, len(named) > 1) for rival in rivals]
+        if free := [member for member in free if member not in taken]:
+            return _held("Its name does not show whose it is.", free)
+        if directory.has_roster:
+            return self._from_part_of_name(claim)
+        return self._new_from_file(claim, rivals)
+
+    def _from_part_of_name(self, claim: Claim) -> Owner:
+        """Find the one student whose name or number is part of a name such as `hw3_jnovak_final`."""
+        tokens = list(re.finditer(r"[^\W_]+", claim.name))[:20]
+        found: list[tuple[range, Member, bool]] = []
+        for start, stop in combinations_with_replacement(range(len(tokens)), 2):
+            part = claim.name[tokens[start].start() : tokens[stop].end()]
+            rest = claim.name.replace(part, "_", 1)
+            span = range(start, stop + 1)
+            if not is_nobodys_name(part) or part.isdigit():
+                is_telling = len(part) >= _TELLING_ID_CHARS and not re.fullmatch(r"20\d\d", part)
+                found += [(span, member, is_telling) for member in self._directory.with_id(part)]
+            if not is_nobodys_name(part):
+                found += [(span, member, is_nobodys_name(rest)) for member in self._directory.named(part)]
+        longest = [one for one in found if not any(set(one[0]) < set(other[0]) for other in found)]
+        certain = list({member.folder: member for _, member, is_certain in longest if is_certain}.values())
+        others = [
+            member
+            for span, member, _ in longest
+            if member not in certain and not tokens[span[0]][0].isdigit()
+        ]
+        if len(certain) == 1 and not others:
+            return Owner(certain[0])
+        return (
+            _held("Its name does not show whose it is.", certain + others)
+            if certain or others
+            else self._not_listed(claim.name)
+        )
+
+    def _not_listed(self, name: str) -> Owner:
+        words = set(words_of(name))
+        members = (member for member in self._directory.members if self._directory.people_of(member))
+        return _held(
+            "It fits nobody on the roster.", [one for one in members if words & set(words_of(one.name))]
+        )
+
+    def _new_from_file(self, claim: Claim, rivals: list[Claim]) -> Owner:
+        if rivals and all(rival.found_in != claim.found_in for rival in rivals):
+            is_generic = _is_generic(claim.name)
+            member = self._directory.new_member(
+                claim.found_in if is_generic else claim.name, [claim.found_in], not is_generic
+            )
+        else:
+            extension = claim.source.removeprefix(f"{claim.name}.") if claim.source != claim.name else ""
+            member = self._directory.new_member(claim.name, [extension], bool(rivals and extension))
+        return Owner(member, _NAMESAKE_WARNING if rivals else "")
+
+
+def _without_rivals(claims: Sequence[Claim], owners: list[Owner]) -> list[Owner]:
+    """Hold back an entrant's new submissions if one download has several, and nothing says which is newer."""
+    rivals: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for index, (claim, (member, *_)) in enumerate(zip(claims, owners, strict=True)):
+        is_new = member and claim.digest and all(claim.digest != old.digest for old in member.submissions)
+        if member and is_new and not (claim.given_name or claim.is_builtin):
+            rivals[member.folder, claim.found_in].append(index)
+    for indexes in rivals.values():
+        group = [claims[index] for index in indexes]
+        if len({claim.digest for claim in group}) > 1 and not all(claim.attempt for claim in group):
+            for index in indexes:
+                why = f"One entrant has several submissions here: {listed([one.source for one in group])}."
+                owners[index] = _held(why, list(filter(None, [owners[index].member])))
+    return owners
+
+
+def _held(why: str, candidates: Sequence[Member], needs_by_name: bool = False) -> Owner:
+    return Owner(None, why, list({member.folder: member for member in candidates}.values()), needs_by_name)
+
+
+def _names(members: Sequence[Member]) -> str:
+    return listed([member.name for member in members])
+
+
+def _has_sent(member: Member, source: str) -> bool:
+    """Return whether the entrant has sent a file under the same Blackboard title and user name."""
+    start = f"{source.partition('_attempt_')[0]}_attempt_"
+    return any(version.source.startswith(start) for version in member.submissions)
+
+
+def _is_generic(name: str) -> bool:
+    return is_nobodys_name(name) and len(name) > 1 and not re.search(r"\d", name)
+
+
+def _are_weeks(one: str, other: str) -> bool:
+    """Return whether two folders are like `week1` and `week2`, and not like `ann` and `bob`."""
+    return (
+        re.sub(r"\d+", "", one) == re.sub(r"\d+", "", other)
+        or is_download_name(one)
+        or is_download_name(other)
+    )
+
+
+def _are_two_students(one: Claim, other: Claim) -> bool:
+    """A zip file beside the folder that it was unpacked to is one submission."""
+    if one is other or (one.found_in == other.found_in and one.digest and one.digest == other.digest):
+        return False
+    if one.found_in == other.found_in:
+        return one.source != other.source
+    return _is_generic(one.name) or not _are_weeks(one.found_in, other.found_in)
+
+
+def _moved_warning(claim: Claim, member: Member, directory: Directory) -> str:
+    places = [old.origin.partition("/")[0] for old in directory.senders_of(member) if old.origin]
+    is_same = member.working and member.working.digest == claim.digest
+    if (
+        not places
+        or is_same
+        or directory.people_of(member)
+        or any(_are_weeks(claim.found_in, place) for place in places)
+    ):
+        return ""
+    return printable(
+        f"It has this entrant's name, but lies in {claim.found_in}, and the last one lay in {places[-1]}. "
+        "If it is another student's, use `sphinx league undo`, and add it as NAME=PATH."
+    )
+
+
+def _from_same_place(
+    claim: Claim, members: list[Member], directory: Directory, are_several: bool
+) -> Member | None:
+    """Return the one namesake whose earlier submission was the same, or lay as this one does."""
+    origins = {member.folder: [old.origin for old in directory.senders_of(member)] for member in members}
+    tells_apart = are_several and not _is_generic(claim.name)
+    for fitting in (
+        [
+            one
+            for one in members
+            if claim.digest and any(old.digest == claim.digest for old in one.submissions)
+        ],
+        [
+            one
+            for one in members
+            if tells_apart and any(text.endswith(f"/{claim.source}") for text in origins[one.folder])
+        ],
+        [
+            one
+            for one in members
+            if tells_apart and any(text.startswith(f"{claim.found_in}/") for text in origins[one.folder])
+        ],
+    ):
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
