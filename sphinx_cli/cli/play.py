@@ -8,27 +8,34 @@ from click.core import ParameterSource
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
-from sphinx_cli.files.board_file import layout_of, read_board
+from sphinx_cli.files.board_file import classic_board, layout_of, read_board
+from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS
+from sphinx_cli.game.view import View
 from sphinx_cli.opponents.master.levels import LEVELS
 from sphinx_cli.play.guide import guided_game
-from sphinx_cli.play.history import finished_games
 from sphinx_cli.play.new_games import (
     DEFAULT_MOVETIME_MS,
     ListGames,
     NewGame,
+    NextDrill,
     Request,
     ResumeGame,
     ReviewGame,
+    from_view,
     new_run,
 )
-from sphinx_cli.play.seating import seat_players
+from sphinx_cli.play.progress import Progress, measure_games
+from sphinx_cli.play.puzzles import theme_named
+from sphinx_cli.play.seating import seat_around, seat_players
+from sphinx_cli.records.history import finished_games
 from sphinx_cli.records.saved_game import SavedGame, unfinished_games
-from sphinx_cli.ui.lines.terminal import can_draw
+from sphinx_cli.ui.console.progress import prepare_judge, work_progress
+from sphinx_cli.ui.lines.terminal import can_draw, say, shows_unicode
 from sphinx_cli.ui.session import Session
 
 # The flags that set up a new game.
-_SET_UP = ("level", "people", "seats", "seed", "board", "max_rounds", "movetime", "no_reminders")
+_SET_UP = ("level", "people", "seats", "seed", "board", "max_rounds", "movetime", "no_reminders", "start")
 
 
 @click.command("play")
@@ -51,6 +58,13 @@ _SET_UP = ("level", "people", "seats", "seed", "board", "max_rounds", "movetime"
 @click.option(
     "--review", is_flag=True, help="Review the latest finished game, or the one in the folder that follows."
 )
+@click.option(
+    "--drill",
+    is_flag=True,
+    help="Try your past mistakes again, and puzzles; or only the puzzles of the theme that follows.",
+)
+@click.option("--stats", is_flag=True, help="Show your loss per game over time, and the level that it means.")
+@click.option("--from", "start", metavar="CODE", help="Play on from a question's code, or a position line.")
 @click.option(
     "--person", "people", metavar="NAME", multiple=True, help="Your name. Repeat it to share the keyboard."
 )
@@ -94,6 +108,9 @@ def command(
     show_list: bool,
     resume: bool,
     review: bool,
+    drill: bool,
+    stats: bool,
+    start: str | None,
     people: tuple[str, ...],
     seats: tuple[int, ...],
     seed: str | None,
@@ -114,9 +131,12 @@ def command(
     settings = SavedGame(reminders=not no_reminders, ask_all=ask_all, tutor=tutor)
     session = Session(full_screen=not plain and can_draw(), settings=settings)
     modes = {"--continue": resume, "--review": review, "--guide": guide, "--list": show_list}
+    modes |= {"--drill": drill, "--stats": stats}
     if len(given := [flag for flag, is_given in modes.items() if is_given]) > 1:
         raise InputError(f"Give {given[0]} or {given[1]}, not both.")
-    if bots and (guide or show_list):
+    if given and start is not None:
+        raise InputError(f"Give {given[0]} or --from, not both.")
+    if bots and (guide or show_list or stats):
         raise InputError(f"{given[0]} takes no bots. Leave them out.")
     for flag in _set_up_flags() if given else ():
         why = "a saved game keeps its own settings" if resume else f"it does not apply to {given[0]}"
@@ -124,7 +144,12 @@ def command(
             click.echo(f"Warning: {flag} is ignored, as {why}.", err=True)
     named = [*map(Path, bots), *filter(None, [out])]
     request: Request
-    if resume:
+    if stats:
+        _show_stats(plain)
+        return
+    if drill:
+        request = NextDrill(theme_named(" ".join(bots)) if bots else None)
+    elif resume:
         request = ResumeGame(_one_folder("--continue", named or unfinished_games()[:1], "unfinished"))
     elif review:
         request = ReviewGame(_one_folder("--review", named or finished_games()[:1], "finished"))
@@ -136,10 +161,36 @@ def command(
     elif seed is not None and not 0 < len(seed) <= limits.SEED_CHARS:
         raise InputError(f"--seed must have 1 to {limits.SEED_CHARS} characters.")
     else:
-        players = seat_players(people, seats, bots, level)
-        run = new_run(players, seed, layout_of(read_board(board)) if board else None, max_rounds, movetime)
+        played_on = read_board(board) if board else classic_board()
+        view = None if start is None else _view_of(start, played_on)
+        players = (
+            seat_around(view, people, seats, bots, level)
+            if view
+            else seat_players(people, seats, bots, level)
+        )
+        run = new_run(players, seed, layout_of(played_on), max_rounds, movetime)
         request = NewGame(evolve(run, board_file=str(board.absolute()) if board else None), settings, out)
+        request = from_view(view, request) if view else request
     session.serve(request)
+
+
+def _show_stats(plain: bool) -> None:
+    with work_progress("Measuring your games") as progress:
+        measure_games(progress)
+    if plain or not shows_unicode():
+        say(*Progress().page(ascii=True).paragraphs)
+    else:
+        click.echo("\n".join(Progress().page().paragraphs))
+
+
+def _view_of(start: str, board: Board) -> View:
+    from sphinx_cli.analysis.questions import read_view
+
+    view = read_view(start, board)
+    if "--max-rounds" in _set_up_flags():
+        click.echo("Warning: --max-rounds is ignored, as the position has its own last round.", err=True)
+    prepare_judge(board)  # it draws the colours
+    return view
 
 
 def _set_up_flags() -> list[str]:

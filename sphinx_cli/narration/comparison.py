@@ -1,13 +1,14 @@
 """A mistake beside the better turn, as the replay and the review show it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import dropwhile, groupby
 
 from attrs import evolve, frozen
 
 from sphinx_cli.analysis.model import Decision
-from sphinx_cli.game.view import view_of
-from sphinx_cli.narration.route_words import gains_in_words, route_as_typed, with_details
+from sphinx_cli.game.view import View, view_of
+from sphinx_cli.narration.route_words import gains_in_words, route_as_typed
 from sphinx_cli.narration.routes import Route, route_of
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.records.replay import Step
@@ -21,26 +22,34 @@ class Comparison:
     better: Route
     played_in_words: str
     better_in_words: str
+    view: View  # what the seat knew
+    names: Sequence[str]
+
+    @cached_property
+    def reason(self) -> str:
+        """Why the better turn is better. It takes a moment to work out."""
+        from sphinx_cli.narration.reasons import why
+
+        return why(self.view, self.better.actions, self.played.actions, self.names)
 
 
 def compare(decision: Decision, steps: Sequence[Step], names: Sequence[str]) -> Comparison:
-    """Return the comparison for a decision of the game that has these steps."""
-    view = view_of(steps[decision.step - 1].state, decision.seat)
+    """Return the comparison for a decision of the game that has these steps.
+
+    It names no chance to win. The seat's own would not match a graph, which uses what all seats have seen.
+    """
+    events = (event for step in steps[: decision.step] for event in step.events)
+    view = view_of(steps[decision.step - 1].state, decision.seat, events)
     scene = Scene(view=view, names=names, viewer=decision.seat)
     stretch = steps[decision.step : _end_of_stretch(steps, decision.step)]
     played = route_of(view, (step.action for step in stretch))
     better = route_of(view, decision.best.actions)
 
-    def in_words(title: str, route: Route, chance: float) -> str:
-        gains = list(filter(None, [gains_in_words(route, scene)]))
-        return with_details(f"{title}: {route_as_typed(route)} ({chance:.0%} to win)", gains) + "."
+    def in_words(title: str, route: Route) -> str:
+        gains = gains_in_words(route, scene)
+        return f"{title}: {route_as_typed(route)}{gains and f' ({gains})'}."
 
-    return Comparison(
-        played,
-        better,
-        in_words("Played", played, decision.chance),
-        in_words("Better", better, decision.best.chance),
-    )
+    return Comparison(played, better, in_words("Played", played), in_words("Better", better), view, names)
 
 
 def joined_mistakes(decisions: Sequence[Decision], steps: Sequence[Step]) -> Iterator[Decision]:

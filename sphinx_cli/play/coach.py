@@ -1,19 +1,26 @@
-"""Hints and the tutor's warnings. Both come from the analysis, which is given a view and nothing more."""
+"""Hints, reasons, odds and the tutor's warnings. All come from the analysis, which is given only a view.
+
+Without reminders a scene holds no colour, so nothing that is worked out from it can give one away.
+Every function raises InputError on a board that is too large for the judge.
+"""
 
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from sphinx_cli.analysis.model import MARK_THRESHOLDS, SAME_CHANCE, mark_of
 from sphinx_cli.game.actions import Action
-from sphinx_cli.game.pieces import SNAKES
+from sphinx_cli.game.pieces import COLOURS, SNAKES
 from sphinx_cli.game.view import View, state_of, view_of
-from sphinx_cli.narration.route_words import action_in_words, line_with_gains
+from sphinx_cli.narration.route_words import action_in_words, line_with_gains, route_as_typed
 from sphinx_cli.narration.routes import Route, route_of
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.play.menus import Menu
+from sphinx_cli.play.pages import Page
 
 HINTED_TURNS: Final = 3
 _CANDIDATES: Final = 48
-BLIND_HINT: Final = "Reminders are off, so the hint knows none of the colours that you saw."
+_SAME_WORTH: Final = 0.005  # hints that are closer than this may be shown as one
+BLIND_HINT: Final = "Reminders are off, so this knows none of the colours that you saw."
 
 
 class Advice(NamedTuple):
@@ -24,11 +31,9 @@ class Advice(NamedTuple):
 
 
 def best_turns(scene: Scene) -> list[Advice]:
-    """Return the best few ways to finish the turn, the best first. Raises InputError on too large a board.
-
-    Without reminders the scene holds no colour, so a hint can give none away.
-    """
+    """Return the best few ways to finish the turn that really differ, the best first."""
     from sphinx_cli.analysis.evaluation import best_lines
+    from sphinx_cli.analysis.reasons import differ_trivially
 
     # Most of the next best turns only leave a card lying on the same way, which teaches nothing.
     walks = bool(Route.at_start(scene.view).moves)
@@ -38,7 +43,14 @@ def best_turns(scene: Scene) -> list[Advice]:
         end = route.walked_out()
         numbers = sorted(die for die in end.state.dice if die != SNAKES)
         by_end.setdefault((end.square, *numbers) if walks else line.actions[0], Advice(route, line.chance))
-    return list(by_end.values())[:HINTED_TURNS]
+    advice: list[Advice] = []
+    for turn in by_end.values():
+        alike = (better.route for better in advice if better.chance - turn.chance < _SAME_WORTH)
+        if not any(differ_trivially(scene.view, better.actions, turn.route.actions) for better in alike):
+            advice.append(turn)
+        if len(advice) == HINTED_TURNS:
+            break
+    return advice
 
 
 def hint_lines(advice: Sequence[Advice], scene: Scene, menu: Menu) -> list[str]:
@@ -55,18 +67,109 @@ def hint_lines(advice: Sequence[Advice], scene: Scene, menu: Menu) -> list[str]:
     ]
 
 
-def tutor_warning(view: View, actions: Sequence[Action]) -> str:
+def tutor_warning(view: View, actions: Sequence[Action], names: Sequence[str], reminders: bool) -> str:
     """Return a warning if playing `actions` is a mistake or worse. Only the last may be a look."""
-    from sphinx_cli.analysis.evaluation import best_line, best_lines
-    from sphinx_cli.analysis.model import mark_of
-
-    state = state_of(view, view.arrangements()[0])
-    for action in actions[:-1]:
-        state.apply(action)
-    last_view = view_of(state, view.seat, [*view.events, *state.events])
-    (best,), chosen = best_lines(view, 1), best_line(last_view, actions[-1]).chance
-    if (mark := mark_of(best.chance - chosen)) in (None, "doubtful") or best.actions[: len(actions)] == (
-        *actions,
-    ):
+    best, chosen = _best_and_chosen(view, actions)
+    if (mark := mark_of(best.chance - chosen)) in (None, "doubtful"):
         return ""
-    return f"Tutor: that is a {mark}. It gives you {chosen:.0%} to win, and the best turn {best.chance:.0%}."
+    warning = (
+        f"Tutor: that is a {mark}. It gives you {chosen:.0%} to win, and the best turn {best.chance:.0%}."
+    )
+    # A reason may name a colour that the person is meant to remember.
+    return f"{warning} {_reason(view, best.route.actions, actions, names)}" if reminders else warning
+
+
+def why(scene: Scene, actions: Sequence[Action] = ()) -> str:
+    """Return why the best turn beats the one that begins with `actions`, or else the next best."""
+    view = scene.view
+    best, chosen = _best_and_chosen(view, actions)
+    if actions and best.chance - chosen >= SAME_CHANCE:
+        verdict = f"{route_as_typed(best.route)} wins {best.chance:.1%}, against {chosen:.1%}."
+        return f"{verdict} {_reason(view, best.route.actions, actions, scene.names)}"
+    if not actions:
+        verdict = f"The best is {route_as_typed(best.route)} ({best.chance:.1%})."
+    elif tuple(actions) == best.route.actions[: len(actions)]:
+        verdict = f"That is the best: {route_as_typed(best.route)} ({best.chance:.1%})."
+    else:
+        verdict = f"That is as good as the best, {route_as_typed(best.route)} ({best.chance:.1%})."
+    rival = next((turn for turn in best_turns(scene) if best.chance - turn.chance >= SAME_CHANCE), None)
+    if not rival:
+        return verdict
+    reason = _reason(view, best.route.actions, rival.route.actions, scene.names)
+    return f"{verdict} Next is {route_as_typed(rival.route)} ({rival.chance:.1%}). {reason}"
+
+
+class Verdict(NamedTuple):
+    """How an attempt at a position went."""
+
+    is_right: bool
+    text: str
+    best: Route
+
+
+def judge_attempt(scene: Scene, plays: Sequence[tuple[Action, bool]]) -> Verdict:
+    """Judge actions, each with whether the person chose it. No actions means that they gave up."""
+    view, actions = scene.view, [action for action, _ in plays]
+    best, _ = _best_and_chosen(view, ())
+    if not actions:
+        return Verdict(False, why(scene), best.route)
+    loss = 0.0
+    for index, (action, was_chosen) in enumerate(plays):
+        if was_chosen:
+            better, chosen = _best_and_chosen(_view_after(view, actions[:index]), [action])
+            loss += max(0.0, better.chance - chosen)
+    tried, answer = route_as_typed(route_of(view, actions)), line_with_gains(best.route, scene)
+    if loss < MARK_THRESHOLDS["doubtful"]:
+        rest = (
+            f"{tried} is the best turn."
+            if loss < SAME_CHANCE
+            else f"{tried} is within {loss:.1%} of {answer}."
+        )
+        return Verdict(True, f"Right! {rest}", best.route)
+    reason = _reason(view, best.route.actions, actions, scene.names)
+    return Verdict(False, f"Not quite: {tried} loses {loss:.0%}. Best is {answer}. {reason}", best.route)
+
+
+def odds_page(scene: Scene) -> Page:
+    """Return the chance of each colour under each sphinx, and the evidence."""
+    from sphinx_cli.narration.reasons import odds_evidence, odds_rows
+
+    table = [
+        f"  {slot}" + "".join(f"{_share(chances.get(colour, 0)):>8}" for colour in COLOURS)
+        for slot, chances in odds_rows(scene.view)
+    ]
+    heading = "    " + "".join(f"{colour:>8}" for colour in COLOURS)
+    evidence = odds_evidence(scene.view, scene.names)
+    return Page("The odds", [heading, *table, "", *evidence, *([] if scene.reminders else [BLIND_HINT])])
+
+
+def _share(chance: float) -> str:
+    """Only what is certain shows as none or all."""
+    if chance <= 0 or chance > 1 - 1e-9:
+        return "100%" if chance > 0 else "-"
+    return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def _best_and_chosen(view: View, actions: Sequence[Action]) -> tuple[Advice, float]:
+    """Return the best turn, and the chance to win with the best one that begins with `actions`."""
+    from sphinx_cli.analysis.evaluation import best_line, best_lines
+
+    (line,) = best_lines(view, 1)
+    best = Advice(route_of(view, line.actions), line.chance)
+    if line.actions[: len(actions)] == tuple(actions):
+        return best, line.chance
+    return best, best_line(_view_after(view, actions[:-1]), actions[-1]).chance
+
+
+def _view_after(view: View, actions: Sequence[Action]) -> View:
+    """None of the actions may be a look or a guess, as the colours are made up."""
+    state = state_of(view, view.arrangements()[0])
+    for action in actions:
+        state.apply(action)
+    return view_of(state, view.seat, [*view.events, *state.events])
+
+
+def _reason(view: View, better: Sequence[Action], worse: Sequence[Action], names: Sequence[str]) -> str:
+    from sphinx_cli.narration import reasons
+
+    return reasons.why(view, better, worse, names, you=True)

@@ -9,12 +9,13 @@ from attrs import frozen
 from sphinx_cli.analysis.model import Decision
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.play.new_games import Request
+from sphinx_cli.play.pages import Page
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.typed import Mistake
 from sphinx_cli.text import printable, shorten
 
-# Where an entry leads: to a request, to the replay of a game, or with None out of the program.
-Destination: TypeAlias = Request | LoggedGame | None
+# Where an entry leads: to a request, to the replay of a game, to a page, or with None out of the program.
+Destination: TypeAlias = Request | LoggedGame | Page | None
 
 
 @frozen(kw_only=True)

@@ -14,14 +14,16 @@ from sphinx_cli.narration.scene import Scene, for_onlookers
 from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
 from sphinx_cli.play.entries import QUIT, MenuEntry
 from sphinx_cli.play.guide import guided_game
-from sphinx_cli.play.history import finished_games, read_history, record_at, suggested_level
-from sphinx_cli.play.new_games import NewGame, ResumeGame, ReviewGame, new_run
+from sphinx_cli.play.new_games import NewGame, NextDrill, ResumeGame, ReviewGame, new_run
 from sphinx_cli.play.pages import Page
+from sphinx_cli.play.progress import Progress
+from sphinx_cli.play.puzzles import themes
 from sphinx_cli.play.seating import DEFAULT_OPPONENT, seat_players
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.folder import FINISHED_FILE, RunFolder
 from sphinx_cli.records.game import Forfeit, Turn
+from sphinx_cli.records.history import finished_games
 from sphinx_cli.records.replay import replay_turns
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.saved_game import SAVED_FILE, SavedGame, read_saved, unfinished_games
@@ -45,8 +47,8 @@ class ListedGame(NamedTuple):
 
 def lobby_entries(settings: SavedGame) -> list[list[MenuEntry]]:
     """Return the rows of the list. Those of new games have several entries, to choose the players."""
-    history, unfinished, past = read_history(), list(_unfinished()), list(_past())
-    level = suggested_level(history)
+    progress, unfinished, past = Progress(), list(_unfinished()), list(_past())
+    level = progress.suggested_level()
     new_games = [
         _new_game(settings, number, level) for number in (*LEVELS[level - 1 :], None, *LEVELS[: level - 1])
     ]
@@ -54,8 +56,13 @@ def lobby_entries(settings: SavedGame) -> list[list[MenuEntry]]:
     guide = _start("Guided game: learn the rules", ("guide",), about, guided_game())
     resumes = [[_entry(f"Continue {game.summary}", game, ResumeGame(game.folder))] for game in unfinished]
     reviews = [[_entry(f"Review: {game.summary}", game, ReviewGame(game.folder))] for game in past]
-    starts = [new_games, _larger_tables(settings, level)]
-    starts.insert(len(starts) if history or past or unfinished else 0, [guide])
+    starts = [new_games, _larger_tables(settings, level), _drills()]
+    if progress.games:
+        about = ["Your loss per game, by kind of decision."]
+        starts.append(
+            [MenuEntry(label="Your progress", leads_to=progress.page(), words=("stats",), details=about)]
+        )
+    starts.insert(len(starts) if progress.history or past or unfinished else 0, [guide])
     return [*resumes[:1], *starts, *resumes[1:], *reviews, [QUIT]]
 
 
@@ -68,10 +75,10 @@ def games_page() -> Page:
             for game in games
         ]
         lines += [f"{title} games:", *(rows or ["  none"])]
-    history = read_history()
-    record = [f"  {line}" for level in LEVELS if (line := record_at(history, level))]
+    progress = Progress()
+    record = [f"  {line}" for level in LEVELS if (line := progress.record_at(level))]
     lines += ["Your record:", *(record or ["  No game against a level yet."])]
-    level = suggested_level(history)
+    level = progress.suggested_level()
     return Page("Your games", [*lines, f"Suggested next: level {level}. Type: sphinx play --level {level}"])
 
 
@@ -109,6 +116,27 @@ def _larger_tables(settings: SavedGame, level: int) -> list[MenuEntry]:
         )
         for name, about, players in tables
     ]
+
+
+def _drills() -> list[MenuEntry]:
+    """Return the player's own drills, and the puzzles of each theme."""
+    keys = "← → chooses puzzles by theme."
+    own = MenuEntry(
+        label="Drills",
+        leads_to=NextDrill(),
+        words=("drill", "drills"),
+        details=["Your past mistakes, then puzzles.", keys],
+    )
+    puzzles = (
+        MenuEntry(
+            label=f"Puzzles: {theme}",
+            leads_to=NextDrill(theme),
+            words=(theme,),
+            details=["Find the best turn.", keys],
+        )
+        for theme in themes()
+    )
+    return [own, *puzzles]
 
 
 def _start(label: str, words: tuple[str, ...], details: list[str], game: NewGame) -> MenuEntry:

@@ -1,9 +1,9 @@
 """A seat's legal actions as numbered choices in plain words."""
 
-from collections.abc import Sequence
-from typing import Final, Generic, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Final, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
 from sphinx_cli.game.actions import PASS, SKIP, SWAPS, Action
 from sphinx_cli.game.phase import Phase
@@ -19,25 +19,36 @@ from sphinx_cli.narration.route_words import (
 from sphinx_cli.narration.routes import Route, victim_of
 from sphinx_cli.narration.scene import Scene
 
-Target = TypeVar("Target", covariant=True)
+QuestionKind: TypeAlias = Literal[
+    "dice",  # how to use the dice
+    "swap",  # which sphinxes to swap, beginning with the guard
+    "choice",  # any other question of the rules
+    "confirmation",  # whether the person means it: a warning, or a resignation
+    "consent",  # whether another person may take a turn back
+    "pause",  # only something to read
+    "verdict",  # how an attempt at a puzzle went
+]
+PLAYING_KINDS: Final = ("dice", "swap", "choice")
 
 
 @frozen
-class Choice(Generic[Target]):
-    """One line of a menu."""
+class Choice:
+    """One line of a menu. It leads to an action or a further menu, or has an effect, or else goes back."""
 
     label: str
-    leads_to: Target
+    leads_to: "Action | Menu | None" = None
     words: tuple[str, ...] = ()  # what may be typed instead of its number
+    effect: Callable[[], object] | None = field(default=None, eq=False, repr=False)
 
 
 @frozen
 class Menu:
-    """A question in a game. A choice leads to an action or a further menu; None goes back or carries on."""
+    """A question in a game."""
 
-    question: str  # empty when the question is how to use the dice
-    choices: Sequence["GameChoice"] = ()
+    question: str
+    choices: Sequence[Choice] = ()
     note: str = ""
+    kind: QuestionKind = "choice"
 
     def path_to(self, action: Action) -> list[int]:
         """Return the numbers to type, one after another, for `action`; none if it is not on offer."""
@@ -49,10 +60,7 @@ class Menu:
         return []
 
 
-GameChoice: TypeAlias = Choice[Action | Menu | None]
-
-BACK: Final[GameChoice] = Choice("go back", None, ("back", "b"))
-SWAP_QUESTION: Final = "Snakes! Swap a guard with an edge sphinx, unseen."
+BACK: Final = Choice("go back", None, ("back", "b"))
 YES: Final = ("yes", "y")
 NO: Final = ("no", "n")
 _DECLINE: Final = (*NO, "none", "leave", "decline")
@@ -84,7 +92,7 @@ def why_gate_is_shut(scene: Scene) -> str:
 def _dice_menu(scene: Scene) -> Menu:
     view = scene.view
     start = Route.at_start(view, scene.known)
-    choices: list[GameChoice] = []
+    choices: list[Choice] = []
     for action in start.moves:
         route = start.then(action).walked_out()
         leg = leg_in_words(route.legs[0], scene.names)
@@ -102,7 +110,8 @@ def _dice_menu(scene: Scene) -> Menu:
         choices.append(Choice("snakes: swap two sphinxes", swap, ("swap", "snakes", "s")))
     if PASS in view.legal:
         choices.append(Choice("pass: stay here and end your turn", PASS))
-    return Menu("", choices, why_gate_is_shut(scene) if is_shut else "")
+    note = why_gate_is_shut(scene) if is_shut else ""
+    return Menu(f"Dice to use: {listed(view.dice)}.", choices, note, "dice")
 
 
 def _take_menu(scene: Scene) -> Menu:
@@ -122,7 +131,7 @@ def _take_menu(scene: Scene) -> Menu:
 def _steal_menu(scene: Scene) -> Menu:
     view = scene.view
     colours = offered_colours(view.legal)
-    choices: list[GameChoice] = []
+    choices: list[Choice] = []
     for colour in colours:
         label = f"steal {colour}{_where_seen(scene, colour)}"
         if view.board.card_at[view.square] == colour:
@@ -137,7 +146,7 @@ def _steal_menu(scene: Scene) -> Menu:
 
 
 def _look_menu(scene: Scene) -> Menu:
-    choices: list[GameChoice] = [Choice(_sphinx(scene, slot), f"peek:{slot}", (slot,)) for slot in SLOTS]
+    choices: list[Choice] = [Choice(_sphinx(scene, slot), f"peek:{slot}", (slot,)) for slot in SLOTS]
     decline = Choice("do not look", SKIP, (*_DECLINE, "no look"))
     return Menu("A mummy hand! Look under which sphinx?", [*choices, decline])
 
@@ -148,14 +157,15 @@ def _swap_menu(scene: Scene, can_go_back: bool) -> Menu:
         return Menu(f"Swap {guard} with which edge sphinx?", [*choices, BACK])
 
     choices = [Choice(_sphinx(scene, guard), edges(guard), (guard,)) for guard in GUARDS]
-    return Menu(f"{SWAP_QUESTION} Which guard?", [*choices, BACK] if can_go_back else choices)
+    question = "Snakes! Swap a guard with an edge sphinx, unseen. Which guard?"
+    return Menu(question, [*choices, BACK] if can_go_back else choices, kind="swap")
 
 
 def _guess_menu(scene: Scene, laid: tuple[str, ...]) -> Menu:
     view, guard = scene.view, GUARDS[len(laid)]
     seen_here = view.known[len(laid)]
 
-    def choice(colour: str) -> GameChoice:
+    def choice(colour: str) -> Choice:
         cards = (*laid, colour)
         rest = [card for card in view.hand if card not in cards]
         label = colour + _where_seen(scene, colour)

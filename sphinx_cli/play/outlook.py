@@ -2,13 +2,18 @@
 
 from collections import Counter
 from functools import cache, lru_cache
+from typing import Final
 
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import COLOURS, GUARDS, Dice, hand_of
 from sphinx_cli.game.state import OUT, State
-from sphinx_cli.narration.events import YOU, listed
+from sphinx_cli.narration.events import listed, possessive
 from sphinx_cli.narration.scene import Scene
+
+# By the number of guards that an opponent has seen: the share of its rolls that must reach the gate for a
+# warning. One who has to guess rarely wins there, and a warning that is always on is not read.
+_SHARE_TO_WARN: Final = (0.5, 0.5, 0.2, 0.1)
 
 
 def title_of(scene: Scene) -> str:
@@ -18,9 +23,7 @@ def title_of(scene: Scene) -> str:
         return f"Round {view.round}, game over"
     # The limit is worth a mention only when it is near.
     limit = f" of {view.rounds}" if view.rounds - view.round < 10 else ""
-    name = scene.names[view.turn - 1]
-    turn = "your turn" if name == YOU else f"{name}'s turn"
-    return f"Round {view.round}{limit}, {turn}"
+    return f"Round {view.round}{limit}, {possessive(scene.names[view.turn - 1])} turn"
 
 
 def to_do(scene: Scene) -> str:
@@ -49,10 +52,8 @@ def gate_threats(scene: Scene) -> dict[int, float]:
 
 
 def gate_warning(scene: Scene) -> str:
-    """Return a sentence on the opponents who could reach the gate in their next turn; empty if none could."""
-    shares = [
-        (scene.names[seat - 1], f"{max(share, 0.01):.0%}") for seat, share in gate_threats(scene).items()
-    ]
+    """Return a sentence on the opponents who may well win in their next turn; empty if there are none."""
+    shares = [(scene.names[seat - 1], f"{share:.0%}") for seat, share in _real_threats(scene).items()]
     if not shares:
         return ""
     if len(shares) == 1:
@@ -62,7 +63,18 @@ def gate_warning(scene: Scene) -> str:
 
 def is_urgent(scene: Scene) -> bool:
     """Return whether an opponent who could reach the gate has seen most of the guards."""
-    return any(sum(scene.view.looked[seat - 1][: len(GUARDS)]) > 1 for seat in gate_threats(scene))
+    return any(_guards_seen(scene, seat) > 1 for seat in _real_threats(scene))
+
+
+def _real_threats(scene: Scene) -> dict[int, float]:
+    threats = gate_threats(scene).items()
+    return {seat: share for seat, share in threats if share >= _SHARE_TO_WARN[_guards_seen(scene, seat)]}
+
+
+def _guards_seen(scene: Scene, seat: int) -> int:
+    """Five sphinxes tell the sixth."""
+    looked = scene.view.looked[seat - 1]
+    return len(GUARDS) if looked.count(False) <= 1 else sum(looked[: len(GUARDS)])
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,9 @@ from sphinx_cli.narration.events import Passage, listed
 from sphinx_cli.narration.route_words import line_with_gains
 from sphinx_cli.narration.routes import Route, routes_by_square
 from sphinx_cli.narration.scene import Scene
+from sphinx_cli.process.system import quote_command
+from sphinx_cli.records.run import Run
+from sphinx_cli.text import printable
 
 
 @frozen
@@ -19,6 +22,7 @@ class Page:
     title: str
     paragraphs: Sequence[str]
     from_the_end: bool = False  # its end matters most
+    code: str = ""  # what the reader will want to copy
 
 
 def board_page(board: Board) -> Page:
@@ -37,6 +41,16 @@ def board_page(board: Board) -> Page:
             f"Doors, both ways: {doors or 'none'}.",
         ],
     )
+
+
+def code_page(code: str, run: Run) -> Page:
+    """Return a question's code, and the commands that take it."""
+    board = f" --board {printable(quote_command([run.board_file]))}" if run.board_file else ""
+    uses = [
+        f"To judge it: sphinx analyse --code CODE{board}",
+        f"To play on from it: sphinx play --from CODE{board}",
+    ]
+    return Page("The question's code", [code, "", *uses], code=code)
 
 
 def log_page(news: Sequence[Passage]) -> Page:

@@ -17,10 +17,12 @@ class Plan:
     choices: Mapping[QuestionKey, Action] = Factory(dict)  # what the person chose
     gains: Mapping[QuestionKey, Action] = Factory(dict)  # what goes without saying, such as taking a card
     route: Route | None = None  # where it is meant to lead
+    is_hinted: bool = False  # the route was picked from a hint
 
     def joined_with(self, later: "Plan") -> "Plan":
         """Return this plan with the answers of a later one, which win where both have one."""
-        return Plan({**self.choices, **later.choices}, {**self.gains, **later.gains}, self.route)
+        choices, gains = {**self.choices, **later.choices}, {**self.gains, **later.gains}
+        return Plan(choices, gains, self.route, later.is_hinted)
 
     def certain_actions(self) -> list[Action]:
         """Return the actions that will be played before the person learns or is asked anything."""
@@ -34,7 +36,7 @@ class Plan:
         return actions
 
 
-def plan_of_route(route: Route) -> Plan:
+def plan_of_route(route: Route, is_hinted: bool = False) -> Plan:
     """Return the plan of a route that was picked from a list.
 
     After a look, or a steal with a choice of cards, the walk is finished and the other dice are kept.
@@ -50,7 +52,7 @@ def plan_of_route(route: Route) -> Plan:
             choices[key] = action
     if route.answers[0].key in gains:
         choices[route.answers[0].key] = route.answers[0].action
-    return Plan(choices, gains, route)
+    return Plan(choices, gains, route, is_hinted)
 
 
 def plan_of_line(typed: TypedRoute) -> Plan:

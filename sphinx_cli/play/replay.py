@@ -1,15 +1,17 @@
 """A logged game as one seat saw it, or with everything shown: step by step, with its analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Final
 
 from attrs import evolve
 
 from sphinx_cli.analysis.model import MARK_SYMBOLS, Decision, GameAnalysis
+from sphinx_cli.analysis.questions import question_codes, question_numbers
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.events import Event, visible_to
 from sphinx_cli.game.view import View, view_of
+from sphinx_cli.narration.analysis import position_lines
 from sphinx_cli.narration.comparison import Comparison, compare
 from sphinx_cli.narration.events import (
     chance_to_win,
@@ -17,6 +19,7 @@ from sphinx_cli.narration.events import (
     info_without_chance,
     offer_in_words,
     passages,
+    possessive,
     sphinxes_in_words,
     step_sentence,
     subject,
@@ -36,8 +39,8 @@ _TURNS_TOLD: Final = 24  # more than a screen has room for
 class LoggedGame:
     """A finished game, ready to be shown. Wherever there is a `viewer`, None sees everything."""
 
-    def __init__(self, run: Run, record: GameRecord) -> None:
-        """Replay the game. Raises Damaged if it breaks the rules."""
+    def __init__(self, run: Run, record: GameRecord, notes: Sequence[str] = ()) -> None:
+        """Replay the game, or raise Damaged. `notes` say what else to know of it, such as who played."""
         self.run = run
         self.record = record
         self.names = [printable(name) for name in record["seats"]]
@@ -46,7 +49,19 @@ class LoggedGame:
         ]
         self.steps = list(replay(self.run, record))
         self.turn_starts = [index for index, step in enumerate(self.steps) if step.kind == "roll"]
+        self.question_numbers = question_numbers(self.steps)  # by step
+        self.notes = notes
         self.why_no_analysis = ""
+        self._comparisons: dict[Decision, Comparison] = {}
+
+    @cached_property
+    def codes(self) -> dict[int, str]:
+        """The code of each question, by the step that answers it."""
+        return question_codes(self.steps)
+
+    def code_at(self, index: int, viewer: int | None) -> str:
+        """Return the code of a step's question; nothing if it has none, or it holds another seat's looks."""
+        return self.codes.get(index, "") if viewer in (None, self.steps[index].seat) else ""
 
     @cached_property
     def analysis(self) -> GameAnalysis | None:
@@ -64,9 +79,20 @@ class LoggedGame:
 
     def marked(self, viewer: int | None) -> dict[int, Decision]:
         """Return the marked decisions by step. A seat gets only its own, as the others' tell secrets."""
-        return (
-            {decision.step: decision for decision in self.analysis.mistakes(viewer)} if self.analysis else {}
-        )
+        mistakes = self.analysis.mistakes(viewer) if self.analysis else ()
+        return {decision.step: decision for decision in mistakes if self.steps[decision.step].think_us}
+
+    def own_decisions(self) -> list[Decision]:
+        """Return the decisions that the people made themselves, and not the program for them."""
+        return [
+            decision
+            for decision in (self.analysis.decisions if self.analysis else ())
+            if decision.seat in self.people and self.steps[decision.step].think_us
+        ]
+
+    def graph_title(self, seat: int) -> str:
+        """Return the title of a seat's graph. It names the scale, which is not that of a seat's hints."""
+        return f"{subject(possessive(self.names[seat - 1]))} chance to win, by all looks"
 
     def totals(self, viewer: int | None) -> list[str]:
         """Return a line for each seat, or for the viewer alone, with its luck and what its choices cost."""
@@ -89,7 +115,9 @@ class LoggedGame:
 
     def comparison(self, decision: Decision) -> Comparison:
         """Return what was played from a decision on, beside the better turn."""
-        return compare(decision, self.steps, self.names)
+        if decision not in self._comparisons:
+            self._comparisons[decision] = compare(decision, self.steps, self.names)
+        return self._comparisons[decision]
 
     def view(self, step: Step, viewer: int | None) -> View:
         """Return the position after `step`."""
@@ -111,16 +139,18 @@ class LoggedGame:
         return step_sentence(_events(self.steps[index], viewer), self.names, offer)
 
     def thinking(self, step: Step, viewer: int | None) -> str:
-        """Return how long a step was thought about, and the chance to win that the bot gave for it."""
+        """Return how long a bot thought and the chance to win that it gave, or why nobody was asked."""
         if step.think_us is None:
             return "no choice" if step.kind == "play" else ""
-        if step.seat in self.people and step.think_us <= 1:
-            return "as planned" if step.think_us else "obvious, so not asked"
+        if not step.think_us and self.run.opening:  # the code gave it, or it was obvious
+            return "not asked"
+        if step.seat in self.people:
+            return "" if step.think_us else "obvious, so not asked"
         words = f"thought {duration(step.think_us)}"
         if step.clock_ms is not None:
             words += f" of {duration(step.clock_ms * 1000)}"
         if viewer in (None, step.seat) and (chance := chance_to_win(step.info)) is not None:
-            words += f"; chance to win {chance:.0%}"
+            words += f"; it claimed a chance to win of {chance:.0%}"
         return words
 
     def details(self, step: Step, viewer: int | None) -> list[str]:
@@ -136,32 +166,56 @@ class LoggedGame:
         return lines
 
     def as_text(self, viewer: int | None) -> Iterator[str]:
-        """Yield the whole game in lines."""
-        seats = ", ".join(f"seat {seat} {name}" for seat, name in enumerate(self.names, 1))
-        yield f"Game {self.record['game']}: {seats}."
+        """Yield the whole game in lines. An answer to a question has that question's number before it."""
+        yield from self._heading()
         if viewer:
             yield f"As seat {viewer}, {self.names[viewer - 1]}, saw it."
         else:
             yield f"The sphinxes at the start: {sphinxes_in_words(self.steps[0].state.sphinxes)}."
         if kinds := self.record.get("help"):
             yield f"Played with help: {printable(', '.join(kinds))}."
+        yield "The numbers are those of the questions. --question N gives one with its code."
         round_, marked = 0, self.marked(viewer)
         for index, step in enumerate(self.steps):
             if step.round != round_:
                 round_ = step.round
                 yield from ("", f"Round {round_}")
-            indent = "    " if step.kind in ("play", "out") else "  "
-            if sentence := self.sentence(index, viewer):
-                thinking = self.thinking(step, viewer)
-                yield f"{indent}{sentence}{thinking and f' ({thinking})'}"
-            yield from (f"{indent}  {line}" for line in self.details(step, viewer))
-            if index in marked:
-                better = self.comparison(marked[index]).better_in_words
-                yield f"{indent}  {verdict_on(marked[index])} {better}"
+            yield from self._step_as_text(index, viewer, marked.get(index))
         known = sphinxes_in_words(self.view(self.steps[-1], viewer).known)
         yield ""
         yield f"{'Seen' if viewer else 'The sphinxes'} at the end: {known or 'no sphinx'}."
         yield from self.totals(viewer)
+
+    def question_as_text(self, index: int, viewer: int | None) -> Iterator[str]:
+        """Yield one question in lines: the position, the answer, and the code."""
+        step = self.steps[index]
+        yield from self._heading()
+        yield f"Question {self.question_numbers[index]}, in round {step.round}."
+        events = (event for earlier in self.steps[:index] for event in earlier.events)
+        yield from position_lines(
+            view_of(self.steps[index - 1].state, viewer or step.seat, events), self.names
+        )
+        decision = self.marked(viewer).get(index)
+        yield from self._step_as_text(index, viewer, decision)
+        if not decision and (code := self.code_at(index, viewer)):
+            yield f"Code: {code}"
+
+    def _heading(self) -> list[str]:
+        seats = ", ".join(f"seat {seat} {name}" for seat, name in enumerate(self.names, 1))
+        return [f"Game {self.record['game']}: {seats}.", *self.notes]
+
+    def _step_as_text(self, index: int, viewer: int | None, decision: Decision | None) -> Iterator[str]:
+        step = self.steps[index]
+        head = f"{self.question_numbers.get(index, ''):>5} " if step.kind in ("play", "out") else "  "
+        if sentence := self.sentence(index, viewer):
+            thinking = self.thinking(step, viewer)
+            yield f"{head}{sentence}{thinking and f' ({thinking})'}"
+        lines = self.details(step, viewer)
+        if decision:
+            comparison = self.comparison(decision)
+            verdict = f"{verdict_on(decision)} {comparison.better_in_words}"
+            lines += [verdict, comparison.reason, f"Code: {self.codes[index]}"]
+        yield from (f"{'':{len(head)}}  {line}" for line in lines)
 
     def stderr_text(self, only_seat: int | None) -> Iterator[str]:
         """Yield what was kept of the bots' own output, and why they forfeited."""

@@ -11,7 +11,7 @@ from sphinx_cli.narration.events import listed, subject
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.play import new_games
 from sphinx_cli.play.entries import QUIT, MenuEntry
-from sphinx_cli.play.history import read_history, record_at, suggested_level
+from sphinx_cli.play.progress import Progress
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.seating import level_of
 from sphinx_cli.records.saved_game import SavedGame
@@ -27,7 +27,7 @@ class Review:
         self.game = game
         self.people = game.people
         self._settings = settings
-        self._history = read_history()
+        self._progress = Progress()
 
     def verdict(self) -> str:
         """Return who won, and the guards' colours."""
@@ -42,16 +42,18 @@ class Review:
     def standing(self) -> list[str]:
         """Return the mark of a game with help, and the record at the game's level."""
         kinds, level = self.game.record.get("help"), level_of(self.game.run.bots)
-        record = record_at(self._history, level) if level else ""
+        record = self._progress.record_at(level) if level else ""
+        helped = [kind for kind in kinds or () if kind != "practice"]
         return [
-            *([f"Played with help: {', '.join(kinds)}."] if kinds else []),
+            *(["A practice game."] if kinds and "practice" in kinds else []),
+            *([f"Played with help: {', '.join(helped)}."] if helped else []),
             *([f"{record}."] if record else []),
         ]
 
     def next_level(self) -> int | None:
         """Return the level to suggest after this game; None for a table of more than two."""
         is_duel = len(self.people) == 1 and len(self.game.names) == 2
-        return suggested_level(self._history) if is_duel else None
+        return self._progress.suggested_level() if is_duel else None
 
     def luck_and_skill(self) -> list[str]:
         """Return, for each person, what luck gave and what their choices cost, in chance to win."""
@@ -67,12 +69,19 @@ class Review:
             lines.append(f"{self.game.names[other - 1]}'s choices cost {analysis.loss(other):.0%}.")
         return lines
 
+    def mistakes(self, seat: int | None = None) -> list[Decision]:
+        """Return the mistakes of one person or of all, with the dice of a route as one decision."""
+        own = [decision for decision in self.game.own_decisions() if seat in (None, decision.seat)]
+        return list(joined_mistakes(own, self.game.steps))
+
     def worst_decisions(self) -> list[Decision]:
         """Return the people's largest mistakes, the largest first."""
-        decisions = self.game.analysis.decisions if self.game.analysis else ()
-        own = [decision for decision in decisions if decision.seat in self.people]
-        mistakes = joined_mistakes(own, self.game.steps)
-        return sorted(mistakes, key=lambda decision: -decision.loss)[:WORST_DECISIONS]
+        return sorted(self.mistakes(), key=lambda decision: -decision.loss)[:WORST_DECISIONS]
+
+    def answer(self, decision: Decision) -> list[str]:
+        """Return the better turn and the reason for it. The menu hides them, so that one can try first."""
+        comparison = self.game.comparison(decision)
+        return [comparison.better_in_words, comparison.reason]
 
     def entries(self) -> list[MenuEntry]:
         """Return the menu: the worst decisions, each to be tried again, and then what else can follow."""
@@ -116,6 +125,6 @@ class Review:
             label=f"Try again: round {decision.round}, {about} ({-decision.loss:.0%})",
             leads_to=new_games.practice(game.run, game.record, decision.step, self._settings),
             words=("retry", "try again", "again", "t"),
-            details=[comparison.played_in_words, comparison.better_in_words],
+            details=[comparison.played_in_words],
             decision=decision,
         )

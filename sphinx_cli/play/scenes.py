@@ -11,7 +11,7 @@ from sphinx_cli.game.pieces import SLOTS
 from sphinx_cli.game.view import view_of
 from sphinx_cli.narration.events import Passage, listed, passages
 from sphinx_cli.narration.scene import Scene, for_onlookers, without_looks
-from sphinx_cli.play.live_game import LiveGame
+from sphinx_cli.play.live_game import LiveGame, was_chosen
 from sphinx_cli.records.game import OUT_PREFIX, Play
 from sphinx_cli.text import printable, shorten
 
@@ -36,7 +36,7 @@ class Scenes:
         self._told: dict[int | None, list[Passage]] = {}  # by viewer
         # A game may have been left before its last look was shown.
         events = game.state.events
-        choices = (index for index, play in self._plays(events).items() if _was_chosen(play))
+        choices = (index for index, play in self._plays(events).items() if was_chosen(play))
         self._looks_shown_up_to = max(choices, default=0)
 
     def for_viewer(self, viewer: int | None) -> Scene:
@@ -51,15 +51,18 @@ class Scenes:
         news = self._news(view.events, viewer, plays)
         readers = game.people if viewer is None else [viewer]
         own = (
-            index for index, play in plays.items() if _was_chosen(play) and view.events[index][1] in readers
+            index for index, play in plays.items() if was_chosen(play) and view.events[index][1] in readers
         )
         read_up_to = max(own, default=-1)
+        unread = sum(passage.last_event >= read_up_to for passage in news)
+        if game.run.opening and read_up_to < 0:  # of the game behind a code, `log` has the earlier rounds
+            unread = min(unread, len(game.names))
         return Scene(
             view=view,
             names=game.names,
             viewer=viewer,
             news=news,
-            unread=sum(passage.last_event >= read_up_to for passage in news),
+            unread=unread,
             reminders=game.settings.reminders,
         )
 
@@ -98,6 +101,11 @@ class Scenes:
         """Note that the looks so far have been shown. Call it after an undo too, which shortens the game."""
         self._looks_shown_up_to = len(self._game.state.events)
 
+    def forget(self) -> None:
+        """Note that turns were taken back, so that what was told of them no longer holds."""
+        self._told.clear()
+        self.mark_looks_shown()
+
     def _news(self, events: Sequence[Event], viewer: int | None, plays: dict[int, Play]) -> list[Passage]:
         """Only the last passage can have changed since the last time, so the others are not told anew."""
         settled = self._told.get(viewer, [])[:-1]
@@ -116,8 +124,3 @@ class Scenes:
         plays = (play for turn in self._game.turns for play in turn["plays"])
         indexes = (index for index, event in enumerate(events) if event[0] == "play")
         return dict(zip(indexes, (play for play in plays if not play[0].startswith(OUT_PREFIX)), strict=True))
-
-
-def _was_chosen(play: Play) -> bool:
-    """Whether somebody decided on a play: it was neither forced nor obvious."""
-    return len(play) > 1 and play[1] > 0

@@ -10,6 +10,7 @@ from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import resolve_bots
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.pieces import PLAYER_COUNTS
+from sphinx_cli.game.view import View
 from sphinx_cli.narration.events import YOU
 from sphinx_cli.opponents.master.levels import LEVELS
 from sphinx_cli.records.run import Entrant
@@ -57,6 +58,23 @@ def seat_players(
         players.append(evolve(bot, name=next(name for name in choices if name not in taken)))
     others = iter(players[len(seats) :])
     return [players[seats.index(seat)] if seat in seats else next(others) for seat in range(1, count + 1)]
+
+
+def seat_around(
+    view: View, people: Sequence[str], seats: Sequence[int], bots: Sequence[str], level: int | None
+) -> list[Entrant]:
+    """Return the players for a game that goes on from a view, as `seat_players` does. Raises InputError.
+
+    The first person sits in the view's seat, unless `seats` say otherwise. With no bot named, `master` takes
+    the seats that are left.
+    """
+    free = view.players - max(1, len(people))
+    if free < 0 or len(bots) not in (0, free):
+        raise InputError(
+            f"That position has {view.players} seats, and you have named "
+            f"{plural(view.players - free + len(bots), 'player')}. Name one for each seat, or no bot."
+        )
+    return seat_players(people, seats or [view.seat], bots or ["master"] * free, level)
 
 
 def level_of(players: Sequence[Entrant]) -> int | None:

@@ -11,7 +11,7 @@ from sphinx_cli.game.pieces import COLOURS, EDGES, GUARDS, SLOTS
 from sphinx_cli.game.view import view_of
 from sphinx_cli.narration.routes import ON_THE_WAY, QuestionKey, Route, question_key, routes_by_square
 from sphinx_cli.narration.scene import Scene
-from sphinx_cli.play.menus import Choice, GameChoice, Menu, menu_for, why_gate_is_shut
+from sphinx_cli.play.menus import Choice, Menu, menu_for, why_gate_is_shut
 from sphinx_cli.text import printable, shorten
 
 _MOVE: Final = re.compile(r"(?:move |go )?(\+|-|f|forward|b|back|(?<=move )) ?([0-9]{1,3})")
@@ -38,7 +38,7 @@ class TypedRoute(NamedTuple):
     answers: dict[QuestionKey, Action]  # those that were typed
 
 
-def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute | Route:
+def understand(typed: str, menu: Menu, scene: Scene) -> Choice | TypedRoute | Route:
     """Return the choice or the route that a line stands for. Raises Mistake."""
     words = _words(typed)
     for number, choice in enumerate(menu.choices, 1):
@@ -46,7 +46,7 @@ def understand(typed: str, menu: Menu, scene: Scene) -> GameChoice | TypedRoute 
             return choice
     if found := _choice(words, menu, scene):
         return found
-    if not menu.question and (square := square_named(typed)) is not None:
+    if menu.kind == "dice" and (square := square_named(typed)) is not None:
         return _route_to(square, scene)
     reason = _why_not(_action(words), scene)
     if not reason and len(words) > 1 and scene.view.legal:
@@ -101,7 +101,7 @@ def _words(typed: str) -> list[str]:
     return words[1:] if words[:1] == ["bestmove"] else words
 
 
-def _choice(words: list[str], menu: Menu, scene: Scene) -> GameChoice | None:
+def _choice(words: list[str], menu: Menu, scene: Scene) -> Choice | None:
     """Return the choice that the words name. Numbers name none."""
     for choice in menu.choices:
         if " ".join(words) in choice.words:

@@ -5,11 +5,13 @@ from typing import Literal, NamedTuple
 
 from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.events import FORFEIT_REASONS, Event
+from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.state import State
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.game import OUT_PREFIX, Forfeit, GameRecord, Play, Turn
-from sphinx_cli.records.run import Run
+from sphinx_cli.records.run import Opening, Run
 from sphinx_cli.text import printable, shorten
+from sphinx_cli.wire.position import parse_position
 
 
 class Step(NamedTuple):
@@ -39,12 +41,19 @@ def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[F
     """Yield steps as `replay` does, for a game that may not be over."""
     deal, players = Deal(run.seed, deal_number), run.settings.players
     state = State(run.board, players, deal.sphinxes(), run.settings.max_rounds)
+    # Only a person's practice game may be given its start. The seed decides all of any other game.
+    opening = run.opening if run.opening and run.kind == "play" else Opening()
+    given = _given_position(run, opening.position) if opening.position else None
+    if given:
+        state = given.copy()
+        state.phase, state.dice, state.legal = Phase.ROLL, (), ()
     early = {forfeit["seat"]: forfeit["reason"] for forfeit in forfeits if forfeit["round"] == 0}
     if not all(1 <= seat <= players and reason in FORFEIT_REASONS for seat, reason in early.items()):
         raise Damaged("a forfeit has an unknown seat or reason")
-    state.forfeit_before_first_roll(early)
+    if early or not given:
+        state.forfeit_before_first_roll(early)
     yield Step("start", state)
-    for turn in turns:
+    for index, turn in enumerate(turns):
         seat, round_ = state.seat, state.round
         where = f"round {round_}, seat {seat}"
         if state.over:
@@ -52,14 +61,30 @@ def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[F
         if state.legal or turn["seat"] != seat:
             raise Damaged(f"{where}: the turn is cut short, or the next belongs to another seat")
         roll = deal.roll(run.board, seat, round_)
+        if index < opening.turns:
+            roll = next((dice for dice in run.board.rolls if dice == tuple(turn["roll"])), roll)
         if tuple(turn["roll"]) != roll:
             raise Damaged(f"{where}: the seed rolls {list(roll)}, not {_shown(list(turn['roll']))}")
-        state = state.copy()
-        state.roll(roll)
+        if index == 0 and given and given.legal:  # it may be in the middle of its turn
+            state = given
+            state.events.append(("roll", seat, *roll))
+        else:
+            state = state.copy()
+            state.roll(roll)
         yield Step("roll", state, seat, round_)
         for play in turn["plays"]:
             state = state.copy()
             yield _step(state, play, seat, round_, where)
+
+
+def _given_position(run: Run, line: str) -> State:
+    try:
+        state = parse_position(line, run.board)
+    except ValueError as error:
+        raise Damaged(f"its opening is no position: {error}") from None
+    if len(state.at) != run.settings.players:
+        raise Damaged("its opening has another number of seats")
+    return state
 
 
 def _step(state: State, play: Play, seat: int, round_: int, where: str) -> Step:

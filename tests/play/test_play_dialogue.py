@@ -5,6 +5,8 @@ from random import Random
 
 import pytest
 from attrs import evolve
+from sphinx_cli.play.help_pages import LINE_HELP
+from sphinx_cli.play.history import PastGame, read_history, record_at, suggested_level
 
 from human_games import actions_of, live_game, new_game, open_finished
 from sphinx_cli.analysis import evaluate
@@ -16,8 +18,6 @@ from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.play.coach import hint_lines
 from sphinx_cli.play.dialogue import Dialogue
 from sphinx_cli.play.guide import guided_game
-from sphinx_cli.play.help_pages import LINE_HELP
-from sphinx_cli.play.history import PastGame, read_history, record_at, suggested_level
 from sphinx_cli.play.lobby import games_page, lobby_entries
 from sphinx_cli.play.new_games import ResumeGame
 from sphinx_cli.play.review import Review

@@ -1,7 +1,7 @@
 """The game as a dialogue in lines of ASCII text, for pipes and screen readers."""
 
-import shutil
 import sys
+import time
 from collections.abc import Sequence
 from itertools import takewhile
 from operator import eq
@@ -14,26 +14,27 @@ from sphinx_cli.narration.scene import Scene
 from sphinx_cli.play import coach
 from sphinx_cli.play.dialogue import Dialogue, PendingQuestion, Reply
 from sphinx_cli.play.entries import MenuEntry, entry_for
-from sphinx_cli.play.help_pages import LINE_HELP, WELCOME
-from sphinx_cli.play.live_game import LiveGame
+from sphinx_cli.play.menus import PLAYING_KINDS
 from sphinx_cli.play.new_games import Request
-from sphinx_cli.play.outlook import gate_warning, title_of
-from sphinx_cli.play.pages import board_page, log_page
+from sphinx_cli.play.outlook import gate_warning
+from sphinx_cli.play.pages import Page, board_page, log_page
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.review import Review
 from sphinx_cli.play.typed import Mistake
 from sphinx_cli.process import system
-from sphinx_cli.ui.lines.terminal import ask_line, say
-from sphinx_cli.ui.screens.graph import graph_title
+from sphinx_cli.ui.lines.terminal import ask_line, hide_earlier_lines, say
 
+_PAUSE_SECONDS: Final = 0.6  # an answer to a pause that comes sooner is a slip, or a held key
 _GRAPH_SIZE: Final = (72, 6)
 
 
 class LineGame:
     """It says each thing once: the news as it comes, and a line of the position when that has changed."""
 
-    def __init__(self, game: LiveGame) -> None:
-        self._dialogue = Dialogue(game, LINE_HELP)
+    def __init__(self, dialogue: Dialogue, explains: bool = True) -> None:
+        """The dialogue must have started. With `explains`, the board and the commands are told first."""
+        self._dialogue = dialogue
+        self._explains = explains
         self._told: dict[int | None, list[str]] = {}  # by viewer
         self._position: list[str] = []
         self._asked: PendingQuestion | None = None
@@ -41,11 +42,10 @@ class LineGame:
     def play(self) -> None:
         """Play until the game is over. Raises Quit, or EOFError at the end of input."""
         dialogue, game, reply = self._dialogue, self._dialogue.game, Reply()
-        dialogue.start()
-        while not game.state.over:
+        while dialogue.question or not game.state.over:
             if dialogue.question:
                 self._show(dialogue.question, reply)
-                reply = dialogue.submit(ask_line(_prompt(len(dialogue.question.menu.choices))))
+                reply = dialogue.submit(_answer_to(dialogue.question))
             else:
                 dialogue.bot_answered(game.ask_bot())
                 if sys.stdin.isatty():
@@ -59,13 +59,12 @@ class LineGame:
         self._asked = question
         if question.hides and is_new:
             self._position = []
-            if sys.stdout.isatty():
-                say(*[""] * shutil.get_terminal_size().lines)
+            hide_earlier_lines()
         if reply.page:
             say(*reply.page.paragraphs, "")
-        if scene.viewer is not None:
+        if scene.viewer is not None and question.kind != "verdict":
             self._tell_news(scene)
-            position = _position(scene)
+            position = [f"{self._dialogue.title(scene)}.", *_position(scene)]
             say(*(line for line in position if line not in self._position))
             self._position = position
         replies = (
@@ -75,18 +74,17 @@ class LineGame:
         )
         say(*replies)
         if is_new or not replies:
-            if question.lesson and question.kind == "choice":
+            if question.lesson and question.kind in PLAYING_KINDS:
                 say(f"Guide: {question.lesson.text} Type: {question.lesson.as_typed(scene.view)}")
-            say(menu.question or f"Dice to use: {listed(scene.view.dice)}.")
+            say(*filter(None, [question.task, menu.question]))
             say(*(f"  {number}) {choice.label}" for number, choice in enumerate(menu.choices, 1)))
             say(*filter(None, [menu.note]))
 
     def _tell_news(self, scene: Scene) -> None:
-        if not self._told:
-            is_new_game = scene.view.round == 1 and not self._dialogue.game.state.over
-            say(*([WELCOME] if is_new_game else []), *board_page(scene.view.board).paragraphs)
+        if self._explains and not self._told:
+            say(*board_page(scene.view.board).paragraphs)
             say("Type a choice's number, or use a die with +4 or -4. A whole turn fits in a line: +4 -3 +3.")
-            say("At any prompt: help, rules, routes, hint, undo, tutor, log, board, save, quit.", "")
+            say("At any prompt: help, rules, routes, hint, why, odds, undo, takeback, log, quit.", "")
         lines = list(log_page(scene.news).paragraphs)
         read = list(log_page(scene.news[: len(scene.news) - scene.unread]).paragraphs)
         # A line that has grown during a walk is told again.
@@ -101,25 +99,44 @@ def line_review(review: Review) -> Request | None:
     say(review.verdict(), *review.standing())
     if analysis := review.game.analysis:
         seat = review.people[0]
-        say(f"{graph_title(review.game.names[seat - 1])}:")
-        say(*graph_lines(analysis, seat, *_GRAPH_SIZE, ascii=True))
+        say(f"{review.game.graph_title(seat)}:")
+        say(*graph_lines(analysis, seat, *_GRAPH_SIZE, ascii=True, marked=review.mistakes(seat)))
     say(*review.luck_and_skill())
     entries = review.entries()
-    while isinstance(chosen := _choose(entries).leads_to, LoggedGame):
-        say(*chosen.as_text(None), "")
+    while isinstance(chosen := _choose(entries, review).leads_to, LoggedGame | Page):
+        say(*(chosen.paragraphs if isinstance(chosen, Page) else chosen.as_text(None)), "")
     return chosen
 
 
-def _choose(entries: Sequence[MenuEntry]) -> MenuEntry:
+def _choose(entries: Sequence[MenuEntry], review: Review) -> MenuEntry:
     for number, entry in enumerate(entries, 1):
         say(f"  {number}) {entry.label}", *(f"     {line}" for line in entry.details))
+        if decision := entry.decision:
+            say(f"     Question {decision.question}, code {review.game.codes[decision.step]}")
+    if entries[0].decision:
+        say("To see a better turn without trying first, type why and its line's number: why 1.")
     while True:
         try:
-            return entry_for(ask_line(_prompt(len(entries))), entries)
+            typed = ask_line(_prompt(len(entries))).lower()
+            if not typed.startswith("why"):
+                return entry_for(typed, entries)
+            if not (decision := entry_for(typed.removeprefix("why").strip() or "1", entries).decision):
+                raise Mistake("That line is not one of your decisions.")
+            say(*review.answer(decision))
         except Mistake as mistake:
             say(str(mistake))
         except EOFError:
             return entries[-1]
+
+
+def _answer_to(question: PendingQuestion) -> str:
+    """A pause guards a secret, so on a terminal it ignores what was typed before it could be read."""
+    is_guarded = question.kind in ("pause", "consent") and sys.stdin.isatty()
+    while True:
+        asked_at = time.monotonic()
+        typed = ask_line(_prompt(len(question.menu.choices)))
+        if not is_guarded or time.monotonic() - asked_at >= _PAUSE_SECONDS:
+            return typed
 
 
 def _prompt(choices: int) -> str:
@@ -128,7 +145,7 @@ def _prompt(choices: int) -> str:
 
 def _position(scene: Scene) -> list[str]:
     view = scene.view
-    lines = [f"{title_of(scene)}."]
+    lines = []
     for name, square, hand in zip(scene.names, view.at, view.hands, strict=True):
         place = (
             "out" if square is None else f"square {square}, holding {listed(hand) if hand else 'no cards'}"

@@ -9,10 +9,13 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Final
 
+import click
+
 from sphinx_cli.text import printable
 
 MIN_COLUMNS: Final = 72
 MIN_ROWS: Final = 18
+_DUMB_TERMINALS: Final = ("dumb", "unknown")
 _LINE_BYTES: Final = 4096  # what is kept of a line that is read from a pipe
 
 
@@ -26,7 +29,7 @@ def can_draw() -> bool:
         return False
     # A terminal that does not know its size says 0, and is then taken for 80 by 24.
     is_large = (columns or MIN_COLUMNS) >= MIN_COLUMNS and (rows or MIN_ROWS) >= MIN_ROWS
-    return is_large and os.environ.get("TERM") not in ("dumb", "unknown")
+    return is_large and os.environ.get("TERM") not in _DUMB_TERMINALS
 
 
 def shows_unicode() -> bool:
@@ -41,6 +44,17 @@ def say(*lines: str) -> None:
         for line in _in_ascii(text).split("\n"):
             print(_filled(line, width) if width else line)
     sys.stdout.flush()
+
+
+def hide_earlier_lines() -> None:
+    """Clear a terminal's screen and its scrollback. One that obeys no escape codes can only be scrolled."""
+    if not sys.stdout.isatty():
+        return
+    if os.environ.get("TERM") in _DUMB_TERMINALS:
+        say(*[""] * shutil.get_terminal_size().lines)
+    else:
+        # The scrollback comes last, as some terminals move a cleared screen into it.
+        click.echo("\x1b[H\x1b[2J\x1b[3J", nl=False)
 
 
 def ask_line(prompt: str) -> str:

@@ -156,7 +156,7 @@ class BoardDrawing:
             if is_marked and not pawns and square == self._board.gate:
                 return [label]  # a colour's letter alone would pass for a card
             return [sign + (thing.medium if len(sign + thing.medium) <= width else thing.short)]
-        pawns = self._pawns(square, 3 if square else width)
+        pawns = self._pawns(square, width)
         start = Text.assemble(("start", theme.FAINT)) if square == 0 else Text()
         word = thing.long if thing else self._step_sign(square) or start
         if height > 2:
@@ -199,9 +199,9 @@ class BoardDrawing:
             shapes, seats = theme.GHOSTS, [arriving]
         text = Text()
         for seat in seats:
-            pawn = shapes[seat - 1]
-            shape = f" {pawn} " if room >= 3 * len(seats) else f"{pawn} " if room >= 2 * len(seats) else pawn
-            text.append(shape, theme.pawn_style(seat, scene.viewer))
+            text.append(
+                f"{shapes[seat - 1]:^{max(1, room // len(seats))}}", theme.pawn_style(seat, scene.viewer)
+            )
         return text
 
     def _thing(self, square: int) -> "_Thing | None":
@@ -219,7 +219,9 @@ class BoardDrawing:
                 fits = len(colour) < self._layout.square_width
                 word = change + (colour if fits else f"[{sign}]")
                 return _Thing.of(theme.CARD[colour], sign, f"{change}{sign} ", word.center(6))
-            return _Thing.of(theme.CARD[colour], sign, f"[{sign}]", colour.center(6))
+            # A card that only lies there is a small chip, so that the pawns and the route stand out.
+            chip = Text.assemble((sign, theme.CARD[colour]))
+            return _Thing(chip, Text.assemble("[", chip, "]"), Text.assemble(chip, colour[1:]))
         if board.mummy_at[square]:
             return _Thing.of(theme.GOLD, theme.MUMMY, f" {theme.MUMMY} ", f"{theme.MUMMY} look")
         return None

@@ -1,16 +1,20 @@
 """A board screen with a list to choose from and a line to type in."""
 
 from collections.abc import Sequence
-from typing import Final, Generic, TypeVar
+from dataclasses import replace
+from typing import ClassVar, Final, Generic, TypeVar
 
 from attrs import Factory, define, frozen
 from rich.text import Text
-from textual import events
-from textual.widgets import OptionList
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Input, Label, OptionList
 
 from sphinx_cli.narration.scene import Overlay
 from sphinx_cli.ui.screens import theme
-from sphinx_cli.ui.screens.board_screen import ENTER_KEYS, BoardScreen
+from sphinx_cli.ui.screens.base import ENTER, Keys, key
+from sphinx_cli.ui.screens.board_screen import BoardScreen
 from sphinx_cli.ui.screens.panels import wrapped
 
 Target = TypeVar("Target")
@@ -19,7 +23,7 @@ _NUMBERED_ROWS: Final = 9
 _PAGE_ROWS: Final = 5
 _LIST_ROWS: Final = (3, 12)  # the fewest to keep for the list, and the most
 _BOXES: Final = 3
-MENU_KEYS: Final = ("↑↓ or a digit", "Enter choose")
+NOTHING_SELECTED: Final = "Choose a line first, with ↑ or ↓."
 
 
 @frozen
@@ -76,70 +80,137 @@ class ChoiceList(OptionList, can_focus=False):
     """Shows a selection, and takes the mouse. The keys go to the screen."""
 
 
+class Prompt(Input, inherit_bindings=False):
+    """The line to type in. While it is empty, it leaves every key that the screen binds to the screen."""
+
+    # With priority, they are obeyed in the order in which the keys came, as the screen's are.
+    BINDINGS: ClassVar[Keys] = [
+        replace(binding, priority=True)
+        for binding in Binding.make_bindings(Input.BINDINGS)
+        if binding.action.startswith(("cursor", "delete", "home", "end")) and binding.key != "ctrl+d"
+    ]
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """Take printable keys from the screen only once a line has been begun."""
+        return bool(self.value) and super().check_consume_key(key, character)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """There is nothing to edit in an empty line."""
+        return bool(self.value)
+
+
 class MenuScreen(BoardScreen, Generic[Target]):
-    """Its panel has three boxes, the last with a `ChoiceList` and the `details`, and then the `prompt`."""
+    """Its panel has three boxes, the last with a `ChoiceList` and the `details`, and then the prompt."""
+
+    AUTO_FOCUS = "Prompt"
+    # No word begins with j or k, so they are free for those who know them from vi.
+    BINDINGS: ClassVar[Keys] = [
+        key("down,j", "step(1)", "select", "↑↓", "select a line; j and k do so too"),
+        key("up,k", "step(-1)"),
+        key("pagedown", f"jump({_PAGE_ROWS})"),
+        key("pageup", f"jump(-{_PAGE_ROWS})"),
+        key("end", "jump(999)"),
+        key("home", "jump(-999)"),
+        key("right", "turn(1)"),
+        key("left", "turn(-1)"),
+        key(ENTER, "confirm", "choose", "Enter"),
+        key("escape", "cancel"),
+        *(key(str(row + 1), f"pick({row})") for row in range(_NUMBERED_ROWS)),
+    ]
 
     def __init__(self) -> None:
         super().__init__()
         self.selection: Selection[Target] = Selection()
-        self.typed = ""
         self.message = ""  # the reply to the last key or line
+        self.prompt = Prompt(max_length=_LINE_CHARS, compact=True, select_on_focus=False)
+        self.prompt.cursor_blink = False
+
+    def compose_prompt(self) -> ComposeResult:
+        """Yield the line to type in."""
+        with Horizontal(id="prompt"):
+            yield Label("> ")
+            yield self.prompt
+
+    def on_mount(self) -> None:
+        """Follow the typed line at once. `Input.Changed` could come after the next key."""
+        self.watch(self.prompt, "value", self._edited, init=False)
+
+    @property
+    def typed(self) -> str:
+        """What has been typed."""
+        return self.prompt.value.strip()
+
+    def type_text(self, text: str) -> None:
+        """Put text into the prompt."""
+        line = "".join(char for char in text.partition("\n")[0] if char.isprintable())
+        room = _LINE_CHARS - len(self.prompt.value)
+        self.prompt.insert_text_at_cursor((line if self.prompt.value else line.lstrip())[:room])
+
+    def typed_changed(self) -> None:
+        """React to a change of the typed line."""
 
     def confirm(self) -> None:
         """Act on the typed line, or else on the selected item."""
         raise NotImplementedError
 
-    def set_typed(self, text: str) -> None:
-        """Replace the typed line."""
-        self.typed = text[:_LINE_CHARS]
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Say which keys apply now. The others go to the prompt."""
+        selection = self.selection
+        match action, parameters:
+            case "pick", (int(row),):
+                return selection.numbered and row < len(selection.rows)
+            case "turn" | "jump", _:
+                return not self.typed or selection.is_narrowed
+            case "step", _:
+                return len(selection.rows) > 1 or selection.row is None
+        return True
 
-    def press(self, event: events.Key) -> None:
-        """Move the selection, edit the line or confirm, and redraw."""
-        selection, char = self.selection, event.character if event.is_printable else None
+    def action_step(self, step: int) -> None:
+        """Select the next row or the one before."""
+        row = self.selection.row
+        self.action_pick(min(step, 0) if row is None else row + step)
+
+    def action_jump(self, rows: int) -> None:
+        """Move the selection by some rows, as far as the list goes."""
+        self.action_pick(max(0, min(len(self.selection.rows) - 1, (self.selection.row or 0) + rows)))
+
+    def action_pick(self, row: int) -> None:
+        """Select a row."""
         self.message = ""
-        # No word begins with j or k, so they are free for those who know them from vi.
-        key = event.key if self.typed else {"j": "down", "k": "up"}.get(event.key, event.key)
-        match key:
-            case _ if key in ENTER_KEYS:
-                self.confirm()
-            case "down" | "up":
-                step = 1 if key == "down" else -1
-                selection.select(min(step, 0) if selection.row is None else selection.row + step)
-            case "pagedown" | "pageup" | "end" | "home":
-                step = {"pagedown": _PAGE_ROWS, "pageup": -_PAGE_ROWS}.get(event.key, 0)
-                last = len(selection.rows) - 1
-                selection.select(
-                    max(0, min(last, (selection.row or 0) + step)) if step else last * (event.key == "end")
-                )
-            case "right" | "left":
-                selection.turn(1 if event.key == "right" else -1)
-            case "backspace":
-                self.set_typed(self.typed[:-1])
-            case "escape" | "ctrl+u":
-                self.set_typed("")
-            case _ if char and selection.numbered and not self.typed and char in self._row_numbers():
-                selection.select(int(char) - 1)
-            case _ if char:
-                self.set_typed((self.typed + char).lstrip())
+        self.selection.select(row)
         self.redraw()
+
+    def action_turn(self, steps: int) -> None:
+        """Select another item of the row."""
+        self.message = ""
+        self.selection.turn(steps)
+        self.redraw()
+
+    def action_confirm(self) -> None:
+        """Confirm, and redraw."""
+        self.message = ""
+        self.confirm()
+        self.redraw()
+
+    def action_cancel(self) -> None:
+        """Clear the typed line."""
+        self.prompt.clear()
 
     def click_row(self, row: int) -> None:
         """Select a row, or confirm it if it was selected already."""
-        self.message = ""
         if row == self.selection.row:
-            self.confirm()
+            self.action_confirm()
+            self.ignore_further_clicks()
         else:
-            self.selection.select(row)
-        self.redraw()
+            self.action_pick(row)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         """Pass on a click on the list."""
         self.click_row(event.option_index)
 
-    def on_paste(self, event: events.Paste) -> None:
-        """Add the first line of what was pasted to the typed line."""
-        line = event.text.strip().partition("\n")[0]
-        self.set_typed(self.typed + "".join(char for char in line if char.isprintable()))
+    def _edited(self) -> None:
+        self.message = ""
+        self.typed_changed()
         self.redraw()
 
     def show_menu(self, details: Sequence[Text], rows_used: int, rows_wanted: int) -> None:
@@ -166,13 +237,3 @@ class MenuScreen(BoardScreen, Generic[Target]):
         choices.scroll_y = scrolled
         choices.highlighted = self.selection.row if rows else None
         choices.call_after_refresh(choices.scroll_to_highlight)
-
-    def show_prompt(self, *keys: str) -> None:
-        """Show the typed line, or while it is empty which keys to use."""
-        shown = self.typed[-max(1, self.text_width - 3) :]
-        line = Text.assemble(("> ", theme.STRONG), shown, (" ", "reverse"))
-        hints = Text.assemble(("> ", theme.STRONG), theme.key_hints(keys))
-        self.lines("prompt").show([line if shown else hints])
-
-    def _row_numbers(self) -> list[str]:
-        return [str(number) for number in range(1, min(_NUMBERED_ROWS, len(self.selection.rows)) + 1)]

@@ -88,7 +88,7 @@ def large_dice(dice: Dice) -> list[Text]:
     return [Text("  ").join(row) for row in zip(*map(theme.large_die, dice), strict=True)]
 
 
-def news_lines(scene: Scene, width: int, height: int, may_be_long: bool, welcome: str = "") -> list[Text]:
+def news_lines(scene: Scene, width: int, height: int, may_be_long: bool) -> list[Text]:
     """Return the last turns, as many as fit. Those that the viewer has read are faint."""
     in_full = may_be_long and height >= _ROWS_PER_FULL_TURN * (len(scene.names) - 1)
     first_unread = len(scene.news) - scene.unread
@@ -104,8 +104,7 @@ def news_lines(scene: Scene, width: int, height: int, may_be_long: bool, welcome
             # The latest turn is cut at its end, so that its player's name stays.
             return [_MORE_NEWS, *lines][-height:] if lines else told[:height]
         lines[:0] = told
-    greeting = wrapped(Text(welcome), width)
-    return [*greeting, *lines] if len(greeting) + len(lines) <= height else lines
+    return lines
 
 
 def rows_of_unread(scene: Scene, width: int) -> int:
@@ -169,7 +168,7 @@ def _in_full(passage: Passage, width: int) -> list[Text]:
 
 
 def _in_brief(scene: Scene, passage: Passage, width: int) -> list[Text]:
-    """Return a turn by what came of it, such as `greedy: to 10, +[R], saw g1, swapped g2↔e1`."""
+    """Return a turn by what came of it, such as `greedy [6][4][2]: +[R], saw g1, to 10`."""
     events = scene.view.events[passage.first_event : passage.last_event + 1]
     if events[0][0] != "roll" or not passage.seat:
         return _in_full(passage, width)
@@ -178,42 +177,45 @@ def _in_brief(scene: Scene, passage: Passage, width: int) -> list[Text]:
     name = Text(scene.names[passage.seat - 1], theme.STRONG)
     name.truncate(_NAME_CELLS, overflow="ellipsis")
     phrases = Text(", ").join(_outcomes(events, scene))
-    return wrapped(Text.assemble(_pawn_of(passage), name, ": ", phrases), width, indent=2)
+    dice = "".join(f"[{die}]" for die in events[0][2:])
+    return wrapped(Text.assemble(_pawn_of(passage), name, f" {dice}: ", phrases), width, indent=2)
 
 
 def _outcomes(events: Sequence[Event], scene: Scene) -> list[Text]:
-    mover, names, place = events[0][1], scene.names, ""
-    changes: dict[str, str] = {}  # by colour: + or -
-    deeds: list[str] = []
+    """Return a turn's effects in the order in which they came. Of the places, only the last is told."""
+    mover, names = events[0][1], scene.names
+    told: list[tuple[str, Text]] = []  # each with its topic
+
+    def tell(topic: str, words: str) -> None:
+        told[:] = [item for item in told if not item[0] == topic == "place"]
+        told.append((topic, theme.prose(words)))
 
     def change(colour: str, sign: str) -> None:
-        if changes.pop(colour, None) is None:
-            changes[colour] = sign
+        earlier = [told.pop()[1]] if told and told[-1][0] == "cards" else []
+        told.append(("cards", Text(" ").join([*earlier, theme.card(colour, sign)])))
 
     for event in events:
         match event:
             case ("stop", _, square):
-                place = "to the gate" if square == scene.view.board.gate else f"to {square}"
+                tell("place", "to the gate" if square == scene.view.board.gate else f"to {square}")
             case ("door", seat, _, to) if seat == mover:
-                place = f"door to {to}"
+                tell("place", f"door to {to}")
             case ("door", seat, _, to):
-                deeds.append(f"sent {names[seat - 1]} to {to}")
+                tell("carry", f"sent {names[seat - 1]} to {to}")
             case ("stole", _, victim, colour):
-                deeds.append(f"stole {colour} from {names[victim - 1]}")
+                tell("steal", f"stole {colour} from {names[victim - 1]}")
             case ("return", _, colour):
                 change(colour, "-")
-            case ("seen", _, slot, colour) if deeds[-1:] == [f"saw {slot}"]:
-                deeds[-1] += f" {colour}"
+            case ("seen", _, _, colour) if told[-1][0] == "peek":
+                told[-1][1].append(theme.prose(f" {colour}"))
             case ("wrong", _):
-                place = "guessed wrong, back to the start"
-                changes.clear()
+                tell("place", "guessed wrong, back to the start")
             case ("play", _, action):
                 kind, *words = action.split(":")
                 if kind in ("move", "enter"):
-                    place = "walking"
+                    told[:] = [item for item in told if item[0] != "place"]
                 elif kind == "take":
                     change(words[0], "+")
                 elif kind in _DEEDS:
-                    deeds.append(_DEEDS[kind].format(*words))
-    cards = Text(" ").join(theme.card(colour, sign) for colour, sign in changes.items())
-    return [text for text in (Text(place), cards, *map(theme.prose, deeds)) if text]
+                    tell(kind, _DEEDS[kind].format(*words))
+    return [text for _, text in told] or [Text("walking")]

@@ -21,34 +21,36 @@ from sphinx_cli.narration.routes import ON_THE_WAY, Route, route_of, routes_by_s
 from sphinx_cli.narration.scene import Overlay, Scene
 from sphinx_cli.play.coach import Advice
 from sphinx_cli.play.dialogue import PendingQuestion
-from sphinx_cli.play.menus import BACK, SWAP_QUESTION, Choice, GameChoice, Menu
+from sphinx_cli.play.menus import BACK, PLAYING_KINDS, Choice, Menu
 from sphinx_cli.play.typed import Mistake, read_route, square_named
 from sphinx_cli.ui.screens import theme
 from sphinx_cli.ui.screens.menu_screen import Selectable, Selection
 
 # A route to play, a choice of the menu, or a line to submit as if it were typed.
-Pick: TypeAlias = Route | GameChoice | str
-
-
-def asks_for_dice(question: PendingQuestion) -> bool:
-    """Return whether the question is how to use the dice."""
-    return not question.menu.question
+Pick: TypeAlias = Route | Choice | str
 
 
 def heading_of(question: PendingQuestion) -> str:
-    """Return the question as the full screen puts it."""
-    return "Snakes! Swap which two sphinxes?" if _asks_for_swap(question.menu) else question.menu.question
+    """Return the question as the full screen puts it. The dice speak for themselves."""
+    return {"dice": "", "swap": "Snakes! Swap which two sphinxes?"}.get(question.kind, question.menu.question)
 
 
-def selection_for(question: PendingQuestion, typed: str = "") -> Selection[Pick]:
-    """Return what there is to choose from. Moves that are typed narrow the routes down."""
-    if asks_for_dice(question) and (square := square_named(typed)) is not None:
-        everything = _all_routes(question)
-        row = row_ending_on(square, everything)
-        return everything if row is None else Selection([everything.rows[row]], False, is_narrowed=True)
-    if asks_for_dice(question):
-        return _typed_routes(question.scene, typed) or _all_routes(question)
-    if _asks_for_swap(question.menu):
+def narrowed_by(typed: str, question: PendingQuestion) -> Selection[Pick] | None:
+    """Return the routes that begin with the typed moves, or end on the typed square; None if it names none."""
+    if question.kind != "dice" or not typed:
+        return None
+    if (square := square_named(typed)) is None:
+        return _typed_routes(question.scene, typed)
+    everything = _all_routes(question)
+    row = row_ending_on(square, everything)
+    return None if row is None else Selection([everything.rows[row]], False, is_narrowed=True)
+
+
+def selection_for(question: PendingQuestion) -> Selection[Pick]:
+    """Return what there is to choose from."""
+    if question.kind == "dice":
+        return _all_routes(question)
+    if question.kind == "swap":
         back: list[list[Selectable[Pick]]] = (
             [[Selectable(Text(BACK.label), BACK)]] if BACK in question.menu.choices else []
         )
@@ -68,7 +70,7 @@ def selection_of_advice(advice: Sequence[Advice], question: PendingQuestion) -> 
         words = theme.prose(line_with_gains(turn.route, scene))
         label = Text.assemble((f"{turn.chance:.1%} ", theme.STRONG), words)
         rows.append([Selectable(label, turn.route, overlay=turn.route.overlay())])
-    return Selection(rows, numbered=not asks_for_dice(question))
+    return Selection(rows, numbered=question.kind != "dice")
 
 
 def row_ending_on(square: int, selection: Selection[Pick]) -> int | None:
@@ -80,6 +82,8 @@ def row_ending_on(square: int, selection: Selection[Pick]) -> int | None:
 
 def with_signs(typed: str, scene: Scene) -> str:
     """Return a line with each bare digit read as that die, forward: `43-3` becomes `+4 +3 -3`."""
+    if typed.startswith("why "):
+        return f"why {with_signs(typed.removeprefix('why '), scene)}"
     if not re.fullmatch(r"[-+0-9 ]+", typed):
         return typed
     has_large_die = any(die != SNAKES and die > 9 for die in scene.view.dice)
@@ -103,7 +107,9 @@ def _all_routes(question: PendingQuestion) -> Selection[Pick]:
         elif choice.leads_to == PASS:
             rows.append([Selectable(Text("pass"), choice, ["Stay here, and end your turn."])])
     selection = Selection(rows, numbered=False)
-    if planned:
+    here = (Phase.MOVE, scene.view.square, scene.view.dice, None)
+    # A route that ended at the interruption says nothing of where to go from here.
+    if planned and any(answer.key == here for answer in planned.answers):
         _select_rest_of(planned, groups, selection)
     return selection
 
@@ -181,10 +187,6 @@ def _route_details(route: Route, scene: Scene) -> list[str]:
     return lines
 
 
-def _asks_for_swap(menu: Menu) -> bool:
-    return menu.question.startswith(SWAP_QUESTION)
-
-
 def _swap_item(swap: str, scene: Scene) -> Selectable[Pick]:
     slots = swap.split(":")[1:]
     sides = (
@@ -214,9 +216,9 @@ def _usual_swap(question: PendingQuestion) -> str:
     return max(SWAPS, key=gain)
 
 
-def _menu_item(choice: GameChoice, question: PendingQuestion) -> Selectable[Pick]:
+def _menu_item(choice: Choice, question: PendingQuestion) -> Selectable[Pick]:
     view, leads_to = question.scene.view, choice.leads_to
-    if question.kind == "confirmation":
+    if question.kind not in PLAYING_KINDS:
         overlay = question.route.overlay() if question.route else Overlay()
     elif leads_to in view.legal and view.phase in ON_THE_WAY:
         overlay = route_of(view, [str(leads_to)]).with_forced_moves().overlay()

@@ -1,61 +1,51 @@
 """Steps through a logged game on the full screen, a key at a time."""
 
-from collections.abc import Iterable
-from typing import Final
+from typing import ClassVar, Final
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from sphinx_cli.analysis.model import GameAnalysis
+from sphinx_cli.game.pieces import PLAYER_COUNTS
 from sphinx_cli.narration.analysis import JUDGE_CAUTION
-from sphinx_cli.play.pages import Page, board_page
+from sphinx_cli.play.pages import Page, board_page, code_page
 from sphinx_cli.play.replay import LoggedGame, verdict_on
 from sphinx_cli.ui.screens import panels, theme
-from sphinx_cli.ui.screens.board_screen import ENTER_KEYS, BoardScreen, Lines
-from sphinx_cli.ui.screens.graph import graph_text, graph_title, point_at
+from sphinx_cli.ui.screens.base import ENTER, Keys, key, keys_in_words
+from sphinx_cli.ui.screens.board_screen import BoardScreen, Lines
+from sphinx_cli.ui.screens.graph import graph_text, point_at
 
-_KEYS: Final = {
-    key: command
-    for command, keys in {
-        "next": ("right", "space", *ENTER_KEYS, "l", "n"),
-        "previous": ("left", "backspace", "h", "p", "b"),
-        "next turn": ("down", "pagedown", "j"),
-        "previous turn": ("up", "pageup", "k"),
-        "start": ("home", "g"),
-        "end": ("end", "G"),
-        "next mistake": ("m",),
-        "previous mistake": ("M",),
-        "better move": ("tab",),
-        "everything": ("a", "0"),
-        "details": ("i",),
-        "help": ("?",),
-        "quit": ("q", "Q", "escape"),
-    }.items()
-    for key in keys
-}
-_HELP: Final = (
-    "  Right, Space, Enter, n   one step forward",
-    "  Left, Backspace, p       one step back",
-    "  Down, j / Up, k          to the next turn / the turn before",
-    "  Home, g / End, G         to the start / the end",
-    "  m / M                    to the next mistake / the one before",
-    "  Tab                      at a mistake: the better move, or the one played",
-    "  1 to 4                   as that seat saw it",
-    "  a                        with everything shown",
-    "  i                        this step's info or forfeit, in full",
-    "  q                        quit",
-    "",
-    JUDGE_CAUTION,
-    "",
+_SCALES: Final = (
+    "The graph, and the chance beside each player, use what all seats have seen. A mistake is judged by what "
+    "its own seat knew, so only its loss is given."
 )
 _DETAIL_ROWS: Final = 4
-_GRAPH_FROM_ROWS: Final = 24  # a lower screen has no room for the graph
+_GRAPH_FROM_ROWS: Final = 23  # a lower screen has no room for the graph
 
 
 class ReplayScreen(BoardScreen):
     """A logged game, with its analysis. With `can_go_back`, q returns to the screen before."""
+
+    BINDINGS: ClassVar[Keys] = [
+        key(f"right,space,{ENTER},l,n", "step(1)", "step", "←→", "one step back or forward; so do p and n"),
+        key("left,backspace,h,p,b", "step(-1)"),
+        key("down,pagedown,j", "turn(1)", "turn", "↑↓", "the turn before, or the next; so do k and j"),
+        key("up,pageup,k", "turn(-1)"),
+        key("home,g", "step(-999999)", shown_as="Home, g", help="the start"),
+        key("end,G", "step(999999)", shown_as="End, G", help="the end"),
+        key("m", "mistake(1)", "mistake", help="the next mistake"),
+        key("M", "mistake(-1)", help="the mistake before"),
+        key("tab", "show_better(True)", "better", "Tab", "at a mistake: the better move, or the one played"),
+        key("tab", "show_better(False)", "played", "Tab"),
+        key("1", "view_as(1)", "seat", "1-4", "as that seat saw it"),
+        *(key(str(seat), f"view_as({seat})") for seat in range(2, PLAYER_COUNTS[-1] + 1)),
+        key("a,0", "view_as(None)", "all", "a", "with everything shown"),
+        key("c", "code", "code", help="this question's code"),
+        key("i", "info", help="this step's info or forfeit, in full"),
+        key("question_mark", "help", "help", "?"),
+        key("q,Q,escape", "leave", "leave", "q", "leave the replay"),
+    ]
 
     def __init__(self, game: LoggedGame, viewer: int | None, step: int, can_go_back: bool = False) -> None:
         super().__init__()
@@ -74,60 +64,82 @@ class ReplayScreen(BoardScreen):
         yield Lines("news", "box fill")
         with Vertical(id="step-box", classes="box"):
             yield Lines("step")
-        yield Lines("prompt")
 
-    def press(self, event: events.Key) -> None:
-        """Act on a key, and redraw."""
-        game, index, last = self._game, self._index, len(self._game.steps) - 1
-        key = (event.character or "").strip() if event.is_printable else ""
-        key = key or event.key
-        showed_better, self._shows_better, self._message = self._shows_better, False, ""
-        match _KEYS.get(key):
-            case "next":
-                self._index = min(last, index + 1)
-            case "previous":
-                self._index = max(0, index - 1)
-            case "next turn":
-                self._index = min((start for start in game.turn_starts if start > index), default=last)
-            case "previous turn":
-                self._index = max((start for start in game.turn_starts if start < index), default=0)
-            case "start":
-                self._index = 0
-            case "end":
-                self._index = last
-            case "next mistake":
-                self._go_to_mistake((step for step in game.marked(self._viewer) if step > index), "later")
-            case "previous mistake":
-                earlier = (step for step in reversed(game.marked(self._viewer)) if step < index)
-                self._go_to_mistake(earlier, "earlier")
-            case "better move":
-                self._shows_better = not showed_better
-            case "everything":
-                self._viewer = None
-            case "details":
-                self.open_page(
-                    Page("Info", game.details(game.steps[index], self._viewer) or ["No info here."])
-                )
-            case "help":
-                self.open_page(Page("Help", [*_HELP, *board_page(game.run.board).paragraphs]))
-            case "quit" if self._can_go_back:
-                self.app.pop_screen()
-            case "quit":
-                self.app.exit()
-            case _ if key in map(str, range(1, len(game.names) + 1)):
-                self._viewer = int(key)
+    def takes_enter(self, when: float, last_enter: float, is_bare: bool) -> bool:
+        """Enter only steps on, so it may be held down."""
+        return True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Say which keys apply now."""
+        match action, parameters:
+            case "show_better", (is_shown,):
+                return self._index in self._game.marked(self._viewer) and is_shown != self._shows_better
+            case "view_as", (seat,):
+                return seat != self._viewer and seat in (None, *range(1, len(self._game.names) + 1))
+            case "code", _:
+                return bool(self._game.code_at(self._index, self._viewer))
+        return True
+
+    def action_step(self, steps: int) -> None:
+        """Go forward or back, as far as the game goes."""
+        self._show(max(0, min(len(self._game.steps) - 1, self._index + steps)))
+
+    def action_turn(self, direction: int) -> None:
+        """Go to the start of the next turn, or of the one before."""
+        stops = [0, *self._game.turn_starts, len(self._game.steps) - 1][::direction]
+        self._show(next((stop for stop in stops if (stop - self._index) * direction > 0), self._index))
+
+    def action_mistake(self, direction: int) -> None:
+        """Go to the next mistake or the one before, and show the better move."""
+        steps = list(self._game.marked(self._viewer))[::direction]
+        if step := next((step for step in steps if (step - self._index) * direction > 0), None):
+            self._show(step, shows_better=True)
+        else:
+            none = f"No {'later' if direction > 0 else 'earlier'} mistake."
+            self._show(self._index, message=none if self._game.analysis else "This game has no analysis.")
+
+    def action_show_better(self, is_shown: bool) -> None:
+        """Show the better move, or the one that was played."""
+        self._show(self._index, is_shown)
+
+    def action_view_as(self, seat: int | None) -> None:
+        """Show only what a seat saw, or with None everything."""
+        self._viewer = seat
+        self._show(self._index)
+
+    def action_code(self) -> None:
+        """Show the question's code."""
+        self.open_page(code_page(self._game.code_at(self._index, self._viewer), self._game.run))
+
+    def action_info(self) -> None:
+        """Show all of the step's details."""
+        details = self._game.details(self._game.steps[self._index], self._viewer)
+        self.open_page(Page("Info", details or ["No info here."]))
+
+    def action_help(self) -> None:
+        """Show the keys."""
+        board = board_page(self._game.run.board).paragraphs
+        self.open_page(Page("Help", [*keys_in_words(self.BINDINGS), "", _SCALES, JUDGE_CAUTION, "", *board]))
+
+    def action_leave(self) -> None:
+        """Return to the screen before, or end."""
+        if self._can_go_back:
+            self.app.pop_screen()
+        else:
+            self.leave(None)
+
+    def _show(self, index: int, shows_better: bool = False, message: str = "") -> None:
+        self._index, self._shows_better, self._message = index, shows_better, message
         self.redraw()
 
-    def redraw(self) -> None:
+    def draw(self) -> None:
         """Show the step, or at a mistake the position before it with the better move."""
         game, viewer, index = self._game, self._viewer, self._index
         decision = game.marked(viewer).get(index)
         better = game.comparison(decision).better if decision and self._shows_better else None
         shown = index - 1 if better else index
         scene = game.scene(shown, viewer)
-        leave = "q back" if self._can_go_back else "q quit"
-        commands = {"m mistake": "m", "a all": "a", "? help": "?", leave: "q", "i info": "i"}
-        self.show_board(scene, better.overlay() if better else panels.trail_of(scene), commands)
+        self.show_board(scene, better.overlay() if better else panels.trail_of(scene))
         seen_by = f"as seat {viewer} saw it" if viewer else "all shown"
         self.title_box(
             "players-box",
@@ -141,28 +153,25 @@ class ReplayScreen(BoardScreen):
         self.title_box("news", Text("Log"))
         self.lines("news").show(lambda width, height: panels.news_lines(scene, width, height, self.is_roomy))
         dice = theme.dice(scene.view.dice)
-        self.title_box(
-            "step-box", Text.assemble(f"Step {index} of {len(game.steps) - 1}", " " if dice else "", dice)
-        )
+        self.title_box("step-box", Text.assemble(self._place(), " " if dice else "", dice))
         self.lines("step").show(self._step_lines())
-        keys = ["←→ step", "↑↓ turn", f"1-{len(game.names)} a seat's view"]
-        if decision:
-            keys = [f"Tab shows the {'move played' if better else 'better move'}"]
-        self.lines("prompt").show([Text(self._message, theme.MESSAGE) or theme.key_hints(keys)])
 
-    def _go_to_mistake(self, steps: Iterable[int], where: str) -> None:
-        if (step := next(iter(steps), None)) is None:
-            self._message = f"No {where} mistake." if self._game.analysis else "This game has no analysis."
-        else:
-            self._index, self._shows_better = step, True
+    def _place(self) -> str:
+        """Return where the game stands, by the numbers that `analyse` and `ask` give its questions."""
+        numbers, index = self._game.question_numbers, self._index
+        if index in numbers:
+            return f"Question {numbers[index]} of {len(numbers)}"
+        following = next((number for step, number in numbers.items() if step > index), None)
+        return f"Before question {following}" if following else "After the last question"
 
     def _show_graph(self, analysis: GameAnalysis | None) -> None:
         """Show the chance of the first person, or in a game between bots of seat 1."""
         self.query_one("#graph-box").display = bool(analysis) and self.panel_height >= _GRAPH_FROM_ROWS
         if analysis:
-            seat, rows = min(self._game.people, default=1), 5 if self.is_roomy else 3
-            self.title_box("graph-box", Text(graph_title(self._game.names[seat - 1])))
-            self.lines("graph").show(graph_text(analysis, seat, self.text_width, rows, self._index))
+            seat, rows = min(self._game.people, default=1), 7 if self.is_roomy else 5
+            marked = list(self._game.marked(seat).values())
+            self.title_box("graph-box", Text(self._game.graph_title(seat)))
+            self.lines("graph").show(graph_text(analysis, seat, self.text_width, rows, self._index, marked))
 
     def _step_lines(self) -> list[Text]:
         game, viewer, index, width = self._game, self._viewer, self._index, self.text_width
@@ -173,7 +182,10 @@ class ReplayScreen(BoardScreen):
         lines += panels.paragraph_lines([game.thinking(step, viewer), game.luck_at(index, viewer)], width)
         if decision := game.marked(viewer).get(index):
             lines += panels.paragraph_lines([verdict_on(decision)], width, theme.WARNING)
-            lines += panels.paragraph_lines([game.comparison(decision).better_in_words], width)
+            comparison = game.comparison(decision)
+            lines += panels.paragraph_lines([comparison.better_in_words, comparison.reason], width)
+        if index == 0:
+            lines += panels.paragraph_lines(game.notes, width)
         if index in (0, len(game.steps) - 1):
             lines += panels.paragraph_lines(game.totals(viewer), width)
         details = [
@@ -183,4 +195,4 @@ class ReplayScreen(BoardScreen):
         ]
         if len(details) > _DETAIL_ROWS:
             details[_DETAIL_ROWS - 1 :] = [Text("… i shows it all", theme.FAINT)]
-        return lines + details
+        return lines + details + panels.paragraph_lines([self._message], width, theme.MESSAGE)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from typing import Final
 
 from rich.text import Text
@@ -37,10 +36,10 @@ PATH: Final = "bold color(195) on color(24)"
 OPPONENT_PATH: Final = "bold color(231) on color(240)"
 REACHABLE: Final = "bold color(38)"
 SELECTED: Final = "bold reverse color(38)"  # a door that turns, or a sphinx that is chosen; no card's hue
-# These two are reversed, so that they are still solid shapes without colour.
-OWN_PAWN: Final = "reverse color(51) on color(16)"
+# These are reversed, so that they are still solid shapes without colour.
+OWN_PAWN: Final = "bold reverse color(51) on color(16)"
+OPPONENT_PAWN: Final = "bold reverse default on default"  # the most contrast, on any terminal
 DIE: Final = "bold reverse color(230) on color(16)"
-OPPONENT_PAWN: Final = "color(16) on color(252)"
 MOVE: Final = "bold color(38)"
 MESSAGE: Final = "bold color(38)"
 WARNING: Final = "bold color(203)"
@@ -84,17 +83,6 @@ def large_die(face: Face) -> list[Text]:
 def pawn_style(seat: int, viewer: int | None) -> str:
     """Return the style of a seat's pawn: the viewer's own stands out."""
     return OWN_PAWN if seat == viewer else OPPONENT_PAWN
-
-
-def key_hint(label: str) -> Text:
-    """Return a label such as `Tab hint`, with its first word, the key, standing out."""
-    key, _, meaning = label.partition(" ")
-    return Text.assemble((key, STRONG), (f" {meaning}".rstrip(), FAINT))
-
-
-def key_hints(labels: Iterable[str]) -> Text:
-    """Return several labels of `key_hint` in a row."""
-    return Text("  ").join(map(key_hint, labels))
 
 
 def prose(words: str, style: str = "") -> Text:

@@ -1,14 +1,56 @@
-"""The welcome, and the texts behind `help` and `rules`."""
+"""The commands that can be typed at any question, and the texts behind `help` and `rules`."""
 
-from typing import Final
+from difflib import get_close_matches
+from typing import Final, NamedTuple
 
 from sphinx_cli.play.pages import Page
 
-WELCOME: Final = (
-    "Six sphinxes each hide a colour. Three of them guard the treasure: g1, g2, g3. "
-    "To win, learn their colours (pass a mummy hand to look), collect those three cards, "
-    "and walk to the gate at g1. Use each die, in any order, forward or back."
+
+class Command(NamedTuple):
+    """A word that `Dialogue` obeys."""
+
+    name: str
+    help: str  # empty if the help does not list it
+    aliases: tuple[str, ...] = ()
+
+
+COMMANDS: Final = (
+    Command("undo", "take a choice back, until a look, a guess or the turn's end", ("u",)),
+    Command("takeback", "go back to the start of your last turn, with the same dice", ("take back",)),
+    Command("hint", "the best few turns, going by what you know"),
+    Command("why", "why the best turn beats the selected one, or one like `why +4`", ("w", "why?")),
+    Command("odds", "the chance of each colour under each sphinx, and the evidence"),
+    Command("routes", "where the dice can take you, and how"),
+    Command("tutor", "warn me before a large mistake (on or off)", ("t",)),
+    Command("ask", "ask me even the obvious, such as to take a card (on or off)"),
+    Command("rules", "the rules, on one page"),
+    Command("log", "all that has happened so far", ("history",)),
+    Command("board", "the cards, mummy hands and doors, in words", ("map",)),
+    Command("code", "this question as one word, to share or to analyse"),
+    Command("games", "your other games, and your record by level", ("record", "list")),
+    Command("save", "say where the game is kept; it is saved after every choice"),
+    Command("quit", "leave; `sphinx play --continue` resumes the game", ("q", "exit")),
+    Command("resign", "give the game up"),
+    Command("help", "", ("?", "h")),
+    Command("review", "", ("rematch",)),
 )
+_NAMED: Final = {word: command.name for command in COMMANDS for word in (command.name, *command.aliases)}
+
+
+def command_of(typed: str) -> tuple[str, str] | None:
+    """Return the command that a line names and the words that follow it, or None."""
+    line = " ".join(typed.lower().split())
+    first, _, rest = line.partition(" ")
+    if first == "why" or (first == "tutor" and rest in ("on", "off")):
+        return first, rest
+    return (_NAMED[line], "") if line in _NAMED else None
+
+
+def nearest_command(typed: str) -> str | None:
+    """Return the command of which a line may be a misspelling."""
+    names = [command.name for command in COMMANDS]
+    return next(iter(get_close_matches(typed.lower().strip(), names, n=1, cutoff=0.7)), None)
+
 
 _SHORT_FORMS: Final = (
     "  +4, -4          move forward or back with the 4",
@@ -20,20 +62,7 @@ _SHORT_FORMS: Final = (
     "  guess r b g     a whole guess, for g1, g2 and g3",
     "  move:+4         any action of the bot protocol",
 )
-_COMMANDS: Final = (
-    "  undo            take a choice back, until a look, a guess or the turn's end",
-    "  hint            the best few turns, going by what you know",
-    "  routes          where the dice can take you, and how",
-    "  tutor           warn me before a large mistake (on or off)",
-    "  ask             ask me even the obvious, such as to take a card (on or off)",
-    "  rules           the rules, on one page",
-    "  log             all that has happened so far",
-    "  board           the cards, mummy hands and doors, in words",
-    "  games           your other games, and your record by level",
-    "  save            say where the game is kept; it is saved after every choice",
-    "  quit            leave; `sphinx play --continue` resumes the game",
-    "  resign          give the game up",
-)
+_COMMAND_LINES: Final = tuple(f"  {command.name:<16}{command.help}" for command in COMMANDS if command.help)
 
 LINE_HELP: Final = Page(
     "Help",
@@ -44,20 +73,16 @@ LINE_HELP: Final = Page(
         *_SHORT_FORMS,
         "",
         "At any prompt:",
-        *_COMMANDS,
+        *_COMMAND_LINES,
     ),
 )
 
+# The screen puts its keys before this.
 SCREEN_HELP: Final = Page(
     "Help",
     (
-        "  ↑ ↓ or a click  choose where your turn ends; • marks those squares",
-        "  ← →             another route to that square, or leave a card lying",
-        "  a digit         that die, forward (-4 is back); in a menu, that line",
-        "  Enter           play what the board shows; so does a second click",
-        "  Tab             a hint: the best turns, each with your chance to win",
-        "  Backspace       undo",
-        "  Ctrl-T          the tutor, on or off: it warns before a large mistake",
+        "A click on a square or a line selects it, and a second click plays it.",
+        "A digit uses that die, forward (-4 is back); in a menu it selects that line.",
         "",
         "Signs:",
         "  [4]  +4  to 45  a die, a move with it, and a square",
@@ -66,13 +91,14 @@ SCREEN_HELP: Final = Page(
         "  Ψ               a mummy hand, or a route with a look under a sphinx",
         "  rob ▲  send ▲   you steal from that pawn; a door carries it off",
         "  ‹1/4›           the first of four routes to this square",
+        "  •45             a square where your turn can end",
         "  ○               where your pawn would stand",
         "  g1?  g1B        a guard that you do not know; one known to be blue",
         "  seen ▲          the opponents that have seen this sphinx",
         "",
         "You can also type, then press Enter:",
         *_SHORT_FORMS[1:-1],
-        *_COMMANDS,
+        *_COMMAND_LINES,
     ),
 )
 
