@@ -11,7 +11,7 @@ from sphinx_cli.analysis.questions import question_codes, question_numbers
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.events import Event, visible_to
 from sphinx_cli.game.view import View, view_of
-from sphinx_cli.narration.analysis import position_lines
+from sphinx_cli.narration.analysis import account_lines, position_lines
 from sphinx_cli.narration.comparison import Comparison, compare
 from sphinx_cli.narration.events import (
     chance_to_win,
@@ -80,29 +80,23 @@ class LoggedGame:
     def marked(self, viewer: int | None) -> dict[int, Decision]:
         """Return the marked decisions by step. A seat gets only its own, as the others' tell secrets."""
         mistakes = self.analysis.mistakes(viewer) if self.analysis else ()
-        return {decision.step: decision for decision in mistakes if self.steps[decision.step].think_us}
+        return {decision.step: decision for decision in mistakes}
 
     def own_decisions(self) -> list[Decision]:
-        """Return the decisions that the people made themselves, and not the program for them."""
-        return [
-            decision
-            for decision in (self.analysis.decisions if self.analysis else ())
-            if decision.seat in self.people and self.steps[decision.step].think_us
-        ]
+        """Return the people's decisions. The analysis leaves out what the program chose for them."""
+        decisions = self.analysis.decisions if self.analysis else ()
+        return [decision for decision in decisions if decision.seat in self.people]
 
     def graph_title(self, seat: int) -> str:
         """Return the title of a seat's graph. It names the scale, which is not that of a seat's hints."""
         return f"{subject(possessive(self.names[seat - 1]))} chance to win, by all looks"
 
-    def totals(self, viewer: int | None) -> list[str]:
-        """Return a line for each seat, or for the viewer alone, with its luck and what its choices cost."""
+    def accounts(self, viewer: int | None) -> list[str]:
+        """Return a paragraph for each seat, or for the viewer alone, that leads from its start to its result."""
         if not (analysis := self.analysis):
             return [self.why_no_analysis]
-        return [
-            f"{subject(name)}: luck {analysis.luck(seat):+z.0%}, choices cost {analysis.loss(seat):.0%}."
-            for seat, name in enumerate(self.names, 1)
-            if viewer in (None, seat)
-        ]
+        seats = [viewer] if viewer else range(1, len(self.names) + 1)
+        return [" ".join(account_lines(analysis, seat, self.names)) for seat in seats]
 
     def luck_at(self, index: int, viewer: int | None) -> str:
         """Return what a step's roll or look was worth to its seat. It tells secrets, so no seat gets it."""
@@ -184,7 +178,7 @@ class LoggedGame:
         known = sphinxes_in_words(self.view(self.steps[-1], viewer).known)
         yield ""
         yield f"{'Seen' if viewer else 'The sphinxes'} at the end: {known or 'no sphinx'}."
-        yield from self.totals(viewer)
+        yield from self.accounts(viewer)
 
     def question_as_text(self, index: int, viewer: int | None) -> Iterator[str]:
         """Yield one question in lines: the position, the answer, and the code."""

@@ -55,19 +55,9 @@ class Review:
         is_duel = len(self.people) == 1 and len(self.game.names) == 2
         return self._progress.suggested_level() if is_duel else None
 
-    def luck_and_skill(self) -> list[str]:
-        """Return, for each person, what luck gave and what their choices cost, in chance to win."""
-        if not (analysis := self.game.analysis):
-            return [self.game.why_no_analysis]
-        if len(self.people) > 1:
-            return [line for seat in self.people for line in self.game.totals(seat)]
-        (seat,) = self.people
-        luck, loss = analysis.luck(seat), analysis.loss(seat)
-        lines = [f"Luck {'gave' if luck >= 0 else 'cost'} you {abs(luck):.0%}; your choices cost {loss:.0%}."]
-        if len(self.game.names) == 2:
-            other = 3 - seat
-            lines.append(f"{self.game.names[other - 1]}'s choices cost {analysis.loss(other):.0%}.")
-        return lines
+    def accounts(self) -> list[str]:
+        """Return, for each person, how luck and everybody's choices led to their result."""
+        return list(dict.fromkeys(line for seat in self.people for line in self.game.accounts(seat)))
 
     def mistakes(self, seat: int | None = None) -> list[Decision]:
         """Return the mistakes of one person or of all, with the dice of a route as one decision."""

@@ -101,7 +101,7 @@ def line_review(review: Review) -> Request | None:
         seat = review.people[0]
         say(f"{review.game.graph_title(seat)}:")
         say(*graph_lines(analysis, seat, *_GRAPH_SIZE, ascii=True, marked=review.mistakes(seat)))
-    say(*review.luck_and_skill())
+    say(*review.accounts())
     entries = review.entries()
     while isinstance(chosen := _choose(entries, review).leads_to, LoggedGame | Page):
         say(*(chosen.paragraphs if isinstance(chosen, Page) else chosen.as_text(None)), "")

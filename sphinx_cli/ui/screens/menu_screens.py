@@ -182,7 +182,7 @@ class ReviewScreen(_EntryScreen):
         game, seat = review.game, decision.seat if decision else review.people[0]
         summary = self._show_decision(decision, item) if item and decision else self._show_result()
         self.lines("summary").show(summary)
-        luck = [] if decision else panels.paragraph_lines(review.luck_and_skill(), self.text_width)
+        luck = [] if decision else panels.paragraph_lines(review.accounts(), self.text_width)
 
         def graph(width: int, height: int) -> list[Text]:
             rows = min(height - len(luck), _GRAPH_ROWS[1])

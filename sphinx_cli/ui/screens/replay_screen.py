@@ -54,6 +54,7 @@ class ReplayScreen(BoardScreen):
         self._index = step
         self._can_go_back = can_go_back
         self._shows_better = step in game.marked(viewer)
+        self._graph_seat = min(game.people, default=1)
         self._message = ""
 
     def compose_panel(self) -> ComposeResult:
@@ -165,10 +166,9 @@ class ReplayScreen(BoardScreen):
         return f"Before question {following}" if following else "After the last question"
 
     def _show_graph(self, analysis: GameAnalysis | None) -> None:
-        """Show the chance of the first person, or in a game between bots of seat 1."""
         self.query_one("#graph-box").display = bool(analysis) and self.panel_height >= _GRAPH_FROM_ROWS
         if analysis:
-            seat, rows = min(self._game.people, default=1), 7 if self.is_roomy else 5
+            seat, rows = self._graph_seat, 7 if self.is_roomy else 5
             marked = list(self._game.marked(seat).values())
             self.title_box("graph-box", Text(self._game.graph_title(seat)))
             self.lines("graph").show(graph_text(analysis, seat, self.text_width, rows, self._index, marked))
@@ -187,7 +187,7 @@ class ReplayScreen(BoardScreen):
         if index == 0:
             lines += panels.paragraph_lines(game.notes, width)
         if index in (0, len(game.steps) - 1):
-            lines += panels.paragraph_lines(game.totals(viewer), width)
+            lines += panels.paragraph_lines(game.accounts(viewer or self._graph_seat), width)
         details = [
             line
             for detail in game.details(step, viewer)[: _DETAIL_ROWS + 1]
