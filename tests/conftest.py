@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 def own_folders(tmp_path, tmp_path_factory, monkeypatch):
     """Each test works in an empty folder, and never touches the user's own data or cache."""
     monkeypatch.chdir(tmp_path)
-    for kind in ("STATE", "CACHE", "DATA"):
+    for kind in ("STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.getbasetemp() / kind / tmp_path.name))
 
 
