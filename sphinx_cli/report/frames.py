@@ -10,7 +10,7 @@ from sphinx_cli.errors import SphinxError
 from sphinx_cli.game.board import Board, spiral
 from sphinx_cli.game.events import visible_to
 from sphinx_cli.game.view import view_of
-from sphinx_cli.narration.analysis import change, percent
+from sphinx_cli.narration.analysis import SEAT_SCALE, account_lines, change, percent
 from sphinx_cli.narration.comparison import compare
 from sphinx_cli.narration.events import chance_to_win, duration, offer_in_words, step_sentence
 from sphinx_cli.narration.routes import Route
@@ -83,11 +83,11 @@ def replay_data(
 
 
 def judgement(decision: Decision) -> str:
-    """Return the verdict on a decision. It names only the loss, so that a page has one scale of chances."""
+    """Return the verdict on a decision. It names no chance to win: the graph's are on another scale."""
     if decision.agrees:
         return "The best choice."
     verdict = (decision.mark or "close").capitalize()
-    return f"{verdict}: it gave away {percent(decision.loss)} of a win."
+    return f"{verdict}: it cost {percent(decision.loss)}, {SEAT_SCALE}."
 
 
 def _board(board: Board) -> dict[str, object]:
@@ -120,13 +120,16 @@ def _findings(
 ) -> dict[int, dict[str, object]]:
     """Return what the analysis adds to each frame, by step."""
     findings: defaultdict[int, dict[str, object]] = defaultdict(dict)
+    # A reason is slow to work out, and a weak bot makes dozens of mistakes in a game.
+    explained = [worst for seat in range(len(names)) for worst in analysis.worst(seat + 1, WORST_DECISIONS)]
     for decision in analysis.decisions:
         found = findings[decision.step]
         found["judgement"] = judgement(decision)
         if decision.mark:
             comparison = compare(decision, steps, names)
             found["mark"], found["symbol"] = decision.mark, MARK_SYMBOLS[decision.mark]
-            found["comparison"] = [comparison.played_in_words, comparison.better_in_words]
+            reasons = [comparison.reason] if decision in explained else []
+            found["comparison"] = [comparison.played_in_words, comparison.better_in_words, *reasons]
             found["better"] = _squares_of(comparison.better)
     for event in analysis.chance_events:
         findings[event.step]["luck"] = f"Luck of this {event.kind}: {change(event.luck[event.seat - 1])}"
@@ -147,7 +150,10 @@ def _squares_of(route: Route) -> list[int]:
 def _summary(analysis: GameAnalysis, names: Sequence[str]) -> list[dict[str, object]]:
     """Return, by seat, how its result came about and the steps of its worst decisions."""
     return [
-        {"account": [], "worst": [decision.step for decision in analysis.worst(seat, WORST_DECISIONS)]}
+        {
+            "account": account_lines(analysis, seat, names),
+            "worst": [decision.step for decision in analysis.worst(seat, WORST_DECISIONS)],
+        }
         for seat in range(1, len(names) + 1)
     ]
 

@@ -213,7 +213,7 @@ class Replay {
     const curves = judged ? this.seats.map((_, index) => this.judgedChancesOf(index + 1)) : estimates;
     const marks = this.frames.flatMap(({ mark, state }, step) => (judged && mark ? [{ step, seat: state.seat, mark }] : []));
     byId("chances").hidden = !judged && !this.frames.some(({ state, win }) => win >= 0 && this.showsPrivateOf(state.seat));
-    byId("source").textContent = judged ? "by all that any seat has seen; dots are mistakes" : "by each bot's own estimate";
+    byId("source").textContent = judged ? `${byId("source").dataset.scale}; dots are mistakes` : "by each bot's own estimate";
     drawGraph(byId("graph"), { curves, marks, step: this.step, last: this.last });
   }
 
