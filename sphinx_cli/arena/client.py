@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import time
 import urllib.request
 import zipfile
@@ -16,10 +17,11 @@ from urllib.parse import quote, urlsplit, urlunsplit
 from sphinx_cli import limits
 from sphinx_cli.arena.options import too_large
 from sphinx_cli.disk import replace_file
-from sphinx_cli.entrants.bot_folder import entries_in, read_stamp
+from sphinx_cli.entrants.contents import is_environment, is_litter, matches
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.files.bot_file import BOT_FILE
+from sphinx_cli.files.bot_file import BOT_FILE, find_bot_file, read_bot_file
 from sphinx_cli.files.user_folders import state_folder
+from sphinx_cli.names import listed
 from sphinx_cli.text import printable, printable_lines
 
 OWN_PAGE: Final = "me.html"
@@ -28,7 +30,8 @@ _ANSWER_SECONDS = 120
 _ANSWER_BYTES = 8 * limits.MIB
 _POLL_SECONDS = 0.4
 _OUTAGE_SECONDS = 60  # for which a server may be away while its check is awaited
-_NOT_SENT = {"venv", "node_modules", ".env"}  # besides what is never part of a bot
+_SECRETS_FILE = ".env"
+_TOOL_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt", "games.jsonl")  # in the folders of Cargo, CMake and a run
 
 
 class WrongToken(SphinxError):
@@ -66,8 +69,7 @@ def remembered_token(server: str) -> str | None:
 def remember_token(server: str, token: str) -> None:
     """Store a token in a folder that only this user can read."""
     _tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    replace_file(_tokens_file(), json.dumps(_remembered() | {server: token}, indent=2).encode())
-    _tokens_file().chmod(0o600)
+    replace_file(_tokens_file(), json.dumps(_remembered() | {server: token}, indent=2).encode(), private=True)
 
 
 def _tokens_file() -> Path:
@@ -88,13 +90,10 @@ def pack(path: Path, limit: int, tell: Callable[[str], None]) -> tuple[str, byte
         if path.stat().st_size > limit:
             raise SphinxError(too_large(path.stat().st_size, limit))
         return path.name, path.read_bytes()
-    entries, built = entries_in(path, path.resolve().name), read_stamp(path).outputs
-    left_out = {part for name in entries for part in name.split("/") if part in _NOT_SENT}
-    names = [name for name in entries if name not in built and left_out.isdisjoint(name.split("/"))]
-    left_out |= {name for name in names if (path / name).is_symlink() and not (path / name).is_file()}
+    files, left_out = _files_to_send(path)
     if left_out:
-        tell(printable(f"Left out: {', '.join(sorted(left_out))}."))
-    if not (files := [name for name in names if (path / name).is_file()]):
+        tell(printable(f"Left out: {listed(left_out)}."))
+    if not files:
         raise InputError(printable(f"{path} holds no files. Name the folder of your bot."))
     size = sum((path / name).stat().st_size for name in files)
     if size > limits.SUBMISSION_BYTES:
@@ -106,6 +105,34 @@ def pack(path: Path, limit: int, tell: Callable[[str], None]) -> tuple[str, byte
     if packed.tell() > limit:
         raise SphinxError(too_large(packed.tell(), limit))
     return f"{path.resolve().name or 'bot'}.zip", packed.getvalue()
+
+
+def _files_to_send(folder: Path) -> tuple[list[str], list[str]]:
+    """Return the files of a bot, and what is left out besides the litter of editors and version control."""
+    bot_file = find_bot_file(folder)
+    ignored = read_bot_file(bot_file).ignore if bot_file else ()
+    files, left_out, waiting = [], [], [folder]
+    for parent in waiting:
+        for path in sorted(parent.iterdir()):
+            name = path.relative_to(folder).as_posix()
+            if is_litter(path.name) or (matches(name, ignored) and path != bot_file):
+                continue
+            if path.is_file() and path.name != _SECRETS_FILE:
+                files.append(name)
+            elif path.is_dir() and not (path.is_symlink() or _is_made_by_a_tool(path)):
+                waiting.append(path)
+            else:
+                left_out.append(name)
+        if len(files) > limits.BOT_FOLDER_FILES:
+            raise InputError(
+                printable(f"{folder} holds over {limits.BOT_FOLDER_FILES:,} files. ")
+                + "Name the folder of your bot alone."
+            )
+    return files, left_out
+
+
+def _is_made_by_a_tool(folder: Path) -> bool:
+    return is_environment(folder) or any(os.path.isfile(folder / mark) for mark in _TOOL_MARKS)
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -130,18 +157,24 @@ class Client:
 
     def upload(self, name: str, data: bytes) -> int:
         """Upload a file, and return the number of its ticket."""
-        return int(self._request(f"api/me/uploads?name={quote(name, safe='', errors='replace')}", data)["number"])
+        return int(
+            self._request(f"api/me/uploads?name={quote(name, safe='', errors='replace')}", data)["number"]
+        )
 
     def await_check(self, number: int, show: Callable[[str], None]) -> dict[str, Any]:
         """Return an upload once it is checked. Meanwhile, `show` gets its place in the queue and its output."""
         shown, ahead, last_answer = 0, 0, time.monotonic()
         while True:
             try:
-                [upload] = [found for found in self.status()["uploads"] if found["number"] == number] or [None]
+                [upload] = [found for found in self.status()["uploads"] if found["number"] == number] or [
+                    None
+                ]
                 last_answer = time.monotonic()
             except _Unreachable as error:
                 if time.monotonic() - last_answer > _OUTAGE_SECONDS:
-                    raise SphinxError(f"{error}\nThe upload was accepted. Its result will be on your page.") from None
+                    raise SphinxError(
+                        f"{error}\nThe upload was accepted. Its result will be on your page."
+                    ) from None
                 time.sleep(1)
                 continue
             if upload is None:
@@ -182,9 +215,13 @@ class Client:
             message = printable(str(json.loads(error.read(_ANSWER_BYTES))["error"]))
             return WrongToken(message) if error.code == 401 else SphinxError(message)
         if target := error.headers.get("Location"):
-            return SphinxError(printable(f"{self._server} has moved to {target.partition('api/me')[0]}. Name that."))
+            return SphinxError(
+                printable(f"{self._server} has moved to {target.partition('api/me')[0]}. Name that.")
+            )
         if error.code == 413:
-            return SphinxError("A proxy in front of the server finds the upload too large. Tell the organiser.")
+            return SphinxError(
+                "A proxy in front of the server finds the upload too large. Tell the organiser."
+            )
         if error.code >= 500:
             return _Unreachable(f"{self._server} is not answering (HTTP {error.code}). Try again later.")
         return SphinxError(self._not_an_arena())

@@ -33,13 +33,16 @@ def test_a_bad_address_is_refused(typed):
 
 
 def test_a_folder_is_packed_without_what_tools_left_in_it():
-    for name in ("bot.py", "data/book.bin", ".git/config", "venv/lib/x.py", "__pycache__/bot.pyc", ".env"):
+    litter = (".git/config", "venv/pyvenv.cfg", "__pycache__/bot.pyc", ".env", "target/CACHEDIR.TAG", "a.log")
+    for name in ("bot.py", "data/book.bin", *litter):
         Path("mybot", name).parent.mkdir(parents=True, exist_ok=True)
         Path("mybot", name).write_bytes(os.urandom(2000))
+    Path("mybot/bot.toml").write_text('run = "python3 bot.py"\nignore = ["*.log"]\n')
     told = []
     name, data = pack(Path("mybot"), 10_000, told.append)
-    assert (name, zipfile.ZipFile(io.BytesIO(data)).namelist()) == ("mybot.zip", ["bot.py", "data/book.bin"])
-    assert told == ["Left out: .env, venv."]
+    assert name == "mybot.zip"
+    assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["bot.py", "bot.toml", "data/book.bin"]
+    assert told == ["Left out: .env, target, venv."]
     with pytest.raises(SphinxError, match="the limit is"):
         pack(Path("mybot"), 3000, told.append)
 

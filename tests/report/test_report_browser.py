@@ -140,7 +140,9 @@ def test_a_seats_view_shows_only_what_it_knows(visit, run):
     page = visit(f"replay.html#game=1&step={index}&seat=1")
     expect(page.locator("#sentence")).to_contain_text(f"saw {look[3]} under {look[2]}")
     expect(page.locator("#details")).to_contain_text("Thought for 1.50 ms")
-    expect(page.locator("#details > code, #details p:not(.code) code")).to_have_text(["depth 2 win 0.634", f"string {MARKUP}"])
+    expect(page.locator("#details > code, #details p:not(.code) code")).to_have_text(
+        ["depth 2 win 0.634", f"string {MARKUP}"]
+    )
     expect(page.locator("#seats")).to_contain_text("63% to win")
     for seat in (1, 2):
         page.keyboard.press(str(seat))
@@ -259,7 +261,9 @@ def test_an_analysed_replay_has_the_graph_and_the_marks_but_not_in_another_seats
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate(SEAT_COLOURS, ".curve line") == page.evaluate(SEAT_COLOURS, ".pawn circle")
     page.keyboard.press(str(3 - mistakes[0].seat))
-    expect(page.locator("#summary, #board .better circle, #details .code").locator("visible=true")).to_have_count(0)
+    expect(
+        page.locator("#summary, #board .better circle, #details .code").locator("visible=true")
+    ).to_have_count(0)
     assert "Better" not in page.inner_text(".side")
     expect(page.locator("#chances")).to_be_hidden()
 
@@ -369,9 +373,10 @@ def test_a_report_that_is_written_again_is_not_mixed_with_what_the_browser_has_k
     log_run("two", {"cy": Quitter(), "di": Quitter()}, games=4)
     with browser.new_page() as page:
         page.route(f"{site}**", answer)
-        page.goto(f"{site}index.html")
         for run, games, bots in (("one", 2, "ann v bob"), ("two", 4, "cy v di")):
             write(run)
+            if page.url == "about:blank":
+                page.goto(f"{site}index.html")
             page.get_by_role("link", name="Games", exact=True).click()
             expect(page.locator("html")).to_have_attribute("data-edition", edition())
             expect(page.locator("#count")).to_have_text(f"1 to {games} of {games}")
