@@ -65,7 +65,9 @@ def make_app(options: ServeOptions, has_entrants: bool, warn: Callable[[str], No
         # It answers with and without the prefix, whichever of the two a proxy passes on.
         to_folder = RedirectResponse(f"./{base.rpartition('/')[2]}/")
         routes = [Route(base, lambda _: to_folder), Mount(base, routes=routes), *routes]
-    return Starlette(routes=routes, exception_handlers={Refusal: _refused, SphinxError: failed, OSError: failed})
+    return Starlette(
+        routes=routes, exception_handlers={Refusal: _refused, SphinxError: failed, OSError: failed}
+    )
 
 
 def _send(request: Request, document: Document) -> Response:
@@ -100,7 +102,9 @@ class _EntrantRoutes:
             self._reading("/api/me/feedback", self._own_page(OwnPages.feedback)),
             self._reading("/api/me/replays/{run:int}/{game:int}", self._own_page(OwnPages.replay)),
             self._reading("/api/me/practice/{number:int}", self._own_page(OwnPages.practice)),
-            self._reading("/api/me/practice/{number:int}/{game:int}", self._own_page(OwnPages.practice_replay)),
+            self._reading(
+                "/api/me/practice/{number:int}/{game:int}", self._own_page(OwnPages.practice_replay)
+            ),
         ]
 
     async def _entrant(self, request: Request) -> Member:
@@ -134,7 +138,9 @@ class _EntrantRoutes:
                 await _receive(request, file)
             await run_in_threadpool(self._reception.uploads.accept, draft, member.folder, ticket)
         except OSError as error:
-            message = f"The server cannot store the upload: {error.strerror}. Tell the organiser, and try again."
+            message = (
+                f"The server cannot store the upload: {error.strerror}. Tell the organiser, and try again."
+            )
             raise Refusal(507, message, 60) from None
         finally:
             await run_in_threadpool(self._reception.end_upload, member)
@@ -162,7 +168,9 @@ class _EntrantRoutes:
 
         return Route(path, answer)
 
-    def _own_page(self, method: Callable[..., str | bytes | None]) -> Callable[..., Awaitable[str | bytes | None]]:
+    def _own_page(
+        self, method: Callable[..., str | bytes | None]
+    ) -> Callable[..., Awaitable[str | bytes | None]]:
         return lambda member, *numbers: self._own.call(method, member.folder, *numbers)
 
     async def _results(self, member: Member) -> str:
@@ -178,6 +186,8 @@ async def _receive(request: Request, file: IO[bytes]) -> None:
             async for chunk in request.stream():
                 await run_in_threadpool(file.write, chunk)
     except (TimeoutError, ClientDisconnect):
-        raise Refusal(408, f"The upload did not arrive whole within {TRANSFER_SECONDS} s. Send it again.") from None
+        raise Refusal(
+            408, f"The upload did not arrive whole within {TRANSFER_SECONDS} s. Send it again."
+        ) from None
     await run_in_threadpool(file.flush)
     await run_in_threadpool(os.fsync, file.fileno())

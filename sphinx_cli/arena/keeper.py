@@ -110,7 +110,9 @@ class Keeper:
                 f"The league is closed or no longer confined. The file is kept as {self._uploads.file(place)}."
             )
         if (member := invitee_for(league, place.key)) is None:
-            raise SphinxError(f"Its entrant is off the roster. The file is kept as {self._uploads.file(place)}.")
+            raise SphinxError(
+                f"Its entrant is off the roster. The file is kept as {self._uploads.file(place)}."
+            )
         with self._uploads.output_path(place).open("wb", buffering=0) as output:
 
             def show(text: str) -> None:
@@ -153,7 +155,9 @@ class Keeper:
             except SphinxError as error:
                 # Trying again would keep everybody else's practice waiting.
                 self._listener.warn(f"The practice games of {printable(member.name)} failed. {error}")
-                result = evolve(ticket, status="refused", problem="The server could not play them. Try again.")
+                result = evolve(
+                    ticket, status="refused", problem="The server could not play them. Try again."
+                )
         self._practices.finish(place, result)
         return True
 

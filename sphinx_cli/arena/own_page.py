@@ -79,7 +79,9 @@ class OwnPages:
             censor=Censor(Contest(stages=[Stage(folder)])),
             scrub=scrubber_for(league, member, *member.versions),
             number=number,
-            games=[PracticeGame(record, record["seats"].index(folder.run.names[0]) + 1) for record in records],
+            games=[
+                PracticeGame(record, record["seats"].index(folder.run.names[0]) + 1) for record in records
+            ],
         )
 
     def practice_replay(self, key: str, number: int, game: int) -> bytes | None:

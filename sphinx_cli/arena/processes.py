@@ -86,13 +86,17 @@ class Remote(Generic[Service]):
             answer = self._connection.recv()
         except (EOFError, OSError):
             self._connection = None
-            raise SphinxError("The process that reads the logs has ended. It will be started again.") from None
+            raise SphinxError(
+                "The process that reads the logs has ended. It will be started again."
+            ) from None
         if isinstance(answer, SphinxError):
             raise answer
         return answer
 
 
-def _answer_calls(connection: Connection, make: Callable[[ServeOptions], object], options: ServeOptions) -> None:
+def _answer_calls(
+    connection: Connection, make: Callable[[ServeOptions], object], options: ServeOptions
+) -> None:
     service = make(options)
     while True:
         try:

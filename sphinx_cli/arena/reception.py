@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from math import ceil
-from pathlib import Path
 
 from attrs import asdict
 
@@ -90,7 +89,9 @@ class Reception:
             "playing": member.current and member.current.number,
             "refusal": refusal,
             "upload_bytes": options.upload_bytes,
-            "versions_left": max(0, options.versions_per_day - len(_versions_of_a_day(tickets, microseconds()))),
+            "versions_left": max(
+                0, options.versions_per_day - len(_versions_of_a_day(tickets, microseconds()))
+            ),
             "deadline": options.deadline and options.deadline.isoformat(),
             "uploads": _described(self.uploads, member.folder, tickets[-_TICKETS_SHOWN:]),
             "practice": next(iter(_described(self.practices, member.folder, practices)), None),
@@ -151,7 +152,9 @@ class Reception:
         if deadline and now / 1e6 > deadline.timestamp():
             raise Refusal(403, f"The deadline has passed. It was {deadline:%Y-%m-%d %H:%M %Z}.")
         if sum(ticket.status is None for ticket in tickets) >= WAITING_PER_ENTRANT:
-            message = f"You have {WAITING_PER_ENTRANT} uploads waiting, which is the limit. Wait for their checks."
+            message = (
+                f"You have {WAITING_PER_ENTRANT} uploads waiting, which is the limit. Wait for their checks."
+            )
             raise Refusal(429, message, 10)
         versions = _versions_of_a_day(tickets, now)
         _require_rate(versions, self._options.versions_per_day, "new version", "a day", DAY_MICROSECONDS)

@@ -95,14 +95,18 @@ def _listen(options: ServeOptions) -> socket.socket:
     except OSError as error:
         why = (error.strerror or str(error)).partition(" (while")[0]
         raise InputError(
-            printable(f"Cannot listen on {options.host}, port {options.port}: {why}. Change --port or --host.")
+            printable(
+                f"Cannot listen on {options.host}, port {options.port}: {why}. Change --port or --host."
+            )
         ) from None
 
 
 class _Front:
     """The process that answers HTTP. It is started again if it dies; meanwhile, requests wait."""
 
-    def __init__(self, listener: socket.socket, options: ServeOptions, with_entrants: bool, log: ServerLog) -> None:
+    def __init__(
+        self, listener: socket.socket, options: ServeOptions, with_entrants: bool, log: ServerLog
+    ) -> None:
         self._arguments, self._log = (listener, options, with_entrants), log
         self._lock, self._is_stopped = threading.Lock(), False
         self._process: BaseProcess = start_helper(_answer_requests, *self._arguments)

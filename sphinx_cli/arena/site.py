@@ -4,7 +4,6 @@ import re
 import time
 from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -14,7 +13,6 @@ from sphinx_cli.analysis.cache import ANALYSIS_FILE
 from sphinx_cli.arena.documents import FRONT_PAGE, LATEST_JSON, STANDINGS_JSON, Document, Reading
 from sphinx_cli.arena.options import ServeOptions
 from sphinx_cli.disk import file_stamp
-from sphinx_cli.errors import InputError
 from sphinx_cli.league.public import public_contest
 from sphinx_cli.narration import standings as words
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
@@ -58,7 +56,9 @@ class LiveSite:
         self._tallies = TallyCache()
         self._pages: Pages | None = None
         self._stamp: object = None
-        self._growing: list[Stage] = []  # the runs whose folders can change while the league's record does not
+        self._growing: list[
+            Stage
+        ] = []  # the runs whose folders can change while the league's record does not
         self._game_list, self._game_list_expires = "", 0.0
 
     def read(self, wanted: Collection[str]) -> Reading:
@@ -111,7 +111,12 @@ class LiveSite:
             analyses.read({stage.number: catalogue.counted[stage.number] for stage in analysed}, False, None)
         served = Served(has_entrants(contest))
         return Pages(
-            standings, analyses, _EveryGame(), title=self._options.title, info=self._options.info, served=served
+            standings,
+            analyses,
+            _EveryGame(),
+            title=self._options.title,
+            info=self._options.info,
+            served=served,
         )
 
     def _text(self, path: str) -> str | bytes | None:
@@ -166,7 +171,9 @@ class LiveSite:
             # If they do not all fit, the latest runs are those that matter.
             catalogue = Catalogue.of(standings, standings.contest.stages[::-1], self._options.info)
             self._game_list = self.pages.game_list(catalogue)
-            self._game_list_expires = time.monotonic() + _LIST_LIFETIME_FACTOR * (time.process_time() - started)
+            self._game_list_expires = time.monotonic() + _LIST_LIFETIME_FACTOR * (
+                time.process_time() - started
+            )
         return self._game_list
 
     def _replay(self, run: int, game: int) -> str | None:
@@ -184,7 +191,9 @@ class LiveSite:
             return False
         numbers = self.pages.standings.numbering.numbers_in(stage)
         is_waiting = not stage.finished and shares_deal_with_unplayed(run, game, run, logged)
-        counts = game not in stage.replayed and all(name in numbers for name in run.schedule.fixture(game).seats)
+        counts = game not in stage.replayed and all(
+            name in numbers for name in run.schedule.fixture(game).seats
+        )
         return counts and not is_waiting
 
     def _latest(self) -> object:

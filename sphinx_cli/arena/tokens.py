@@ -55,7 +55,9 @@ def invite(path: Path, replace: Sequence[str] = (), replace_all: bool = False) -
                 stored[digest] = key
                 invited.add(member and member.name)
         tokens = {member.name: secrets.token_hex(32) for member in members if member.name not in invited}
-        stored |= {token_hash(tokens[member.name]): member.folder for member in members if member.name in tokens}
+        stored |= {
+            token_hash(tokens[member.name]): member.folder for member in members if member.name in tokens
+        }
         arena_folder(path).mkdir(mode=0o700, exist_ok=True)
         replace_file(tokens_path(path), orjson.dumps(stored, option=orjson.OPT_INDENT_2))
     return tokens

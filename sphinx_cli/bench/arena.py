@@ -65,7 +65,9 @@ def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
             f"ratio {served[0] / alone[0]:.2f}"
         )
         with _serving(path, 100) as server:
-            seconds = [_time_to_rating(server, token, number) for number, token in enumerate(tokens[:repeats])]
+            seconds = [
+                _time_to_rating(server, token, number) for number, token in enumerate(tokens[:repeats])
+            ]
         yield f"  from an upload to a first rating: {median(seconds):.1f} s (the slowest {max(seconds):.1f} s)"
         with _serving(path, 2 * each + 2 * more) as server:
             yield from _reading(server, path, repeats)
@@ -78,9 +80,22 @@ def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
 @contextmanager
 def _serving(path: Path, goal: int) -> Iterator[_Server]:
     deadline = (datetime.now(UTC) + timedelta(seconds=_LONGEST_WAIT_SECONDS)).isoformat()
-    command = [*SPHINX, "serve", str(path), "--port", "0", "--games-per-bot", str(goal), "--deadline", deadline]
+    command = [
+        *SPHINX,
+        "serve",
+        str(path),
+        "--port",
+        "0",
+        "--games-per-bot",
+        str(goal),
+        "--deadline",
+        deadline,
+    ]
     log = path.with_name("server.log")
-    with log.open("w") as stderr, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:
+    with (
+        log.open("w") as stderr,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as process,
+    ):
         try:
             assert process.stdout
             if not (url := process.stdout.readline().strip()):
@@ -94,7 +109,9 @@ def _wait(condition: Callable[[], object], what: str, pause: float = 0.1) -> Non
     deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise SphinxError(f"The benchmark waited {_LONGEST_WAIT_SECONDS} s for {what}. Use fewer --games.")
+            raise SphinxError(
+                f"The benchmark waited {_LONGEST_WAIT_SECONDS} s for {what}. Use fewer --games."
+            )
         time.sleep(pause)
 
 

@@ -133,7 +133,9 @@ class Pages:
                 for out in game.forfeits
             ]
             # games.js names these columns.
-            games.append((*key, game.bots, game.winner or 0, game.rounds, int(key in self._replays), *forfeits))
+            games.append(
+                (*key, game.bots, game.winner or 0, game.rounds, int(key in self._replays), *forfeits)
+            )
         listing = {
             "bots": [self._link(bot) | {"key": self.key_of(bot)} for bot in self.standings.rated],
             "finals": [stage.number for stage in stages if stage.final],

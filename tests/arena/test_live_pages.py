@@ -64,7 +64,11 @@ def test_a_real_server_updates_and_says_when_its_port_is_taken():
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [(["--deadline", "friday"], "is not a time"), (["--base-path", "/../x"], "not a path"), ([], "not exist")],
+    [
+        (["--deadline", "friday"], "is not a time"),
+        (["--base-path", "/../x"], "not a path"),
+        ([], "not exist"),
+    ],
 )
 def test_bad_flags_are_explained(flags, message):
     assert message in invoke("serve", "nowhere", *flags, expect=2).stderr

@@ -79,7 +79,10 @@ def test_the_deadline_counts_from_the_first_byte(tokens):
     deadline = datetime.now(UTC) - timedelta(seconds=1)
     desk = reception(deadline=deadline)
     upload(desk, tokens["Ada"], arrived=int(deadline.timestamp() * 1e6) - 1000)
-    assert refusal(desk, tokens["Ada"]) == (403, f"The deadline has passed. It was {deadline:%Y-%m-%d %H:%M} UTC.")
+    assert refusal(desk, tokens["Ada"]) == (
+        403,
+        f"The deadline has passed. It was {deadline:%Y-%m-%d %H:%M} UTC.",
+    )
 
 
 def test_only_working_versions_of_the_last_day_count_towards_the_limit(tokens):
@@ -107,7 +110,9 @@ def test_the_size_and_the_queue_are_bounded(tokens, monkeypatch):
     assert desk.status(desk.entrant(tokens["Bob"]))["uploads"][0]["ahead"] == WAITING_PER_ENTRANT
 
 
-@pytest.mark.parametrize(("name", "kept"), [("../../x.py", "_._.._x.py"), ("é" * 200 + ".zip", "é" * 48 + ".zip")])
+@pytest.mark.parametrize(
+    ("name", "kept"), [("../../x.py", "_._.._x.py"), ("é" * 200 + ".zip", "é" * 48 + ".zip")]
+)
 def test_a_files_name_cannot_lead_elsewhere(tokens, name, kept):
     desk = reception()
     upload(desk, tokens["Ada"], name=name)

@@ -39,7 +39,10 @@ def secrets_of(folder):
 
 
 def test_nobody_gets_anothers_words_or_name_nor_a_seed(arena):
-    public, ada, bob = public_texts(arena.server), *(own_texts(arena.server, t) for t in (arena.ada, arena.bob))
+    public, ada, bob = (
+        public_texts(arena.server),
+        *(own_texts(arena.server, t) for t in (arena.ada, arena.bob)),
+    )
     assert all(word in ada for word in ("Ada Lovelace", "info-adas", "stderr-adas &lt;img"))
     assert all(word in bob for word in ("Bob Babbage", "info-bobs", "crash-bobs"))
     of_ada, of_bob = ["Lovelace", "-adas", arena.ada], ["Babbage", "-bobs", arena.bob]
@@ -56,7 +59,9 @@ def test_the_leagues_files_and_requests_without_a_token_are_refused(arena):
     for token in (None, "0" * 64, "é"):
         assert arena.server.ask("api/me/feedback", token).status == 401
     # As another site's form would send it: with whatever it likes, but for the header.
-    form = arena.server.ask(f"api/me/uploads?name=a.py&token={arena.ada}", data=b"x", headers={"Cookie": arena.ada})
+    form = arena.server.ask(
+        f"api/me/uploads?name=a.py&token={arena.ada}", data=b"x", headers={"Cookie": arena.ada}
+    )
     assert form.status == 401
     assert form.headers["Referrer-Policy"] == "no-referrer"
     assert "Access-Control-Allow-Origin" not in form.headers

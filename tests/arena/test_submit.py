@@ -42,7 +42,7 @@ def test_a_folder_is_packed_without_what_tools_left_in_it():
     name, data = pack(Path("mybot"), 10_000, told.append)
     assert name == "mybot.zip"
     assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["bot.py", "bot.toml", "data/book.bin"]
-    assert told == ["Left out: .env, target, venv."]
+    assert told == ["Left out: .env, target and venv."]
     with pytest.raises(SphinxError, match="the limit is"):
         pack(Path("mybot"), 3000, told.append)
 

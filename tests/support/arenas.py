@@ -49,9 +49,11 @@ class Server(NamedTuple):
     def checked(self, token):
         """The entrant's latest upload, once it has its result."""
         return soon(
-            lambda: (upload := self.ask("api/me", token).json["uploads"][0])["status"]
-            not in ("waiting", "running")
-            and upload
+            lambda: (
+                (upload := self.ask("api/me", token).json["uploads"][0])["status"]
+                not in ("waiting", "running")
+                and upload
+            )
         )
 
     def standings(self):
