@@ -73,7 +73,10 @@ class SecondTry(Dialogue):
         self._put(PendingQuestion(scene=self._start, menu=menu, route=verdict.best))
 
     def _choices_after(self, verdict: coach.Verdict) -> list[Choice]:
-        return [Choice("play on from your turn", None, ("", "ok"), self._go_on)]
+        return [
+            Choice("play on", None, ("", "ok"), self._go_on),
+            Choice("take my turn back", None, ("takeback", "again"), self._take_back),
+        ]
 
 
 class Drill(SecondTry):

@@ -83,20 +83,21 @@ def why(scene: Scene, actions: Sequence[Action] = ()) -> str:
     """Return why the best turn beats the one that begins with `actions`, or else the next best."""
     view = scene.view
     best, chosen = _best_and_chosen(view, actions)
+    name = route_as_typed(best.route)
     if actions and best.chance - chosen >= SAME_CHANCE:
-        verdict = f"{route_as_typed(best.route)} wins {best.chance:.1%}, against {chosen:.1%}."
+        verdict = f"That wins {chosen:.1%}. The best turn, {name}, wins {best.chance:.1%}."
         return f"{verdict} {_reason(view, best.route.actions, actions, scene.names)}"
-    if not actions:
-        verdict = f"The best is {route_as_typed(best.route)} ({best.chance:.1%})."
-    elif tuple(actions) == best.route.actions[: len(actions)]:
-        verdict = f"That is the best: {route_as_typed(best.route)} ({best.chance:.1%})."
-    else:
-        verdict = f"That is as good as the best, {route_as_typed(best.route)} ({best.chance:.1%})."
+    is_best = tuple(actions) == best.route.actions[: len(actions)]
+    praise = "" if not actions else "Good choice. " if is_best else "That is as good as the best. "
     rival = next((turn for turn in best_turns(scene) if best.chance - turn.chance >= SAME_CHANCE), None)
     if not rival:
-        return verdict
+        return f"{praise}The best turn, {name}, wins {best.chance:.1%}."
+    # The best turn is named last, as the reason goes on with "it".
+    verdict = (
+        f"{route_as_typed(rival.route)} wins {rival.chance:.1%}, and the best, {name}, {best.chance:.1%}."
+    )
     reason = _reason(view, best.route.actions, rival.route.actions, scene.names)
-    return f"{verdict} Next is {route_as_typed(rival.route)} ({rival.chance:.1%}). {reason}"
+    return f"{praise}The runner-up {verdict} {reason}"
 
 
 class Verdict(NamedTuple):

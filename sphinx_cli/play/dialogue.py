@@ -24,10 +24,9 @@ from sphinx_cli.play.live_game import CannotUndo, LiveGame, forfeits_in
 from sphinx_cli.play.lobby import games_page
 from sphinx_cli.play.menus import NO, PLAYING_KINDS, YES, Choice, Menu, QuestionKind, menu_for
 from sphinx_cli.play.new_games import Request
-from sphinx_cli.play.obvious import obvious_action
 from sphinx_cli.play.outlook import title_of
 from sphinx_cli.play.pages import Page, board_page, code_page, log_page, routes_page
-from sphinx_cli.play.plans import Plan, plan_of_line, plan_of_route
+from sphinx_cli.play.plans import Plan, obvious_action, plan_of_line, plan_of_route
 from sphinx_cli.play.scenes import Scenes
 from sphinx_cli.play.typed import Mistake, TypedRoute, understand
 from sphinx_cli.records.game import Play, Turn
@@ -96,7 +95,8 @@ class Dialogue:
 
     def title(self, scene: Scene) -> str:
         """Return the round and whose turn it is, and that this is practice if it is."""
-        return "Practice: " * ("practice" in self.game.settings.help) + title_of(scene)
+        title = title_of(scene)
+        return f"Practice: {title[0].lower()}{title[1:]}" if "practice" in self.game.settings.help else title
 
     def suggestions(self) -> str:
         """Return the commands that are most worth knowing at this question, in a few words."""

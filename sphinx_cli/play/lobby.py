@@ -1,24 +1,29 @@
-"""The list of games: unfinished ones, new ones, the guided game and past ones, with the player's record."""
+"""The list of games: unfinished ones, new ones, drills and past ones. The review has such entries too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
+from attrs import frozen
+
+from sphinx_cli.analysis.model import Decision
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.game.pieces import PLAYER_COUNTS
 from sphinx_cli.game.view import view_of
 from sphinx_cli.narration.events import listed, subject
 from sphinx_cli.narration.scene import Scene, for_onlookers
 from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
-from sphinx_cli.play.entries import QUIT, MenuEntry
 from sphinx_cli.play.guide import guided_game
-from sphinx_cli.play.new_games import NewGame, NextDrill, ResumeGame, ReviewGame, new_run
+from sphinx_cli.play.new_games import NewGame, NextDrill, Request, ResumeGame, ReviewGame, new_run
 from sphinx_cli.play.pages import Page
 from sphinx_cli.play.progress import Progress
 from sphinx_cli.play.puzzles import themes
+from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.seating import DEFAULT_OPPONENT, seat_players
+from sphinx_cli.play.typed import Mistake
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.folder import FINISHED_FILE, RunFolder
@@ -27,11 +32,42 @@ from sphinx_cli.records.history import finished_games
 from sphinx_cli.records.replay import replay_turns
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.saved_game import SAVED_FILE, SavedGame, read_saved, unfinished_games
-from sphinx_cli.text import printable
+from sphinx_cli.text import printable, shorten
 
 LISTED_GAMES: Final = 30  # of each kind, the latest
 
 _PEOPLE: Final = [f"Player {seat}" for seat in range(1, PLAYER_COUNTS[-1] + 1)]
+
+
+# Where an entry leads: to a request, to the replay of a game, to a page, or with None out of the program.
+Destination: TypeAlias = Request | LoggedGame | Page | None
+
+
+@frozen(kw_only=True)
+class MenuEntry:
+    """One line of a menu, and what the board shows while it is selected."""
+
+    label: str
+    leads_to: Destination
+    words: tuple[str, ...] = ()  # what may be typed instead of its number
+    details: Sequence[str] = ()
+    scene: Callable[[], Scene] | None = None  # a function, since it may have to read a game
+    decision: Decision | None = None  # the mistake that it offers to try again
+
+
+QUIT = MenuEntry(label="Quit", leads_to=None, words=("quit", "q", "exit"))
+
+
+def entry_for(typed: str, entries: Sequence[MenuEntry], numbered: bool = True) -> MenuEntry:
+    """Return the entry that a typed word, or with `numbered` its number, names. Raises Mistake."""
+    line = " ".join(typed.lower().split())
+    for number, entry in enumerate(entries, 1):
+        if (numbered and line.rstrip(").") == str(number)) or line in entry.words:
+            return entry
+    if close := get_close_matches(line, [word for entry in entries for word in entry.words], n=1, cutoff=0.7):
+        raise Mistake(f"Did you mean {close[0]}?")
+    reason = f"'{shorten(printable(line), 20)}' is not a choice here. " if line else ""
+    raise Mistake(f"{reason}Type a number from 1 to {len(entries)}, or quit." if numbered else reason)
 
 
 class ListedGame(NamedTuple):
@@ -181,13 +217,13 @@ def _past() -> Iterator[ListedGame]:
         else:
             won = winner and run.bots[winner - 1].kind == "person"
             summary = _players(run, "beat" if won else "lost to" if winner else "drew with")
-        summary += _help_mark(record.get("help", []))
+        summary += help_mark(record.get("help", []))
         yield ListedGame(
             folder, summary, _when(folder / FINISHED_FILE), run, record["turns"], record["forfeits"]
         )
 
 
-def _help_mark(kinds: Sequence[str]) -> str:
+def help_mark(kinds: Sequence[str]) -> str:
     """Return how a game with these kinds of help is marked in a list."""
     return " (practice)" if "practice" in kinds else " (with help)" if kinds else ""
 

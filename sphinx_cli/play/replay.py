@@ -88,11 +88,16 @@ class LoggedGame:
         return [decision for decision in decisions if decision.seat in self.people]
 
     def graph_title(self, seat: int) -> str:
-        """Return the title of a seat's graph. It names the scale, which is not that of a seat's hints."""
-        return f"{subject(possessive(self.names[seat - 1]))} chance to win, by all looks"
+        """Return the title of a seat's graph. It names the scale, which is not that of a seat's decisions."""
+        return f"{subject(possessive(self.names[seat - 1]))} chance, by what anyone saw"
+
+    def verdict_on(self, decision: Decision) -> str:
+        """Return a marked decision's mark and loss, such as `?? Blunder, -12% by what you knew.`"""
+        mark, name = decision.mark or "doubtful", self.names[decision.seat - 1]
+        return f"{MARK_SYMBOLS[mark]} {mark.capitalize()}, {-decision.loss:.0%} by what {name} knew."
 
     def accounts(self, viewer: int | None) -> list[str]:
-        """Return a paragraph for each seat, or for the viewer alone, that leads from its start to its result."""
+        """Return a paragraph for each seat, or for the viewer alone, on how its result came about."""
         if not (analysis := self.analysis):
             return [self.why_no_analysis]
         seats = [viewer] if viewer else range(1, len(self.names) + 1)
@@ -207,7 +212,7 @@ class LoggedGame:
         lines = self.details(step, viewer)
         if decision:
             comparison = self.comparison(decision)
-            verdict = f"{verdict_on(decision)} {comparison.better_in_words}"
+            verdict = f"{self.verdict_on(decision)} {comparison.better_in_words}"
             lines += [verdict, comparison.reason, f"Code: {self.codes[index]}"]
         yield from (f"{'':{len(head)}}  {line}" for line in lines)
 
@@ -228,12 +233,6 @@ class LoggedGame:
             for title, text in sections or [("nothing was written to stderr", "")]:
                 yield f"== seat {seat}, {name}: {title}"
                 yield from printable_lines(text).splitlines()
-
-
-def verdict_on(decision: Decision) -> str:
-    """Return a marked decision's mark and loss, such as `?? Blunder, -12%.`"""
-    mark = decision.mark or "doubtful"
-    return f"{MARK_SYMBOLS[mark]} {mark.capitalize()}, {-decision.loss:.0%}."
 
 
 def _events(step: Step, viewer: int | None) -> list[Event]:

@@ -10,7 +10,7 @@ from sphinx_cli.narration.comparison import joined_mistakes
 from sphinx_cli.narration.events import listed, subject
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.play import new_games
-from sphinx_cli.play.entries import QUIT, MenuEntry
+from sphinx_cli.play.lobby import QUIT, MenuEntry
 from sphinx_cli.play.progress import Progress
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.seating import level_of
@@ -29,15 +29,15 @@ class Review:
         self._settings = settings
         self._progress = Progress()
 
+    def result(self) -> str:
+        """Return who won."""
+        if (winner := self.game.steps[-1].state.winner) is None:
+            return "A draw: the last round has ended."
+        return f"{subject(self.game.names[winner - 1])} won{'!' if winner in self.people else '.'}"
+
     def verdict(self) -> str:
         """Return who won, and the guards' colours."""
-        state = self.game.steps[-1].state
-        if state.winner is None:
-            result = "A draw: the last round has ended."
-        else:
-            end = "!" if state.winner in self.people else "."
-            result = f"{subject(self.game.names[state.winner - 1])} won{end}"
-        return f"{result} The guards were {listed(state.sphinxes[: len(GUARDS)])}."
+        return f"{self.result()} The guards were {listed(self.game.steps[-1].state.sphinxes[: len(GUARDS)])}."
 
     def standing(self) -> list[str]:
         """Return the mark of a game with help, and the record at the game's level."""
@@ -115,6 +115,6 @@ class Review:
             label=f"Try again: round {decision.round}, {about} ({-decision.loss:.0%})",
             leads_to=new_games.practice(game.run, game.record, decision.step, self._settings),
             words=("retry", "try again", "again", "t"),
-            details=[comparison.played_in_words],
+            details=[comparison.played_in_words, game.verdict_on(decision)],
             decision=decision,
         )

@@ -1,7 +1,15 @@
 """One session: games from their folders, through play, to a save or a finished log, one after another.
 
-A request is carried out in two steps. `prepare` does the slow work, and may run in a thread while a screen
-shows its progress. `open` then starts the bots, and returns what there is to show.
+How it works. Nothing in `play/` reads a key or draws. A game is the referee's own `Table`, in which a seat
+with no answer yet returns None, so that the table stops. `LiveGame` saves the game at every such stop.
+`Dialogue` turns the stop into a question of a known kind, with only what that person may see, and passes the
+answer back to the table. The two faces, `screens/` and `lines/`, only show the question and return what was
+chosen, so they cannot disagree about a rule or a secret.
+
+Whatever a person asks for between games is a request: a new game, a saved one, a review, a drill or the list.
+The session carries it out in two steps. `prepare` does the slow work, and may run in a thread while a screen
+shows its progress. `open` then starts the bots, and returns what there is to show. That ends with the next
+request, or with none. The session holds the open game's bots and its folder, and frees them on any way out.
 """
 
 import os

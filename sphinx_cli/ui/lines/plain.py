@@ -12,8 +12,9 @@ from sphinx_cli.narration.analysis import graph_lines
 from sphinx_cli.narration.events import listed, sphinxes_in_words, subject
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.play import coach
+from sphinx_cli.play.attempts import Drill
 from sphinx_cli.play.dialogue import Dialogue, PendingQuestion, Reply
-from sphinx_cli.play.entries import MenuEntry, entry_for
+from sphinx_cli.play.lobby import MenuEntry, entry_for
 from sphinx_cli.play.menus import PLAYING_KINDS
 from sphinx_cli.play.new_games import Request
 from sphinx_cli.play.outlook import gate_warning
@@ -42,8 +43,12 @@ class LineGame:
     def play(self) -> None:
         """Play until the game is over. Raises Quit, or EOFError at the end of input."""
         dialogue, game, reply = self._dialogue, self._dialogue.game, Reply()
+        is_drill = isinstance(dialogue, Drill)
         while dialogue.question or not game.state.over:
-            if dialogue.question:
+            if (question := dialogue.question) and question.kind == "verdict" and not is_drill:
+                say(question.menu.question)  # it needs no answer, so a script goes on as in any game
+                reply = dialogue.choose(question.menu.choices[0])
+            elif dialogue.question:
                 self._show(dialogue.question, reply)
                 reply = dialogue.submit(_answer_to(dialogue.question))
             else:

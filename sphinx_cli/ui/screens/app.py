@@ -104,11 +104,15 @@ class SphinxApp(App[Any], inherit_bindings=False):
         except (SphinxError, OSError) as error:
             self.exit(error)
             return
-        if isinstance(activity, Page):
+        if not isinstance(activity, Page):
+            screen = screen_of(activity, session)
+        elif isinstance(self._first, LobbyScreen):  # who came from the list goes back to it
+            screen = LobbyScreen(session.settings, message=activity.paragraphs[0])
+        else:
             self.exit(activity)
             return
         self.pop_screen()
-        self.switch_screen(screen_of(activity, session))
+        self.switch_screen(screen)
 
     def _offer_code(self, screen: Screen[Any]) -> None:
         if isinstance(screen, PageScreen) and (code := screen.page.code):

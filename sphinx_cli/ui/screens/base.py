@@ -122,12 +122,12 @@ class PageScreen(SphinxScreen, ModalScreen[None]):
     def compose(self) -> ComposeResult:
         """Yield the text in its frame."""
         with VerticalScroll(id="page", can_focus=False) as frame:
-            frame.border_title, frame.border_subtitle = self.page.title, "↑ ↓ scroll, Enter closes"
+            frame.border_title = self.page.title
             yield Static()
 
     def on_resize(self) -> None:
         """Wrap the text for the terminal's width."""
-        width = min(self.app.size.width, _PAGE_COLUMNS) - 3  # the frame and the scroll bar
+        width = min(self.app.size.width, _PAGE_COLUMNS) - 4  # the frame, its padding and the scroll bar
         copied = ["", "It is on the clipboard if your terminal allows that, and is printed when you leave."]
         lines = [
             line
@@ -135,8 +135,10 @@ class PageScreen(SphinxScreen, ModalScreen[None]):
             for line in wrapped(theme.prose(paragraph), width, 4 * paragraph.startswith(" ")) or [Text()]
         ]
         self.query_one(Static).update(Text("\n").join(lines))
+        frame = self.query_one(VerticalScroll)
+        frame.border_subtitle = "↑ ↓ scroll, " * (len(lines) > self.app.size.height - 2) + "Enter closes"
         if self.page.from_the_end:
-            self.query_one(VerticalScroll).scroll_end(animate=False)
+            frame.scroll_end(animate=False)
 
     def action_scroll(self, rows: int, pages: int) -> None:
         """Scroll by rows and by pages."""

@@ -213,10 +213,11 @@ class MenuScreen(BoardScreen, Generic[Target]):
         self.typed_changed()
         self.redraw()
 
-    def show_menu(self, details: Sequence[Text], rows_used: int, rows_wanted: int) -> None:
+    def show_menu(self, details: Sequence[Text], rows_used: int, rows_wanted: int) -> int:
         """Show the list and its details, in the room that the rest of the panel leaves.
 
-        That has `rows_used` rows of text, and would like `rows_wanted` more for its flexible part.
+        That has `rows_used` rows of text, and would like `rows_wanted` more for its flexible part. Return how
+        many rows that part gets.
         """
         frames = _BOXES * (2 if self.is_roomy else 1)
         room = self.panel_height - frames - rows_used - 1  # the prompt takes a row
@@ -224,16 +225,18 @@ class MenuScreen(BoardScreen, Generic[Target]):
         details = details[: max(1, room - fewest)]
         room -= len(details)
         self.lines("details").show(details)
-        self._show_choices(min(room, max(fewest, min(_LIST_ROWS[1], room - rows_wanted))))
+        return room - self._show_choices(min(room, max(fewest, min(_LIST_ROWS[1], room - rows_wanted))))
 
-    def _show_choices(self, room: int) -> None:
+    def _show_choices(self, room: int) -> int:
+        """Return the list's height."""
         indent = 5 if self.selection.numbered else 4
         width = self.text_width - 1  # one column is kept for the scroll bar
         rows = [wrapped(label, width, indent) for label in self.selection.labels(width)]
         choices = self.query_one(ChoiceList)
         scrolled = choices.scroll_y
         choices.set_options(Text("\n").join(lines) for lines in rows)
-        choices.styles.height = min(sum(map(len, rows)), max(1, room))
+        choices.styles.height = height = min(sum(map(len, rows)), max(1, room))
         choices.scroll_y = scrolled
         choices.highlighted = self.selection.row if rows else None
         choices.call_after_refresh(choices.scroll_to_highlight)
+        return height

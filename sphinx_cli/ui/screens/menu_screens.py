@@ -12,8 +12,7 @@ from sphinx_cli.analysis.model import Decision
 from sphinx_cli.narration.scene import Overlay, Scene
 from sphinx_cli.opponents.master.levels import LEVELS
 from sphinx_cli.play.commands import RULES
-from sphinx_cli.play.entries import QUIT, MenuEntry, entry_for
-from sphinx_cli.play.lobby import lobby_entries
+from sphinx_cli.play.lobby import QUIT, MenuEntry, entry_for, help_mark, lobby_entries
 from sphinx_cli.play.outlook import title_of
 from sphinx_cli.play.pages import Page, code_page
 from sphinx_cli.play.progress import Progress
@@ -24,7 +23,6 @@ from sphinx_cli.records.saved_game import SavedGame
 from sphinx_cli.ui.screens import panels, theme
 from sphinx_cli.ui.screens.base import Keys, key
 from sphinx_cli.ui.screens.board_screen import Lines
-from sphinx_cli.ui.screens.graph import bars_text, graph_text
 from sphinx_cli.ui.screens.menu_screen import NOTHING_SELECTED, ChoiceList, MenuScreen, Selectable, Selection
 from sphinx_cli.ui.screens.replay_screen import ReplayScreen
 
@@ -93,12 +91,13 @@ class _EntryScreen(MenuScreen[MenuEntry]):
 class LobbyScreen(_EntryScreen):
     """The list of games, beside the board of the selected one."""
 
-    def __init__(self, settings: SavedGame) -> None:
+    def __init__(self, settings: SavedGame, message: str = "") -> None:
         rows = [
             [Selectable(Text(entry.label), entry, entry.details) for entry in row]
             for row in lobby_entries(settings)
         ]
         super().__init__(rows, row=0)
+        self.message = message
         self._progress = Progress()
         self._scenes: dict[int, Scene] = {}  # by the id of an entry
 
@@ -122,7 +121,7 @@ class LobbyScreen(_EntryScreen):
                     ["It shows here once you have played a game."], width, theme.FAINT
                 )
             rows = min(height - len(summary), _GRAPH_ROWS[1])
-            return (bars_text(progress.graph(width, rows)) if rows > 1 else []) + summary
+            return (panels.bars_text(progress.graph(width, rows)) if rows > 1 else []) + summary
 
         self.title_box("middle", Text("Your loss per game"))
         self.lines("middle").show(graph)
@@ -182,20 +181,16 @@ class ReviewScreen(_EntryScreen):
         game, seat = review.game, decision.seat if decision else review.people[0]
         summary = self._show_decision(decision, item) if item and decision else self._show_result()
         self.lines("summary").show(summary)
-        luck = [] if decision else panels.paragraph_lines(review.accounts(), self.text_width)
-
-        def graph(width: int, height: int) -> list[Text]:
-            rows = min(height - len(luck), _GRAPH_ROWS[1])
-            if not game.analysis or rows < _GRAPH_ROWS[0]:
-                return luck
-            step = decision.step if decision else len(game.steps)
-            return graph_text(game.analysis, seat, width, rows, step, review.mistakes(seat)) + luck
-
-        self.title_box("middle", Text(game.graph_title(seat)))
-        self.lines("middle").show(graph)
+        account = [] if decision else panels.paragraph_lines(review.accounts(), self.text_width)
         self.title_box("menu-box", Text("What next?"))
         message = panels.paragraph_lines([self.message], self.text_width, theme.MESSAGE)
-        self.show_menu(message, len(summary), len(luck))
+        room = self.show_menu(message, len(summary), len(account) + _GRAPH_ROWS[0] * (not decision))
+        rows, graph = min(room - len(account), _GRAPH_ROWS[1]), []
+        if game.analysis and rows >= _GRAPH_ROWS[0]:
+            step = decision.step if decision else len(game.steps)
+            graph = panels.graph_text(game.analysis, seat, self.text_width, rows, step, review.mistakes(seat))
+        self.title_box("middle", Text(game.graph_title(seat) if graph or account else ""))
+        self.lines("middle").show(lambda _width, _height: graph + account)
         self.prompt.placeholder = "type why or code" if decision else ""
 
     def _items(self, entry: MenuEntry) -> list[Selectable[MenuEntry]]:
@@ -219,13 +214,16 @@ class ReviewScreen(_EntryScreen):
         """Show the final position, and return the lines of the summary."""
         review, scene = self._review, self._final
         self.show_board(scene, panels.trail_of(scene))
-        self.title_box("summary-box", Text(title_of(scene)))
+        mark = help_mark(review.game.record.get("help", []))
+        self.title_box("summary-box", Text(title_of(scene) + mark))
         width, has_won = self.text_width, review.game.record["result"]["winner"] in review.people
         last_turn = evolve(scene, news=scene.news[-1:], unread=1)
+        # On a small screen the graph needs the rows, and the guards' colours stand under the board.
+        verdict = review.verdict() if self.is_roomy else review.result()
         return [
-            *panels.paragraph_lines([review.verdict()], width, theme.GOLD if has_won else theme.STRONG),
+            *panels.paragraph_lines([verdict], width, theme.GOLD if has_won else theme.STRONG),
             *panels.news_lines(last_turn, width, _LAST_TURN_ROWS, may_be_long=False),
-            *panels.paragraph_lines([" ".join(review.standing())], width),
+            *panels.paragraph_lines([" ".join(review.standing())] * self.is_roomy, width),
         ]
 
 

@@ -1,4 +1,4 @@
-"""The texts beside and under the board: the sphinxes, the players, the dice and the log."""
+"""The texts beside and under the board: the sphinxes, the players, the dice, the log and graphs."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,8 +8,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from sphinx_cli.analysis.model import Decision, GameAnalysis, GraphPoint
 from sphinx_cli.game.events import Event
 from sphinx_cli.game.pieces import EDGES, GUARDS, SLOTS, Dice
+from sphinx_cli.narration.analysis import graph_lines
 from sphinx_cli.narration.events import Passage
 from sphinx_cli.narration.scene import Overlay, Scene, path_between
 from sphinx_cli.ui.screens import theme
@@ -134,6 +136,36 @@ def trail_of(scene: Scene) -> Overlay:
             case ("wrong", seat):
                 at[seat] = 0
     return Overlay(seat=scene.news[-1].seat or 1, path=path, stops=stops, doors=frozenset(doors))
+
+
+def point_at(analysis: GameAnalysis, step: int) -> GraphPoint:
+    """Return the graph's last point up to this step."""
+    return next((point for point in reversed(analysis.graph) if point.step <= step), analysis.graph[0])
+
+
+def graph_text(
+    analysis: GameAnalysis, seat: int, width: int, rows: int, step: int, marked: Sequence[Decision]
+) -> list[Text]:
+    """Return `rows` rows: bars, which are faint after `step`, any marks, and the round numbers."""
+    height = rows - 1 - bool(marked)
+    lines = graph_lines(analysis, seat, width, height, marked=marked)
+    share = (analysis.graph.index(point_at(analysis, step)) + 1) / len(analysis.graph)
+    marks = (Text(row, theme.WARNING) for row in lines[height:-1])
+    return [*bars_text(lines[:height], share), *marks, Text(lines[-1], theme.FAINT)]
+
+
+def bars_text(bars: Sequence[str], share: float = 1) -> list[Text]:
+    """Return the rows of a bar chart, of which the axis and all after the first `share` are faint."""
+    start = bars[0].index("|") + 1
+    end = start + round((max(map(len, bars)) - start) * share)
+    return [
+        Text.assemble(
+            (row[:start].replace("|", "│"), theme.FAINT),
+            (row[start:end], theme.GRAPH),
+            (row[end:], theme.FAINT),
+        )
+        for row in bars
+    ]
 
 
 def wrapped(text: Text, width: int, indent: int = 0) -> list[Text]:

@@ -36,7 +36,7 @@ def heading_of(question: PendingQuestion) -> str:
 
 
 def narrowed_by(typed: str, question: PendingQuestion) -> Selection[Pick] | None:
-    """Return the routes that begin with the typed moves, or end on the typed square; None if it names none."""
+    """Return the routes that begin with the typed moves, or end on the typed square; or else None."""
     if question.kind != "dice" or not typed:
         return None
     if (square := square_named(typed)) is None:

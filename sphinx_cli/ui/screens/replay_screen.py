@@ -10,11 +10,10 @@ from sphinx_cli.analysis.model import GameAnalysis
 from sphinx_cli.game.pieces import PLAYER_COUNTS
 from sphinx_cli.narration.analysis import JUDGE_CAUTION
 from sphinx_cli.play.pages import Page, board_page, code_page
-from sphinx_cli.play.replay import LoggedGame, verdict_on
+from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.ui.screens import panels, theme
 from sphinx_cli.ui.screens.base import ENTER, Keys, key, keys_in_words
 from sphinx_cli.ui.screens.board_screen import BoardScreen, Lines
-from sphinx_cli.ui.screens.graph import graph_text, point_at
 
 _SCALES: Final = (
     "The graph, and the chance beside each player, use what all seats have seen. A mistake is judged by what "
@@ -148,7 +147,7 @@ class ReplayScreen(BoardScreen):
         )
         # The chances rest on what all seats have seen, so a seat's own view has none.
         analysis = None if viewer else game.analysis
-        chances = point_at(analysis, shown).chances if analysis else ()
+        chances = panels.point_at(analysis, shown).chances if analysis else ()
         self.lines("players").show(panels.player_lines(scene, self.text_width, chances))
         self._show_graph(analysis)
         self.title_box("news", Text("Log"))
@@ -171,7 +170,9 @@ class ReplayScreen(BoardScreen):
             seat, rows = self._graph_seat, 7 if self.is_roomy else 5
             marked = list(self._game.marked(seat).values())
             self.title_box("graph-box", Text(self._game.graph_title(seat)))
-            self.lines("graph").show(graph_text(analysis, seat, self.text_width, rows, self._index, marked))
+            self.lines("graph").show(
+                panels.graph_text(analysis, seat, self.text_width, rows, self._index, marked)
+            )
 
     def _step_lines(self) -> list[Text]:
         game, viewer, index, width = self._game, self._viewer, self._index, self.text_width
@@ -181,7 +182,7 @@ class ReplayScreen(BoardScreen):
         )
         lines += panels.paragraph_lines([game.thinking(step, viewer), game.luck_at(index, viewer)], width)
         if decision := game.marked(viewer).get(index):
-            lines += panels.paragraph_lines([verdict_on(decision)], width, theme.WARNING)
+            lines += panels.paragraph_lines([game.verdict_on(decision)], width, theme.WARNING)
             comparison = game.comparison(decision)
             lines += panels.paragraph_lines([comparison.better_in_words, comparison.reason], width)
         if index == 0:
