@@ -6,6 +6,7 @@ from typing import Final
 
 from attrs import frozen
 
+from sphinx_cli import limits
 from sphinx_cli.check import scenarios
 from sphinx_cli.check.conversation import Conversation, Dialect, Failure, Unflushed
 from sphinx_cli.check.dialects import with_unknown_lines, with_unknown_words
@@ -135,6 +136,8 @@ class Checker:
         conversation.set_options(self._entrant.options)
         conversation.play(Scenario())
         conversation.close()
+        if len(declared) > limits.BOT_OPTIONS:
+            return f"{len(declared)} declared; Sphinx reads only the first {limits.BOT_OPTIONS}"
         return f"{len(declared)} declared" if declared else ""
 
     def later_version(self, dialect: Dialect) -> None:

@@ -24,7 +24,6 @@ from sphinx_cli.files.bot_file import BOT_FILE, BotFile, find_bot_file, read_bot
 from sphinx_cli.files.user_folders import cache_folder, state_folder
 from sphinx_cli.text import printable, shorten
 
-MOST_BYTES: Final = 16 * 1024 * limits.MIB  # of one copy
 KERNEL_FOLDERS: Final = ("/proc/", "/sys/", "/dev/")
 SYSTEM_FOLDERS: Final = (*KERNEL_FOLDERS, "/etc/", "/usr/", "/bin/", "/lib/", "/var/log/")
 
@@ -104,7 +103,6 @@ class Contents:
         self.folder = Path(os.path.realpath(folder))
         self.files: dict[str, os.stat_result] = {}
         self.others: dict[str, Entry] = {}  # links, empty folders and environments
-        self.in_place: set[str] = set()  # absolute paths that its files name, and which no copy can replace
         self._confined, self._readable = confined, [os.path.realpath(path) for path in readable]
         self._own_folders = {os.path.realpath(path) for path in (state_folder(), cache_folder())}
         self._streams = list(_redirected_output())
@@ -135,9 +133,7 @@ class Contents:
         for item in bot.reads:
             if not os.path.lexists(self.folder / item):
                 raise InputError(printable(f"{bot_file}: reads: {item} does not exist. Check the path."))
-            if Path(item).is_absolute():
-                self.in_place.add(item)
-            elif self._may_take(item):
+            if not Path(item).is_absolute() and self._may_take(item):
                 self._add(self._name_of(item), is_named=True)
         named = " ".join([*words, *self._read_sources()]).replace("\\", "/")
         for name, entry in self.others.items():
@@ -176,8 +172,8 @@ class Contents:
         if not any(os.path.samestat(status, stream) for stream in self._streams):
             self.files[name] = status
             self._bytes += status.st_size
-        if self._bytes > MOST_BYTES:
-            raise self._too_large(f"{MOST_BYTES >> 30} GiB", name)
+        if self._bytes > limits.BOT_FOLDER_BYTES:
+            raise self._too_large(f"{limits.BOT_FOLDER_BYTES >> 30} GiB", name)
 
     def _names_in(self, name: str) -> list[str]:
         path = self.folder / name
@@ -260,13 +256,11 @@ class Contents:
         """Add what the source files name as `../PATH`, which the copy would lack. Yield the text of each."""
         if self._confined and not self._readable:
             return
-        own_path = re.compile(re.escape(f"{self.folder.as_posix()}/") + r"[\w./+-]+")
         read: set[str] = set()
         while unread := [name for name in self.files if name not in read]:
             read.update(unread)
-            for name in filter(_is_code_or_build_file, unread):
+            for name in filter(is_code_or_build_file, unread):
                 yield (text := code_of(self.folder / name))
-                self.in_place.update(own_path.findall(text))
                 for path in set(_LEADS_UP.findall(text)):
                     for start in {".", posixpath.dirname(name) or "."}:
                         outer = self._name_of(f"{start}/{path}")
@@ -289,7 +283,8 @@ def _is_bot_file(name: str) -> bool:
     return name.lower() == BOT_FILE
 
 
-def _is_code_or_build_file(name: str) -> bool:
+def is_code_or_build_file(name: str) -> bool:
+    """Return whether the file of this name in a copy is one whose text may hold paths."""
     path = Path(name)
     is_own = "node_modules" not in path.parts
     return is_own and (is_source(path) or not path.suffix or path.name in _BUILD_FILES)

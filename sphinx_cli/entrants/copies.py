@@ -14,7 +14,7 @@ import posixpath
 import re
 import shutil
 import stat
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
@@ -26,7 +26,15 @@ from attrs import evolve
 from sphinx_cli import limits
 from sphinx_cli.disk import locked
 from sphinx_cli.entrants.commands import resolve_command
-from sphinx_cli.entrants.contents import Contents, Entry, is_litter, matches, site_folders
+from sphinx_cli.entrants.contents import (
+    Contents,
+    Entry,
+    code_of,
+    is_code_or_build_file,
+    is_litter,
+    matches,
+    site_folders,
+)
 from sphinx_cli.entrants.programs import BrokenBot, absolute
 from sphinx_cli.entrants.store import FOR_EVER, Listing, Store, read_json, remove, walk, write_json
 from sphinx_cli.entrants.watch import files_in_place
@@ -47,14 +55,11 @@ def with_copy(entrant: Entrant, confined: bool, store: Path | None = None) -> En
     """
     if entrant.kind != "folder" or (entrant.copy and not entrant.copy.is_past):
         return entrant
-    folder, copy, in_place = Path(entrant.folder or ""), entrant.copy, set[str]()
+    folder, copy = Path(entrant.folder or ""), entrant.copy
     try:
         if copy is None:
-            contents, kept_in = Contents(folder, confined, entrant.readable), Store(store)
-            digest, in_place = (
-                kept_in.add(contents.folder, contents.files, contents.others),
-                contents.in_place,
-            )
+            kept_in = Store(store)
+            digest = kept_in.add(Contents(folder, confined, entrant.readable))
             copy = Copy(digest=digest, store=store and str(kept_in.root))
         listing = listing_of(copy)
         bot = bot_file_of(copy, listing)
@@ -71,10 +76,19 @@ def with_copy(entrant: Entrant, confined: bool, store: Path | None = None) -> En
     options = {name: findable(value) for name, value in entrant.options.items()}
     env = {name: findable(value) for name, value in entrant.env.items()}
     entrant = evolve(entrant, copy=copy, options=options, env=env)
-    in_place |= {
-        str(folder / name) for name, entry in listing.items() if entry.value and _is_environment(entry)
-    }
+    in_place = _paths_in_place(folder, Store(copy.store), listing, bot)
     return evolve(entrant, files=entrant.files or files_in_place(entrant, confined, in_place, bot))
+
+
+def _paths_in_place(folder: Path, store: Store, listing: Listing, bot: BotFile) -> Iterator[str]:
+    """Yield what no copy can replace: environments, and absolute paths in `reads` or into the bot's folder."""
+    yield from (item for item in bot.reads if Path(item).is_absolute())
+    own_path = re.compile(re.escape(f"{folder.resolve().as_posix()}/") + r"[\w./+-]+")
+    for name, entry in listing.items():
+        if _is_environment(entry) and entry.value:
+            yield str(folder / name)
+        elif entry.is_file and is_code_or_build_file(name):
+            yield from own_path.findall(code_of(store.file_path(entry)))
 
 
 def with_copies(run: Run) -> Run:
@@ -91,6 +105,12 @@ def listing_of(copy: Copy) -> Listing:
     if (listing := Store(copy.store).listing(copy.digest)) is None:
         raise InputError(_missing(copy))
     return listing
+
+
+def differing_files(first: Listing, second: Listing) -> list[str]:
+    """Return the names that two copies do not hold alike."""
+    described = [{(name, entry.kind, entry.value) for name, entry in one.items()} for one in (first, second)]
+    return sorted({name for name, _kind, _value in described[0] ^ described[1]})
 
 
 def bot_file_of(copy: Copy, listing: Listing) -> BotFile:
@@ -240,7 +260,7 @@ class Workspace:
     def enter(self, user: str) -> None:
         """Note a new user. The first undoes what earlier runs wrote here."""
         with self._locked():
-            if not users_of(self.root) and (sealed := read_json(self._seal_path).get("files")):
+            if not _has_users(self.root) and (sealed := read_json(self._seal_path).get("files")):
                 self._return_writes()
                 if sealed.keys() & (written := self.written()):
                     self._seal_path.unlink()
@@ -254,7 +274,7 @@ class Workspace:
         """Forget a user. The last takes to the author's folder what the bot has made under `writes`."""
         with self._locked():
             (self.root / f"{user}.user").unlink(missing_ok=True)
-            if self._writes and not users_of(self.root):
+            if self._writes and not _has_users(self.root):
                 self._return_writes()
 
     def needs_origin(self) -> bool:
@@ -402,7 +422,24 @@ class Workspaces:
                 )
 
 
-def users_of(root: Path) -> bool:
+def copies_in_use(store: Store) -> set[str]:
+    """Return the digests of the copies that running processes play from."""
+    return {path.name.partition("-")[0] for path in store.root.glob("built/*") if _has_users(path)}
+
+
+def keep_only(store: Store, digests: Collection[str]) -> None:
+    """Delete the workspaces and the files that none of these copies needs. Hold the store's lock."""
+    for path in store.root.glob("built/*"):
+        if path.name.partition("-")[0] not in digests:
+            remove(path)
+    listings = [store.listing(digest) or {} for digest in digests]
+    files = {store.file_path(entry).name for listing in listings for entry in listing.values()}
+    for path in store.root.glob("files/*"):
+        if path.name not in files and not path.name.startswith("."):
+            remove(path)
+
+
+def _has_users(root: Path) -> bool:
     """Return whether a running process uses the workspace at `root`. Marks of dead ones are removed."""
     for mark in root.glob("*.user"):
         folder = root.parent.parent / "users" / mark.stem

@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,10 +27,16 @@ def commit_of(folder: Path) -> tuple[str | None, bool]:
     return None, False
 
 
+def date_of(folder: Path, commit: str) -> datetime:
+    """Return when a commit of the folder's repository was made."""
+    return datetime.fromtimestamp(
+        int(_git(_top_of(folder), "rev-list", "-1", "--timestamp", commit).split()[0]), UTC
+    )
+
+
 def copy_at(folder: Path, revision: str, warn: Callable[[str], None]) -> Copy:
     """Store the folder as it was at a revision, and return that copy. Raises InputError."""
-    nearest = next(above for above in (folder, *folder.parents) if above.is_dir())
-    top = Path(os.path.realpath(_git(nearest, "rev-parse", "--show-toplevel")))
+    top = _top_of(folder)
     try:
         commit = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     except InputError:
@@ -59,13 +66,18 @@ def copy_at(folder: Path, revision: str, warn: Callable[[str], None]) -> Copy:
                 raise InputError(
                     f"{where} has the link {printable(name)}, which leads out of the repository."
                 )
-        others = dict(then.others)
         if os.path.isdir(folder) and find_bot_file(folder):
             now = Contents(folder)
-            others |= {name: entry for name, entry in now.others.items() if entry.kind == "environment"}
+            then.others |= {name: entry for name, entry in now.others.items() if entry.kind == "environment"}
             if unknown := _not_in_git(top, folder, sorted(now.files.keys() - then.files.keys())):
                 warn(f"{where} plays without {listed(unknown)}, which git does not keep.")
-        return Copy(digest=Store().add(then.folder, then.files, others), commit=commit, is_past=True)
+        return Copy(digest=Store().add(then), commit=commit, is_past=True)
+
+
+def _top_of(folder: Path) -> Path:
+    """Return the work tree that holds a folder, or that held it before it was deleted."""
+    nearest = next(above for above in (folder, *folder.parents) if above.is_dir())
+    return Path(os.path.realpath(_git(nearest, "rev-parse", "--show-toplevel")))
 
 
 def _not_in_git(top: Path, folder: Path, names: list[str]) -> list[str]:

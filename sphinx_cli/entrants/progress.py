@@ -10,6 +10,7 @@ from pathlib import Path
 
 from attrs import Factory, define, frozen
 
+from sphinx_cli.entrants.copies import differing_files
 from sphinx_cli.entrants.store import Listing
 from sphinx_cli.entrants.versions import Archive, History, RunNote, Version
 from sphinx_cli.errors import SphinxError
@@ -87,9 +88,7 @@ def read_progress(archive: Archive, history: History) -> Progress:
 def _changes(before: Listing, after: Listing) -> dict[str, list[str]]:
     return {
         "added": sorted(after.keys() - before.keys()),
-        "changed": sorted(
-            name for name in after.keys() & before.keys() if after[name][:2] != before[name][:2]
-        ),
+        "changed": [name for name in differing_files(before, after) if name in before and name in after],
         "removed": sorted(before.keys() - after.keys()),
     }
 

@@ -15,13 +15,14 @@ import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from hashlib import sha256
+from hashlib import file_digest, sha256
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, Final, TypeAlias
 
 from sphinx_cli import limits
 from sphinx_cli.disk import locked, replace_file
-from sphinx_cli.entrants.contents import Entry
+from sphinx_cli.entrants.contents import Contents, Entry
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.user_folders import state_folder
 from sphinx_cli.text import printable
@@ -31,7 +32,7 @@ Listing: TypeAlias = dict[str, Entry]  # a copy's entries, by path from the bot'
 FORMAT: Final = 1
 FOR_EVER: Final = -1  # as the time to wait for a lock
 
-# Every stored file has this date. One with another has been written to, through a link in some copy.
+# Every stored file has this date. One with another may have been written to, through a link in some copy.
 _STORED_NS: Final = 946_684_800 * 10**9
 # A file could be saved twice within one tick of the file system's clock, and so look unchanged.
 _SETTLED_NS: Final = 2 * 10**9
@@ -79,26 +80,35 @@ class Store:
             + "Make room, as with `sphinx versions --prune`, or set XDG_STATE_HOME to a writable folder."
         )
 
-    def add(self, folder: Path, files: Mapping[str, os.stat_result], others: Mapping[str, Entry]) -> str:
-        """Store these files of `folder` as a copy, and return its digest."""
+    def add(self, contents: Contents) -> str:
+        """Store a bot's files as a copy, and return its digest."""
         with self.writing():
-            known_path = self.folder("known") / f"{folder_key(folder)}.json"
-            known, listing = read_json(known_path).get("files", {}), dict(others)
-            settled, now = {}, time.time_ns()
-            for name, status in files.items():
-                is_program = status.st_mode & stat.S_IXUSR and os.name != "nt"
-                signature = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-                *then, value = known.get(name, [""])
-                entry = Entry("program" if is_program else "file", value, status.st_size, status.st_mtime_ns)
-                if then != signature or not self.has_file(entry):
-                    with _opened(folder / name) as file:
-                        entry = self._add_file(file, entry)
-                listing[name] = entry
-                if now - max(status.st_ctime_ns, status.st_mtime_ns) > _SETTLED_NS:
-                    settled[name] = [*signature, entry.value]
-            if settled != known:
-                write_json(known_path, {"files": settled}, durable=False)
-            return self._add_listing(listing)
+            return self._add_listing(self._list(contents, with_files=True))
+
+    def digest_now(self, contents: Contents) -> str:
+        """Return the digest that a copy of these files would have, without storing them."""
+        with self.writing():
+            return digest_of(self._list(contents, with_files=False))
+
+    def _list(self, contents: Contents, with_files: bool) -> Listing:
+        """Only a file whose size or dates have changed since the last call is read."""
+        known_path = self.folder("known") / f"{folder_key(contents.folder)}.json"
+        known, listing = read_json(known_path).get("files", {}), dict(contents.others)
+        settled, now = {}, time.time_ns()
+        for name, status in contents.files.items():
+            is_program = status.st_mode & stat.S_IXUSR and os.name != "nt"
+            signature = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+            *then, value = known.get(name, [""])
+            entry = Entry("program" if is_program else "file", value, status.st_size, status.st_mtime_ns)
+            if then != signature or (with_files and not self.has_file(entry)):
+                with _opened(contents.folder / name) as file:
+                    entry = self._add_file(file, entry) if with_files else entry._replace(value=_sha256(file))
+            listing[name] = entry
+            if now - max(status.st_ctime_ns, status.st_mtime_ns) > _SETTLED_NS:
+                settled[name] = [*signature, entry.value]
+        if settled != known:
+            write_json(known_path, {"files": settled}, durable=False)
+        return listing
 
     def add_received(self, listing: Listing, contents: Iterable[tuple[Entry, IO[bytes]]]) -> str:
         """Store a copy that comes from another machine, and return its digest."""
@@ -126,11 +136,19 @@ class Store:
 
     def has_file(self, entry: Entry) -> bool:
         """Return whether a file's content is here, and has not been written to."""
+        path = self.file_path(entry)
         try:
-            status = self.file_path(entry).stat()
+            status = path.stat()
+            if status.st_size != entry.size or status.st_mtime_ns == _STORED_NS:
+                return status.st_size == entry.size
+            # A backup may have restored the content without its date.
+            with path.open("rb") as file:
+                is_intact = _sha256(file) == entry.value
+            if is_intact:
+                _mark_stored(path, entry)
         except OSError:
             return False
-        return (status.st_size, status.st_mtime_ns) == (entry.size, _STORED_NS)
+        return is_intact
 
     def size(self) -> int:
         """Return the bytes that the store takes."""
@@ -147,8 +165,7 @@ class Store:
                     file.write(chunk)
                 entry = entry._replace(value=content.hexdigest(), size=file.tell())
             if not self.has_file(entry):
-                os.utime(draft, ns=(_STORED_NS, _STORED_NS))
-                draft.chmod(0o555 if entry.kind == "program" else 0o444)
+                _mark_stored(draft, entry)
                 remove(self.file_path(entry))
                 draft.replace(self.file_path(entry))
         finally:
@@ -164,7 +181,17 @@ class Store:
         return digest
 
 
-def _opened(path: Path) -> IO[bytes]:
+def _mark_stored(path: Path, entry: Entry) -> None:
+    path.chmod(0o600)  # on Windows, a read-only file's date cannot be set
+    os.utime(path, ns=(_STORED_NS, _STORED_NS))
+    path.chmod(0o555 if entry.kind == "program" else 0o444)
+
+
+def _sha256(file: BufferedReader) -> str:
+    return file_digest(file, "sha256").hexdigest()
+
+
+def _opened(path: Path) -> BufferedReader:
     try:
         return path.open("rb")
     except OSError as error:

@@ -1,7 +1,8 @@
 """The numbered versions of each folder bot, the runs that played them, and what can be pruned.
 
-A copy becomes a version when a run that plays it is stored. So a draft that was only checked, or that did not
-build, gets no number, and is never what `@last` means. A bot is known by the real path of its folder.
+A folder's files become a version when a run that plays them is stored. So a draft that was only checked, or
+that did not build, gets no number, and is never what `@last` means. A revision from git becomes one when it is
+named, with the date of its commit. A bot is known by the real path of its folder.
 """
 
 import os
@@ -19,11 +20,20 @@ from attrs import Factory, asdict, define, evolve, field
 
 from sphinx_cli.disk import require_free
 from sphinx_cli.entrants.contents import Contents
-from sphinx_cli.entrants.copies import bot_file_of, lay_out, listing_of, users_of, with_copies
-from sphinx_cli.entrants.git import commit_of, copy_at
+from sphinx_cli.entrants.copies import (
+    bot_file_of,
+    copies_in_use,
+    differing_files,
+    keep_only,
+    lay_out,
+    listing_of,
+    with_copies,
+)
+from sphinx_cli.entrants.git import commit_of, copy_at, date_of
 from sphinx_cli.entrants.store import Store, folder_key, read_json, remove, write_json
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import find_bot_file
+from sphinx_cli.names import listed
 from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.run import Copy, Entrant, Run
 from sphinx_cli.text import printable, shorten
@@ -49,10 +59,15 @@ class Version:
 
 @define(kw_only=True)
 class History:
-    """The versions of the bot in one folder, the oldest first."""
+    """The versions of the bot in one folder, by number."""
 
     folder: str
     versions: list[Version] = Factory(list)
+
+    @property
+    def newest_first(self) -> list[Version]:
+        """The versions by date. An old revision from git may have a high number."""
+        return sorted(self.versions, key=lambda version: (version.created, version.number), reverse=True)
 
     def with_digest(self, digest: str | None) -> Version | None:
         """Return the version that is this copy, if one is."""
@@ -135,11 +150,10 @@ class Archive:
         return self.store.root / "runs" / f"{re.sub(r'[^0-9A-Za-z]', '_', run_id)[:64]}.json"
 
     def present_digest(self, folder: Path, confined: bool = False) -> str | None:
-        """Take a copy of the folder, and return its digest, or None if the bot has gone."""
+        """Return the digest of the folder's files, or None if the bot has gone."""
         if not (os.path.isdir(folder) and find_bot_file(folder)):
             return None
-        contents = Contents(folder, confined)
-        return self.store.add(contents.folder, contents.files, contents.others)
+        return self.store.digest_now(Contents(folder, confined))
 
     def present_version(self, history: History) -> Version | None:
         """Return the version that the folder holds now, if it holds one."""
@@ -166,7 +180,7 @@ class Archive:
             )
         if label == "last":
             present = self._present_digests(history)
-            found = next((old for old in reversed(history.versions) if old.digest not in present), None)
+            found = next((old for old in history.newest_first if old.digest not in present), None)
             problem = f"{shown} has no version that differs from its present files. Change it first."
         else:
             found = next((old for old in history.versions if str(old.number) == label.lstrip("0")), None)
@@ -194,7 +208,7 @@ class Archive:
         return sorted(listing.keys() - inside.keys())
 
     def prune(self, folders: Iterable[str], keep: int, forget_missing: bool) -> tuple[int, list[RunNote]]:
-        """Remove the files of all but the newest `keep` versions of these bots.
+        """Remove the files of all but the newest `keep` versions of these bots, and all their idle builds.
 
         Return the number of versions removed, and the unfinished runs for whose sake others were kept.
         """
@@ -203,9 +217,16 @@ class Archive:
             for note in [note for note in unfinished if forget_missing and not os.path.exists(note.path)]:
                 unfinished.remove(note)
                 self.note_path(note.id).unlink()
-            needed, removed, spared = self._in_use().union(*(note.folders for note in unfinished)), 0, set()
+            needed, removed, spared = (
+                copies_in_use(self.store).union(*(note.folders for note in unfinished)),
+                0,
+                set(),
+            )
             for history in (self.history(Path(folder)) for folder in folders):
-                for version in history.versions[: max(0, len(history.versions) - keep)]:
+                for digest in {version.digest for version in history.versions} - needed:
+                    for path in self.store.root.glob(f"built/{digest}-*"):
+                        remove(path)
+                for version in history.newest_first[keep:]:
                     if version.digest in needed:
                         spared.add(version.digest)
                     elif not version.pruned:
@@ -219,30 +240,20 @@ class Archive:
         root = self.store.root
         versions = [version for history in self.histories() for version in history.versions]
         numbered = {version.digest for version in versions}
-        needed = {version.digest for version in versions if not version.pruned} | self._in_use()
+        needed = {version.digest for version in versions if not version.pruned} | copies_in_use(self.store)
         needed = needed.union(*(note.folders for note in unfinished))
         for path in root.glob("copies/*.json"):
             if path.stem not in numbered and time.time() - path.stat().st_mtime < _DRAFT_SECONDS:
                 needed.add(path.stem)
             elif path.stem not in numbered | needed:
                 path.unlink()  # a pruned version keeps its list, to show what changed
-        for path in root.glob("built/*"):
-            if path.name.partition("-")[0] not in needed:
-                remove(path)
-        listings = [self.store.listing(digest) or {} for digest in needed]
-        files = {self.store.file_path(entry).name for listing in listings for entry in listing.values()}
-        for path in root.glob("files/*"):
-            if path.name not in files and not path.name.startswith("."):
-                remove(path)
+        keep_only(self.store, needed)
 
     def has_old_drafts(self) -> bool:
         """Return whether there are copies that never became versions, and that `sweep` would delete."""
         numbered = {version.digest for history in self.histories() for version in history.versions}
         drafts = (path for path in self.store.root.glob("copies/*.json") if path.stem not in numbered)
         return any(time.time() - path.stat().st_mtime > _DRAFT_SECONDS for path in drafts)
-
-    def _in_use(self) -> set[str]:
-        return {path.name.partition("-")[0] for path in self.store.root.glob("built/*") if users_of(path)}
 
     @cached_property
     def _orphans(self) -> list[History]:
@@ -265,9 +276,12 @@ def _read(path: Path, shape: type[Stored]) -> Stored:
 
 def past_copy(folder: Path, label: str, warn: Callable[[str], None]) -> Copy:
     """Return the copy that follows a bot's `@`: a number, `last` or `git:REV`. Raises InputError."""
+    archive, folder = Archive(), Path(os.path.realpath(folder))
     if label.startswith("git:"):
-        return copy_at(Path(os.path.realpath(folder)), label.removeprefix("git:"), warn)
-    version = Archive().find(folder, label)
+        copy = copy_at(folder, label.removeprefix("git:"), warn)
+        with archive.store.writing():
+            return _numbered(archive, folder, copy, confined=False)
+    version = archive.find(folder, label)
     return Copy(digest=version.digest, version=version.number, is_past=True)
 
 
@@ -284,10 +298,10 @@ def recorded(run: Run, path: Path, is_mixed: bool = False) -> Run:
         return run
     archive, numbered, folders = Archive(), {}, {}
     with archive.store.writing():
-        # A past state of a folder is numbered before its present one.
-        for bot in sorted(own, key=lambda bot: not (bot.copy and bot.copy.is_past)):
-            copy = numbered[bot.name] = _numbered(archive, bot, run.settings.sandbox)
-            folders[copy.digest] = os.path.realpath(bot.folder or "")
+        for bot in own:
+            assert bot.copy
+            folder = folders[bot.copy.digest] = os.path.realpath(bot.folder or "")
+            numbered[bot.name] = _numbered(archive, Path(folder), bot.copy, run.settings.sandbox)
         note = RunNote(
             id=run.id, kind=run.kind, created=run.created, path=str(path.resolve()), folders=folders
         )
@@ -305,24 +319,38 @@ def record_finished(run: Run) -> None:
             archive.save(evolve(_read(path, RunNote), finished=True))
 
 
-def _numbered(archive: Archive, bot: Entrant, confined: bool) -> Copy:
-    assert bot.copy
-    folder = Path(os.path.realpath(bot.folder or ""))
-    history = archive.history(folder, bot.copy.digest)
-    before, version = asdict(history), history.with_digest(bot.copy.digest)
+def describe_versions(bots: Iterable[Entrant]) -> str:
+    """Return which version each bot is, and how two versions of one bot differ. It may be empty."""
+    numbered = [(bot, bot.copy) for bot in bots if bot.copy and bot.copy.version]
+    if not numbered:
+        return ""
+    text = f"{listed([f'{bot.name} is version {copy.version}' for bot, copy in numbered])}."
+    if len(numbered) == 2 and numbered[0][0].folder == numbered[1][0].folder:
+        differing = differing_files(*(listing_of(copy) for _bot, copy in numbered))
+        text += f" They differ in {listed(differing)}." if differing else " Their files are the same."
+    return text
+
+
+def _numbered(archive: Archive, folder: Path, copy: Copy, confined: bool) -> Copy:
+    """Return the copy with its number, after entering it in the folder's history. Hold the store's lock."""
+    history = archive.history(folder, copy.digest)
+    before, version = asdict(history), history.with_digest(copy.digest)
     if version is None:
-        version = Version(number=len(history.versions) + 1, digest=bot.copy.digest)
-        version.options = bot_file_of(bot.copy, listing_of(bot.copy)).options
-        version.confined = confined and not bot.copy.is_past
+        options = bot_file_of(copy, listing_of(copy)).options
+        version = Version(number=len(history.versions) + 1, digest=copy.digest, options=options)
+        version.confined = confined and not copy.is_past
+        if copy.commit:
+            version.created = min(version.created, date_of(folder, copy.commit).isoformat())
         history.versions.append(version)
-    if bot.copy.commit and (version.uncommitted or not version.commit):
-        version.commit, version.uncommitted = bot.copy.commit, False
-    # A repository's settings can make git run any program, so it is kept away from a confined bot's.
-    elif not (confined or bot.copy.version) and (version.uncommitted or not version.commit):
-        commit, uncommitted = commit_of(folder)
-        if not (version.commit and uncommitted):
-            version.commit, version.uncommitted = commit, uncommitted
+    if version.uncommitted or not version.commit:
+        if copy.commit:
+            version.commit, version.uncommitted = copy.commit, False
+        # A repository's settings can make git run any program, so git is kept away from a confined bot's.
+        elif not (confined or copy.version):
+            commit, uncommitted = commit_of(folder)
+            if not (version.commit and uncommitted):
+                version.commit, version.uncommitted = commit, uncommitted
     version.pruned = False
     if asdict(history) != before:
         archive.save(history)
-    return evolve(bot.copy, version=version.number)
+    return evolve(copy, version=version.number)

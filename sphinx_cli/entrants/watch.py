@@ -40,7 +40,6 @@ from sphinx_cli.records.run import Entrant
 from sphinx_cli.text import is_utf8, shorten
 
 MISSING: Final = "missing"
-MOST_FILES: Final = 1000  # of a named folder; a larger one is compared by its number of files and newest date
 
 _NETWORK: Final = "master:"  # before the name of a file in master's cache
 _SYSTEM_VARIABLE: Final = re.compile(r"PATH|.*(HOME|TMP|TEMP|CACHE).*", re.I)
@@ -48,7 +47,7 @@ _IMPORT_LINE: Final = re.compile(r"(?m)^.{0,80}\b(?:import|require|require_relat
 _MODULE_ENDINGS: Final = (".py", "/__init__.py", "/__main__.py", ".js", ".rb", ".lua", ".class")
 _MOST_SEARCHED_FOLDERS: Final = 4  # that a script names, and in which its modules are looked for
 _MOST_LOOKUPS: Final = 20_000
-_FIRST_RELEASE_FILES: Final = 500  # runs of format 1 kept no more digests than this
+_FORMAT_1_FILES: Final = 500  # runs of format 1 kept no more digests than this
 
 
 def files_in_place(
@@ -97,7 +96,7 @@ def changed_files(entrant: Entrant, names: Iterable[str] | None = None) -> list[
 def changed_in_folder(entrant: Entrant, confined: bool) -> list[str]:
     """Like `changed_files`, for a folder bot whose `files` list its whole folder. New source files count."""
     changed, present = changed_files(entrant), Contents(Path(entrant.folder or ""), confined).files
-    if len(entrant.files) not in (0, _FIRST_RELEASE_FILES):
+    if len(entrant.files) not in (0, _FORMAT_1_FILES):
         changed += [name for name in present if name not in entrant.files and is_source(Path(name))]
     built = []
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -173,9 +172,9 @@ def _files_at(path: Path, folder: Path) -> list[Path]:
         return []
     if is_environment(path):
         return [path]
-    names = [name for name, _status in islice(walk(path), MOST_FILES + 1)]
+    names = [name for name, _status in islice(walk(path), limits.BOT_OUTSIDE_FILES + 1)]
     inner = (path / name for name in names if not any(map(is_litter, name.split("/"))))
-    return [path] if len(names) > MOST_FILES else list(filter(_can_matter, inner))
+    return [path] if len(names) > limits.BOT_OUTSIDE_FILES else list(filter(_can_matter, inner))
 
 
 def _can_matter(path: Path) -> bool:
@@ -188,7 +187,9 @@ def _named_by_scripts(entrant: Entrant, scripts: list[Path], confined: bool) -> 
     folder, seen, lookups = Path(entrant.folder or ""), set(scripts), 0
     # The command is read as an import, for the sake of `python -m MODULE` and `java CLASS`.
     waiting = [(folder, f"import {' '.join(word for word in entrant.command[1:] if '/' not in word)}")]
-    waiting += [(path.parent, code_of(path)) for path in scripts[:MOST_FILES] if _is_script(path)]
+    waiting += [
+        (path.parent, code_of(path)) for path in scripts[: limits.BOT_OUTSIDE_FILES] if _is_script(path)
+    ]
     for home, text in waiting:
         # `$here/engine` and `$(dirname "$0")/engine` leave a word with a slash in front.
         words = set(re.findall(r"[\w./+-]+", re.sub(r"\$\w+", "", text)))

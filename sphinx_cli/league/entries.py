@@ -11,8 +11,10 @@ from attrs import evolve
 from sphinx_cli.check.conversation import Failure
 from sphinx_cli.check.report import check_bot
 from sphinx_cli.disk import replace_file
-from sphinx_cli.entrants.copies import listing_of, with_copy
+from sphinx_cli.entrants.contents import Contents
+from sphinx_cli.entrants.copies import copies_in_use, keep_only, listing_of, with_copy
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
+from sphinx_cli.entrants.store import Store, folder_key, remove
 from sphinx_cli.entrants.watch import changed_in_folder, is_code, path_of
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
@@ -59,6 +61,21 @@ def bot_of(league: League, member: Member, version: Version) -> Entrant:
             member.name, f"{printable(changed[0])} has changed in the league's copy of it. {advice}"
         )
     return bot
+
+
+def forget_copy(league: League, member: Member, version: Version) -> None:
+    """Delete a version's copy and its build, unless a bot plays from it now. Call this while its folder exists."""
+    store, folder = Store(league.path / COPIES_FOLDER), league.version_path(member, version.number)
+    try:
+        readable = (*version.readable, *league.record.readable)
+        digest = store.digest_now(Contents(folder, league.record.settings.sandbox, readable))
+    except InputError:
+        return  # no copy could be taken of it either
+    with store.writing():
+        remove(store.root / "known" / f"{folder_key(folder)}.json")
+        if digest not in copies_in_use(store):
+            remove(store.root / "copies" / f"{digest}.json")
+        keep_only(store, {path.stem for path in store.root.glob("copies/*.json")})
 
 
 def _resolved(league: League, member: Member, version: Version) -> Entrant:

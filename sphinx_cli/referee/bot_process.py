@@ -51,7 +51,7 @@ class BotProcess:
 
         `to_origin` turns the paths of the bot's copy, in its stderr, into those of its author's folder.
         """
-        self._to_origin = to_origin
+        self.to_origin = to_origin
         self.child = child
         self.pid = child.pid
         self.spent_ns = 0  # the stopwatch
@@ -156,7 +156,7 @@ class BotProcess:
         text = dropped + self._stderr_tail.decode(errors="replace").replace("\r\n", "\n")
         self._stderr_tail.clear()
         self._stderr_dropped = 0
-        return self._to_origin(text)
+        return self.to_origin(text)
 
     def exit_status(self, wait_seconds: float = 0) -> int | None:
         """Return the bot's exit status (negative for a signal), or None if it still runs after the wait."""
@@ -200,7 +200,7 @@ class BotProcess:
 
     def _keep_stderr(self, chunk: bytes) -> None:
         if chunk and self._listener:
-            self._listener("!", self._to_origin(chunk.decode(errors="replace")).encode(errors="replace"))
+            self._listener("!", self.to_origin(chunk.decode(errors="replace")).encode(errors="replace"))
         self._stderr_tail += chunk
         if (excess := len(self._stderr_tail) - limits.STDERR_BYTES) > 0:
             del self._stderr_tail[:excess]

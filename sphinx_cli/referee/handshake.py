@@ -1,11 +1,13 @@
 """The handshake: the first lines that the referee and a new process exchange."""
 
+from collections.abc import Sequence
+
 from attrs import Factory, define
 
 from sphinx_cli import limits
 from sphinx_cli.referee.bot_process import NS_PER_MS, BotProcess
 from sphinx_cli.referee.seat import Fault
-from sphinx_cli.text import shorten
+from sphinx_cli.text import shorten, suggestion
 from sphinx_cli.wire.from_bot import decode_line, split_keyword
 from sphinx_cli.wire.options import Option, parse_option
 from sphinx_cli.wire.to_bot import HELLO
@@ -18,6 +20,13 @@ class Greeting:
     name: str = ""
     author: str = ""
     options: dict[str, Option] = Factory(dict)  # by name in lower case
+    has_more_options: bool = False  # than the limit
+
+    def why_undeclared(self, name: str, among: Sequence[str], if_none: str) -> str:
+        """Return advice on an option that is not in `options`. `among` are the names to suggest."""
+        if self.has_more_options:
+            return f"Sphinx reads only a bot's first {limits.BOT_OPTIONS} options. Declare this one earlier."
+        return suggestion(name, among) if among else if_none
 
 
 def shake_hands(process: BotProcess, timeout_ms: int) -> Greeting:
@@ -44,7 +53,7 @@ def shake_hands(process: BotProcess, timeout_ms: int) -> Greeting:
             key, value = split_keyword(rest)
             if key in ("name", "author"):
                 setattr(greeting, key, shorten(value, 200))
-        elif keyword == "option" and len(greeting.options) < limits.BOT_OPTIONS:
-            option = parse_option(rest)
-            if option:
-                greeting.options[option.name.lower()] = option
+        elif keyword == "option" and len(greeting.options) == limits.BOT_OPTIONS:
+            greeting.has_more_options = True
+        elif keyword == "option" and (option := parse_option(rest)):
+            greeting.options[option.name.lower()] = option

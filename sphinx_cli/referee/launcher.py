@@ -29,10 +29,14 @@ from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.handshake import Greeting, shake_hands
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.referee.suspender import Suspender
-from sphinx_cli.text import printable, printable_lines, shorten, suggestion
+from sphinx_cli.text import printable, printable_lines, shorten
 
 _FORFEIT_STDERR_CHARS = 2000
 _FILE_TROUBLE = re.compile(r"(?i)no such file|not ?found|no module|cannot (find|open)|can't open|permission")
+_COPY_HINT = (
+    "It runs in a copy of its folder. If the copy lacks a file, list that under `reads` in bot.toml; "
+    "a file that the bot changes goes under `writes`."
+)
 _BACKGROUND_WARNING = (
     "It keeps working while no answer is due. It is suspended while it is at no table, but during its "
     "games it takes CPU time from its opponents. --sandbox prevents that."
@@ -163,6 +167,8 @@ class Launcher:
         fault.stderr = stderr[-_FORFEIT_STDERR_CHARS:]
         if verdict := self._end(process):
             fault.reason, fault.message = "crash", f"It {verdict}."
+        elif process.to_origin is not str and not self._sandbox and _lacks_file(fault.stderr):
+            fault.message += f" {_COPY_HINT}"
         return stderr
 
     def retire(self, processes: Sequence[BotProcess]) -> None:
@@ -185,7 +191,7 @@ class Launcher:
             if process:
                 self.dismiss(process, fault)
             why = [explain(fault.message, fault.line, (), fault.stderr), start_hint(entrant)]
-            why += [*_copy_hints(entrant, fault.stderr), *self._sandbox_hints(entrant)]
+            why += self._sandbox_hints(entrant)
             raise BrokenBot(entrant.name, "\n".join(filter(None, why))) from None
 
     def _place(self, entrant: Entrant, on_output: Callable[[str], None] | None = None) -> _Placed:
@@ -268,11 +274,11 @@ def _stored_copies(field: Sequence[Entrant]) -> Iterable[str]:
 
 
 def _copy_hints(entrant: Entrant, output: str) -> Iterable[str]:
-    if entrant.kind == "folder" and _FILE_TROUBLE.search(output) and "PATH" not in output:
-        yield (
-            "It runs in a copy of its folder. If the copy lacks a file, list that under `reads` in bot.toml; "
-            "a file that the bot changes goes under `writes`."
-        )
+    return [_COPY_HINT] if entrant.kind == "folder" and _lacks_file(output) else []
+
+
+def _lacks_file(output: str) -> bool:
+    return bool(_FILE_TROUBLE.search(output)) and "PATH" not in output
 
 
 def _os_problem(error: OSError) -> str:
@@ -289,7 +295,7 @@ def _option_warnings(entrant: Entrant, greeting: Greeting) -> Iterable[str]:
                 raise BrokenBot(entrant.name, printable(problem)) from None
             continue
         offered = [option.name for option in greeting.options.values()]
-        fix = suggestion(name, offered) if offered else "It declares none."
+        fix = greeting.why_undeclared(name, offered, "It declares none.")
         problem = printable(f"It does not declare the option '{name}'. {fix}")
         # A bot of the user's own may take an option without declaring it.
         if entrant.kind == "builtin":

@@ -13,9 +13,8 @@ from typing import Any, Self
 
 from attrs import evolve, frozen
 
-from sphinx_cli.entrants.versions import record_finished, recorded
+from sphinx_cli.entrants.versions import describe_versions, record_finished, recorded
 from sphinx_cli.errors import InputError, SphinxError
-from sphinx_cli.names import listed
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RUN_FILE, RunFolder
 from sphinx_cli.records.game import Forfeit
@@ -176,11 +175,8 @@ def _with_versions(run: Run, path: Path, listener: RunListener) -> Run:
     if run.kind == "tune":
         return run
     run = recorded(run, path)
-    versions = [
-        f"{bot.name} is version {bot.copy.version}" for bot in run.bots if bot.copy and bot.copy.version
-    ]
-    if versions and run.kind == "match":
-        listener.tell(f"{listed(versions)}.")
+    if run.kind == "match" and (versions := describe_versions(run.bots)):
+        listener.tell(versions)
     return run
 
 

@@ -1,9 +1,11 @@
 """What happens before the first game: the board is solved, and the bots are built and greeted."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from attrs import evolve, frozen
 
+from sphinx_cli.entrants.contents import is_environment
 from sphinx_cli.entrants.copies import with_copy
 from sphinx_cli.entrants.programs import BrokenBot
 from sphinx_cli.entrants.watch import (
@@ -89,9 +91,18 @@ def prepare_bots(run: Run, executor: Executor, listener: RunListener) -> Field:
         ready.append(
             evolve(bot, id_name=result.id_name, id_author=result.id_author, buttons=tuple(result.buttons))
         )
-        for warning in result.warnings:
+        for warning in (*result.warnings, *_past_warnings(bot)):
             listener.warn(f"{bot.name}: {warning}")
     return Field(run, tuple(ready), broken)
+
+
+def _past_warnings(bot: Entrant) -> Iterator[str]:
+    in_place = [name for name in bot.files if not is_environment(path_of(bot, name))]
+    if in_place and bot.copy and bot.copy.is_past:
+        yield (
+            f"It names {describe_files(bot, in_place)} by an absolute path, and so plays with today's content. "
+            "Use a relative path, so that each version keeps its own."
+        )
 
 
 def after_handshake(bot: Entrant, is_new: bool) -> Entrant:

@@ -9,7 +9,8 @@ from attrs import frozen
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
-from sphinx_cli.text import decode_text, printable, shorten, suggestion
+from sphinx_cli.referee.handshake import Greeting
+from sphinx_cli.text import decode_text, printable, shorten
 from sphinx_cli.wire.options import Option, option_text
 
 _DIGITS_OF_RANGE = 3  # a value is rounded to about a thousandth of its range
@@ -73,13 +74,13 @@ def read_parameter_file(path: Path) -> dict[str, str]:
 
 def parameters_of(
     flags: Sequence[str],
-    declared: Mapping[str, Option],
+    greeting: Greeting,
     settings: Mapping[str, str],
     in_file: Mapping[str, str] | None = None,
 ) -> tuple[Parameter, ...]:
     """Return a parameter for each line `in_file` and each `--param` flag, which wins. Raises InputError.
 
-    `declared` holds the bot's options by name in lower case, and `settings` the values that the user has set.
+    `settings` are the values that the user has set.
     """
     current = {name.lower(): value for name, value in settings.items()}
     parameters: dict[str, Parameter] = {}
@@ -87,7 +88,7 @@ def parameters_of(
         named = set()
         for where, text in texts:
             try:
-                parameter = _parameter(text, declared, current)
+                parameter = _parameter(text, greeting, current)
                 if parameter.name in named:
                     raise ValueError(f"{parameter.name} is named twice. Keep one.")
             except ValueError as problem:
@@ -97,12 +98,12 @@ def parameters_of(
     return tuple(parameters.values())
 
 
-def _parameter(flag: str, declared: Mapping[str, Option], current: Mapping[str, str]) -> Parameter:
+def _parameter(flag: str, greeting: Greeting, current: Mapping[str, str]) -> Parameter:
     name, has_range, bounds = flag.partition("=")
-    key = " ".join(name.split()).lower()
+    key, declared = " ".join(name.split()).lower(), greeting.options
     if key not in declared:
         numeric = [option.name for option in declared.values() if option.kind in ("spin", "float")]
-        advice = suggestion(name, numeric) if numeric else "It declares none of the types spin and float."
+        advice = greeting.why_undeclared(name, numeric, "It declares none of the types spin and float.")
         if re.search(r"\d *(\.\.|[,;\t]) *-?\d", name):
             advice = "Write the name, then = and the range, as in Depth = 1..8."
         raise ValueError(f"the bot has no such option. {advice}")

@@ -50,12 +50,12 @@ def start_tuning(request: TuningRequest, listener: RunListener) -> Tuning:
     listener.preparing(len(draft.bots))
     draft = evolve(draft, bots=tuple(pinned(bot, draft) for bot in draft.bots))
     with Launcher(draft.settings, draft.bots, draft.hidden) as launcher:
-        declared = launcher.greet(draft.bots[0]).options
+        greeting = launcher.greet(draft.bots[0])
         for entrant in draft.bots:
             for warning in launcher.prepare(entrant).warnings:
                 listener.warn(f"{entrant.name}: {warning}")
     bot, *opponents = (after_handshake(bot, is_new=True) for bot in draft.bots)
-    plan = _plan(request, bot.name, parameters_of(request.parameters, declared, bot.options, in_file))
+    plan = _plan(request, bot.name, parameters_of(request.parameters, greeting, bot.options, in_file))
     trials = [evolve(bot, name=bot.name + sign) for sign in "+-"]
     for opponent in opponents:
         if opponent.name in (trial.name for trial in trials):

@@ -10,7 +10,7 @@ import pytest
 
 from in_process import invoke
 from mocks import MOCK, bot_folder, cut_log, interrupt, lines_in, mock, started, untimed, write
-from sphinx_cli.entrants import contents
+from sphinx_cli import limits
 from sphinx_cli.entrants.contents import Contents
 from sphinx_cli.entrants.copies import Workspace, with_copy
 from sphinx_cli.entrants.resolve import BrokenBot, resolve_bots
@@ -261,7 +261,7 @@ def test_an_environment_is_used_in_place_and_an_editable_install_leads_into_the_
 
 
 def test_a_folder_that_is_too_large_is_refused_before_it_is_copied(monkeypatch):
-    monkeypatch.setattr(contents, "MOST_BYTES", 100)
+    monkeypatch.setattr(limits, "BOT_FOLDER_BYTES", 100)
     bot_that("")
     with pytest.raises(BrokenBot, match=r"passes the limit .* under `ignore`"):
         greet()

@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from in_process import invoke
-from mocks import cut_log
+from mocks import MOCK, cut_log, write
 from planted_bot import distance
 from support import ROOT, logged_games
 
-BOT = "planted=" + shlex.join([sys.executable, str(ROOT / "tests/support/planted_bot.py")])
+PLANTED = ROOT / "tests/support/planted_bot.py"
+BOT = "planted=" + shlex.join([sys.executable, str(PLANTED)])
 PARAMETERS = ["--param", "Alpha", "--param", "Beta", "--param", "Gamma"]
 
 
@@ -55,21 +56,12 @@ def test_a_tuning_against_an_opponent_is_luck_adjusted_and_depends_on_neither_j_
     assert "is damaged" in invoke("resume", "tuning", expect=2).stderr
 
 
-def test_a_tuning_of_this_format_is_read():
-    shutil.copytree(ROOT / "tests/samples/tuning-1/tuning", "tuning")
-    expected = json.loads((ROOT / "tests/samples/tuning-1/result.json").read_text())
+@pytest.mark.parametrize("sample", ["tuning-1", "tuning-2"])
+def test_a_tuning_of_each_format_is_read(sample):
+    shutil.copytree(ROOT / "tests/samples" / sample / "tuning", "tuning")
+    expected = json.loads((ROOT / "tests/samples" / sample / "result.json").read_text())
     result = as_json("resume", "tuning")
     assert (result["best"], result["games"]) == (expected["best"], expected["games"])
-
-
-def test_values_that_lose_the_final_match_have_a_negative_lead():
-    shutil.copytree(ROOT / "tests/samples/tuning-1/tuning", "tuning")
-    games = logged_games("tuning/check")
-    for game in games:
-        game["luck"]["points"] = [0.3 if name == "tuned" else -0.3 for name in game["seats"]]
-    Path("tuning/check/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
-    check = as_json("resume", "tuning")["check"]
-    assert check["low"] < check["elo"] < min(check["high"], 0)
 
 
 @pytest.mark.parametrize(
@@ -79,3 +71,45 @@ def test_values_that_lose_the_final_match_have_a_negative_lead():
 def test_bad_input_leaves_no_folder(flags, message):
     assert message in invoke("tune", "master", *flags, "--out", "tuning", expect=2).stderr
     assert not Path("tuning").exists()
+
+
+def test_values_that_measured_worse_have_a_negative_lead_and_no_flags():
+    shutil.copytree(ROOT / "tests/samples/tuning-1/tuning", "tuning")
+    games = logged_games("tuning/check")
+    for game in games:
+        game["luck"]["points"] = [0.3 if name == "tuned" else -0.3 for name in game["seats"]]
+    Path("tuning/check/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
+    result = as_json("resume", "tuning")
+    assert result["check"]["low"] < result["check"]["elo"] < min(result["check"]["high"], 0)
+    assert result["flags"] == []
+    assert "--option" not in invoke("resume", "tuning").stdout
+
+
+def test_a_tuning_from_a_file_is_extended_from_its_copy_and_draws_its_path():
+    write(
+        {"ada/bot.py": PLANTED.read_text(), "ada/bot.toml": f"run = {json.dumps([sys.executable, 'bot.py'])}"}
+    )
+    write({"params.txt": "# the weights\nalpha = 0..1\n\nBeta = [10, 90]  # as in TOML\n"})
+    flags = ["--games", 2, "--seed", 1, "--max-rounds", 1, "--no-luck-adjusted", "-j", 1, "--out", "tuning"]
+    first = as_json("tune", "ada", "--params", "params.txt", "--param", "Alpha=0..0.5", *flags)
+    assert first["ranges"] == {"Alpha": [0, 0.5], "Beta": [10, 90]}
+    shutil.rmtree("ada")
+    longer = as_json("resume", "tuning", "--games", 4)
+    assert (longer["games"], longer["path"]["Beta"][:-1]) == (4, first["path"]["Beta"])
+    assert "90 │" in invoke("resume", "tuning").stdout
+    assert "has 4 already" in invoke("resume", "tuning", "--games", 2, expect=2).stderr
+
+
+def test_a_tuning_stops_when_the_bot_only_forfeits():
+    declare = "print('option name Depth type spin default 1 min 0 max 9', flush=True)\n"
+    write({"ada.py": declare + MOCK.read_text()})
+    flags = ["--param", "Depth", "--no-luck-adjusted", "-j", 1, "--out", "tuning"]
+    done = invoke("tune", "ada.py resign", *flags, expect=1)
+    assert ("ada only forfeits" in done.stderr, done.stdout) == (True, "")
+    assert len(logged_games("tuning/steps/1")) < 10
+
+
+def test_an_option_past_the_limit_is_explained():
+    declare = "for n in range(300): print(f'option name O{n} type spin default 1 min 0 max 9', flush=True)\n"
+    write({"ada.py": declare + MOCK.read_text()})
+    assert "first 256 options" in invoke("tune", "ada.py", "--param", "O299", expect=2).stderr

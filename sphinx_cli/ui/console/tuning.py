@@ -81,7 +81,7 @@ def result_lines(result: TuningResult) -> Iterator[str]:
     yield _VERDICTS[_verdict(result)]
     if result.forfeits:
         yield f"Warning: the bot had {plural(result.forfeits, 'forfeit')}, and they count as losses."
-    if flags := _flags(result):
+    if lead and (flags := _flags(result)):
         yield from ("", "To play with them:", printable(f"  {quote_command(flags)}"))
     elif _verdict(result) == "unclear":
         yield "They measured worse, so keep the starting ones."

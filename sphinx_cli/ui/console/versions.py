@@ -11,6 +11,7 @@ from sphinx_cli.entrants.store import Store
 from sphinx_cli.entrants.versions import History
 from sphinx_cli.names import listed
 from sphinx_cli.narration import standings as words
+from sphinx_cli.records.run import Entrant
 from sphinx_cli.stats.ratings import Estimate
 from sphinx_cli.text import plural, printable
 from sphinx_cli.ui.console.output import table_lines
@@ -95,7 +96,8 @@ def _trial_json(trial: Trial) -> dict[str, Any]:
         return result
     run, lead = trial.standings.runs[0], _lead(trial)
     own, names = next(bot for bot in trial.standings.bots if bot.name == trial.name), run.folder.run.names
-    result |= {"name": own.name, "opponents": [name for name in names if name != own.name], "rank": own.rank}
+    opponents = [_lasting_name(bot) for bot in run.folder.run.bots if bot.name != own.name]
+    result |= {"name": own.name, "opponents": opponents, "rank": own.rank}
     result |= {"games": own.results.games, "finished": run.finished}
     if lead:
         result["lead"] = {"elo": lead.elo, "low": lead.low, "high": lead.high}
@@ -104,6 +106,11 @@ def _trial_json(trial: Trial) -> dict[str, Any]:
         result["sprt"] = {"elo0": test.sprt.elo0, "elo1": test.sprt.elo1, "is_tested": names[0] == own.name}
         result["verdict"] = test.verdict
     return result
+
+
+def _lasting_name(bot: Entrant) -> str:
+    """What `mybot` or `mybot@last` meant in a run is not what it means today."""
+    return f"{Path(bot.folder or '').name}@{bot.copy.version}" if bot.copy and bot.copy.version else bot.name
 
 
 def progress_json(progress: Progress, store: Store) -> dict[str, Any]:

@@ -26,7 +26,7 @@ from sphinx_cli.tournament.executors.cluster.shipping import pack_files, unpack
 from support import ROOT, logged_games, sphinx, wait_until
 from tools_needed import POSIX_ONLY, require_tool
 
-pytestmark = POSIX_ONLY
+pytestmark = [POSIX_ONLY, pytest.mark.heavy]
 
 ON_LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
