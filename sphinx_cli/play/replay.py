@@ -145,6 +145,8 @@ class LoggedGame:
             return "not asked"
         if step.seat in self.people:
             return "" if step.think_us else "obvious, so not asked"
+        if self.people and self.run.entrant(self.record["seats"][step.seat - 1]).builtin:
+            return ""  # only the author of a bot cares for its clock
         words = f"thought {duration(step.think_us)}"
         if step.clock_ms is not None:
             words += f" of {duration(step.clock_ms * 1000)}"

@@ -29,7 +29,7 @@ class ReplayScreen(BoardScreen):
     BINDINGS: ClassVar[Keys] = [
         key(f"right,space,{ENTER},l,n", "step(1)", "step", "←→", "one step back or forward; so do p and n"),
         key("left,backspace,h,p,b", "step(-1)"),
-        key("down,pagedown,j", "turn(1)", "turn", "↑↓", "the turn before, or the next; so do k and j"),
+        key("down,pagedown,j", "turn(1)", "", "↑↓", "the turn before, or the next; so do k and j"),
         key("up,pageup,k", "turn(-1)"),
         key("home,g", "step(-999999)", shown_as="Home, g", help="the start"),
         key("end,G", "step(999999)", shown_as="End, G", help="the end"),
