@@ -15,7 +15,8 @@ rests on none of the judge's values, only on its play. Three things narrow its m
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import POINTER, Structure, c_bool, c_int, c_int16, c_uint64, c_void_p
+from ctypes import POINTER, Structure, addressof, c_bool, c_char_p, c_int, c_int16, c_uint64, c_void_p
+from itertools import cycle
 from math import sqrt
 from random import Random
 from typing import Final, NamedTuple, TypeAlias
@@ -24,13 +25,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sphinx_cli.analysis.evaluation import action_lines, belief
-from sphinx_cli.analysis.luck.value import ValuedGame, value_function
+from sphinx_cli.analysis.luck.value import value_function
 from sphinx_cli.analysis.model import SAME_CHANCE, Line
-from sphinx_cli.analysis.questions import steps_behind
 from sphinx_cli.engine.actions import action_number
 from sphinx_cli.engine.structs import MAX_SEATS, NONE, CState, c_state
 from sphinx_cli.game.actions import Action
-from sphinx_cli.game.pieces import ARRANGEMENTS, SLOTS, Arrangement
+from sphinx_cli.game.board import Board
+from sphinx_cli.game.code import history_of
+from sphinx_cli.game.pieces import ARRANGEMENTS, SLOTS, SNAKES, Arrangement
 from sphinx_cli.game.view import View, state_of, view_of
 from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master.handles import Handle
@@ -47,6 +49,7 @@ MOST_GAMES: Final = 1_000_000
 SERIOUS_LOSS: Final = 0.03  # an answer that the judge puts this close to the best is rolled out too
 _MOST_SERIOUS: Final = 5
 _SEARCH_MARGIN: Final = 0.45  # in turns
+_ROLL_GROUPS: Final = 4
 _GAMES_PER_TASK: Final = 16
 _GAMES_TO_FIT: Final = 30  # with fewer, a factor that is fitted on them would hide their variance
 _NORMAL_95: Final = 1.96
@@ -56,10 +59,17 @@ _RESULT: Final = np.dtype([("points", np.float32), ("luck", np.float32), ("rolls
 class _Start(Structure):
     """`rollout_start`."""
 
-    _fields_ = (("state", CState), ("players", c_void_p * MAX_SEATS), ("luck", c_void_p))
+    _fields_ = (
+        ("state", CState),
+        ("players", c_void_p * MAX_SEATS),
+        ("luck", c_void_p),
+        ("rolls", c_char_p),
+        ("groups", c_char_p),
+        ("unseen_are_alike", c_bool),
+    )
 
 
-_table_new = opponents_function("rollout_table_new", c_void_p, c_void_p, Settings)
+_memory_new = opponents_function("luck_game_new", c_void_p)
 _play = opponents_function(
     "rollout_play", c_bool, c_void_p, POINTER(_Start), c_void_p, c_int, c_uint64, c_void_p
 )
@@ -137,6 +147,7 @@ def roll_out_lines(
     random = Random(None if seed is None else str(seed))
     deals = [(sphinxes, random.getrandbits(64)) for sphinxes in _systematic_sample(view, games, random)]
     results = np.zeros((games, len(lines)), _RESULT)
+    value_function(view.board)  # before the threads start, or each would load its own
     tables = threading.local()
 
     def play_from(first: int) -> int:
@@ -174,39 +185,51 @@ def _settings() -> Settings:
     return settings_of().changed(samples=0, margin=_SEARCH_MARGIN, inference=INFER_FROM_NETWORKS)
 
 
+def _grouped_rolls(board: Board) -> tuple[bytes, bytes]:
+    """Return the rolls as the engine takes them, and the group of each.
+
+    The distinct rolls are dealt out to the groups from low to high and back, so that all groups are alike.
+    """
+    rolls = [[0 if die == SNAKES else int(die) for die in roll] for roll in board.rolls]
+    distinct = sorted(
+        {tuple(sorted(roll)) for roll in rolls}, key=lambda roll: (roll[0] == 0, sum(roll), roll)
+    )
+    dealing = cycle([*range(_ROLL_GROUPS), *reversed(range(_ROLL_GROUPS))])
+    group_of = dict(zip(distinct, dealing, strict=False))
+    grouped = sorted((group_of[tuple(sorted(roll))], roll) for roll in rolls)
+    return bytes(die for _, roll in grouped for die in roll), bytes(group for group, _ in grouped)
+
+
 class _Table:
     """One thread's players. They read the game's past again only when the colours that were seen change."""
 
     def __init__(self, view: View, lines: Sequence[Sequence[Action]]) -> None:
-        model, settings = model_of(view.board), _settings()
-        self._view, self._model = view, model
-        self._table = Handle(_table_new(model, settings), "rollout_table_free")
-        self._players = [Player(model, settings) for _ in range(view.players)]
+        self._view = view
+        self._memory = Handle(_memory_new(), "luck_game_free")
+        self._players = [Player(model_of(view.board), _settings()) for _ in range(view.players)]
+        self._values = value_function(view.board)
         numbers = [number for line in lines for number in (*map(action_number, line), NONE)]
         self._paths = (c_int16 * len(numbers))(*numbers)
         self._seen_slots = [slot for slot, looks in enumerate(zip(*view.looked, strict=True)) if any(looks)]
         self._seen: list[str] | None = None
-        self._start = _Start()
+        start = self._start = _Start(luck=addressof(self._values.model))
+        start.players[: view.players] = [player.pointer for player in self._players]
+        start.rolls, start.groups = _grouped_rolls(view.board)
+        # Only a typed position can have a wrong guess at a sphinx that nobody has seen.
+        guessed = {slot for guess in view.wrong_guesses for slot in guess.slots}
+        start.unseen_are_alike = guessed <= set(self._seen_slots)
 
     def play(self, sphinxes: Arrangement, seed: int, results: NDArray[np.void]) -> None:
         """Play one game after each line, and write their results."""
         if (seen := [sphinxes[slot] for slot in self._seen_slots]) != self._seen:
             self._seen = seen
-            self._read_past(sphinxes)
+            history = history_of(self._view, sphinxes)
+            state = history.state if history else state_of(self._view, sphinxes)
+            for seat, player in enumerate(self._players, 1):
+                player.follow(view_of(state, seat, state.events))
         self._start.state = c_state(self._view, sphinxes)
-        if not _play(self._table, self._start, self._paths, len(results), seed, results.ctypes):
+        if not _play(self._memory, self._start, self._paths, len(results), seed, results.ctypes):
             raise MemoryError
-
-    def _read_past(self, sphinxes: Arrangement) -> None:
-        steps = steps_behind(self._view, sphinxes)
-        events = [event for step in steps for event in step.events]
-        for seat, player in enumerate(self._players, 1):
-            player.follow(view_of(steps[-1].state, seat, events))
-            self._start.players[seat - 1] = player.pointer
-        luck = ValuedGame(value_function(self._view.board), steps[0].state)
-        for step in steps[1:]:
-            luck.follow(step)
-        self._start.luck = luck.memory.pointer
 
 
 def _estimates(results: NDArray[np.void]) -> list[RolledOut]:

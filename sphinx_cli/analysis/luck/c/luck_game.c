@@ -74,20 +74,7 @@ bool luck_game_start(luck_game *game, const luck_model *model, const master_mode
     return true;
 }
 
-bool luck_game_copy(luck_game *to, const luck_game *from, const uint8_t *sphinxes) {
-    const master_player *first = from->watchers[0];
-    if (!luck_game_start(to, from->model, first->model, first->settings, &from->state)) return false;
-    memcpy(to->state.sphinxes, sphinxes, SPHINX_SLOTS);
-    memcpy(to->opinions, from->opinions, sizeof to->opinions);
-    for (int seat = 0; seat < from->state.players; seat++) {
-        master_player *watcher = to->watchers[seat];
-        master_evidence *evidence = watcher->evidence;
-        *watcher = *from->watchers[seat];
-        watcher->search = to->watchers_search;
-        watcher->evidence = memcpy(evidence, watcher->evidence, SPHINX_MAX_SEATS * sizeof *evidence);
-    }
-    return true;
-}
+master_player *luck_game_watcher(luck_game *game, int seat) { return game->watchers[seat]; }
 
 void luck_game_roll(luck_game *game, int first, int second, int face) {
     read_opinions(game, game->opinions);

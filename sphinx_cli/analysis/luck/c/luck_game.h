@@ -19,8 +19,8 @@ SPHINX_API void luck_game_free(luck_game *game);
 SPHINX_API bool luck_game_start(luck_game *game, const luck_model *model, const master_model *inference,
                                 master_settings settings, const sphinx_state *state);
 
-/* Makes `to` stand where `from` does, but with these colours, which must differ only where nobody has looked. */
-SPHINX_API bool luck_game_copy(luck_game *to, const luck_game *from, const uint8_t *sphinxes);
+/* Returns the master that watches for a seat. It lasts until the next start, and a rollout lets it play. */
+master_player *luck_game_watcher(luck_game *game, int seat);
 
 /* These play the next step, which must be legal. */
 SPHINX_API void luck_game_roll(luck_game *game, int first, int second, int face);
