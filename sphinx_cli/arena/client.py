@@ -162,7 +162,7 @@ class Client:
         )
 
     def await_check(self, number: int, show: Callable[[str], None]) -> dict[str, Any]:
-        """Return an upload once it is checked. Meanwhile, `show` gets its place in the queue and its output."""
+        """Return an upload once it is checked. Until then, `show` gets its place and its output."""
         shown, ahead, last_answer = 0, 0, time.monotonic()
         while True:
             try:

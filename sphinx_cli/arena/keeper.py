@@ -31,11 +31,21 @@ from sphinx_cli.tournament.session import NewRun, PlayOptions
 _POLL_SECONDS = 0.2
 _RETRY_SECONDS = 10  # after a fault of the machine, such as a full disk
 _FEWEST_CHECKERS = 2  # so that one slow build never holds up the queue
+_CORES_TO_SPARE_ONE = 4
 
 
 def practice_folder(league: Path, key: str, number: int) -> Path:
     """Return the run folder of the practice games that have this ticket. The league does not list it."""
     return entrant_folder(league, key) / "games" / str(number)
+
+
+def _play_options(options: ServeOptions) -> PlayOptions:
+    """Where the organiser has not chosen, a machine that can spare a core keeps one for pages and builds."""
+    record, concurrency = League(options.path).record, options.concurrency
+    cluster = options.cluster or record.cluster
+    if not (concurrency or cluster):
+        concurrency = record.concurrency or system.cores() - (system.cores() >= _CORES_TO_SPARE_ONE)
+    return PlayOptions(concurrency=concurrency, cluster=cluster)
 
 
 class Keeper:
@@ -45,7 +55,7 @@ class Keeper:
         """Raise InputError if the league cannot be played on this machine."""
         self._options, self._path, self._listener = options, options.path, listener
         self._uploads, self._practices = Queue(self._path, "uploads"), Queue(self._path, "practice")
-        self._play_options = PlayOptions(concurrency=options.concurrency, cluster=options.cluster)
+        self._play_options = _play_options(options)
         self._ladder = Ladder(self._path, self._play_options, listener, options.games_per_bot)
         self.goal = self._ladder.goal
         self._lock = threading.Lock()
@@ -54,8 +64,7 @@ class Keeper:
 
     def start_checking(self) -> None:
         """Check uploads from now on, in threads that end with the process."""
-        cores = self._options.concurrency or system.cores()
-        for _ in range(max(_FEWEST_CHECKERS, cores // 2)):
+        for _ in range(max(_FEWEST_CHECKERS, system.cores() // 4)):
             threading.Thread(target=self._check_uploads, daemon=True).start()
 
     def play(self) -> None:
@@ -94,7 +103,7 @@ class Keeper:
                 time.sleep(_POLL_SECONDS)
 
     def _next_upload(self) -> Place | None:
-        """Take the oldest upload. Each entrant's are checked one at a time, in the order in which they came."""
+        """Take the oldest upload. Each entrant's are checked one at a time, in their order."""
         with self._lock:
             now = time.monotonic()
             for place in self._uploads.waiting():
@@ -107,7 +116,7 @@ class Keeper:
         league, ticket = League(self._path), self._uploads.ticket(place)
         if league.record.closed or not league.record.settings.sandbox:
             raise SphinxError(
-                f"The league is closed or no longer confined. The file is kept as {self._uploads.file(place)}."
+                f"The league is closed or not confined. The file is kept as {self._uploads.file(place)}."
             )
         if (member := invitee_for(league, place.key)) is None:
             raise SphinxError(
@@ -179,8 +188,7 @@ class Keeper:
             bots=(evolve(bot_of(league, member, version), name=f"version {version.number}"), *opponents),
             hidden=private_paths(league),
         )
-        cluster = self._options.cluster or league.record.cluster
-        with NewRun(run, folder, evolve(self._play_options, cluster=cluster), RunListener()) as new:
+        with NewRun(run, folder, self._play_options, RunListener()) as new:
             field = new.warm_up()
             if field.broken:
                 raise field.broken[0]

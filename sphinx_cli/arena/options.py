@@ -42,7 +42,8 @@ class ServeOptions:
 
 def too_large(size: int, limit: int) -> str:
     """Return the refusal of an upload of this many bytes."""
+    mib = ceil(10 * size / limits.MIB) / 10
     return (
-        f"The upload has {ceil(10 * size / limits.MIB) / 10:,} MiB, and the limit is {limit // limits.MIB:,} MiB. "
+        f"The upload has {mib:,} MiB, and the limit is {limit // limits.MIB:,} MiB. "
         "Leave out build products and data that the bot does not need."
     )

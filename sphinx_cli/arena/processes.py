@@ -7,8 +7,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import psutil
@@ -49,6 +51,11 @@ def lower_priority() -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         psutil.Process().nice(max(_NICENESS, psutil.Process().nice()))
+    if sys.platform == "linux":
+        # Linux may divide the processor between sessions first, and each bot has its own: see sched(7).
+        with suppress(OSError):  # a kernel that does not has no such file
+            os.setsid()
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 class Remote(Generic[Service]):

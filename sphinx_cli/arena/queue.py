@@ -1,7 +1,7 @@
 """What entrants have asked for, on disk: the uploads and practice games that wait, and what became of them.
 
     arena/drafts/NAME/                  an upload that is still arriving
-    arena/KIND/NUMBER-KEY/              waits its turn: `ticket.json`, `output.txt`, and under `file/` the upload
+    arena/KIND/NUMBER-KEY/              waits its turn: `ticket.json`, `output.txt`, and the upload in `file/`
     arena/entrants/KEY/KIND/NUMBER.json the ticket again, with its result
 
 A request is accepted by renaming its finished draft, and leaves the queue only after its result is stored.

@@ -75,7 +75,7 @@ class Reception:
             return member
 
     def status(self, member: Member) -> dict[str, object]:
-        """Return an entrant's latest requests, and whether it may upload now. docs/arena.md lists the keys."""
+        """Return an entrant's latest requests, and whether it may upload now."""
         options, tickets = self._options, self.uploads.tickets_of(member.folder)
         try:
             self._require_upload_allowed(member, tickets, microseconds())

@@ -33,7 +33,7 @@ def read_tokens(league: Path) -> dict[str, str]:
         return {}
     except (ValueError, AttributeError):
         raise InputError(
-            f"{tokens_path(league)} is damaged. Restore it from a copy, or delete it and invite everybody again."
+            f"{tokens_path(league)} is damaged. Restore it, or delete it and invite everybody again."
         ) from None
 
 

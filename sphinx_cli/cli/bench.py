@@ -7,7 +7,8 @@ import click
 from sphinx_cli.bench import referee, scale, simulation
 from sphinx_cli.bench.runs import instant_bot
 
-PARTS = ("playouts", "batch", "startup", "question", "cores", "scale")
+PARTS = ("playouts", "batch", "startup", "question", "cores", "scale", "arena")
+_LONG_PARTS = ("scale", "arena")
 
 
 @click.command("bench")
@@ -17,10 +18,11 @@ PARTS = ("playouts", "batch", "startup", "question", "cores", "scale")
 def command(parts: tuple[str, ...], games: int, repeats: int) -> None:
     """Measure the engine and the referee. Use an idle machine.
 
-    By default every part runs but `scale`, which plays 21 times --games to measure memory and `standings`.
-    `question`, `cores` and `scale` use a bot in C that answers at once, and need a C compiler.
+    By default every part runs but two. `scale` plays 21 times --games to measure memory and `standings`, and
+    `arena` measures `sphinx serve` on a league of 10 times --games. Those two, `question` and `cores` use a
+    bot in C that answers at once, and need a C compiler.
     """
-    for part in parts or PARTS[:-1]:
+    for part in parts or [part for part in PARTS if part not in _LONG_PARTS]:
         for line in _measure(part, games, repeats):
             click.echo(line)
 
@@ -38,5 +40,9 @@ def _measure(part: str, games: int, repeats: int) -> Iterator[str]:
                 yield from referee.question_cost(bot, games, repeats)
             elif part == "cores":
                 yield from referee.two_cores(bot, games, repeats)
-            else:
+            elif part == "scale":
                 yield from scale.growth(bot, games)
+            else:
+                from sphinx_cli.bench.arena import arena_figures
+
+                yield from arena_figures(bot, games, repeats)

@@ -55,7 +55,7 @@ class Pages:
         info: bool,
         served: Served | None = None,
     ) -> None:
-        """`replays` are the games that can be replayed, and `info` is whether bots' `info` lines are shown."""
+        """`replays` are the games that can be replayed. `info` is whether bots' `info` lines are shown."""
         self.standings, self.analyses = standings, analyses
         self.censor = Censor(standings.contest)
         self.edition = ""  # in a folder: tells these pages from the older ones in a browser's cache

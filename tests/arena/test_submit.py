@@ -48,5 +48,5 @@ def test_a_folder_is_packed_without_what_tools_left_in_it():
 
 
 def test_the_client_needs_no_extra():
-    code = "import sys, sphinx_cli.arena.client; sys.exit('starlette' in sys.modules or 'uvicorn' in sys.modules)"
+    code = "import sys, sphinx_cli.arena.client; assert not {'starlette', 'uvicorn'} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -14,7 +14,7 @@ from urllib.error import HTTPError
 from in_process import invoke
 from support import ROOT, SPHINX, wait_until
 
-PATIENCE_SECONDS = 120  # only a failing test waits this long
+PATIENCE_SECONDS = 90  # only a failing test waits this long
 STARTER = (ROOT / "bots/python/bot.py").read_text()
 _LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
