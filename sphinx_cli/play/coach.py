@@ -83,21 +83,18 @@ def why(scene: Scene, actions: Sequence[Action] = ()) -> str:
     """Return why the best turn beats the one that begins with `actions`, or else the next best."""
     view = scene.view
     best, chosen = _best_and_chosen(view, actions)
-    name = route_as_typed(best.route)
+    verdict = f"Best is {route_as_typed(best.route)}, with {best.chance:.1%} to win."
     if actions and best.chance - chosen >= SAME_CHANCE:
-        verdict = f"That wins {chosen:.1%}. The best turn, {name}, wins {best.chance:.1%}."
-        return f"{verdict} {_reason(view, best.route.actions, actions, scene.names)}"
-    is_best = tuple(actions) == best.route.actions[: len(actions)]
-    praise = "" if not actions else "Good choice. " if is_best else "That is as good as the best. "
+        reason = _reason(view, best.route.actions, actions, scene.names)
+        return f"{verdict} It beats your choice ({chosen:.1%}). {reason}"
+    if actions:
+        is_best = tuple(actions) == best.route.actions[: len(actions)]
+        verdict = f"Yes. {verdict}" if is_best else f"Your choice is as good as any. {verdict}"
     rival = next((turn for turn in best_turns(scene) if best.chance - turn.chance >= SAME_CHANCE), None)
     if not rival:
-        return f"{praise}The best turn, {name}, wins {best.chance:.1%}."
-    # The best turn is named last, as the reason goes on with "it".
-    verdict = (
-        f"{route_as_typed(rival.route)} wins {rival.chance:.1%}, and the best, {name}, {best.chance:.1%}."
-    )
+        return verdict
     reason = _reason(view, best.route.actions, rival.route.actions, scene.names)
-    return f"{praise}The runner-up {verdict} {reason}"
+    return f"{verdict} It beats {route_as_typed(rival.route)} ({rival.chance:.1%}). {reason}"
 
 
 class Verdict(NamedTuple):

@@ -6,7 +6,7 @@ It does no input or output. The line dialogue and the full screen both show its 
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from attrs import evolve, frozen
 
@@ -34,6 +34,7 @@ from sphinx_cli.referee.seat import Fault
 from sphinx_cli.text import printable
 
 Help = TypeVar("Help")
+_MOST_WARNINGS: Final = 2  # of one answer. Then it is meant, and a script that always types 1 gets on.
 
 
 class Quit(Exception):
@@ -86,6 +87,7 @@ class Dialogue:
         self._must_hide = False
         self._plan = Plan()
         self._warned_of: Plan | None = None  # while the warning is the question
+        self._warnings: list[object] = []  # the answers that were warned of at this question
         self._asked_at = 0.0
 
     def start(self) -> None:
@@ -251,7 +253,7 @@ class Dialogue:
 
     def _put(self, question: PendingQuestion) -> None:
         self.question, self._must_hide = evolve(question, hides=self._must_hide), False
-        self._asked_at = time.monotonic()
+        self._asked_at, self._warnings = time.monotonic(), []
 
     def _ask_further(self, question: PendingQuestion) -> None:
         self._earlier.append(evolve(self._asked, hides=False, advice=()))
@@ -275,9 +277,8 @@ class Dialogue:
 
     def _propose(self, plan: Plan) -> Reply:
         """Carry out a plan, unless the guide or the tutor has a warning."""
-        if (
-            self._warned_of and self._warned_of.choices == plan.choices
-        ):  # typed again, in answer to the warning
+        is_repeated_at_once = self._warned_of and self._warned_of.choices == plan.choices
+        if is_repeated_at_once or self._warnings.count(plan.choices) == _MOST_WARNINGS:
             return self._carry_out(plan)
         self._leave_confirmation()
         game, lesson = self.game, self._asked.lesson
@@ -304,6 +305,7 @@ class Dialogue:
         menu = Menu(warning, choices, kind="confirmation")
         self._ask_further(evolve(self._asked, menu=menu, route=plan.route))
         self._warned_of = plan
+        self._warnings.append(plan.choices)
         return Reply()
 
     def _carry_out(self, plan: Plan) -> Reply:
