@@ -52,9 +52,10 @@ def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
     each = make_league(path, program, ENTRANTS, _PAST_GAMES_FACTOR * games)
     tokens, more = list(invite(path).values()), max(2, games // ENTRANTS)
     with system.pinned(2):
+        opening = run_checked([*SPHINX, "standings", str(path), "--json"])
         yield (
-            f"arena: {ENTRANTS} entrants, {each * ENTRANTS // 2:,} games in {len(League(path).record.runs):,} "
-            f"runs; `standings` takes {run_checked([*SPHINX, 'standings', str(path), '--json']):.1f} s"
+            f"arena: {ENTRANTS} entrants, {each * ENTRANTS // 2:,} games in "
+            f"{len(League(path).record.runs):,} runs; `standings` takes {opening:.1f} s"
         )
         with _counting_games(path) as alone:
             run_checked([*SPHINX, "league", "play", str(path), "--games-per-bot", str(each + more)])
@@ -68,7 +69,7 @@ def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
             seconds = [
                 _time_to_rating(server, token, number) for number, token in enumerate(tokens[:repeats])
             ]
-        yield f"  from an upload to a first rating: {median(seconds):.1f} s (the slowest {max(seconds):.1f} s)"
+        yield f"  from an upload to a first rating: {median(seconds):.1f} s (at most {max(seconds):.1f} s)"
         with _serving(path, 2 * each + 2 * more) as server:
             yield from _reading(server, path, repeats)
             numbers, took = _upload_all(server, tokens)
@@ -121,7 +122,7 @@ def _last_run(path: Path) -> int:
 
 @contextmanager
 def _counting_games(path: Path) -> Iterator[list[float]]:
-    """Yield a list that gets the games a second, from the start of the block to the last game played in it."""
+    """Yield a list that gets the games a second, from the start of the block to its last game."""
     rate: list[float] = []
     first, started = _last_run(path) + 1, time.time()
     yield rate

@@ -67,7 +67,7 @@ def _sample_game(program: Path) -> GameRecord:
 
 
 def _add_run(league: League, bots: list[Entrant], sample: GameRecord, random: Random) -> None:
-    """Add a finished run in which each bot has equally many games: the sample's turns, with random winners."""
+    """Add a finished run with equally many games for each bot: the sample's turns, with random winners."""
     count = len(bots)
     tables = [
         (game % count, (game + 1 + game // count % (count - 1)) % count) for game in range(_GAMES_PER_RUN)

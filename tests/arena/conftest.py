@@ -20,7 +20,7 @@ class Arena(NamedTuple):
 
 @pytest.fixture(scope="session")
 def arena(tmp_path_factory):
-    """Bob's bot crashes late in a game. Cy has handed in nothing."""
+    """Bob's bot crashes in round 5, which its check does not reach. Cy has handed in nothing."""
     require_tool("bwrap")
     folder = tmp_path_factory.mktemp("arena") / "cs101"
     with pytest.MonkeyPatch.context() as patch:
@@ -28,8 +28,9 @@ def arena(tmp_path_factory):
             patch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp(kind)))
         tokens = class_league(folder, ADA, BOB, "Cy Shannon")
         with serving(folder, "--base-path", "/cs101") as server:
-            crash = "assert not (view.square > 20 and 'take' in line), 'crash-bobs'"
-            for name, source in {ADA: talker("adas"), BOB: talker("bobs", crash)}.items():
+            crash = "assert keys['round'] != '5', 'crash-bobs'; view = View(keys)"
+            sources = {ADA: talker("adas"), BOB: talker("bobs").replace("view = View(keys)", crash)}
+            for name, source in sources.items():
                 assert server.upload(tokens[name], source).status == 202
             for name in (ADA, BOB):
                 assert (upload := server.checked(tokens[name]))["status"] == "new", upload

@@ -96,10 +96,10 @@ def class_league(folder, *names, flags=()):
     return {name: row["token"] for name, row in invited(folder).items()}
 
 
-def talker(secret, extra=""):
+def talker(secret):
     """The source of a bot that has `secret` in its source, its stderr and its `info` lines."""
     chatter = (
         f"print('info string info-{secret}', flush=True); "
-        f"print('stderr-{secret} <img src=x onerror=alert(1)>', file=sys.stderr); {extra or 'pass'}\n"
+        f"print('stderr-{secret} <img src=x onerror=alert(1)>', file=sys.stderr)\n"
     )
     return f"# source-{secret}\n" + STARTER.replace("scores = {", f"{chatter}            scores = {{")
