@@ -31,7 +31,7 @@ Kind: TypeAlias = Literal["guess", "threat", "finish", "turns", "delay", "steal"
 
 
 class _Scale(NamedTuple):
-    least: float  # a smaller difference is not worth a sentence
+    least: float  # a smaller difference is slight
     worth: float  # roughly the points that one unit is worth in an even game; it only orders the reasons
 
 
@@ -44,6 +44,7 @@ _SCALES: Final[dict[Kind, _Scale]] = {
     "steal": _Scale(0.1, 0.2),
     "secret": _Scale(0.1, 0.1),
 }
+_SLIGHTEST: Final = 0.25  # as a share of `least`; below it, the two figures would read alike
 _LIKELY: Final = 0.5  # from this chance on, a colour counts as one that is under a guard
 
 
@@ -124,20 +125,26 @@ def differ_trivially(view: View, first: Sequence[Action], second: Sequence[Actio
 
 
 def reasons_for(view: View, better: Ending, worse: Ending) -> list[Reason]:
-    """Return the measures by which `better` beats `worse`, the weightiest first."""
+    """Return the measures by which `better` beats `worse`, the weightiest first.
+
+    A slight difference is a reason only if there is no other.
+    """
     found = [*_guess_reasons(better, worse), *_race_reasons(view, better, worse)]
     if all(ending.state.phase is Phase.ROLL for ending in (better, worse)):
         found += [*_steal_reasons(better, worse), *_secret_reasons(view, better, worse)]
-    return sorted((reason for reason in found if _weight(reason)), key=_weight, reverse=True)
+    found.sort(key=lambda reason: _gain(reason) * _SCALES[reason.kind].worth, reverse=True)
+
+    def at_least(share: float) -> list[Reason]:
+        return [reason for reason in found if _gain(reason) >= share * _SCALES[reason.kind].least]
+
+    return at_least(1) or at_least(_SLIGHTEST)[:1]
 
 
-def _weight(reason: Reason) -> float:
-    better, worse, scale = reason.better, reason.worse, _SCALES[reason.kind]
+def _gain(reason: Reason) -> float:
+    better, worse = reason.better, reason.worse
     if better is None or worse is None:  # only one of them guesses
-        gain = better if better is not None else 1 - (worse or 0)
-    else:
-        gain = better - worse if reason.kind in ("guess", "finish", "delay") else worse - better
-    return gain * scale.worth if gain >= scale.least else 0
+        return better if better is not None else 1 - (worse or 0)
+    return better - worse if reason.kind in ("guess", "finish", "delay") else worse - better
 
 
 def _supposed_state(view: View) -> State:

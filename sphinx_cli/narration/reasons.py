@@ -25,18 +25,19 @@ def why(
     """
     names = [YOU if you and seat == view.seat else name for seat, name in enumerate(names, 1)]
     endings = ending_of(view, better), ending_of(view, worse)
-    told: dict[tuple[str, int], str] = {}
+    topics: dict[tuple[str, int], Reason] = {}
     for reason in reasons_for(view, *endings):
-        topic = _SAME_AS.get(reason.kind, reason.kind), reason.seat
-        told.setdefault(topic, _reason_sentence(reason, *endings, names, "Also, " if told else "After it, "))
-    if not told:
+        topics.setdefault((_SAME_AS.get(reason.kind, reason.kind), reason.seat), reason)
+    if not topics:
         return "The judge prefers it, but the race, the threats and the cards at risk show no clear reason."
-    return " ".join(list(told.values())[:_MOST_REASONS])
+    first, *others = list(topics.values())[:_MOST_REASONS]
+    return " ".join(
+        [_sentence(first, *endings, names), *(_sentence(other, *endings, names, True) for other in others)]
+    )
 
 
-def _reason_sentence(
-    reason: Reason, better: Ending, worse: Ending, names: Sequence[str], opening: str
-) -> str:
+def _sentence(reason: Reason, better: Ending, worse: Ending, names: Sequence[str], also: bool = False) -> str:
+    """Return a reason in words. With `also`, it follows another."""
     mover, other = names[better.view.seat - 1], names[reason.seat - 1]
     if reason.better is None:
         chance = _percent(reason.worse or 0)
@@ -45,43 +46,49 @@ def _reason_sentence(
         if reason.better > 1 - 1e-6:
             return "It wins at once."
         return f"It guesses now, and is right {_percent(reason.better)} of the time."
-    shares = f"{_percent(reason.better)} instead of {_percent(reason.worse)}"
-    turns = f"{reason.better:.1f} more turns instead of {reason.worse:.1f}"
-    gains = _because(_gains(better, worse), opening)
-    harm = _because(_harm(better, worse, reason.seat, names), opening)
+    shares, turns = _apart(reason.better, reason.worse, "%", 0), _apart(reason.better, reason.worse, "f", 1)
+    chances, needs = " instead of ".join(shares), "about {} more turns instead of {}".format(*turns)
+    it = "It also" if also else "It"
+
+    def after(deeds: Iterator[str], effect: str) -> str:
+        """Join the effect to what only the better turn does, if anything stands out."""
+        if done := list(deeds)[:2]:
+            return f"{it} {listed(done)}, and then {effect}."
+        return f"Also, {effect}." if also else f"After it, {effect}."
+
+    gains, harm = _gains(better, worse), _harm(better, worse, reason.seat, names)
     match reason.kind:
         case "guess":
-            return f"Its guess is likelier to be right: {shares}."
+            return f"Its guess is likelier to be right: {chances}."
         case "threat":
-            return f"{harm}{possessive(other)} chance to win next turn is {shares}."
+            return after(harm, f"{possessive(other)} chance to win next turn is only {chances}")
         case "finish":
-            return f"{gains}{possessive(mover)} chance to win next turn is {shares}."
+            return after(gains, f"{possessive(mover)} own chance to win next turn is {chances}")
         case "turns":
-            return f"{gains}{does(mover, 'needs')} about {turns}."
+            return after(gains, f"{does(mover, 'needs')} {needs}")
         case "delay":
-            return f"{harm}{does(other, 'needs')} about {turns}."
+            return after(harm, f"{does(other, 'needs')} {needs}")
         case "steal":
             return (
-                f"It protects the {reason.subject} card: {other} can steal it with "
-                f"{_percent(reason.better)} of the rolls instead of {_percent(reason.worse)}."
+                f"{it} protects the {reason.subject} card: {other} can steal it with "
+                f"{shares[0]} of the rolls instead of {shares[1]}."
             )
         case "secret":
             return (
-                f"It gives less away: {other} would rate the true colour of {reason.subject} "
-                f"at about {shares}."
+                f"{it} gives less away: {other} would rate the true colour of {reason.subject} at {chances}."
             )
 
 
-def _because(deeds: Iterator[str], opening: str) -> str:
-    """Return the start of a sentence: what only the better turn does, if anything stands out."""
-    done = list(deeds)[:2]
-    return f"It {listed(done)}, and then " if done else opening
+def _apart(first: float, second: float, form: str, decimals: int) -> tuple[str, str]:
+    """Return two figures in this format, with one decimal more if they would read alike."""
+    decimals += f"{first:.{decimals}{form}}" == f"{second:.{decimals}{form}}"
+    return f"{first:.{decimals}{form}}", f"{second:.{decimals}{form}}"
 
 
 def _gains(better: Ending, worse: Ending) -> Iterator[str]:
     # A turn that stops at a look has further to go, so its cards and its square are not yet final.
     if better.new_look and better.new_look != worse.new_look:
-        yield f"looks under {better.new_look}"
+        yield f"looks under {better.new_look}" + (f" instead of {worse.new_look}" if worse.new_look else "")
     if better.new_look or worse.new_look:
         return
     if cards := [colour for colour in better.hand if colour not in worse.hand]:
