@@ -134,6 +134,8 @@ def passages(
             note = " (the only move)" if kind == "move" and index in forced else ""
             phrases = []
             lines.append("")
+        elif not lines:  # a game from a position line may begin in mid-walk
+            lines.append(head := "walking")
         if event[0] == "stop":
             head = head.removeprefix("going ") + ("" if head.endswith("gate") else f" to {event[2]}")
         else:

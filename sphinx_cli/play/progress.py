@@ -23,8 +23,8 @@ from sphinx_cli.records.history import JudgedGame, PastGame, PastMistake, add_re
 from sphinx_cli.records.verify import open_game
 from sphinx_cli.text import plural
 
-# By level: what it loses per turn against itself, in points. `python tools/level_losses.py` measures them.
-LOSS_PER_TURN: Final = {1: 0.06, 2: 0.05, 3: 0.04, 4: 0.03, 5: 0.02, 6: 0.012, 7: 0.006, 8: 0.0}
+# By level: what it loses per turn, against all levels, in points. `python tools/level_losses.py` measures them.
+LOSS_PER_TURN: Final = {1: 0.159, 2: 0.145, 3: 0.135, 4: 0.125, 5: 0.089, 6: 0.054, 7: 0.03, 8: 0.0}
 RECENT_GAMES: Final = 10
 TURNS_FOR_A_LEVEL: Final = 15  # about two games
 KIND_NAMES: Final = {
@@ -77,8 +77,7 @@ class Progress:
         recent = duels[-RECENT_GAMES:]
         if (turns := sum(game.judged.turns for game in recent)) < TURNS_FOR_A_LEVEL:
             return None
-        loss = sum(game.loss for game in recent) / turns
-        return min(LEVELS, key=lambda level: abs(LOSS_PER_TURN[level] - loss))
+        return level_with_loss(sum(game.loss for game in recent) / turns)
 
     def suggested_level(self) -> int:
         """Return the level at which the person plays. Until that is known, go by the latest results."""
@@ -110,7 +109,7 @@ class Progress:
         """Return the level of the latest games and their weakest kind of decision. There must be a game."""
         losses, level = self._recent_losses(), self.playing_level()
         weakest = max(losses, key=losses.__getitem__)
-        like = f"You play like level {level}." if level else "Too few games without help for a level yet."
+        like = f"You play at about level {level}." if level else "Your level shows after two or three games without help."
         return f"{like} Weakest: {KIND_NAMES[weakest]}." if losses[weakest] else like
 
     def graph(self, width: int, height: int, ascii: bool = False) -> list[str]:
@@ -134,6 +133,8 @@ class Progress:
         width, height = _PAGE_GRAPH
         room, recent = width - _AXIS_WIDTH, self._recent_losses()
         shown, count = self.games[-room:], min(len(self.games), RECENT_GAMES)
+        dates = [game.judged.date[:10] for game in (shown[0], shown[-1])]
+        last = f"last {count} games" if count > 1 else "last game"
         helped = _bars([bool(game.past.help) for game in shown], room, ascii=True).replace("#", "h")
         return Page(
             "Your progress",
@@ -141,9 +142,9 @@ class Progress:
                 "Your loss per game: the chance to win that your choices gave away. Lower is better.",
                 *(f" {line}" for line in self.graph(width, height, ascii)),
                 *([f" {'':{_AXIS_WIDTH}}{helped}", "  h: played with help"] if helped else []),
-                f"  {plural(len(shown), 'game')}, from {shown[0].judged.date[:10]} to {shown[-1].judged.date[:10]}",
+                f"  {plural(len(shown), 'game')}, {' to '.join(dict.fromkeys(dates))}",
                 "",
-                f"By kind of decision: the mean loss over the last {plural(count, 'game')}, and game by game.",
+                f"By kind of decision: the mean loss of your {last}, and a bar for each game.",
                 *self._rows_by_kind(recent, ascii),
                 f"  {'in all':<9}{sum(recent.values()):>7.1%}",
                 "",
@@ -168,6 +169,11 @@ class Progress:
     def _against_levels(self) -> list[PastGame]:
         """A practice game is the second half of a game that has been counted already."""
         return [game for game in self.history if game.level and "practice" not in game.help]
+
+
+def level_with_loss(loss_per_turn: float) -> int:
+    """Return the level whose loss per turn is nearest to this one."""
+    return min(LEVELS, key=lambda level: abs(LOSS_PER_TURN[level] - loss_per_turn))
 
 
 def measure_games(progress: Callable[[int, int], None] = lambda _done, _total: None) -> None:

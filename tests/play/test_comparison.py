@@ -44,8 +44,8 @@ def test_the_losses_up_to_a_look_are_one_mistake_at_the_first_wrong_choice(game,
 
 def test_the_played_turn_is_told_up_to_its_look(game):
     comparison = game.comparison(decisions(0.1, 0, 0, 0, 0)[0])
-    assert comparison.played_in_words == "Played: +5 +4 look g1 (40% to win): to 11, gain red."
-    assert comparison.better_in_words == "Better: +5 -4 (50% to win): to 32, gain red and yellow."
+    assert comparison.played_in_words == "Played: +5 +4 look g1 (to 11, gain red)."
+    assert comparison.better_in_words == "Better: +5 -4 (to 32, gain red and yellow)."
 
 
 def test_the_trail_follows_the_pawn_through_doors(game):

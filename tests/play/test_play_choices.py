@@ -17,8 +17,8 @@ from sphinx_cli.narration.route_words import route_as_typed
 from sphinx_cli.narration.routes import Route, routes_by_square, whole_routes
 from sphinx_cli.play.dialogue import PendingQuestion
 from sphinx_cli.play.menus import Menu, menu_for
-from sphinx_cli.play.obvious import obvious_action
 from sphinx_cli.play.outlook import gate_threats, gate_warning, to_do
+from sphinx_cli.play.plans import obvious_action
 from sphinx_cli.play.seating import level_of, seat_players
 from sphinx_cli.play.typed import Mistake, read_route, understand
 from sphinx_cli.ui.screens.picker import selection_for, with_signs

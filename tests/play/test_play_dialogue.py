@@ -1,14 +1,11 @@
 """The talk of a game, which both displays share: plans, undo, help, secrecy, and what follows a game."""
 
-from contextlib import contextmanager
 from random import Random
 
 import pytest
 from attrs import evolve
-from sphinx_cli.play.help_pages import LINE_HELP
-from sphinx_cli.play.history import PastGame, read_history, record_at, suggested_level
 
-from human_games import actions_of, live_game, new_game, open_finished
+from human_games import actions_of, new_game, person_in
 from sphinx_cli.analysis import evaluate
 from sphinx_cli.game.actions import SKIP
 from sphinx_cli.game.deal import Deal
@@ -16,57 +13,15 @@ from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.narration.routes import Route
 from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.play.coach import hint_lines
-from sphinx_cli.play.dialogue import Dialogue
 from sphinx_cli.play.guide import guided_game
 from sphinx_cli.play.lobby import games_page, lobby_entries
 from sphinx_cli.play.new_games import ResumeGame
+from sphinx_cli.play.progress import Progress
 from sphinx_cli.play.review import Review
-from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.saved_game import SavedGame, read_saved
 from sphinx_cli.ui.screens import picker
 
 SHARED_SEED = "fd5c146b3b4271a35259f1d225fe0469"
-
-
-class Person:
-    """Types lines into a dialogue, and lets the bots play in between."""
-
-    def __init__(self, game):
-        self.game = game
-        self.dialogue = Dialogue(game, LINE_HELP)
-        self.dialogue.start()
-        self.wait()
-
-    @property
-    def question(self):
-        return self.dialogue.question
-
-    @property
-    def turn(self):
-        return actions_of(read_saved(self.game.folder).turns)[-1]
-
-    def type(self, *lines):
-        for line in lines:
-            reply = self.dialogue.submit(line)
-            self.wait()
-        return reply
-
-    def pick(self, item):
-        (self.dialogue.follow if isinstance(item.target, Route) else self.dialogue.choose)(item.target)
-        self.wait()
-
-    def wait(self):
-        while not self.question and not self.game.record:
-            self.dialogue.bot_answered(self.game.ask_bot())
-
-    def verified(self):
-        return open_finished(RunFolder(self.game.folder), 1)
-
-
-@contextmanager
-def person_in(request, choose=None):
-    with live_game(request, choose) as game:
-        yield Person(game)
 
 
 def test_a_whole_turn_in_one_line_equals_its_parts():
@@ -149,7 +104,7 @@ def test_undo_goes_back_choice_by_choice_until_a_look():
         person.type("undo", "u")
         assert person.turn == [] and person.question.scene == start
         person.type("+5 +4 g1")
-        assert person.type("undo").message == "A look cannot be undone."
+        assert person.type("undo").message.startswith("A look cannot be undone. Type takeback")
         person.type("swap g2 e1")
         assert "nothing to undo" in person.type("undo").message
         person.type("resign", "yes")
@@ -320,29 +275,12 @@ def test_the_review_offers_the_worst_decisions_again_and_a_rematch():
                 then.legal,
             )
             assert lobby_entries(SavedGame())[0][0].label.endswith(f"round {decision.round} (practice)")
+            assert again.dialogue.title(again.question.scene).startswith("Practice: round")
             again.type("resign", "yes")
             assert again.verified().record["help"] == ["practice"]
     rematch = rematch.leads_to.run
     assert rematch.names == ("level-2", "you") and rematch.seed != game.run.seed and rematch.id != game.run.id
-    assert record_at(read_history(), 2) == "Level 2: 1 lost"
-    assert suggested_level(read_history()) == 2
-
-
-@pytest.mark.parametrize(
-    ("games", "level"),
-    [
-        ([], 1),
-        ([(3, "won", [])], 4),
-        ([(8, "won", [])], 8),
-        ([(3, "won", ["hint"])], 3),
-        ([(3, "won", []), (4, "lost", [])], 4),
-        ([(4, "lost", []), (4, "lost", []), (None, "won", [])], 3),
-        ([(1, "lost", []), (1, "lost", [])], 1),
-    ],
-)
-def test_the_next_level_follows_the_record(games, level):
-    history = [PastGame(folder="", level=at, result=result, help=kinds) for at, result, kinds in games]
-    assert suggested_level(history) == level
+    assert Progress().record_at(2) == "Level 2: 1 lost"
 
 
 def test_the_list_begins_with_the_guide_and_later_with_the_unfinished_game():
@@ -359,6 +297,7 @@ def test_the_list_begins_with_the_guide_and_later_with_the_unfinished_game():
         "Continue Ann and Bob, round 1",
         "New game: level 5 (suggested)",
         "New game: 3 players",
+        "Drills",
         "Guided game: learn the rules",
         "Review: lost to level-5 (with help)",
         "Quit",

@@ -12,13 +12,18 @@ from sphinx_cli.game.state import State
 from sphinx_cli.game.view import view_of
 from sphinx_cli.kit.game import Game
 from sphinx_cli.narration.events import passages
+from sphinx_cli.narration.routes import Route
 from sphinx_cli.narration.scene import Scene
 from sphinx_cli.opponents.builtin import builtin_choose
+from sphinx_cli.play.attempts import SecondTry
+from sphinx_cli.play.commands import LINE_HELP
+from sphinx_cli.play.dialogue import Dialogue
 from sphinx_cli.play.live_game import LiveGame
 from sphinx_cli.play.new_games import NewGame, new_run
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.seating import seat_players
-from sphinx_cli.records.saved_game import SavedGame
+from sphinx_cli.records.folder import RunFolder
+from sphinx_cli.records.saved_game import SavedGame, read_saved
 from sphinx_cli.records.verify import open_game
 from sphinx_cli.records.writer import RunWriter, make_run_folder
 
@@ -65,6 +70,9 @@ class LocalBot:
     def end(self, state):
         return []
 
+    def retire(self):
+        pass
+
 
 def new_game(seed="3", people=(), bots=(), seats=(), level=None, layout=None, rounds=100, **settings):
     """Return the request for a game. `settings` are fields of `SavedGame`."""
@@ -84,6 +92,47 @@ def live_game(request, choose=None):
     }
     with RunWriter(make_run_folder(None, "play", Path("runs")), run) as writer:
         yield LiveGame(run, deepcopy(request.saved), bots, writer)
+
+
+class Person:
+    """Types lines into a dialogue, and lets the bots play in between."""
+
+    def __init__(self, dialogue):
+        self.game = dialogue.game
+        self.dialogue = dialogue
+        self.dialogue.start()
+        self.wait()
+
+    @property
+    def question(self):
+        return self.dialogue.question
+
+    @property
+    def turn(self):
+        return actions_of(read_saved(self.game.folder).turns)[-1]
+
+    def type(self, *lines):
+        for line in lines:
+            reply = self.dialogue.submit(line)
+            self.wait()
+        return reply
+
+    def pick(self, item):
+        (self.dialogue.follow if isinstance(item.target, Route) else self.dialogue.choose)(item.target)
+        self.wait()
+
+    def wait(self):
+        while not self.question and not self.game.record:
+            self.dialogue.bot_answered(self.game.ask_bot())
+
+    def verified(self):
+        return open_finished(RunFolder(self.game.folder), 1)
+
+
+@contextmanager
+def person_in(request, choose=None):
+    with live_game(request, choose) as game:
+        yield Person((SecondTry if request.is_second_try else Dialogue)(game, LINE_HELP))
 
 
 def refusal(*args):
