@@ -1,7 +1,7 @@
 """What a person can ask for next, and the games that follow from one: a rematch, a level, a second try."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from typing import TypeAlias
@@ -16,7 +16,7 @@ from sphinx_cli.game.view import View
 from sphinx_cli.play.live_game import forfeits_in
 from sphinx_cli.play.seating import seat_players
 from sphinx_cli.records.game import OUT_PREFIX, Forfeit, GameRecord, Turn
-from sphinx_cli.records.replay import Step
+from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Entrant, Opening, Run, Settings
 from sphinx_cli.records.saved_game import SavedGame
 from sphinx_cli.wire.position import position_line
@@ -101,12 +101,12 @@ def at_level(run: Run, settings: SavedGame, level: int) -> NewGame:
 
 def practice(run: Run, record: GameRecord, step: int, settings: SavedGame) -> NewGame:
     """Return a game that goes as `record` did up to the play of this replay step, which is asked anew."""
+    plays_left = sum(each.kind in ("play", "out") for each in islice(replay(run, record), step))
     turns: list[Turn] = []
-    steps_before = 1  # the start
     for turn in record["turns"]:
-        if steps_before < step:
-            turns.append({**turn, "plays": turn["plays"][: step - steps_before - 1]})
-        steps_before += 1 + len(turn["plays"])
+        if plays_left >= 0:
+            turns.append({**turn, "plays": turn["plays"][:plays_left]})
+        plays_left -= len(turn["plays"])
     saved = evolve(settings, help=["practice"], turns=turns, forfeits=forfeits_in(turns, record["forfeits"]))
     # The dice that were given stay so only as far as this game follows the other.
     opening = run.opening and evolve(run.opening, turns=min(run.opening.turns, len(turns)))

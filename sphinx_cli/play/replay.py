@@ -77,6 +77,12 @@ class LoggedGame:
             self.why_no_analysis = f"There is no analysis: {error}"
             return None
 
+    def help_in_words(self) -> list[str]:
+        """Return whether this is a practice game, and what help was taken in it."""
+        kinds = self.record.get("help", [])
+        helped = printable(", ".join(kind for kind in kinds if kind != "practice"))
+        return ["A practice game."] * ("practice" in kinds) + [f"Played with help: {helped}."] * bool(helped)
+
     def marked(self, viewer: int | None) -> dict[int, Decision]:
         """Return the marked decisions by step. A seat gets only its own, as the others' tell secrets."""
         mistakes = self.analysis.mistakes(viewer) if self.analysis else ()
@@ -173,8 +179,7 @@ class LoggedGame:
             yield f"As seat {viewer}, {self.names[viewer - 1]}, saw it."
         else:
             yield f"The sphinxes at the start: {sphinxes_in_words(self.steps[0].state.sphinxes)}."
-        if kinds := self.record.get("help"):
-            yield f"Played with help: {printable(', '.join(kinds))}."
+        yield from self.help_in_words()
         yield "The numbers are those of the questions. --question N gives one with its code."
         round_, marked = 0, self.marked(viewer)
         for index, step in enumerate(self.steps):

@@ -41,14 +41,9 @@ class Review:
 
     def standing(self) -> list[str]:
         """Return the mark of a game with help, and the record at the game's level."""
-        kinds, level = self.game.record.get("help"), level_of(self.game.run.bots)
+        level = level_of(self.game.run.bots)
         record = self._progress.record_at(level) if level else ""
-        helped = [kind for kind in kinds or () if kind != "practice"]
-        return [
-            *(["A practice game."] if kinds and "practice" in kinds else []),
-            *([f"Played with help: {', '.join(helped)}."] if helped else []),
-            *([f"{record}."] if record else []),
-        ]
+        return [*self.game.help_in_words(), *([f"{record}."] if record else [])]
 
     def next_level(self) -> int | None:
         """Return the level to suggest after this game; None for a table of more than two."""

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.events import FORFEIT_REASONS, Event
-from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.state import State
 from sphinx_cli.records.codec import Damaged
 from sphinx_cli.records.game import OUT_PREFIX, Forfeit, GameRecord, Play, Turn
@@ -43,14 +42,14 @@ def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[F
     state = State(run.board, players, deal.sphinxes(), run.settings.max_rounds)
     # Only a person's practice game may be given its start. The seed decides all of any other game.
     opening = run.opening if run.opening and run.kind == "play" else Opening()
-    given = _given_position(run, opening.position) if opening.position else None
-    if given:
-        state = given.copy()
-        state.phase, state.dice, state.legal = Phase.ROLL, (), ()
+    if opening.position:
+        state = _given_position(run, opening.position)
+        if state.legal and turns:  # it stands in the middle of its first turn, whose roll is no step
+            state.events.append(("roll", state.seat, *turns[0]["roll"]))
     early = {forfeit["seat"]: forfeit["reason"] for forfeit in forfeits if forfeit["round"] == 0}
     if not all(1 <= seat <= players and reason in FORFEIT_REASONS for seat, reason in early.items()):
         raise Damaged("a forfeit has an unknown seat or reason")
-    if early or not given:
+    if early or not opening.position:
         state.forfeit_before_first_roll(early)
     yield Step("start", state)
     for index, turn in enumerate(turns):
@@ -58,20 +57,17 @@ def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[F
         where = f"round {round_}, seat {seat}"
         if state.over:
             raise Damaged("turns follow the end of the game")
-        if state.legal or turn["seat"] != seat:
+        if (state.legal and index > 0) or turn["seat"] != seat:
             raise Damaged(f"{where}: the turn is cut short, or the next belongs to another seat")
         roll = deal.roll(run.board, seat, round_)
         if index < opening.turns:
             roll = next((dice for dice in run.board.rolls if dice == tuple(turn["roll"])), roll)
         if tuple(turn["roll"]) != roll:
             raise Damaged(f"{where}: the seed rolls {list(roll)}, not {_shown(list(turn['roll']))}")
-        if index == 0 and given and given.legal:  # it may be in the middle of its turn
-            state = given
-            state.events.append(("roll", seat, *roll))
-        else:
+        if not state.legal:
             state = state.copy()
             state.roll(roll)
-        yield Step("roll", state, seat, round_)
+            yield Step("roll", state, seat, round_)
         for play in turn["plays"]:
             state = state.copy()
             yield _step(state, play, seat, round_, where)

@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 import pytest
+from attrs import evolve
 
 from human_games import NAMES, position, questions, scene_of
 from sphinx_cli.errors import InputError
@@ -129,7 +130,14 @@ def test_the_warning_counts_the_rolls_with_which_an_opponent_reaches_the_gate(sq
         ends = turn_ends(view_of(state, 2), peeks=[], swaps=["swap:g1:e1"])
         reaching += any(end.square == board.gate for end in ends)
     assert gate_threats(scene).get(2, 0) == reaching / 216
-    assert (f"{reaching / 216:.0%} of rolls" in gate_warning(scene)) == (square != 3)
+    assert (f"{reaching / 216:.0%} of rolls" in gate_warning(scene)) == (square == 70)
+
+
+def test_a_small_chance_to_reach_the_gate_is_worth_no_warning_and_a_known_way_is():
+    scene = position([1, 57], ["green", "red orange blue"], (1, 1, 1))
+    assert 0.1 < gate_threats(scene)[2] < 0.5 and not gate_warning(scene)
+    has_seen_the_guards = evolve(scene.view, looked=(scene.view.looked[0], (True,) * 3 + (False,) * 3))
+    assert "could reach the gate" in gate_warning(evolve(scene, view=has_seen_the_guards))
 
 
 def test_the_way_to_the_gate_is_explained():

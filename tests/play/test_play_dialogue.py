@@ -153,7 +153,7 @@ def test_the_tutor_warns_of_a_large_mistake_only_and_can_be_overruled():
         person.type("-5")
         assert "Tutor: that is a blunder" in person.question.menu.question and person.turn == before
         person.type("1")
-        assert person.question.kind == "choice" and person.turn == before
+        assert person.question.kind == "dice" and person.turn == before
         person.type("gate")
         assert person.game.state.winner == 1 and person.verified().record["help"] == ["tutor"]
     for lines in (["tutor on", "-5", "2"], ["tutor on", "tutor off", "-5"]):

@@ -186,7 +186,7 @@ class ReplayScreen(BoardScreen):
             comparison = game.comparison(decision)
             lines += panels.paragraph_lines([comparison.better_in_words, comparison.reason], width)
         if index == 0:
-            lines += panels.paragraph_lines(game.notes, width)
+            lines += panels.paragraph_lines([*game.notes, *game.help_in_words()], width)
         if index in (0, len(game.steps) - 1):
             lines += panels.paragraph_lines(game.accounts(viewer or self._graph_seat), width)
         details = [
