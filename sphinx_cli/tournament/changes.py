@@ -89,9 +89,7 @@ def restore_or_accept(bots: Sequence[Entrant]) -> str:
     """Return the advice for bots that have changed."""
     advice = "Restore the files, or resume with --accept-changes to count both versions under one name."
     if any(bot.kind == "command" for bot in bots):
-        advice += (
-            " A bot with a bot.toml plays from a copy, and can list files that it writes under `writes`."
-        )
+        advice += " A bot with a bot.toml plays from a copy, so you can edit it meanwhile."
     return advice
 
 

@@ -100,8 +100,8 @@ def _past_warnings(bot: Entrant) -> Iterator[str]:
     in_place = [name for name in bot.files if not is_environment(path_of(bot, name))]
     if in_place and bot.copy and bot.copy.is_past:
         yield (
-            f"It names {describe_files(bot, in_place)} by an absolute path, and so plays with today's content. "
-            "Use a relative path, so that each version keeps its own."
+            f"It names {describe_files(bot, in_place)} by an absolute path, and so plays with today's "
+            "content. Use a relative path, so that each version keeps its own."
         )
 
 
@@ -111,7 +111,7 @@ def after_handshake(bot: Entrant, is_new: bool) -> Entrant:
     Raises BrokenBot if any other file has changed.
     """
     changed = changed_files(bot)
-    own = [name for name in changed if is_new and bot.kind == "command" and not is_code(path_of(bot, name))]
+    own = [name for name in changed if is_new and bot.kind != "builtin" and not is_code(path_of(bot, name))]
     if others := [name for name in changed if name not in own and is_binding(bot, name)]:
         raise BrokenBot(
             bot.name,

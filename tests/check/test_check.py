@@ -95,7 +95,7 @@ def test_from_python_the_results_and_the_builds_output_are_data():
         build = [sys.executable, "-c", f"print('a warning'); raise SystemExit({code})"]
         Path("bot/bot.toml").write_text(f"run = {json.dumps(run)}\nbuild = {json.dumps(build)}")
         report = check_bot(*resolve_bots(["bot"]), Settings(quit_timeout_ms=10_000))
-        assert (report.build_output, report.passed, report.can_play) == ("a warning", False, code == 0)
+        assert (report.build_output, report.passed, report.can_play) == ("a warning\n", False, code == 0)
         if code:
             assert "exited with status 3" in report.broken
         else:

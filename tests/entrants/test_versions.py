@@ -120,7 +120,7 @@ def test_versions_follow_a_moved_folder_and_outlive_a_deleted_one():
     assert number_of("bea@last") == 1
     shutil.rmtree("bea")
     invoke("versions", "bea", "--restore", 1, "--out", "back")
-    assert sorted(os.listdir("back")) == ["bot.py", "bot.toml", "note"]
+    assert sorted(path.name for path in Path("back").iterdir()) == ["bot.py", "bot.toml", "note"]
     assert Path("back/note").read_text() == "a"
     assert (
         "not an empty folder" in invoke("versions", "bea", "--restore", 2, "--out", "back", expect=2).stderr

@@ -132,11 +132,11 @@ def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_lef
 
 def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_not_prolong_it(tmp_path):
     def match(out):
-        bots = [mock("stall-once", tmp_path / "stalled", "weak"), "greedy"]
+        bots = [mock("stall-once", tmp_path / "stalled.log", "weak"), "greedy"]
         return ["match", *bots, "--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "--no-clock", "--out", out]
 
     with started(*match("run"), "-j", 2) as runner:
-        wait_until(lambda: lines_in(tmp_path / "stalled") > 80)  # well past the verdict
+        wait_until(lambda: lines_in(tmp_path / "stalled.log") > 80)  # well past the verdict
         interrupt(runner)
         runner.communicate(timeout=120)
     assert lines_in("run/waiting.jsonl") > 0

@@ -17,7 +17,7 @@ from attrs import evolve
 from sphinx_cli.entrants.copies import Workspaces
 from sphinx_cli.entrants.file_kinds import shebang
 from sphinx_cli.entrants.programs import BrokenBot, is_installed, is_path
-from sphinx_cli.entrants.watch import changed_files, describe_files, is_binding, signature_paths
+from sphinx_cli.entrants.watch import changed_files, describe_files, is_binding, is_code, path_of, signature_paths
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.records.run import Entrant, Run
 from sphinx_cli.text import printable
@@ -26,6 +26,9 @@ from sphinx_cli.tournament.executors.base import Backlog, Executor, Finished, Re
 
 _CHECK_SECONDS: Final = 0.025
 _PLAY_PER_CHECK: Final = 100  # so that checking many files takes at most a hundredth of the time
+_OWN_FILE_ADVICE: Final = (
+    "If the bot writes that file itself, end its name in .log, or list it under `writes` in a bot.toml."
+)
 
 
 class BotGuard:
@@ -104,12 +107,14 @@ class BotGuard:
                 )
         is_in_doubt = False
         for key, file in [(key, file) for key, file in self._watched.items() if file.was_touched()]:
-            bot, name = file.bot, file.name
+            bot, name, path = file.bot, file.name, path_of(file.bot, file.name)
             is_changed = file.lost_permission or bool(changed_files(bot, [name]))
             if is_changed and is_binding(bot, name):
+                is_data = bot.kind != "builtin" and path.is_file() and not is_code(path)
                 raise SphinxError(
                     f"The bot {bot.name} has changed during the run ({describe_files(bot, [name])}). "
                     f"No game that it played after the change was logged.\n{restore_or_accept([bot])}"
+                    + (f"\n{_OWN_FILE_ADVICE}" if is_data else "")
                 )
             if is_changed:
                 self._warn(data_warning(bot, [name]))

@@ -15,7 +15,9 @@ import pytest
 import sphinx_cli
 from in_process import invoke
 from mocks import MOCK, bot_folder, entering, is_running, lines_in, mock, started, untimed
+from sphinx_cli.entrants.copies import Workspace, with_copy
 from sphinx_cli.entrants.resolve import BrokenBot, resolve_bots
+from sphinx_cli.entrants.store import Store
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import layout_of, read_board
 from sphinx_cli.records.run import Run, Settings
@@ -174,10 +176,13 @@ def test_files_behind_links_and_beside_the_folder_are_sent_along(tmp_path):
     Path("home/data/weights").write_text("weights")
     (bot / "data").symlink_to(tmp_path / "home/data")
     (bot / "linked").symlink_to(tmp_path / "home/book.txt")
-    [entrant] = resolve_bots([str(bot)])
+    entrant = with_copy(resolve_bots([str(bot)])[0], confined=False)
     files = pack_files(entrant, confined=False)
     shutil.rmtree("home")
-    there = Path(unpack(entrant, files, tmp_path / "worker").folder)
+    shutil.rmtree(Store().root)
+    workspace = Workspace(unpack(entrant, files, tmp_path / "worker"), confined=False)
+    workspace.make(build=str)
+    there = workspace.folder
     names = ("../book.txt", "linked", "data/weights")
     assert [(there / name).read_text() for name in names] == ["book", "book", "weights"]
 
