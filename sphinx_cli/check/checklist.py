@@ -9,14 +9,12 @@ from attrs import frozen
 from sphinx_cli import limits
 from sphinx_cli.check import scenarios
 from sphinx_cli.check.conversation import Conversation, Dialect, Failure, Unflushed
-from sphinx_cli.check.dialects import with_unknown_lines, with_unknown_words
-from sphinx_cli.check.options import read_declaration
-from sphinx_cli.check.scenarios import Scenario, guesses, offers
+from sphinx_cli.check.scenarios import Scenario, guesses, offers, with_unknown_lines, with_unknown_words
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.wire.from_bot import split_keyword
-from sphinx_cli.wire.options import Option, option_text
+from sphinx_cli.wire.options import Option, option_text, read_declaration
 
 _OPTION_FORM: Final = "Declare an option as in `option name Depth type spin default 3 min 1 max 9`."
 

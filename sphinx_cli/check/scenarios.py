@@ -4,6 +4,7 @@ No bot can be made to pick up six cards. So a script plays every seat until the 
 the bot takes over there, as it does when a saved game is continued.
 """
 
+import re
 from collections.abc import Callable
 from itertools import count
 from random import Random
@@ -124,3 +125,22 @@ def follows_wrong_guess(state: State) -> bool:
 def nears_the_gate(state: State) -> bool:
     """Return whether the seat to move is close to the gate."""
     return state.at[state.seat - 1] > state.board.gate - 20
+
+
+# What a later version of the protocol may send, and a bot of today must accept.
+
+
+def with_unknown_lines(lines: bytes) -> bytes:
+    """Return `lines` with unknown ones among them. Some begin as known lines do, to catch a prefix test."""
+    lines = re.sub(rb"(?m)^(?=newgame )", "sponsor Café du Nil\n".encode(), lines)
+    lines = re.sub(rb"(?m)^(?=roll )", b"gong\nquitter 2\n", lines)
+    return re.sub(rb"(?m)^(?=view )", b"viewers 3 standing\nboardroom\n", lines)
+
+
+def with_unknown_words(lines: bytes) -> bytes:
+    """Return `lines` with unknown keys, reasons and words in them."""
+    lines = lines.replace(b"sphinx 1\n", b"sphinx 2\n")
+    lines = re.sub(rb"(?m)^(newgame|board|view|go) ", rb"\1 torch lit ", lines)
+    lines = re.sub(rb"(?m)^((?:newgame|board|view) .*)$", rb"\1 sand 7,-", lines)
+    lines = re.sub(rb"(?m)^(out \d) \w+", rb"\1 cursed", lines)
+    return re.sub(rb"(?m)^(?!newgame|board|view|go |setoption)(.+)$", rb"\1 more 9", lines)

@@ -23,7 +23,7 @@ from sphinx_cli.game.view import View, state_of
 from sphinx_cli.kit.game import load_board
 from sphinx_cli.narration.analysis import change, seat_names
 from sphinx_cli.records.run import Entrant, Run, Settings
-from sphinx_cli.referee.dialogue_printer import DialoguePrinter
+from sphinx_cli.referee.bot_process import DialoguePrinter
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.stats.contest import open_contest

@@ -11,8 +11,8 @@ from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.records.folder import GAMES_FILE, RunFolder
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.history import finished_games
+from sphinx_cli.records.replay import seat_input
 from sphinx_cli.records.saved_game import newest_first
-from sphinx_cli.records.transcript import seat_input
 from sphinx_cli.records.verify import open_game
 from sphinx_cli.records.writer import RUNS_FOLDER
 from sphinx_cli.stats.contest import Stage, open_contest

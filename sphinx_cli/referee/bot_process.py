@@ -1,7 +1,9 @@
 """One running bot: lines with deadlines, bounded buffers, and a fair stopwatch."""
 
+import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter_ns
 from typing import TypeAlias
 
@@ -10,7 +12,7 @@ from sphinx_cli.process import system
 from sphinx_cli.process.children import Child
 from sphinx_cli.referee.cpu_meter import CpuMeter
 from sphinx_cli.referee.seat import Fault
-from sphinx_cli.text import shorten
+from sphinx_cli.text import printable, shorten
 from sphinx_cli.wire.to_bot import QUIT
 
 # Told of all traffic: ">" to the bot, "<" from it, "!" its stderr.
@@ -229,3 +231,21 @@ class BotProcess:
                 "timeout", f"It sent no {awaited} {within}, only a line with no newline at its end.", line
             )
         return NoAnswer(f"It sent no {awaited} {within}.", keyword)
+
+
+class DialoguePrinter:
+    """A listener for `Launcher`. It writes to stderr, which leaves stdout to the results."""
+
+    def __init__(self) -> None:
+        self._unfinished: dict[tuple[str, str], bytes] = {}
+
+    def __call__(self, name: str, direction: str, data: bytes) -> None:
+        """Print the lines that `data` completes. Empty `data` means the end, and prints what is left."""
+        *lines, rest = (self._unfinished.pop((name, direction), b"") + data).split(b"\n")
+        if rest and data and len(rest) < limits.BOT_LINE_BYTES:
+            self._unfinished[name, direction] = rest
+        elif rest:
+            lines.append(rest)
+        with suppress(OSError):  # its reader, such as `head`, has had enough
+            for line in lines:
+                print(name, direction, printable(line.decode(errors="replace").rstrip("\r")), file=sys.stderr)

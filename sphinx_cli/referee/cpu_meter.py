@@ -4,6 +4,7 @@ A reading costs as much as dozens of quick questions. So the meter starts only o
 waiting, and adds up those long waits over a game. They hold nearly all the time of a bot that loses on time.
 """
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import psutil
 from sphinx_cli.process.children import Child, processes_of
 from sphinx_cli.records.game import CpuUse
 
+_SAMPLE_SECONDS = 0.15
 _NS_PER_MS = 1_000_000
 
 
@@ -66,3 +68,25 @@ def describe_use(use: CpuUse) -> str:
     """Return a sentence on the CPU time that a bot got."""
     waited = f", and waited {use['waited_ms']:,} ms for a core" if "waited_ms" in use else ""
     return f"In {use['wall_ms']:,} ms on its clock it got {use['cpu_ms']:,} ms of CPU time{waited}."
+
+
+def has_background_job(child: Child) -> bool:
+    """Return whether the child's descendants, in a short sample, start more processes or use half a core."""
+    helpers = _descendants(child)
+    if not helpers:
+        return False
+    before = _cpu_seconds(helpers)
+    time.sleep(_SAMPLE_SECONDS)
+    return bool(_descendants(child) - helpers) or _cpu_seconds(helpers) - before > _SAMPLE_SECONDS / 2
+
+
+def _descendants(child: Child) -> set[psutil.Process]:
+    return {member for member in processes_of([child])[child] if member.pid != child.pid}
+
+
+def _cpu_seconds(processes: set[psutil.Process]) -> float:
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return total

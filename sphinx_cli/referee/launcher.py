@@ -19,13 +19,13 @@ from sphinx_cli.entrants.store import Store
 from sphinx_cli.entrants.visible_paths import VisiblePaths
 from sphinx_cli.errors import InputError
 from sphinx_cli.process import system
-from sphinx_cli.process.background import has_background_job
 from sphinx_cli.process.children import Child, spawn
 from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.process.watchdog import Watchdog
 from sphinx_cli.records.run import Entrant, Settings
 from sphinx_cli.referee.bot_process import BotProcess, NoAnswer
 from sphinx_cli.referee.bot_seat import BotSeat
+from sphinx_cli.referee.cpu_meter import has_background_job
 from sphinx_cli.referee.handshake import Greeting, shake_hands
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.referee.suspender import Suspender

@@ -15,16 +15,17 @@ from attrs import evolve, frozen
 
 from sphinx_cli.entrants.versions import describe_versions, record_finished, recorded
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.process import system
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RUN_FILE, RunFolder
 from sphinx_cli.records.game import Forfeit
 from sphinx_cli.records.run import Run
 from sphinx_cli.records.writer import RunWriter, make_run_folder, refuse_used_folder
-from sphinx_cli.text import printable
+from sphinx_cli.text import plural, printable
 from sphinx_cli.tournament.changes import MIXED, as_it_is_today, require_resumable
 from sphinx_cli.tournament.executors.base import Executor
 from sphinx_cli.tournament.executors.guard import BotGuard
-from sphinx_cli.tournament.executors.selection import executor_for
+from sphinx_cli.tournament.executors.local import LocalWorkers, check_machine
 from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.relocation import stored_path
 from sphinx_cli.tournament.runner import LogState, Runner
@@ -181,8 +182,32 @@ def _with_versions(run: Run, path: Path, listener: RunListener) -> Run:
 
 
 def _executor(run: Run, options: PlayOptions, listener: RunListener) -> Executor:
-    inner = executor_for(run.settings, options.concurrency, options.cluster, options.dialogue, listener.warn)
+    inner = _local(run, options, listener) if options.cluster is None else _cluster(options, listener)
     return BotGuard(inner, run.settings.sandbox, listener.warn)
+
+
+def _local(run: Run, options: PlayOptions, listener: RunListener) -> Executor:
+    count = 1 if options.dialogue else options.concurrency or system.cores()
+    for warning in check_machine(run.settings, count):
+        listener.warn(warning)
+    if count > system.cores():
+        listener.warn(
+            f"-j {count} is more than this machine's {plural(system.cores(), 'core')}. "
+            "Bots will wait for a core on their own clocks, and may lose on time."
+        )
+    return LocalWorkers(count, options.dialogue)
+
+
+def _cluster(options: PlayOptions, listener: RunListener) -> Executor:
+    if options.dialogue:
+        raise InputError("--dialogue shows games on this machine only. Leave out --cluster.")
+    if options.concurrency:
+        listener.warn(
+            "-j has no effect with --cluster: each Dask worker plays one game for each of its threads."
+        )
+    from sphinx_cli.tournament.executors.cluster.executor import Cluster
+
+    return Cluster(options.cluster or "", listener.warn)
 
 
 def refuse_or_warn(field: Field, options: PlayOptions, listener: RunListener, skipping: str) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Final, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 OptionValue: TypeAlias = bool | int | float | str
 OptionKind: TypeAlias = Literal["check", "spin", "float", "combo", "string", "button"]
@@ -187,3 +187,32 @@ def _whole_number(text: str) -> int | None:
 
 def _number(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+
+
+def read_declaration(text: str) -> Option:
+    """Like `parse_option`, but raise ValueError for any fault that would make the referee misread the line."""
+    parts, option = split_declaration(text), parse_option(text)
+    if not option or not parts.kind or text.split()[0].lower() != "name":
+        raise ValueError("it needs `name` and `type`, in that order")
+    if parts.kind not in OPTION_KINDS:
+        raise ValueError(f"its type must be one of {', '.join(OPTION_KINDS)}")
+    if "value" in option.name.lower().split():
+        raise ValueError("its name must not hold the word `value`, which `setoption` uses")
+    if parts.kind == "button":
+        return option
+    if parts.default is None:
+        raise ValueError("it needs a `default`")
+    if parts.kind == "combo" and not option.choices:
+        raise ValueError("it needs a `var` for each choice")
+    unbounded = evolve(option, min=None, max=None)
+    for key, value, reader in (
+        ("min", parts.min, unbounded),
+        ("max", parts.max, unbounded),
+        ("default", parts.default, option),
+    ):
+        try:
+            if value is not None:
+                reader.read(value)
+        except ValueError as expected:
+            raise ValueError(f"its {key} must be {expected}") from None
+    return option

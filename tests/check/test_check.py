@@ -11,11 +11,11 @@ import pytest
 
 from in_process import invoke
 from sphinx_cli.check.checklist import ITEMS
-from sphinx_cli.check.options import read_declaration
 from sphinx_cli.check.report import check_bot
 from sphinx_cli.entrants.resolve import resolve_bots
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.records.run import Settings
+from sphinx_cli.wire.options import read_declaration
 from support import ROOT, sphinx
 from tools_needed import require_tool
 

@@ -10,7 +10,7 @@ import pytest
 
 from mocks import entering, games_of, is_running, mock
 from sphinx_cli.process import system
-from sphinx_cli.process.posix.cpu_quota import cores_in_quota
+from sphinx_cli.process.posix.machine import cores_in_quota
 from sphinx_cli.process.watchdog import _bytes_counting_shared_once
 from support import ROOT, logged_games, sphinx
 from tools_needed import LINUX_ONLY, POSIX_ONLY, require_tool

@@ -18,9 +18,9 @@ from sphinx_cli.game.deal import Deal
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.records.codec import Damaged, decode_run, encode_run
 from sphinx_cli.records.folder import GameSet, RunFolder
+from sphinx_cli.records.replay import seat_input
 from sphinx_cli.records.run import RUN_FORMAT
 from sphinx_cli.records.schedule import Pairings, RoundRobin
-from sphinx_cli.records.transcript import seat_input
 from sphinx_cli.records.verify import problems_in
 from support import ROOT, logged_games
 from tools_needed import require_tool

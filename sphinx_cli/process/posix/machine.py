@@ -10,7 +10,11 @@ import sys
 import termios
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 
+# By version of Linux's control groups, which set CPU quotas:
+# the folder under /sys/fs/cgroup, which is also the controller's name, and the quota's files.
+_VERSIONS = (("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]))
 _TERMINATION_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
 
@@ -18,8 +22,6 @@ def cores() -> int:
     """Return how many cores this process may keep busy, within a container's CPU quota."""
     if sys.platform != "linux":
         return os.cpu_count() or 1
-    from sphinx_cli.process.posix.cpu_quota import cores_in_quota
-
     allowed = len(os.sched_getaffinity(0))
     return min(allowed, cores_in_quota() or allowed)
 
@@ -83,3 +85,31 @@ def poll_function(descriptor: int) -> Callable[[int], object]:
     poller = select.poll()
     poller.register(descriptor, select.POLLIN)
     return poller.poll
+
+
+def cores_in_quota(root: Path = Path("/")) -> int | None:
+    """Return the whole cores in this process's tightest quota (at least 1), or None if it has none.
+
+    A part of a core is left out, because a process that passes its quota is paused on a bot's clock.
+    """
+    groups, quotas = _own_groups(root), []
+    for controller, names in _VERSIONS:
+        group = groups.get(controller, Path())
+        # A group's parents limit it too. In a container, the top folder is the container's own group.
+        for folder in (root / "sys/fs/cgroup" / controller / path for path in (group, *group.parents)):
+            try:
+                quota, period = (int(word) for name in names for word in (folder / name).read_bytes().split())
+            except (OSError, ValueError):  # no such group, or the quota "max"
+                continue
+            quotas += [quota // period] if quota > 0 else []
+    return max(1, min(quotas)) if quotas else None
+
+
+def _own_groups(root: Path) -> dict[str, Path]:
+    """Return the relative path of this process's group, by controller."""
+    try:
+        lines = (root / "proc/self/cgroup").read_text(encoding="utf-8", errors="replace").splitlines()
+    except OSError:
+        return {}
+    entries = (line.split(":", 2) for line in lines)
+    return {name: Path(path.lstrip("/")) for _id, names, path in entries for name in names.split(",")}

@@ -11,14 +11,17 @@ from typing import Self
 import orjson
 
 from sphinx_cli.entrants.resolve import BrokenBot
-from sphinx_cli.errors import SphinxError
-from sphinx_cli.process.children import Child, spawn, wait_for_output
+from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.process import system
+from sphinx_cli.process.children import DESCRIPTORS_PER_CHILD, Child, spawn, wait_for_output
+from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.records.codec import encode_run
-from sphinx_cli.records.run import Run
+from sphinx_cli.records.run import Run, Settings
 from sphinx_cli.referee.launcher import Prepared
 from sphinx_cli.tournament.executors.base import DIALOGUE_FLAG, FAILURE_MARK, Backlog, Finished, Readiness
 from sphinx_cli.tournament.executors.seat_pool import most_live_bots
 
+_OWN_FILES = 32
 _IDLE_MS = 100
 _QUEUED_SECONDS = 0.1  # of play that a worker holds, so that it never waits for the runner
 _MOST_QUEUED = 64
@@ -155,3 +158,17 @@ def _block_size(run: Run, games_per_worker: int) -> int:
     """
     players = run.settings.players
     return players if len(run.bots) > most_live_bots(run.settings) and games_per_worker >= players else 1
+
+
+def check_machine(settings: Settings, workers: int) -> list[str]:
+    """Raise InputError if this machine cannot play the run, and otherwise return any warnings."""
+    # A worker shares the runner's stderr, so it takes one pipe less than a bot.
+    needed = _OWN_FILES + max(
+        (DESCRIPTORS_PER_CHILD - 1) * workers, DESCRIPTORS_PER_CHILD * most_live_bots(settings)
+    )
+    if (allowed := system.allow_open_files(needed)) < needed:
+        raise InputError(
+            f"This run needs {needed} open files, and the limit is {allowed}. "
+            f"Raise it with `ulimit -n {needed}`, or use a smaller -j."
+        )
+    return list(open_sandbox().warnings) if settings.sandbox else []

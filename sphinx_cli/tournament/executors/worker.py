@@ -12,6 +12,7 @@ import threading
 import traceback
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
+from typing import cast
 
 import orjson
 from attrs import asdict
@@ -19,14 +20,14 @@ from attrs import asdict
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.process import children, system
-from sphinx_cli.records.codec import decode_run
-from sphinx_cli.records.run import Entrant
-from sphinx_cli.referee.dialogue_printer import DialoguePrinter
+from sphinx_cli.records.codec import decode_run, encode_game
+from sphinx_cli.records.game import GameRecord, Luck
+from sphinx_cli.records.run import Entrant, Run
+from sphinx_cli.referee.bot_process import DialoguePrinter
 from sphinx_cli.referee.launcher import Launcher
 from sphinx_cli.referee.table import Table
 from sphinx_cli.tournament.executors.base import DIALOGUE_FLAG, FAILURE_MARK
 from sphinx_cli.tournament.executors.seat_pool import SeatPool
-from sphinx_cli.tournament.game_line import game_line
 
 
 class Worker:
@@ -62,7 +63,7 @@ class Worker:
                                 break
                             fixture = run.schedule.fixture(int(game))
                             record = Table(run, fixture, pool.seats_for(fixture)).play()
-                            self.reply(game_line(run, record))
+                            self.reply(_game_line(run, record))
                             children.reap_orphans()
 
     def reply(self, line: bytes) -> None:
@@ -106,6 +107,18 @@ def main() -> None:
         with suppress(OSError):
             worker.reply(FAILURE_MARK + json.dumps(problem).encode() + b"\n")
     worker.abandon()
+
+
+def _game_line(run: Run, record: GameRecord) -> bytes:
+    """Return the game's line of `games.jsonl`, with its line end. A luck-adjusted run's holds its luck."""
+    if not run.settings.luck_adjusted:
+        return encode_game(record)
+    from sphinx_cli.analysis.luck.events import LUCK_VERSION, game_luck  # only such a run pays for loading it
+
+    luck: Luck = {"version": LUCK_VERSION, "points": game_luck(run, record)}
+    # The luck goes before the turns, where standings stop reading.
+    head = {key: value for key, value in record.items() if key not in ("turns", "remarks")}
+    return encode_game(cast(GameRecord, {**head, "luck": luck, **record}))
 
 
 if __name__ == "__main__":

@@ -22,9 +22,8 @@ from sphinx_cli.errors import SphinxError
 from sphinx_cli.records.codec import decode_run
 from sphinx_cli.records.run import Run
 from sphinx_cli.tournament.executors.base import Backlog
-from sphinx_cli.tournament.executors.capacity import check_machine
 from sphinx_cli.tournament.executors.cluster.shipping import Files, unpack
-from sphinx_cli.tournament.executors.local import LocalWorkers
+from sphinx_cli.tournament.executors.local import LocalWorkers, check_machine
 from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.warm_up import prepare_board
 
