@@ -128,8 +128,11 @@ def graph_lines(
 def _symbols(marked: Sequence[Decision], points: Sequence[GraphPoint]) -> str:
     """Each stands where the bar of its turn begins. Where two overlap, that of the larger loss is on top."""
     row = [" "] * len(points)
-    for decision in sorted(marked, key=lambda decision: decision.loss):
-        turn = next((point for point in reversed(points) if point.step < decision.step), points[0])
+    worst = {
+        next((point for point in reversed(points) if point.step < decision.step), points[0]): decision
+        for decision in sorted(marked, key=lambda decision: decision.loss)
+    }
+    for turn, decision in sorted(worst.items(), key=lambda item: item[1].loss):
         symbol = MARK_SYMBOLS[decision.mark or "doubtful"]
         column = min(points.index(turn), len(points) - len(symbol))
         row[column : column + len(symbol)] = symbol
