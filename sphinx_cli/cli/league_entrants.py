@@ -75,9 +75,10 @@ def roster(folder: Path, file: Path, dry_run: bool, **flags: Any) -> None:
             for what, names in (("New", changes.joined), ("Gone", changes.left))
             if names
         ),
-        f"{plural(len(read.roster.people), 'student')}{in_teams}."
-        + " This was a dry run: nothing was changed." * dry_run,
+        f"{plural(len(read.roster.people), 'student')}{in_teams}.",
     ]
+    if dry_run:
+        lines.append("This was a dry run: nothing was changed.")
     click.echo("\n".join([roster_table(league.record), "", *lines]))
     warn(*read.warnings)
     for name, candidates in changes.unlisted.items():
@@ -124,13 +125,8 @@ def add(
     rows, playing = add_sources(folder, list(map(parse_source, paths)), **commands, **flags)
     if as_json:
         print_json({"entries": [asdict(row) | {"notes": [*row.warnings, *row.notes]} for row in rows]})
-        warn(
-            *(
-                f"{row.name}: {text}"
-                for row in rows
-                for text in (*row.warnings, *[row.problem] * bool(row.commands))
-            )
-        )
+        warn(*(f"{row.name}: {text}" for row in rows for text in row.warnings))
+        warn(*(f"{row.name} is held back. {row.problem}" for row in rows if row.commands))
     else:
         click.echo(entries_table(rows, playing, flags["dry_run"]))
 

@@ -77,8 +77,8 @@ class _Arrival:
     request: AddRequest
     found: Found
     unpacked: Unpacked
-    owner: Owner = Owner(None)  # noqa: RUF009 (it is immutable)
-    commands: Commands = Commands()  # noqa: RUF009
+    owner: Owner = Factory(lambda: Owner(None))
+    commands: Commands = Factory(Commands)
     notes: tuple[str, ...] = ()  # for the organiser alone
 
     @property
@@ -274,17 +274,19 @@ class _Addition:
         owners = find_owners([one.claim for one in arrivals], directory, self._options.by_name)
         if (count := len(directory.members)) > limits.ENTRANTS:
             raise InputError(f"{count:,} entrants would be more than the limit of {limits.ENTRANTS:,}.")
-        queues: defaultdict[Member, list[_Arrival]] = defaultdict(list)
         for arrival, owner in zip(arrivals, owners, strict=True):
             arrival.owner = owner
-            if member := owner.member:
+            if owner.member:
+                self._merge_if_revealed(arrival, _heir_of(owner.member, directory))
+        queues: defaultdict[Member, list[_Arrival]] = defaultdict(list)
+        for arrival in arrivals:
+            if arrival.owner.member:
+                member = _heir_of(arrival.owner.member, directory)
                 self._set_commands(arrival, member, intake)
-                queues[self._revealed(arrival, member)].append(arrival)
+                queues[member].append(arrival)
             else:
                 rows.append(self._held(arrival, directory))
-        return rows + list(
-            self._admit_all({member: _in_order(member, queue) for member, queue in queues.items()})
-        )
+        return [*rows, *self._admit_all({one: _in_order(one, queue) for one, queue in queues.items()})]
 
     def _set_commands(self, arrival: _Arrival, member: Member, intake: Intake) -> None:
         last, options = member.submissions[-1] if member.submissions else Version(number=0), self._options
@@ -295,19 +297,22 @@ class _Addition:
         if any(arrival.commands) and not arrival.request.builtin:
             arrival.unpacked = intake.unpack(arrival.found, arrival.commands)
 
-    def _revealed(self, arrival: _Arrival, member: Member) -> Member:
+    def _merge_if_revealed(self, arrival: _Arrival, member: Member) -> None:
         """Merge the anonymous entrant that this very upload made before Canvas showed the names."""
         claim, entrants = arrival.claim, self._league.record.entrants
-        if claim.attempt.startswith("canvas ") and not is_anonymous(claim.senders[0]):
-            for other in entrants:
-                is_same = other is not member and any(
-                    old.attempt == claim.attempt for old in other.submissions
-                )
-                if is_same and other.senders and all(map(is_anonymous, other.senders)):
-                    arrival.notes += (f"This is the entry that was {other.name}.",)
-                    entrants += [] if member in entrants else [member]
-                    return merge_entrants(self._league.record, other, member)
-        return member
+        if not claim.attempt.startswith("canvas ") or is_anonymous(claim.senders[0]):
+            return
+        for other in entrants:
+            is_same = other is not member and any(old.attempt == claim.attempt for old in other.submissions)
+            if is_same and other.senders and all(map(is_anonymous, other.senders)):
+                arrival.notes += (f"This is the entry that was {other.name}.",)
+                self._enter(member)
+                merge_entrants(self._league.record, other, member)
+                return
+
+    def _enter(self, member: Member) -> None:
+        if member not in self._league.record.entrants:
+            self._league.record.entrants.append(member)
 
     def _admit_all(self, queues: dict[Member, list[_Arrival]]) -> Iterator[AddedEntry]:
         """Check entrants side by side, and each one's submissions in order. Only this thread saves."""
@@ -352,8 +357,7 @@ class _Addition:
             record_version(member, version)
         self._learn_senders(member, arrival, is_news=before[0] != member.versions)
         if before != (member.versions, member.senders):
-            entrants = self._league.record.entrants
-            entrants += [] if member in entrants else [member]
+            self._enter(member)
             self.save()
         row = row_for(member, plan, arrival.source, earlier)
         notes = [*arrival.notes, *row.notes]
@@ -361,14 +365,9 @@ class _Addition:
             kept = self._league.version_path(member, plan.version.number)
             if added := [name for name in arrival.unpacked.documents if not os.path.exists(kept / name)]:
                 notes.append(f"Left out {listed(added)}: a document makes no new version.")
-        return evolve(
-            row,
-            notes=tuple(notes),
-            warnings=(*filter(None, [arrival.owner.note]), *row.warnings),
-            commands=(self._command(arrival, member.name, "--allow-older"),)
-            if plan.status == "older"
-            else (),
-        )
+        if plan.status == "older":
+            row = evolve(row, commands=(self._command(arrival, member.name, "--allow-older"),))
+        return evolve(row, notes=tuple(notes), warnings=(*filter(None, [arrival.owner.note]), *row.warnings))
 
     def _learn_senders(self, member: Member, arrival: _Arrival, is_news: bool) -> None:
         claim = arrival.claim
@@ -414,8 +413,19 @@ class _Addition:
         return self._command_line(f"{name}={found.path}", *only, *flags)
 
     def _command_line(self, source: str, *flags: str) -> str:
+        options = self._options
+        if options.late:
+            flags += ("--late",)
+        for flag, command in (("--build", options.build), ("--run", options.run)):
+            if command is not None:
+                flags += (flag, system.quote_command(command))
         words = [*flags, "--", source] if source.startswith("-") else [source, *flags]
         return printable(system.quote_command(["sphinx", "league", "add", str(self._league.path), *words]))
+
+
+def _heir_of(member: Member, directory: Directory) -> Member:
+    """Return the entrant itself, or the one that it has just been merged into."""
+    return next((one for one in directory.members if one.folder == member.merged_into), member)
 
 
 def _is_unreadable_download(arrival: _Arrival) -> bool:
@@ -430,7 +440,8 @@ def _is_unreadable_download(arrival: _Arrival) -> bool:
 
 def _in_order(member: Member, queue: list[_Arrival]) -> list[_Arrival]:
     """Return an entrant's submissions, oldest first, without the older ones that it has and loose reports."""
-    if len({one.claim.attempt.partition(" ")[0] or id(one) for one in queue}) == 1:
+    platforms = {one.claim.attempt.partition(" ")[0] for one in queue}
+    if len(platforms) == 1:
         queue = sorted(queue, key=lambda one: one.claim.attempt)
     for usable in [one for one in queue if one.unpacked.digest]:
         beside = [

@@ -45,18 +45,15 @@ def id_key(text: str) -> str:
 
 def resembles(one: str, other: str) -> bool:
     """Return whether two names may be one student's before and after a change: they share a part."""
-    ours, theirs = "".join(words_of(one)), "".join(words_of(other))
-    shares_word = any(
-        word in whole
-        for name, whole in ((one, theirs), (other, ours))
-        for word in words_of(name)
-        if len(word) >= _SHARED_LETTERS
-        or not word.isascii()
-        or (word in words_of(one) and word in words_of(other))
-    )
-    if shares_word or " " in one.strip() or " " in other.strip():
-        return shares_word
-    return ours[-_SHARED_LETTERS:] == theirs[-_SHARED_LETTERS:] or ours[:5] == theirs[:5]
+    ours, theirs = words_of(one), words_of(other)
+    if len(ours) > 1 and len(theirs) > 1:
+        return bool(set(ours) & set(theirs))
+    # Canvas runs the words of a name together, the last name first.
+    fewer, more = sorted((ours, theirs), key=len)
+    whole = "".join(fewer)
+    if len(more) > 1:
+        return any(word in whole for word in more if len(word) >= _SHARED_LETTERS or not word.isascii())
+    return whole[-_SHARED_LETTERS:] == "".join(more)[-_SHARED_LETTERS:] or whole[:5] == "".join(more)[:5]
 
 
 class Directory:
@@ -92,6 +89,10 @@ class Directory:
         yield from (
             name for sender in self.senders_of(member) for name in (sender.name, sender.full_name) if name
         )
+
+    def is_team_name(self, member: Member, name: str) -> bool:
+        """Return whether the roster calls this entrant's team so."""
+        return any(one.team and name_keys(one.team) & name_keys(name) for one in self.people_of(member))
 
     def named(self, name: str) -> list[Member]:
         """Return the entrants that go by exactly this name or, if none does, by it in another spelling."""

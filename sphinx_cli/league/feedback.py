@@ -10,8 +10,9 @@ from attrs import Factory, define
 from sphinx_cli import limits
 from sphinx_cli.analysis.cache import game_analyses
 from sphinx_cli.analysis.model import Decision
+from sphinx_cli.analysis.questions import find_question
 from sphinx_cli.analysis.summary import BotSummary, Summary
-from sphinx_cli.game.view import View, view_of
+from sphinx_cli.game.view import View
 from sphinx_cli.records.codec import Damaged, decode_game, decode_outcome
 from sphinx_cli.records.game import Forfeit, Outcome, Remark
 from sphinx_cli.records.league_entrants import Member
@@ -155,7 +156,7 @@ def _add_mistakes(run: Stage, bots: list[BotSummary], dossiers: dict[str, Dossie
     for record in run.folder.games(set(by_game)) if by_game else ():
         steps, game = list(replay(run.folder.run, record)), GameInRun(run, record["game"])
         for name, decision in by_game[game.game]:
-            view = view_of(steps[decision.step - 1].state, decision.seat)
+            view = find_question(steps, decision.question).view
             dossiers[name].mistakes.append(Mistake(game, decision, view))
 
 

@@ -4,7 +4,7 @@ An entrant's files name no other entrant, so each folder can be sent as it is.
 """
 
 from collections.abc import Iterator, Sequence
-from textwrap import indent
+from textwrap import indent, wrap
 
 from sphinx_cli.league.adding import identical_entries
 from sphinx_cli.league.entries import scrubber_for
@@ -13,13 +13,15 @@ from sphinx_cli.league.grades import plays_like_master
 from sphinx_cli.league.scale import can_tell_apart
 from sphinx_cli.names import listed
 from sphinx_cli.narration import standings as words
-from sphinx_cli.narration.analysis import JUDGE_CAUTION, decision_text, position_lines
+from sphinx_cli.narration.analysis import JUDGE_CAUTION, decision_text, position_lines, seat_names
+from sphinx_cli.narration.reasons import why
 from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.league_folder import League
 from sphinx_cli.referee.seat import explain
 from sphinx_cli.stats.standings import Standing, Standings
 from sphinx_cli.text import plural
 
+_WIDTH = 100
 _FILES = {
     "build.txt": "what the build printed",
     "check.txt": "the result of `sphinx check` under the league's limits",
@@ -111,15 +113,13 @@ def _luck(bot: Standing, rivals: Sequence[Standing], field: int) -> Iterator[str
 
 
 def _version_text(member: Member, version: Version) -> str:
-    state = (
-        "not entered"
-        if version.failed_step
-        else "in play"
-        if version is member.current
-        else "no longer in play"
-    )
+    if version.failed_step:
+        state = "not entered"
+    else:
+        state = "in play" if version is member.current else "no longer in play"
     details = "\n".join(filter(None, [version.problem, *version.warnings, *version.notes]))
-    heading = f"  Version {version.number}, added on {version.added[:10]}{', late' * version.late}: {state}"
+    when = f"{version.added[:10]}, late" if version.late else version.added[:10]
+    heading = f"  Version {version.number}, added on {when}: {state}"
     return f"{heading}\n{indent(details, ' ' * 6)}".rstrip()
 
 
@@ -163,17 +163,26 @@ def _decisions(dossier: Dossier) -> Iterator[str]:
     yield (
         f"In {plural(summary.games, 'game')}, the bot made {plural(summary.decisions, 'decision')}. "
         f"They cost it {summary.loss_per_game:.3f} points per game, where a win is 1.\n"
-        f"Each is judged by what the bot knew. Percentages are its chance to win.\n{JUDGE_CAUTION}"
+        f"Each is judged by what the bot knew. Percentages are its expected points. Forced actions do not "
+        f"count.\n{JUDGE_CAUTION}"
     )
     for mistake in sorted(dossier.mistakes, key=lambda mistake: -mistake.decision.loss):
-        yield _mistake_text(mistake, dossier.member.name)
-    if not dossier.mistakes:
+        yield _mistake_text(mistake)
+    if dossier.mistakes:
+        yield "`sphinx analyse --code CODE` judges a question again. `sphinx play --from CODE` plays on."
+    else:
         yield "None of them was a clear mistake."
 
 
-def _mistake_text(mistake: Mistake, name: str) -> str:
+def _mistake_text(mistake: Mistake) -> str:
     game, decision, view = mistake
-    seats = game.run.folder.run.schedule.fixture(game.game).seats
-    names = [name if seated == name else "an opponent" for seated in seats]
-    heading = f"Game {game.label}, round {decision.round}, question {decision.question}"
-    return "\n  ".join([heading, *position_lines(view, names), decision_text(decision)])
+    names = seat_names(view)
+    reason = why(view, decision.best.actions, [decision.action], names, you=True)
+    lines = [
+        f"Game {game.label}, question {decision.question}, round {decision.round}, in seat {view.seat}",
+        *position_lines(view, names),
+        decision_text(decision),
+        *wrap(f"Why: {reason}", _WIDTH),
+        f"Code: {view.code()}",
+    ]
+    return "\n  ".join(lines)

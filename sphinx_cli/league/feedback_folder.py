@@ -55,7 +55,7 @@ def write_feedback(
     scale: Scale | None = None,
     column: str | None = None,
 ) -> Written:
-    """Write a folder for each entrant, and the files for grading. Raise InputError rather than lose an edit."""
+    """Write a folder for each entrant, and the files for grading. Raise InputError if an edit is at risk."""
     record, written = league.record, Written()
     folders = file_names(dossiers, (GRADES_FILE, SHEET_FILE, MOODLE_FILE, _EARLIER_FOLDER))
     own = {name: entrant_files(league, standings, dossier) for name, dossier in dossiers.items()}
@@ -87,6 +87,10 @@ def _grades(
     members = [dossier.member for dossier in dossiers.values()]
     students = [one.name for one in members if (one.folder in on_roster if roster else not one.is_builtin)]
     grades = grades_on(scale, standings, set(students))
+    if len(grades) > 1 and len(set(grades.values())) == 1:
+        written.warnings.append(
+            "The games tell no two entries apart, so all have the same grade. More games may do so."
+        )
     if ungraded := [name for name in students if name not in grades]:
         written.warnings.append(
             f"With no place in the table, {listed(ungraded)} got no grade. That is left to you."
@@ -101,7 +105,7 @@ class _Folder:
         self._path, self._commitment = path, commitment
         self._digests: defaultdict[str, set[str]] = defaultdict(set)
         lines = _mark_lines(path)[1:]
-        # An earlier Sphinx kept the digest of the CSV alone, with no name.
+        # The mark of a league of format 1 holds the digest of the CSV alone, with no name.
         self._is_unlisted = len(lines) == 1 and " " not in lines[0]
         for digest, _, name in (line.partition(" ") for line in lines):
             self._digests[name or GRADES_FILE].add(digest)
@@ -120,10 +124,8 @@ class _Folder:
         if outdated := sorted(
             name for name in edited if name in new and new[name] not in self._digests[name]
         ):
-            paths, have = (
-                [str(self._path / name) for name in outdated],
-                "has" if len(outdated) == 1 else "have",
-            )
+            paths = [str(self._path / name) for name in outdated]
+            have = "has" if len(outdated) == 1 else "have"
             raise InputError(
                 f"{listed(paths)} {have} been edited, and would be overwritten, so nothing was written. "
                 "Choose another --out, or give your text a file of another name, which is always kept."
@@ -155,9 +157,8 @@ class _Folder:
         for folder in {name.partition("/")[0] for name in names}:
             earlier.mkdir(exist_ok=True)
             (self._path / folder).rename(earlier / folder)
-        written.warnings += [
-            printable(f"The folders that an earlier Sphinx wrote are now in {earlier}.")
-        ] * bool(names)
+        if names:
+            written.warnings.append(printable(f"The folders that were there before are now in {earlier}."))
         return names
 
     def _mark(self, digests: Mapping[str, set[str]]) -> None:

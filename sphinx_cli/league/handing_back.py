@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Final, NamedTuple
 
 from sphinx_cli.errors import InputError
-from sphinx_cli.league.directory import Directory, name_keys
+from sphinx_cli.league.directory import Directory
 from sphinx_cli.league.intake.platforms import is_anonymous
 from sphinx_cli.league.roster_file import heading_key, moodle_number
 from sphinx_cli.league.scale import Scale
@@ -26,6 +26,7 @@ _ASSIGNMENT: Final = re.compile(
     r".+ \(\d+\)|(?!(?:Weighted )?Total \[).+ \[.*\] ?\|\d+|.+ Points Grade(?: <.*>)?"
 )
 _BRIGHTSPACE_END: Final = "End-of-Line Indicator"
+_CANVAS_ID: Final = "SIS User ID"
 _NO_GRADE: Final = ("", "-", "Needs Grading", "In Progress")
 _FORMULA: Final = re.compile(r"\s*(?:[=@]|[-+](?![\d.,\s]*$| \w))")
 
@@ -38,88 +39,93 @@ class Sheet(NamedTuple):
     warnings: list[str]
 
 
+class GradeColumn(NamedTuple):
+    """The column of the roster's sheet that takes the grades."""
+
+    heading: str
+    is_new: bool = False
+    is_inferred: bool = False  # nothing but its being empty says that it is this contest's
+
+
 def filled_sheet(
     record: LeagueRecord, roster: Roster, grades: Mapping[str, str], scale: Scale, heading: str | None
 ) -> Sheet:
     """Return the roster's file with each student's grade, from `grades` by entrant. A grade in it stays."""
-    header = roster.header or 0
-    rows = [list(row) for row in ([["Name"]] if roster.header is None else []) + roster.rows]
-    column, is_new = grade_column(record, roster, heading)
-    index = (
-        rows[header].index(column)
-        if not is_new
-        else len(rows[header]) - (_BRIGHTSPACE_END in rows[header][-1:])
-    )
-    for row in filter(any, rows[header:]):
-        row += [""] * (len(rows[header]) - len(row) - (is_new and row is not rows[header]))
-        if is_new:
-            row.insert(index, column if row is rows[header] else "")
+    column = grade_column(record, roster, heading)
+    rows = [list(row) for row in roster.rows]
+    headings = ["Name"] if roster.header is None else rows[roster.header]
+    body = [row for row in rows[0 if roster.header is None else roster.header + 1 :] if any(row)]
+    for row in body:
+        row += [""] * (len(headings) - len(row))
+    if column.is_new:
+        index = headings.index(_BRIGHTSPACE_END) if _BRIGHTSPACE_END in headings else len(headings)
+        headings.insert(index, column.heading)
+        for row in body:
+            row.insert(index, "")
+    index = headings.index(column.heading)
     names = {member.folder: member.name for member in record.entrants}
-    graded_before, maximum = [], 0.0
+    graded_before = []
     for person in roster.people:
-        row, grade = rows[person.row + (roster.header is None)], grades.get(names[person.entrant])
+        row, grade = rows[person.row], grades.get(names[person.entrant])
         if grade and row[index].strip() in _NO_GRADE:
             row[index] = grade
         elif grade and _number(row[index]) != float(grade):
             graded_before.append(person.name)
-        maximum = max(
-            [
-                maximum,
-                *(
-                    _number(cell)
-                    for name, cell in zip(rows[header], row, strict=False)
-                    if heading_key(name) == "maximumgrade"
-                ),
-            ]
-        )
-    warnings = (
-        [f"The sheet has a grade for {listed(graded_before)} already, which stays."] if graded_before else []
-    )
-    if 0 < maximum < max(scale):
+
+    warnings = []
+    if column.is_inferred:
         warnings.append(
-            f"The scale goes beyond the sheet's maximum grade of {maximum:g}, so Moodle will skip some."
+            f"The grades went into {printable(column.heading)}, the only assignment that had none. "
+            "If that is another assignment's, name the right one with --column."
         )
+    if graded_before:
+        warnings.append(f"The sheet has a grade for {listed(graded_before)} already, which stays.")
+    if 0 < (maximum := _maximum_grade(headings, body, index)) < max(scale):
+        warnings.append(f"The scale goes beyond the sheet's maximum grade, which is {maximum:g}.")
     text = io.StringIO()
-    safe = ([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
-    csv.writer(text, delimiter=roster.separator).writerows(safe)
-    return Sheet(text.getvalue().encode("utf-8-sig"), column, warnings)
+    writer = csv.writer(text, delimiter=roster.separator)
+    for row in [headings, *rows] if roster.header is None else rows:
+        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in row)
+    return Sheet(text.getvalue().encode("utf-8-sig"), column.heading, warnings)
 
 
-def grade_column(record: LeagueRecord, roster: Roster, heading: str | None) -> tuple[str, bool]:
-    """Return the heading of the column for the grades, and whether it is new. Raise InputError if in doubt."""
-    columns = roster.columns
+def grade_column(record: LeagueRecord, roster: Roster, heading: str | None) -> GradeColumn:
+    """Return the column for the grades, which `heading` may name. Raise InputError if there is a doubt."""
+    columns, title = roster.columns, heading or record.title
     assignments = [name for name in columns if _ASSIGNMENT.fullmatch(name.strip())]
-    title = heading or record.title
-    fitting = (
-        fitting_names(heading, columns)
-        if heading
-        else [name for name in columns if _GRADE.fullmatch(heading_key(name))]
-    )
-    fitting = fitting or [
-        name for name in assignments if re.match(rf"{re.escape(title)} (?:[(\[]|Points)", name, re.IGNORECASE)
-    ]
-    if not fitting and not heading:
-        fitting = (
-            assignments
-            if len(assignments) == 1
-            else [name for name in assignments if _is_empty(roster, name)]
-        )
-        fitting = fitting if fitting and _is_empty(roster, fitting[0]) else []
+    if heading:
+        fitting = fitting_names(heading, columns)
+    else:
+        fitting = [name for name in columns if _GRADE.fullmatch(heading_key(name))]
+    with_title = re.compile(rf"{re.escape(title)} (?:[(\[]|Points)", re.IGNORECASE)
+    fitting = fitting or list(filter(with_title.match, assignments))
     if len(fitting) == 1:
-        return fitting[0], False
+        return GradeColumn(fitting[0])
     if fitting or (assignments and not heading):
+        empty = [name for name in assignments if _is_empty(roster, name)]
+        if len(empty) == 1 and not fitting:
+            return GradeColumn(empty[0], is_inferred=len(assignments) > 1)
         raise InputError(
             f"It is not clear which column of {roster.file} is for these grades: "
-            f"{listed(fitting or assignments)}. Name it, or a new one, with --column."
+            f"{listed(fitting or empty or assignments)}. Name it, or a new one, with --column."
         )
-    is_brightspace = _BRIGHTSPACE_END in columns
-    return printable(
-        f"{title} Points Grade"
-        if is_brightspace
-        else title
-        if heading or "SIS User ID" in columns
-        else "Grade"
-    ), True
+    if _BRIGHTSPACE_END in columns:
+        title = f"{title} Points Grade"
+    elif not heading and _CANVAS_ID not in columns:
+        title = "Grade"
+    return GradeColumn(printable(title), is_new=title not in columns)
+
+
+def _maximum_grade(headings: list[str], body: list[list[str]], index: int) -> float:
+    """Moodle has it in a column, Canvas in a row, and Blackboard and Brightspace in the heading."""
+    cells = re.findall(r"(?:Total Pts: |MaxPoints:)([\d.]+)", headings[index])
+    for row in body:
+        cells += [
+            cell for name, cell in zip(headings, row, strict=False) if heading_key(name) == "maximumgrade"
+        ]
+        if row[0].strip() == "Points Possible":
+            cells.append(row[index])
+    return max(map(_number, cells), default=0.0)
 
 
 def moodle_zip(record: LeagueRecord, files: Mapping[Member, Mapping[str, bytes]]) -> bytes | None:
@@ -138,8 +144,6 @@ def moodle_zip(record: LeagueRecord, files: Mapping[Member, Mapping[str, bytes]]
 
 def _participants(roster: Roster | None, directory: Directory, member: Member) -> Iterator[tuple[str, str]]:
     """Yield Moodle's numbers for an entrant's students. It ignores those of another assignment."""
-    people = directory.people_of(member)
-    teams = {key for person in people if person.team for key in name_keys(person.team)}
     latest = {
         "" if is_anonymous(sender) else sender.name: sender
         for sender in member.senders
@@ -151,10 +155,10 @@ def _participants(roster: Roster | None, directory: Directory, member: Member) -
         )
     }
     # A group's number could be some student's, who would then get its feedback.
-    yield from (
-        (sender.platform_id, sender.name) for sender in latest.values() if not teams & name_keys(sender.name)
-    )
-    for person in people:
+    for sender in latest.values():
+        if not directory.is_team_name(member, sender.name):
+            yield sender.platform_id, sender.name
+    for person in directory.people_of(member):
         if roster and (number := moodle_number(roster.rows[person.row])):
             yield number, person.name
 

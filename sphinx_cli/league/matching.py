@@ -9,13 +9,13 @@ held back, because the roster lists everybody.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from attrs import frozen
 
-from sphinx_cli.league.directory import Directory, id_key, name_keys, resembles, words_of
+from sphinx_cli.league.directory import Directory, id_key, resembles, words_of
 from sphinx_cli.league.intake.platforms import is_anonymous
 from sphinx_cli.league.intake.splitting import is_download_name, is_nobodys_name
 from sphinx_cli.names import listed
@@ -23,6 +23,7 @@ from sphinx_cli.records.league_entrants import Member, Sender
 from sphinx_cli.text import printable
 
 _TELLING_ID_CHARS = 4  # a shorter one may be part of a file's name by chance
+_WITH_PARTNERS = ("gradescope", "sakai")
 _NAMESAKE_WARNING = "Another entrant has the same name, so they are kept apart."
 
 
@@ -69,15 +70,16 @@ class _Matcher:
         self._directory = directory
         self._by_name = by_name
         self._plain: defaultdict[str, list[Claim]] = defaultdict(list)
-        self._labelled: defaultdict[tuple[str, str], set[Sender]] = defaultdict(set)  # by download and name
-        self._ids: set[tuple[str, str]] = set()  # by download
+        # These two are by the download, and then by a name or a number in it.
+        self._senders_named: defaultdict[tuple[str, str], set[Sender]] = defaultdict(set)
+        self._names_with_id: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         self._listed_downloads: set[str] = set()  # those whose kind of number the roster has
         for claim in claims:
             if not (claim.senders or claim.given_name or claim.is_builtin):
                 self._plain[claim.name.casefold()].append(claim)
             for sender in claim.senders:
-                self._labelled[claim.found_in, sender.name.casefold()].add(sender)
-                self._ids.add((claim.found_in, id_key(sender.platform_id)))
+                self._senders_named[claim.found_in, sender.name.casefold()].add(sender)
+                self._names_with_id[claim.found_in, id_key(sender.platform_id)].add(sender.name)
                 if any(
                     member in directory.named(sender.name) for member in directory.with_id(sender.platform_id)
                 ):
@@ -113,23 +115,24 @@ class _Matcher:
         if named:
             return Owner(named[0])
         is_unlisted = directory.has_roster and not claim.is_builtin
-        return Owner(
-            directory.new_member(name), "This is a new entrant, who is not on the roster." * is_unlisted
-        )
+        note = "This is a new entrant, who is not on the roster." if is_unlisted else ""
+        return Owner(directory.new_member(name), note)
 
     def _from_platform(self, claim: Claim) -> Owner:
         owners = [self._sender_of(claim, sender) for sender in claim.senders]
-        members = list({owner.member.folder: owner.member for owner in owners if owner.member}.values())
+        members = _distinct(owner.member for owner in owners if owner.member)
         if len(members) > 1:
             return _held("It is the work of several entrants. If they are a team, merge them.", members)
-        if doubt := next((owner for owner in owners if owner.note), None):
+        if doubt := next((owner for owner in owners if owner.note and not owner.member), None):
             return doubt
         if members:
-            return Owner(members[0])
+            if absent := self._absent_partners(claim, members[0]):
+                return _held(f"It was handed in without {listed(absent)}, who shared the entry.", members)
+            return Owner(members[0], " ".join(owner.note for owner in owners if owner.note))
         sender = claim.senders[0]
         if self._directory.has_roster and not is_anonymous(sender):
-            return self._not_listed(claim.name)
-        has_namesake = len(self._labelled[claim.found_in, sender.name.casefold()]) > 1
+            return self._from_part_of_name(claim)  # some sites put the user name or the group before it
+        has_namesake = len(self._senders_named[claim.found_in, sender.name.casefold()]) > 1
         member = self._directory.new_member(claim.name, [sender.platform_id], has_namesake)
         if self._directory.has_roster:
             return Owner(
@@ -137,65 +140,83 @@ class _Matcher:
             )
         return Owner(member, _NAMESAKE_WARNING if member.name != claim.name else "")
 
+    def _absent_partners(self, claim: Claim, member: Member) -> list[str]:
+        """Where students name their partners themselves, a pair may have split up since."""
+        directory, platform = self._directory, claim.senders[0].platform
+        if platform not in _WITH_PARTNERS or directory.people_of(member) or _has_version(member, claim):
+            return []
+        present = {text for sender in claim.senders for text in (sender.name, sender.platform_id)}
+        return [
+            old.name
+            for old in dict.fromkeys(directory.senders_of(member))
+            if old.platform == platform
+            and not present & {old.name, old.platform_id}
+            and directory.sent_before(old) is member
+        ]
+
     def _sender_of(self, claim: Claim, sender: Sender) -> Owner:
         """Return one sender's entrant, or a doubt, or nothing at all if the sender is unknown."""
         directory = self._directory
-        by_id = directory.with_id(sender.platform_id, sender.platform) or directory.with_id(
-            sender.email, sender.platform
-        )
-        named = [
-            member for member in directory.named(sender.full_name or sender.name) if not member.is_builtin
-        ]
+        by_id = directory.with_id(sender.platform_id, sender.platform)
+        by_id = by_id or directory.with_id(sender.email, sender.platform)
+        named = [one for one in directory.named(sender.full_name or sender.name) if not one.is_builtin]
         if claim.is_doubtful and by_id and not _has_sent(by_id[0], claim.source):
-            return _held(
-                "Its name does not show where the assignment's title ends and the user name begins.", by_id
-            )
+            why = "Its name does not show where the assignment's title ends and the user name begins."
+            return _held(why, by_id)
         if member := directory.sent_before(sender):
             return Owner(member)
-        agreed = [member for member in by_id if member in named]
-        if len(agreed) == 1:
+        if len(agreed := [member for member in by_id if member in named]) == 1:
             return Owner(agreed[0])
-        if len(named) == 1 and (
-            self._by_name
-            or any(
-                person.team
-                for person in directory.people_of(named[0])
-                if name_keys(person.team) & name_keys(sender.name)
-            )
-        ):
-            return Owner(named[0])  # a team's number on the platform is no student's
-        if len(by_id) == 1:
-            is_user_name = not sender.platform_id.isdigit() and sender.platform != "canvas"
-            fits = any(resembles(sender.name, name) for name in directory.names_of(by_id[0]))
-            if is_user_name or is_anonymous(sender) or (fits and not named):
-                return Owner(by_id[0])
+        # A team's number on the platform is no student's.
+        if len(named) == 1 and (self._by_name or directory.is_team_name(named[0], sender.name)):
+            return Owner(named[0])
         if by_id:
-            why = f"It has the number of {_names(by_id)}, {sender.platform_id}, but another name."
-            return _held(why, [*named, *by_id], needs_by_name=len(named) == 1)
+            return self._by_number_alone(claim, sender, by_id, named)
         # A league of format 1 named these entrants after the whole folder.
         whole = directory.named(f"{sender.name}({sender.platform_id})") or directory.named(claim.source)
         return self._by_name_alone(claim, sender, named or [one for one in whole if not one.is_builtin])
 
+    def _by_number_alone(
+        self, claim: Claim, sender: Sender, by_id: list[Member], named: list[Member]
+    ) -> Owner:
+        """The number leads to an entrant, and the name does not."""
+        is_user_name = not sender.platform_id.isdigit() and sender.platform != "canvas"
+        if len(by_id) == 1 and (is_user_name or is_anonymous(sender)):
+            return Owner(by_id[0])
+        old_names = [name for member in by_id for name in self._directory.names_of(member)]
+        is_alike = any(resembles(sender.name, name) for name in old_names)
+        is_shared = len(self._names_with_id[claim.found_in, id_key(sender.platform_id)]) > 1
+        if is_shared and not is_alike:
+            return self._by_name_alone(claim, sender, named)  # it is no student's, as in `ada_2026_1105_bot`
+        if len(by_id) == 1 and is_alike and not (named or is_shared):
+            note = f"It came under the name {sender.name}, with this entrant's number, {sender.platform_id}."
+            return Owner(by_id[0], note)
+        why = f"It has the number of {_names(by_id)}, {sender.platform_id}, but another name."
+        return _held(why, [*named, *by_id], needs_by_name=len(named) == 1)
+
     def _by_name_alone(self, claim: Claim, sender: Sender, named: list[Member]) -> Owner:
+        """The number leads to nobody."""
         # Whoever has another submission in this download is surely somebody else.
         free = [
             member
             for member in named
-            if not any((claim.found_in, id_key(text)) in self._ids for text in self._ids_of(member, sender))
+            if not any(
+                self._names_with_id[claim.found_in, id_key(text)] for text in self._ids_of(member, sender)
+            )
         ]
         if not free:
             return Owner(None)
-        if len(free) > 1 or len(self._labelled[claim.found_in, sender.name.casefold()]) > len(named):
+        if len(free) > 1 or len(self._senders_named[claim.found_in, sender.name.casefold()]) > len(named):
             return _held("Several students have this name, and its number is not known.", free)
         [member] = free
-        is_listed = bool(self._directory.people_of(member))
-        # Moodle numbers the students anew in each assignment, so a name that is unique in the class decides.
         has_other_id = any(
             old.platform_id and old.platform in (sender.platform, "") for old in member.senders
         )
-        if (has_other_id and not (is_listed and sender.platform == "moodle")) or (
-            is_listed and claim.found_in in self._listed_downloads
-        ):
+        if self._directory.people_of(member):
+            # Moodle numbers the students anew in each assignment, so the roster's name decides.
+            has_other_id = has_other_id and sender.platform != "moodle"
+            has_other_id = has_other_id or claim.found_in in self._listed_downloads
+        if has_other_id:
             state = ", who is disqualified," if member.disqualified is not None else ""
             why = f"It has the name of {member.name}{state} but another number, {sender.platform_id}."
             return _held(why, free, needs_by_name=len(named) == 1)
@@ -208,13 +229,17 @@ class _Matcher:
 
     def _from_file_name(self, claim: Claim) -> Owner:
         directory = self._directory
-        if member := directory.sent_before(claim.plain_sender):
-            return Owner(member)
         is_generic = _is_generic(claim.name)
-        # `ada/bot.zip` is Ada's.
-        in_folder = directory.named(claim.found_in) or directory.with_id(claim.found_in) if is_generic else []
-        if len(in_folder) == 1 and not _is_generic(claim.found_in):
-            return Owner(in_folder[0])
+        if is_generic and not _is_generic(claim.found_in):
+            in_folder = directory.named(claim.found_in) or directory.with_id(claim.found_in)
+            if len(in_folder) == 1:
+                return Owner(in_folder[0])  # `ada/bot.zip` is Ada's
+        if member := directory.sent_before(claim.plain_sender):
+            # The next `inbox/bot.zip` may be anybody's, unless the entrant is just called `bot`.
+            is_anybodys = is_generic and is_download_name(claim.found_in) and not _is_generic(member.name)
+            if is_anybodys and not _has_version(member, claim):
+                return _held("Its name does not show whose it is.", [member])
+            return Owner(member)
         named = [member for member in directory.named(claim.name) if not member.is_builtin]
         named += [member for member in directory.with_id(claim.name) if member not in named]
         rivals = [other for other in self._plain[claim.name.casefold()] if _are_two_students(claim, other)]
@@ -243,9 +268,12 @@ class _Matcher:
                 is_telling = len(part) >= _TELLING_ID_CHARS and not re.fullmatch(r"20\d\d", part)
                 found += [(span, member, is_telling) for member in self._directory.with_id(part)]
             if not is_nobodys_name(part):
-                found += [(span, member, is_nobodys_name(rest)) for member in self._directory.named(part)]
+                found += [
+                    (span, member, is_nobodys_name(rest) or self._directory.is_team_name(member, rest))
+                    for member in self._directory.named(part)
+                ]
         longest = [one for one in found if not any(set(one[0]) < set(other[0]) for other in found)]
-        certain = list({member.folder: member for _, member, is_certain in longest if is_certain}.values())
+        certain = _distinct(member for _, member, is_certain in longest if is_certain)
         others = [
             member
             for span, member, _ in longest
@@ -253,11 +281,9 @@ class _Matcher:
         ]
         if len(certain) == 1 and not others:
             return Owner(certain[0])
-        return (
-            _held("Its name does not show whose it is.", certain + others)
-            if certain or others
-            else self._not_listed(claim.name)
-        )
+        if certain or others:
+            return _held("Its name does not show whose it is.", certain + others)
+        return self._not_listed(claim.name)
 
     def _not_listed(self, name: str) -> Owner:
         words = set(words_of(name))
@@ -280,22 +306,30 @@ class _Matcher:
 
 def _without_rivals(claims: Sequence[Claim], owners: list[Owner]) -> list[Owner]:
     """Hold back an entrant's new submissions if one download has several, and nothing says which is newer."""
-    rivals: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, (claim, (member, *_)) in enumerate(zip(claims, owners, strict=True)):
-        is_new = member and claim.digest and all(claim.digest != old.digest for old in member.submissions)
-        if member and is_new and not (claim.given_name or claim.is_builtin):
-            rivals[member.folder, claim.found_in].append(index)
-    for indexes in rivals.values():
-        group = [claims[index] for index in indexes]
-        if len({claim.digest for claim in group}) > 1 and not all(claim.attempt for claim in group):
+    groups: defaultdict[tuple[Member, str], list[int]] = defaultdict(list)
+    for index, (claim, owner) in enumerate(zip(claims, owners, strict=True)):
+        if owner.member and claim.digest and not (claim.given_name or claim.is_builtin):
+            groups[owner.member, claim.found_in].append(index)
+    for (member, _), indexes in groups.items():
+        rivals = [claims[index] for index in indexes]
+        if len({claim.digest for claim in rivals}) > 1 and not all(claim.attempt for claim in rivals):
+            why = f"One entrant has several submissions here: {listed([one.source for one in rivals])}."
             for index in indexes:
-                why = f"One entrant has several submissions here: {listed([one.source for one in group])}."
-                owners[index] = _held(why, list(filter(None, [owners[index].member])))
+                if not _has_version(member, claims[index]):
+                    owners[index] = _held(why, [member])
     return owners
 
 
-def _held(why: str, candidates: Sequence[Member], needs_by_name: bool = False) -> Owner:
-    return Owner(None, why, list({member.folder: member for member in candidates}.values()), needs_by_name)
+def _held(why: str, candidates: Iterable[Member], needs_by_name: bool = False) -> Owner:
+    return Owner(None, why, _distinct(candidates), needs_by_name)
+
+
+def _distinct(members: Iterable[Member]) -> list[Member]:
+    return list(dict.fromkeys(members))
+
+
+def _has_version(member: Member, claim: Claim) -> bool:
+    return bool(claim.digest) and any(old.digest == claim.digest for old in member.submissions)
 
 
 def _names(members: Sequence[Member]) -> str:
@@ -350,25 +384,9 @@ def _from_same_place(
     claim: Claim, members: list[Member], directory: Directory, are_several: bool
 ) -> Member | None:
     """Return the one namesake whose earlier submission was the same, or lay as this one does."""
-    origins = {member.folder: [old.origin for old in directory.senders_of(member)] for member in members}
-    tells_apart = are_several and not _is_generic(claim.name)
-    for fitting in (
-        [
-            one
-            for one in members
-            if claim.digest and any(old.digest == claim.digest for old in one.submissions)
-        ],
-        [
-            one
-            for one in members
-            if tells_apart and any(text.endswith(f"/{claim.source}") for text in origins[one.folder])
-        ],
-        [
-            one
-            for one in members
-            if tells_apart and any(text.startswith(f"{claim.found_in}/") for text in origins[one.folder])
-        ],
-    ):
-        if len(fitting) == 1:
-            return fitting[0]
-    return None
+    origins = [(member, old.origin) for member in members for old in directory.senders_of(member)]
+    choices = [[member for member in members if _has_version(member, claim)]]
+    if are_several and not _is_generic(claim.name):
+        choices.append(_distinct(member for member, text in origins if text.endswith(f"/{claim.source}")))
+        choices.append(_distinct(member for member, text in origins if text.startswith(f"{claim.found_in}/")))
+    return next((fitting[0] for fitting in choices if len(fitting) == 1), None)

@@ -111,11 +111,12 @@ def _text_of(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         )
     if encoding is None:
         text = decode_text(data)
-        is_guess = not text.isascii() and b"\0" not in data and text.encode() not in data
-        advice = (
-            "If the names look wrong, give it again with --encoding, such as cp1250, cp1251 or shift_jis."
-        )
-        return text, [f"{shown} is not in UTF-8, so it was read as Western European. {advice}"] * is_guess
+        if b"\0" in data or text.encode() in data:  # UTF-16 or UTF-8
+            return text, []
+        return text, [
+            f"{shown} is not in UTF-8, so it was read as Western European. If the names look wrong, "
+            "give it again with --encoding, such as cp1250, cp1251 or shift_jis."
+        ]
     try:
         return data.decode(encoding).lstrip("\ufeff"), []
     except UnicodeError:
@@ -223,25 +224,25 @@ class _Reader:
             name = parts[-1] if len(parts) == 2 and parts[-1].startswith(f"{parts[0]} ") else " ".join(parts)
             cells = [text for column in self._ids if (text := self._cell(row, column).removeprefix("#"))]
             ids = tuple(dict.fromkeys(moodle_number([text]) or clean_name(text) for text in cells))
-            if (name or ids) and not _NOT_A_STUDENT.fullmatch(name):
-                team, alias = (
-                    "".join(self._cell(row, n) for n in columns) for columns in (self._team, self._alias)
+            if not (name or ids) or _NOT_A_STUDENT.fullmatch(name or cells[0]):
+                continue
+            team = "".join(self._cell(row, column) for column in self._team)
+            alias = "".join(self._cell(row, column) for column in self._alias)
+            if (name, ids, team) in seen:
+                self.warnings.append(
+                    f"Row {index + 1} lists {clean_name(name)} again, and is left out. "
+                    "If that is a namesake, give the list a column of numbers."
                 )
-                if (name, ids, team) in seen:
-                    self.warnings.append(
-                        f"Row {index + 1} lists {clean_name(name)} again, and is left out. "
-                        "If that is a namesake, give the list a column of numbers."
-                    )
-                    continue
-                seen.add((name, ids, team))
-                team = f"Team {team}" if team.isdigit() else team
-                yield Person(
-                    name=clean_name(name or cells[0]),
-                    ids=ids,
-                    team=team and clean_name(team),
-                    alias=alias and clean_name(alias),
-                    row=index,
-                )
+                continue
+            seen.add((name, ids, team))
+            team = f"Team {team}" if team.isdigit() else team
+            yield Person(
+                name=clean_name(name or cells[0]),
+                ids=ids,
+                team=team and clean_name(team),
+                alias=alias and clean_name(alias),
+                row=index,
+            )
 
     def _student_rows(self, roster: Roster) -> Iterator[tuple[int, list[str]]]:
         for index in range(0 if roster.header is None else roster.header + 1, len(roster.rows)):
@@ -252,12 +253,7 @@ class _Reader:
                     f"Put quotes around a cell that holds '{printable(roster.separator)}'."
                 )
             is_comment = bool(row) and row[0].startswith("# ")
-            if (
-                any(map(str.strip, row))
-                and row != roster.columns
-                and not is_comment
-                and not _NOT_A_STUDENT.fullmatch(row[0].strip())
-            ):
+            if any(map(str.strip, row)) and row != roster.columns and not is_comment:
                 yield index, row
 
     @staticmethod

@@ -99,7 +99,10 @@ def _bands(ratings: Sequence[tuple[str, Estimate]], field: int) -> Iterator[Sequ
     waiting = [ratings] if ratings else []
     while waiting:
         stretch = waiting.pop()
-        if len(stretch) == 1 or not can_tell_apart(stretch[0][1], stretch[-1][1], field, len(stretch)):
+        # An entry with few games may lie at either end by luck, and says nothing about the others.
+        best = max((rating for _, rating in stretch), key=lambda rating: rating.low)
+        worst = min((rating for _, rating in stretch), key=lambda rating: rating.high)
+        if len(stretch) == 1 or not can_tell_apart(best, worst, field, len(stretch)):
             yield stretch
         else:
             cut = max(range(1, len(stretch)), key=lambda at: stretch[at - 1][1].elo - stretch[at][1].elo)

@@ -1,20 +1,25 @@
-"""From what is handed in to bot folders: whose each is, what is repaired, and what is refused."""
+"""From what is handed in to bot folders: how it is split, what is repaired, and what is refused."""
 
 import gzip
 import os
 import struct
 import tarfile
 import tomllib
+import unicodedata
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from attrs import asdict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archives import files_in, tar_link, tarred, under, write, zipped
 from sphinx_cli import limits
-from sphinx_cli.errors import InputError
+from sphinx_cli.league.intake.platforms import Known
+from sphinx_cli.league.intake.projects import Commands
 from sphinx_cli.league.intake.receiving import Intake
 from sphinx_cli.league.intake.splitting import Context, are_one_each
 from tools_needed import POSIX_ONLY
@@ -24,12 +29,22 @@ BOT = {"bot.toml": 'name = "mybot"\nrun = "python3 bot.py"\n', "bot.py": SOURCE}
 BOT_FILES = {name: text.encode() for name, text in BOT.items()}
 
 
-def receive(path, known=(), one_of_many=False, name="", skipped=None):
+def receive(path, known=(), one_of_many=False, is_one=False, skipped=None):
+    """Return each submission at `path` with its `name`, its `platform_id` and the fields of `Unpacked`."""
     staging = Path("staging")
     staging.mkdir(exist_ok=True)
     skip = (skipped if skipped is not None else []).append
-    context = Context(is_entrant=lambda text: text in known, one_of_many=one_of_many, skipped=skip)
-    return list(Intake(staging, staging, context).receive(Path(path), name))
+    context = Context(is_entrant=known.__contains__, known=Known(), one_of_many=one_of_many, skipped=skip)
+    with ExitStack() as stack:
+        intake = Intake(staging, staging, context, stack)
+        return [
+            SimpleNamespace(
+                name=found.submission.name,
+                platform_id=found.submission.label and found.submission.label.senders[0].platform_id,
+                **asdict(intake.unpack(found, Commands())),
+            )
+            for found in intake.find(Path(path), is_one)
+        ]
 
 
 def receive_one(files, name="ada.zip"):
@@ -77,6 +92,39 @@ PLATFORMS = {
         "Contest/O'Neil, Li(lo2)/Submission attachment(s)/bot.zip": zipped(BOT),
         "Contest/grades.csv": "",
     },
+    "sakai without folders": {
+        "Contest/Novák, Jan(jn1)_Submission attachment(s)_bot.zip": zipped(BOT),
+        "Contest/Novák, Jan(jn1)__submissionText.html": "Hello",
+        "Contest/Novák, Jan(jn1)_comments.txt": "",
+        **{f"Contest/O'Neil, Li(lo2)_Submission attachment(s)_{name}": text for name, text in BOT.items()},
+    },
+    "canvas, anonymous": {
+        "anon_aB3dE_9001_bot.zip": zipped(BOT),
+        "anon_aB3dE_9004_report.pdf": "%PDF",
+        "LATE_anon_12345_9002_bot.toml": BOT["bot.toml"],
+        "LATE_anon_12345_9003_bot.py": SOURCE,
+    },
+    "gradescope": {
+        **under("assignment_44_export/submission_2001", BOT),
+        **under("assignment_44_export/submission_2002", BOT),
+        "assignment_44_export/submission_metadata.yml": """\
+---
+submission_2001:
+  :submitters:
+  - :name: Jan Novák
+    :sid: '0123'
+    :email: jan@example.org
+  :created_at: 2026-01-05 23:30:00.000000000 Z
+  :history:
+  - :submitters:
+    - :name: An Earlier Partner
+submission_2002:
+  :submitters:
+  - :name: Li O'Neil
+    :sid:
+    :email: li@example.org
+""",
+    },
 }
 STUDENTS = {
     "moodle": {"Novák Jan": "123456", "O'Neil, Li_Mei": "77"},
@@ -84,8 +132,11 @@ STUDENTS = {
     "canvas": {"novakjan": "123456", "oneilli": "77"},
     "blackboard": {"j_novak": "j_novak", "oneil": "oneil"},
     "brightspace": {"Jan Novák": "123456", "Li O'Neil-Wu": "77"},
-    "github classroom": {"jnovak": "", "li-oneil": ""},
-    "sakai": {"Novák, Jan(jn1)": "", "O'Neil, Li(lo2)": ""},
+    "github classroom": {"jnovak": "jnovak", "li-oneil": "li-oneil"},
+    "sakai": {"Novák, Jan": "jn1", "O'Neil, Li": "lo2"},
+    "sakai without folders": {"Novák, Jan": "jn1", "O'Neil, Li": "lo2"},
+    "canvas, anonymous": {"anon_aB3dE": "aB3dE", "anon_12345": "12345"},
+    "gradescope": {"Jan Novák": "0123", "Li O'Neil": "li@example.org"},
 }
 
 
@@ -176,7 +227,7 @@ def test_what_a_student_puts_inside_never_becomes_another_entrant():
     assert [entry.name for entry in receive("eve.zip", known=["ada"])] == ["eve"]
     write(under("eve/ada", BOT))
     assert [entry.name for entry in receive("eve", known=["ada"], one_of_many=True)] == ["eve"]
-    assert [entry.name for entry in receive("eve", name="Eve Adams")] == ["Eve Adams"]
+    assert [entry.name for entry in receive("eve", known=["ada"], is_one=True)] == ["eve"]
 
 
 def test_loose_files_in_a_download_are_entered_or_named():
@@ -258,7 +309,8 @@ def test_what_a_shell_reads_loses_its_windows_line_ends(name, text):
 def test_code_outside_the_bots_folder_is_not_left_out_in_silence():
     received = receive_one({"bot.zip": zipped(BOT), "newer.py": SOURCE, "report.pdf": ""})
     assert files_in(received.folder) == BOT_FILES
-    assert received.notes == ("Left out newer.py: only the folder with the bot.toml is taken.",)
+    assert received.warnings == ("Left out newer.py: only the folder with the bot.toml is taken.",)
+    assert received.notes == ("Left out report.pdf: only the folder with the bot.toml is taken.",)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -267,6 +319,138 @@ def test_requirements_are_never_ignored_in_silence(encoding):
     [note] = receive_one(BOT | {"requirements.txt": text.encode(encoding)}).notes
     assert "requirements.txt" in note
     assert "lacks no-such-library, git+file:///x.git." in note
+
+
+C_FILES = {"main.c": "", "util.c": ""}
+RUST_FILES = {"src/main.rs": "", "src/util.rs": ""}
+NODE_FILES = {"src/play.js": "", "src/util.js": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "builder", "run"),
+    [
+        (C_FILES | {"Makefile": "racer: main.c util.c\n\tcc -o $@ $^\n"}, "make", "./racer"),
+        (
+            C_FILES | {"makefile": "BIN = out/x\r\n.PHONY: all\r\nall: $(BIN)\r\n$(BIN): a.o\r\n"},
+            "make",
+            "./out/x",
+        ),
+        (C_FILES | {"Makefile": "all:\n\tgcc -O2 *.c -o player\nclean:\n\trm player\n"}, "make", "./player"),
+        (
+            C_FILES | {"CMakeLists.txt": "project(Racer C)\nadd_executable(${PROJECT_NAME} main.c util.c)"},
+            "cmake",
+            "./cmake-build/Racer",
+        ),
+        (RUST_FILES | {"Cargo.toml": "[package]\nname = 'my-bot'"}, "cargo", "./target/release/my-bot"),
+        (NODE_FILES | {"package.json": '{"main": "src/play.js"}'}, "", "node ./src/play.js"),
+        (NODE_FILES | {"package.json": '{"scripts": {"start": "node src/play.js"}}'}, "", "node src/play.js"),
+        ({"racer/__main__.py": "from .play import x", "racer/play.py": SOURCE}, "", "python3 -m racer"),
+        ({"__main__.py": "import play", "play.py": SOURCE}, "", "python3 __main__.py"),
+        ({"bot.py": SOURCE, "Makefile": "test:\n\tpytest\n"}, "", "./bot.py"),
+    ],
+)
+def test_a_project_is_built_as_its_own_build_file_says(files, builder, run):
+    received = receive_one(under("hw3", files))
+    commands = tomllib.loads((received.folder / "bot.toml").read_text())
+    assert " ".join(commands["run"]) == run
+    assert builder in " ".join(commands["build"]) if builder else "build" not in commands
+    assert any("has no bot.toml" in note for note in received.notes)
+
+
+def test_an_earlier_build_goes_and_the_sources_beside_it_stay():
+    project = {"CMakeLists.txt": "add_subdirectory(src)", "src/CMakeLists.txt": "add_executable(bot main.c)"}
+    project |= under("src", C_FILES) | {"main.c": ""}
+    received = receive_one(
+        project | dict.fromkeys(["build/CMakeCache.txt", "build/x", "src/CMakeCache.txt"], "")
+    )
+    assert set(files_in(received.folder)) == {*project, "bot.toml"}
+    assert "Left out build, src/CMakeCache.txt, from an earlier build." in received.notes
+
+
+@pytest.mark.parametrize(
+    ("files", "kept", "told"),
+    [
+        ({"src/bot.py": f"{SOURCE}open('data/w.txt')", "data/w.txt": ""}, ["data/w.txt", "src/bot.py"], ""),
+        ({"src/bot.py": SOURCE, "data/w.txt": ""}, ["bot.py"], "Left out w.txt"),
+        ({"racer.py": SOURCE, "plots.py": ""}, ["plots.py", "racer.py"], "Chose racer.py to start"),
+        ({"ada.py.txt": SOURCE, "bot.py": "", "x.js": ""}, ["ada.py.txt", "bot.py", "x.js"], "Chose ada.py"),
+        ({"ada.c": "", "bot": b"\x7fELF"}, ["bot.c"], "Left out the program bot"),
+        ({"a.py": SOURCE, "env/pyvenv.cfg": "", "env/lib/pip.py": ""}, ["bot.py"], "pyvenv.cfg, lib"),
+        ({"bot.py": SOURCE, "report.zip": b"damaged"}, ["bot.py"], "Left out an archive"),
+        ({"bot.py": SOURCE, "report.ipynb": "", "a.pdf": ""}, ["a.pdf", "bot.py", "report.ipynb"], ""),
+    ],
+)
+def test_no_file_is_dropped_or_chosen_in_silence(files, kept, told):
+    received = receive_one(files)
+    assert [name for name in files_in(received.folder) if name != "bot.toml"] == kept
+    assert told in " ".join([*received.notes, *received.warnings])
+
+
+def test_canvas_numbers_come_off_only_where_they_are_not_the_students_own():
+    files = {"bot-2.py": f"{SOURCE}open('book.txt')", "book-1.txt": "", "layer-1.txt": "", "layer-2.txt": ""}
+    write({f"w/eva_504_900{n}_{name}": text for n, (name, text) in enumerate(files.items())})
+    [received] = receive("w")
+    assert list(files_in(received.folder)) == ["book.txt", "bot.py", "bot.toml", "layer-1.txt", "layer-2.txt"]
+    assert "Took book-1.txt as book.txt: Canvas numbers a second upload." in received.notes
+
+
+def test_a_later_attempt_with_only_a_report_does_not_hide_the_bot():
+    attempts = {"05-10-00-00_bot.zip": zipped(BOT), "06-10-00-00_report.pdf": "%PDF"}
+    [received] = receive(
+        write({f"Task_ada_attempt_2026-01-{name}": data for name, data in attempts.items()}, "w")
+    )
+    assert files_in(received.folder) == BOT_FILES
+    assert received.warnings == ("Its last attempt holds no bot, so that of 2026-01-05 was taken.",)
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_an_archive_is_opened_whatever_it_is_called(pack):
+    [received] = receive(write({"100200_file1_submission1": pack(BOT)}, "downloads"))
+    assert files_in(received.folder) == BOT_FILES
+
+
+class UnmarkedName(zipfile.ZipInfo):
+    """Its name is stored as these bytes, with nothing that says how to read them."""
+
+    def _encodeFilenameFlags(self):
+        return self.raw, self.flag_bits
+
+
+@pytest.mark.parametrize(
+    ("name", "raw"),
+    [
+        ("síť.txt", unicodedata.normalize("NFD", "síť.txt").encode()),
+        ("síť.txt", "síť.txt".encode("cp852")),
+        ("größe.txt", "größe.txt".encode("cp850")),
+        ("веса.txt", "веса.txt".encode("cp866")),
+        ("表.txt", "表.txt".encode("cp932")),  # its second byte is a backslash
+        ("权重.txt", "权重.txt".encode("gbk")),
+    ],
+)
+def test_names_in_a_zip_come_out_as_their_author_saw_them(name, raw):
+    with zipfile.ZipFile("ada.zip", "w") as archive:
+        archive.writestr("bot.py", f"{SOURCE}open('{name}')")
+        info = UnmarkedName("x")
+        info.raw = raw
+        archive.writestr(info, "1")
+    assert files_in(receive("ada.zip")[0].folder)[name] == b"1"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_java_from_windows_is_saved_as_its_compiler_reads_it(encoding):
+    source = "// café\npublic class Bot {}\n"
+    received = receive_one({"Bot.java": source.encode(encoding)})
+    assert files_in(received.folder)["Bot.java"] == source.encode()
+    assert "Saved Bot.java as UTF-8." in received.notes
+
+
+def test_a_tar_file_is_decompressed_a_few_times_whatever_its_links(monkeypatch):
+    rewinds, rewind = [], gzip._GzipReader._rewind
+    monkeypatch.setattr(gzip._GzipReader, "_rewind", lambda self: rewinds.append(rewind(self)))
+    links = {f"link{number}": tar_link(("first", "last")[number % 2]) for number in range(50)}
+    received = receive_one(tarred(BOT | {"first": "1", "pad": bytes(200_000)} | links | {"last": "2"}))
+    assert files_in(received.folder)["link49"] == b"2"
+    assert len(rewinds) < 5
 
 
 def lying_zip(stated_size):
@@ -311,6 +495,11 @@ def nested(depth):
         (tar_header(tarfile.REGTYPE, 1 << 40), "larger than the limit"),
         (tar_header(tarfile.GNUTYPE_LONGNAME, 1 << 32), "header that is too long"),
         (lying_zip(10), "data cannot be unpacked"),
+        ({f"{number}.zip": zipped({}) for number in range(1100)}, "more archives than the limit of 20"),
+        ({"main.c": "", "util.c": ""}, 'build = "cc -O2 -o bot main.c util.c -lm"'),
+        ({"Main.java": "", "Util.java": ""}, 'run = "java -cp . Main"'),
+        ({"a.c": "", "b.c": "", "Makefile": "all: a b\n"}, 'build = "make"'),
+        ({"Cargo.toml": "[package]\nname = 'x'", "src/bin/a.rs": "", "src/bin/b.rs": ""}, "cargo build"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -354,7 +543,7 @@ def test_links_never_lead_outside():
     received = receive_one(tarred(BOT | links))
     copies = {"door/secret": b"overwritten", "lib/alias.py": SOURCE.encode(), "lib/twin.py": SOURCE.encode()}
     assert files_in(received.folder) == BOT_FILES | copies
-    assert "Left out ada.zip/stolen, ada.zip/hard, ada.zip/pipe and more" in received.notes[0]
+    assert "Left out stolen, hard, pipe, door: links" in received.warnings[0]
     assert files_in(private) == {"secret": b"private"}
 
     (write(BOT, "bob") / "stolen").symlink_to(private / "secret")
@@ -366,8 +555,8 @@ def test_a_download_of_too_many_submissions_is_refused_before_any_is_unpacked():
     write(
         {"all.zip": zipped({f"s{n}_1_assignsubmission_file/bot.py": "" for n in range(limits.ENTRANTS + 1)})}
     )
-    with pytest.raises(InputError, match="1,001 submissions"):
-        receive("all.zip")
+    [received] = receive("all.zip")
+    assert "1,001 submissions" in received.problem
     assert not any(Path("staging").iterdir())
 
 

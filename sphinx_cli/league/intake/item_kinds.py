@@ -18,8 +18,8 @@ _BUILD_FILE: Final = re.compile(
     r"(?:gnu)?makefile|cmakelists\.txt|cargo\.toml|package\.json|pom\.xml", re.IGNORECASE
 )
 _DOCUMENT: Final = re.compile(
-    r".*\.(?:pdf|docx?|odt|rtf|pages|pptx?|odp|tex|bib|md|rst|html?|png|jpe?g|gif|svg|mp4|mov)"
-    r"|(?:.*[-_ ])?(?:read ?me|report|write-?up|licen[cs]e)(?:[-_ \d].*\.txt|\.txt|-\d+)?",
+    r".*\.(?:pdf|docx?|odt|rtf|pages|pptx?|odp|xlsx?|ods|ipynb|tex|bib|md|rst|html?|png|jpe?g|gif|svg|mp4|mov)"
+    r"|(?:.*[-_ ])?(?:read ?me|report|essay|write-?up|licen[cs]e)(?:[-_ \d].*\.txt|\.txt|-\d+)?",
     re.IGNORECASE,
 )
 _SPEAKS_PROTOCOL: Final = re.compile(r"sphinxok|sphinx_cli.{0,200}\brun\b|kit\.run\(")

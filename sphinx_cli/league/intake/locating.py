@@ -113,13 +113,14 @@ def _project(items: list[PathItem]) -> FoundBot | None:
 def _without_old_build(bot: FoundBot) -> FoundBot:
     """What Cargo and CMake left on the student's computer names that computer's paths."""
     marks = [item.parts for item in bot.items if item.parts[-1] in ("CMakeCache.txt", ".rustc_info.json")]
-    stale = {parts[:1] for parts in marks}
+    projects = {item.parts[:-1] for item in bot.items if item.parts[-1] == "CMakeLists.txt"} | {()}
+    # After a build among the sources, only the mark goes.
+    stale = {parts if parts[:-1] in projects else parts[:-1] for parts in marks[:_FOLDERS_TRIED]}
     if not stale:
         return bot
-    note = f"Left out {printable(', '.join(sorted(parts[0] for parts in stale)))}, from an earlier build."
-    return evolve(
-        bot, items=[item for item in bot.items if item.parts[:1] not in stale], notes=(*bot.notes, note)
-    )
+    kept = [item for item in bot.items if all(item.parts[: len(parts)] != parts for parts in stale)]
+    note = f"Left out {printable(', '.join(sorted(map('/'.join, stale))))}, from an earlier build."
+    return evolve(bot, items=kept, notes=(*bot.notes, note))
 
 
 def _python_package(items: list[PathItem]) -> FoundBot | None:

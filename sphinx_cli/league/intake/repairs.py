@@ -45,7 +45,7 @@ def repair(folder: Path, bot: FoundBot, given: Commands) -> list[str]:
     """
     notes = list(_restore_accents(folder, bot.items))
     if bot.program:
-        notes.append(_describe_program(folder, bot.program))
+        notes += _describe_program(folder, bot.program)
     elif bot.commands:
         _write_bot_file(folder, BotFile(build=Command(bot.commands.build), run=Command(bot.commands.run)))
     elif bot.bot_file and bot.bot_file != BOT_FILE:
@@ -90,8 +90,8 @@ def _write_bot_file(folder: Path, bot: BotFile) -> None:
     (folder / BOT_FILE).write_bytes("".join(lines).encode(errors="replace"))
 
 
-def _describe_program(folder: Path, program: str) -> str:
-    """Write the `bot.toml` of a lone program, and return the note that says so."""
+def _describe_program(folder: Path, program: str) -> Iterator[str]:
+    """Write the `bot.toml` of a lone program, and yield the notes that say so."""
     suffix, path = source_suffix(program), folder / program
     build: tuple[str, ...] = ()
     # The name under which a lone file arrives is often the student's, and is no part of the bot.
@@ -101,7 +101,9 @@ def _describe_program(folder: Path, program: str) -> str:
         run: tuple[str, ...] = ("java", "-XX:+UseSerialGC", "-cp", ".", main_class)
     elif suffix in _BUILDS:
         path = _rename(path, f"bot{suffix}")
-        (folder / "bot").unlink(missing_ok=True)
+        if (folder / "bot").is_file():
+            (folder / "bot").unlink()
+            yield "Left out the program bot, which is built again here."
         build = tuple(word.format(path.relative_to(folder).as_posix()) for word in _BUILDS[suffix])
         run = ("./bot",)
     else:
@@ -113,7 +115,7 @@ def _describe_program(folder: Path, program: str) -> str:
     _write_bot_file(folder, BotFile(build=Command(build), run=Command(run)))
     renamed = "" if path == folder / program else f"taken as {path.name} and "
     how = f"built with `{' '.join(build)}`" if build else "started as it is"
-    return f"It has no {BOT_FILE}, so {program} is {renamed}{how}."
+    yield f"It has no {BOT_FILE}, so {program} is {renamed}{how}."
 
 
 def _named_as_class(path: Path) -> tuple[Path, str]:
@@ -182,4 +184,6 @@ def _drop_foreign_program(folder: Path, program: str) -> Iterator[str]:
 
 
 def _rename(path: Path, name: str) -> Path:
-    return path.replace(path.with_name(name))
+    """Return the file's path afterwards. It keeps its name rather than take the place of another file."""
+    target = path.with_name(name)
+    return path if target.exists() and not target.samefile(path) else path.replace(target)

@@ -62,7 +62,7 @@ def roster_table(record: LeagueRecord) -> str:
     columns = {
         "Name": [person.name for person in people],
         "Known by": [" ".join(person.ids) for person in people],
-        "Entrant": [members[one.entrant].name * (members[one.entrant].name != one.name) for one in people],
+        "Entrant": [name if (name := members[one.entrant].name) != one.name else "" for one in people],
         "Alias": [members[person.entrant].alias for person in people],
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
@@ -74,7 +74,8 @@ def _status(row: AddedEntry, dry_run: bool) -> str:
         return "HELD BACK"
     if row.problem:
         return "in, NOT UPDATED" if row.playing else "NOT IN"
-    return (_DRY_STATUS_TEXT if dry_run else _STATUS_TEXT)[row.status] + ", late" * row.late
+    text = (_DRY_STATUS_TEXT if dry_run else _STATUS_TEXT)[row.status]
+    return f"{text}, late" if row.late else text
 
 
 def _details(row: AddedEntry, dry_run: bool) -> Iterator[str]:
@@ -110,7 +111,8 @@ def _totals(rows: Sequence[AddedEntry], playing: int, dry_run: bool) -> str:
         "held back" if row.status in _HELD else "not in" if row.problem else row.status for row in rows
     )
     order = ("new", "updated", "unchanged", "not in", "held back")
-    totals = f"{plural(len(rows), 'submission')}: {', '.join(f'{counts[key]} {key}' for key in order if counts[key])}."
+    parts = ", ".join(f"{counts[key]} {key}" for key in order if counts[key])
+    totals = f"{plural(len(rows), 'submission')}: {parts}."
     if dry_run:
         return f"{totals} This was a dry run: nothing was built, checked or changed."
     return f"{totals} {'1 entry is' if playing == 1 else f'{playing:,} entries are'} in play."
