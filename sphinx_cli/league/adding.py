@@ -384,9 +384,9 @@ class _Addition:
 
     def _held(self, arrival: _Arrival, directory: Directory) -> AddedEntry:
         owner, claim = arrival.owner, arrival.claim
-        as_new = directory.free_name(
-            claim.name, [*(one.platform_id for one in claim.senders), claim.found_in]
-        )
+        qualifiers = [*(one.platform_id for one in claim.senders), claim.found_in]
+        is_taken = bool(directory.named(claim.name) or directory.with_id(claim.name))
+        as_new = directory.free_name(claim.name, qualifiers, is_taken)
         names = [member.name for member in owner.candidates[:_CANDIDATES_LISTED]]
         commands = [self._command(arrival, name) for name in names]
         if owner.needs_by_name:

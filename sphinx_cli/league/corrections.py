@@ -75,13 +75,13 @@ def undo_last_add(league: League) -> list[str]:
     if not batch:
         raise InputError(f"{league.path} has no `league add` that can be taken back.")
     changes = []
-    counts = {member: len(member.versions) for member in record.entrants}
+    before = {member: list(member.versions) for member in record.entrants}
     for member in list(record.entrants):
         changes += _take_back(record, member, batch)
     save(league)
-    for member, count in counts.items():
-        for number in range(len(member.versions) + 1, count + 1):
-            drop_files(league, member, number)
+    for member, versions in before.items():
+        for version in versions[len(member.versions) :]:
+            drop_files(league, member, version)
     return changes
 
 

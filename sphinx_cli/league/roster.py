@@ -6,17 +6,20 @@ or removes an entrant that has handed something in: it says which command would.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from sphinx_cli import limits
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.corrections import set_name
 from sphinx_cli.league.directory import Directory, id_key, name_keys, resembles
+from sphinx_cli.league.matching import Claim, find_owners
 from sphinx_cli.records.league import LeagueRecord
-from sphinx_cli.records.league_entrants import Member, Person, Roster, new_alias
+from sphinx_cli.records.league_entrants import Member, Person, Roster, Sender, new_alias
 from sphinx_cli.text import printable
+
+_TELLING_DIGITS = 3  # a shorter number may only count the rows
 
 
 @define
@@ -30,12 +33,30 @@ class RosterChanges:
     unlisted: dict[str, list[str]] = Factory(dict)
 
 
+@define
+class _Fit:
+    """The groups of the roster that an entrant's submissions lead to, by their indexes."""
+
+    certain: set[int] = Factory(set)
+    possible: set[int] = Factory(set)
+
+
 def set_roster(record: LeagueRecord, roster: Roster) -> RosterChanges:
     """Give each person of `roster` an entrant, and put it in the record. Raises InputError."""
     directory, old_people = Directory(record), record.roster.people if record.roster else []
     earlier = _earlier_selves(roster.people, old_people)
     groups = _groups(roster.people, earlier)
     members = _existing_entrants(groups, earlier, directory)
+    rest = [one for one in record.entrants if one.submissions and one not in members.values()]
+    fits = _fitting_groups(record, roster, groups, [one for one in rest if not one.is_builtin])
+    claims = Counter(index for fit in fits.values() for index in fit.certain)
+    # One who has left the class does not pass an entry on to a namesake who joins.
+    for member, fit in list(fits.items()):
+        if len(fit.certain) == 1 and not directory.people_of(member):
+            [index] = fit.certain
+            if claims[index] == 1 and not (index in members and members[index].versions):
+                members[index] = member
+                del fits[member]
     changes = RosterChanges()
     if record.roster:
         stayed = {person.row for person in earlier.values()}
@@ -55,7 +76,8 @@ def set_roster(record: LeagueRecord, roster: Roster) -> RosterChanges:
             f"{len(record.entrants):,} entrants would be more than the limit of {limits.ENTRANTS:,}."
         )
     _set_aliases(record, groups, members)
-    changes.unlisted = dict(_unlisted(record))
+    for member, fit in fits.items():
+        changes.unlisted[member.name] = [members[index].name for index in sorted(fit.certain or fit.possible)]
     return changes
 
 
@@ -67,17 +89,21 @@ def _earlier_selves(people: Sequence[Person], old_people: Sequence[Person]) -> d
             by_id[id_key(text)].append(old)
         for key in name_keys(old.name):
             by_name[key].append(old)
+    new_names = {key for person in people for key in name_keys(person.name)}
     found: dict[int, Person] = {}
     for person in people:
-        shared = Counter(old.row for text in person.ids for old in by_id[id_key(text)])
-        same_id = {old.row: old for text in person.ids for old in by_id[id_key(text)]}
-        fitting = [
-            old
-            for row, old in same_id.items()
-            if shared[row] > 1 or resembles(old.name, person.name) or old.name in old.ids
-        ]
+        is_new_name = not any(by_name[key] for key in name_keys(person.name))
+        # Two sheets may number the class differently, so a number counts only if no name is against it.
+        fitting = {
+            old.row: old
+            for text in person.ids
+            for old in by_id[id_key(text)]
+            if not text.isdigit()
+            or resembles(old.name, person.name)
+            or (len(text) >= _TELLING_DIGITS and is_new_name and not new_names & name_keys(old.name))
+        }
         if len(fitting) == 1:
-            found[person.row] = fitting[0]
+            [found[person.row]] = fitting.values()
     # If most were known by their numbers, then a namesake with other numbers is another student.
     numbers_hold, taken = 2 * len(found) > len(people), {old.row for old in found.values()}
     for person in people:
@@ -126,45 +152,31 @@ def _existing_entrants(
             found[index] = max(
                 own, key=lambda member: member.submissions[-1].added if member.submissions else ""
             )
-    # The rest are found by what their submissions said, if that leads to one group alone.
-    unlisted = {one for one in directory.members if one.submissions and not one.is_builtin} - set(
-        found.values()
-    )
-    index_of_people = _PeopleIndex(groups)
-    claimed = defaultdict(list)
-    for member in [one for one in directory.members if one in unlisted]:
-        if len(indexes := index_of_people.groups_for(member)) == 1:
-            claimed[indexes.pop()].append(member)
-    for index, members in claimed.items():
-        if len(members) == 1 and not (index in found and found[index].versions):
-            found[index] = members[0]
     return found
 
 
-class _PeopleIndex:
-    def __init__(self, groups: Sequence[Sequence[Person]]) -> None:
-        self._ids: defaultdict[str, list[tuple[int, Person]]] = defaultdict(list)
-        self._names: defaultdict[str, set[int]] = defaultdict(set)
-        for index, group in enumerate(groups):
-            for person in group:
-                for text in {*person.ids, *(text.partition("@")[0] for text in person.ids)}:
-                    self._ids[id_key(text)].append((index, person))
-                for key in name_keys(person.name) | (name_keys(person.team) if person.team else set()):
-                    self._names[key].add(index)
-
-    def groups_for(self, member: Member) -> set[int]:
-        """Return the groups that an entrant may be: by its numbers or, if those say nothing, by its names."""
-        names = {member.name, *(name for one in member.senders for name in (one.name, one.full_name) if name)}
-        ids = {*names, *(text for one in member.senders for text in (one.platform_id, one.email) if text)}
-        by_id = {
-            index
-            for text in ids
-            for index, person in self._ids.get(id_key(text), ())
-            if not text.isdigit() or any(text in name or resembles(name, person.name) for name in names)
-        }
-        return by_id or {
-            index for name in names for key in name_keys(name) for index in self._names.get(key, ())
-        }
+def _fitting_groups(
+    record: LeagueRecord, roster: Roster, groups: list[list[Person]], members: list[Member]
+) -> dict[Member, _Fit]:
+    """Match each entrant's submissions against the roster, as if they came in now."""
+    stand_ins = [
+        Member(name=group[0].team or group[0].name, folder=str(index)) for index, group in enumerate(groups)
+    ]
+    people = [evolve(person, entrant=str(index)) for index, group in enumerate(groups) for person in group]
+    directory = Directory(evolve(record, entrants=stand_ins, roster=evolve(roster, people=people)))
+    index_of = {stand_in: index for index, stand_in in enumerate(stand_ins)}
+    claims = [
+        (member, Claim(name=one.name, senders=(one,) if one.platform_id else (), found_in=member.folder))
+        for member in members
+        for one in (*member.senders, Sender(name=member.name))
+    ]
+    fits = {member: _Fit() for member in members}
+    owners = find_owners([claim for _, claim in claims], directory, by_name=False)
+    for (member, _), owner in zip(claims, owners, strict=True):
+        if owner.member in index_of:
+            fits[member].certain.add(index_of[owner.member])
+        fits[member].possible.update(index_of[one] for one in owner.candidates if one in index_of)
+    return fits
 
 
 def _name_entrants(
@@ -220,12 +232,3 @@ def _set_aliases(record: LeagueRecord, groups: list[list[Person]], members: dict
     for member in record.entrants:
         if chosen.get(member.alias.casefold(), member) is not member:
             member.alias = new_alias(record.entrants)
-
-
-def _unlisted(record: LeagueRecord) -> Iterator[tuple[str, list[str]]]:
-    directory = Directory(record)
-    listed = [member for member in record.entrants if directory.people_of(member)]
-    index = _PeopleIndex([directory.people_of(member) for member in listed])
-    for member in record.entrants:
-        if member.submissions and not (member.is_builtin or directory.people_of(member)):
-            yield member.name, [listed[group].name for group in sorted(index.groups_for(member))]

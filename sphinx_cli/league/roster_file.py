@@ -17,7 +17,7 @@ from sphinx_cli.errors import InputError
 from sphinx_cli.league.directory import words_of
 from sphinx_cli.names import fitting_names, listed
 from sphinx_cli.records.league_entrants import Person, Roster
-from sphinx_cli.text import decode_text, printable
+from sphinx_cli.text import decode_text, printable, shorten
 
 ROSTER_BYTES: Final = 8 * limits.MIB
 LARGEST_GROUP: Final = 6  # under the heading `group`, a larger one is a class section and not a team
@@ -74,6 +74,7 @@ def read_roster(path: Path, options: RosterOptions) -> RosterFile:
     shown = printable(str(path))
     text, warnings = _text_of(path, options.encoding)
     separator, rows, header = _table(text, options, shown)
+    _require_closed_quotes(text, separator, shown)
     roster = Roster(file=printable(path.name), separator=separator, rows=rows, header=header, people=[])
     reader = _Reader(roster, options, shown)
     roster.people = list(reader.people())
@@ -171,6 +172,15 @@ def _table(text: str, options: RosterOptions, shown: str) -> tuple[str, list[lis
         ],
         None,
     )
+
+
+def _require_closed_quotes(text: str, separator: str, shown: str) -> None:
+    """A quote that is never closed would take all the students after it into one cell."""
+    lines = io.StringIO(f"{text}\nend", newline="")
+    *_, last = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    if last != ["end"]:
+        start = shorten(printable(last[-1].splitlines()[0]), 60)
+        raise InputError(f"{shown} has a quote that is not closed, before '{start}'.")
 
 
 def _header_score(row: list[str], options: RosterOptions) -> int:

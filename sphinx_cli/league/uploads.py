@@ -97,7 +97,7 @@ def add_upload(
 
 
 def drop_old_files(path: Path, key: str, keep: int = 3) -> None:
-    """Delete the files of an invitee's versions, but for the last `keep` and those that may still play."""
+    """Delete the files of an invitee's uploads, but for the last `keep` and those that may still play."""
     with editing(path) as league:
         if not (member := invitee_for(league, key)):
             return
@@ -106,9 +106,10 @@ def drop_old_files(path: Path, key: str, keep: int = 3) -> None:
         for entry in league.record.runs:
             if member.name in entry.versions and (entry.final or entry is league.record.runs[-1]):
                 needed.add(entry.versions[member.name])
-        for number in set(range(1, len(member.versions) - keep + 1)) - needed:
-            if league.version_path(member, number).exists():
-                drop_files(league, member, number)
+        for version in member.versions[: max(len(member.versions) - keep, 0)]:
+            may_go = not version.batch and version.number not in needed
+            if may_go and league.version_path(member, version.number).exists():
+                drop_files(league, member, version)
 
 
 def _invitee(league: League, key: str) -> Member:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from attrs import evolve, frozen
 
 from sphinx_cli.entrants.resolve import BrokenBot
-from sphinx_cli.league.entries import bot_of
+from sphinx_cli.league.entries import bot_of, forget_copy
 from sphinx_cli.league.intake.platforms import attempt_in
 from sphinx_cli.league.intake.receiving import Unpacked
 from sphinx_cli.records.league_entrants import Member, Version
@@ -96,11 +96,13 @@ def keep_files(league: League, member: Member, version: Version, unpacked: Unpac
         unpacked.folder.rename(kept)
 
 
-def drop_files(league: League, member: Member, number: int) -> None:
-    """Delete the league's copy of a version, and what its build and its check printed."""
-    folder = league.version_path(member, number)
+def drop_files(league: League, member: Member, version: Version) -> None:
+    """Delete the league's copies of a version, and what its build and its check printed."""
+    folder = league.version_path(member, version.number)
+    if folder.exists():
+        forget_copy(league, member, version)
     shutil.rmtree(folder, ignore_errors=True)
-    for path in folder.parent.glob(f"{number}-*"):
+    for path in folder.parent.glob(f"{version.number}-*"):
         path.unlink(missing_ok=True)
 
 

@@ -495,7 +495,6 @@ def nested(depth):
         (tar_header(tarfile.REGTYPE, 1 << 40), "larger than the limit"),
         (tar_header(tarfile.GNUTYPE_LONGNAME, 1 << 32), "header that is too long"),
         (lying_zip(10), "data cannot be unpacked"),
-        ({f"{number}.zip": zipped({}) for number in range(1100)}, "more archives than the limit of 20"),
         ({"main.c": "", "util.c": ""}, 'build = "cc -O2 -o bot main.c util.c -lm"'),
         ({"Main.java": "", "Util.java": ""}, 'run = "java -cp . Main"'),
         ({"a.c": "", "b.c": "", "Makefile": "all: a b\n"}, 'build = "make"'),
@@ -509,6 +508,13 @@ def test_what_cannot_be_used_is_explained_and_leaves_nothing_behind(content, wor
     assert words in received.problem
     assert "staging" not in received.problem
     assert not any(Path("staging").iterdir())
+
+
+def test_a_heap_of_archives_is_refused_alone():
+    write({"week/eve.zip": zipped({f"{n}.zip": zipped({}) for n in range(1100)}), "week/ann.py": SOURCE})
+    ann, eve = receive("week")
+    assert ann.folder
+    assert "more archives than the limit of 20" in eve.problem
 
 
 def test_archives_may_be_nested_up_to_the_limit():

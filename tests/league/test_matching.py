@@ -107,7 +107,7 @@ def test_partners_who_split_up_do_not_replace_each_other():
     assert in_play() == {"Ada & Bo": "both"}
     settle(rows["Bo"]["commands"][-1])
     added("L", "w2")
-    assert in_play() == {"Ada & Bo": "ada", "Bo": "bo"}
+    assert in_play() == {"Ada & Bo": "ada", "Bo (2)": "bo"}
 
 
 @pytest.mark.parametrize("roster", ["", CLASS])
@@ -263,7 +263,7 @@ def test_a_report_makes_no_new_version_unless_the_bot_reads_it():
 
 
 def test_a_dry_run_shows_what_would_be_replaced_and_left_out_and_changes_nothing():
-    hand_in("w1", {"ada.py": "one"})
+    hand_in("week1", {"ada.py": "one"})
     write(
         {"ada/src/bot.py": source("two"), "ada/data.bin": "", "bob.py": source("bob"), "notes.txt": ""},
         "week2",

@@ -81,7 +81,8 @@ def test_a_list_reads_alike_however_it_was_saved(content):
             {"Ada Quill": ("501", "aq@example.org")},
         ),
         (
-            '"identifier","github_username","github_id","name"\n"Ada Quill","adaq","8812","A."\n"Bo Reed","","",""',
+            '"identifier","github_username","github_id","name"\n'
+            '"Ada Quill","adaq","8812","A."\n"Bo Reed","","",""',
             {"Ada Quill": ("adaq", "8812"), "Bo Reed": ()},
         ),
         ("Ada Quill\n\nBo Reed\n", {"Ada Quill": (), "Bo Reed": ()}),
@@ -126,12 +127,11 @@ class TestInALeague:
         assert "Jiří Šťastný" in set_roster(content, "--encoding", "cp1250").stdout
 
     def test_a_wrong_code_page_is_put_right_by_giving_the_list_again(self):
-        content = "Name,ID\nJiří Řež,501\n".encode("cp1250")
+        content = "Name,ID\nИван Петров,501\n".encode("cp1251")
         set_roster(content)
-        hand_in("w1", {"režjiří_501_9001_bot.py": "jiri"})
-        set_roster(content, "--encoding", "cp1250")
-        hand_in("w1", {})
-        assert (in_play(), len(aliases())) == ({"Jiří Řež": "jiri"}, 1)
+        hand_in("w1", {"501.py": "ivan"})
+        set_roster(content, "--encoding", "cp1251")
+        assert (in_play(), len(aliases())) == ({"Иван Петров": "ivan"}, 1)
 
     def test_the_class_can_change(self):
         set_roster("Name,ID,Alias\nAda Byron,501,\nBo Reed,502,\nCy Tan,503,\n")
@@ -147,6 +147,13 @@ class TestInALeague:
             "Di Wu": "comet",
         }
         assert statuses(hand_in("w2", {moodle("Ada Byron", 1): "ada 2"})) == {"Ada Lovelace": "updated"}
+
+    def test_a_namesake_who_joins_does_not_inherit_the_entry_of_one_who_left(self):
+        set_roster("Name,ID\nAda Quill,501\nBo Reed,502\nCy Tan,503\n")
+        hand_in("week1", {"Ada Quill.py": "ada"})
+        done = set_roster("Name,ID\nAda Quill,777\nBo Reed,502\nCy Tan,503\n")
+        assert in_play() == {"Ada Quill": "ada"}
+        assert "sphinx league merge L 'Ada Quill' 'Ada Quill (777)'" in done.stderr
 
     def test_the_same_list_again_changes_nothing_and_keeps_a_rename_and_a_merge(self):
         text = "Name,Team\nAda Quill,1\nBo Reed,1\nCy Tan,\nDi Wu,\nEd Po,\n"

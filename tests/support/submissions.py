@@ -8,7 +8,7 @@ import pytest
 from archives import write
 from in_process import invoke
 from league_runs import added
-from sphinx_cli.league import adding
+from sphinx_cli.league import adding, versions
 from sphinx_cli.records.league_folder import League
 
 
@@ -16,6 +16,7 @@ from sphinx_cli.records.league_folder import League
 def unchecked_league(monkeypatch):
     """The empty league L, in which every bot passes its check without being started."""
     monkeypatch.setattr(adding, "checked", lambda league, member, version: version)
+    monkeypatch.setattr(versions, "_is_intact", lambda league, member, version: True)
     invoke("league", "new", "L", "--no-sandbox", "-j", 1)
 
 
