@@ -19,8 +19,7 @@ from sphinx_cli.names import fitting_names, listed
 from sphinx_cli.records.league_entrants import Person, Roster
 from sphinx_cli.text import decode_text, printable, shorten
 
-ROSTER_BYTES: Final = 8 * limits.MIB
-LARGEST_GROUP: Final = 6  # under the heading `group`, a larger one is a class section and not a team
+_LARGEST_GROUP: Final = 6  # under the heading `group`, a larger one is a class section and not a team
 
 _SEPARATORS: Final = ",;\t|"
 _TITLE_ROWS: Final = 20
@@ -101,14 +100,14 @@ def _text_of(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     shown = printable(str(path))
     try:
         with path.open("rb") as file:
-            data = file.read(ROSTER_BYTES + 1)
+            data = file.read(limits.ROSTER_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {shown}: {error.strerror}.") from None
     if starts_like_archive(data) or data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{shown} is a workbook or an archive. In the spreadsheet, save it as CSV UTF-8.")
-    if len(data) > ROSTER_BYTES:
+    if len(data) > limits.ROSTER_BYTES:
         raise InputError(
-            f"{shown} is larger than the limit of {ROSTER_BYTES // limits.MIB} MiB. Leave out some columns."
+            f"{shown} is larger than the limit of {limits.ROSTER_BYTES // limits.MIB} MiB. Drop some columns."
         )
     if encoding is None:
         text = decode_text(data)
@@ -307,7 +306,7 @@ class _Reader:
         if (team := self._first("team")) or not (group := self._first("group")):
             return team
         sizes = Counter(filter(None, (self._cell(row, *group) for row in self._rows.values())))
-        if max(sizes.values()) <= LARGEST_GROUP and len(sizes) > 1:
+        if max(sizes.values()) <= _LARGEST_GROUP and len(sizes) > 1:
             return group
         self.warnings.append(
             f"The column {printable(self._headings[group[0]])} looks like class sections, "

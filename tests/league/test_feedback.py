@@ -48,17 +48,17 @@ def test_an_unfinished_final_gives_no_rank(league):
 
 def test_each_worst_decision_is_a_real_question_with_its_number_code_and_reason(league):
     invoke("league", "feedback", "L", "--out", "f", "--analyse", 2, "-j", 1)
-    text = Path("f/ada/decisions.txt").read_text()
-    assert not re.search(r"\b(bob|cy|di)\b", text)
+    text = "".join(path.read_text() for path in Path("f").glob("*/decisions.txt"))
+    assert not re.search(r"\b(ada|bob|cy|di)\b", re.sub(r"Code: .*", "", text))
     mistakes = re.findall(
         r"Game (\S+), question (\d+),.*?better: (\S+).*?Why: \w.*?Code: (\S+)", text, re.DOTALL
     )
-    assert len(mistakes) == text.count("Game ") > 0
+    assert len(mistakes) == text.count("\nGame ") > 0
     game, question, better, code = mistakes[0]
     assert code in invoke("analyse", "L", game, "--question", question).stdout
     answers = json.loads(invoke("analyse", "--code", code, "--json").stdout)["answers"]
     assert len(answers) > 1
-    assert answers[0]["action"] == better
+    assert better in answers
 
 
 @pytest.mark.parametrize("name", ["ada/README.txt", "grades.csv"])

@@ -89,7 +89,8 @@ def test_moodle_gets_its_worksheet_and_its_zip(league):
     ("text", "flags", "headings", "warning"),
     [
         (
-            'Student,ID,SIS User ID,HW (1),Contest (2),Exam (3)\n    Points Possible,,,10,80,10\n"Tan, Cy",5,s5,7,,\n',
+            "Student,ID,SIS User ID,HW (1),Contest (2),Exam (3)\n"
+            '    Points Possible,,,10,80,10\n"Tan, Cy",5,s5,7,,\n',
             (),
             ["Contest (2)", "Exam (3)"],
             "maximum grade, which is 80",

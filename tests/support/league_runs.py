@@ -32,7 +32,7 @@ def all_games(folder):
 
 
 def grades(folder):
-    with Path(folder, "grades.csv").open(encoding="utf-8", newline="") as file:
+    with Path(folder, "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["name"]: row for row in csv.DictReader(file)}
 
 

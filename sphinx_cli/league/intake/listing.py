@@ -65,7 +65,6 @@ _OTHER_FORMATS: Final = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip", b"\x28\xb5\x2f\
 _ZIP_INDEX_BYTES_PER_FILE = 256
 _TAR_HEADER_BYTES_PER_FILE = 2048
 _LARGEST_TAR_HEADER = 32 * limits.KIB
-_LISTING_CPU_SECONDS = 30  # for one archive
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 _ZIP_UNICODE_PATH = 0x7075
 # Windows writes a zip file's names in the console's code page, and does not say which that is.
@@ -214,14 +213,14 @@ class _BoundedReader:
     def __init__(self, file: IO[bytes] | io.BufferedIOBase, largest_read: int, error: Unusable) -> None:
         self._file, self._largest_read, self._error = file, largest_read, error
         self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
-        self.deadline: float | None = time.thread_time() + _LISTING_CPU_SECONDS
+        self.deadline: float | None = time.thread_time() + limits.TAR_LISTING_CPU_S
 
     def read(self, size: int = -1) -> bytes:
         if size > self._largest_read:
             raise self._error
         if self.deadline and time.thread_time() > self.deadline:
             raise Unusable(
-                f"It takes longer to read than the limit of {_LISTING_CPU_SECONDS} s. Send a zip file."
+                f"It takes longer to read than the limit of {limits.TAR_LISTING_CPU_S} s. Send a zip file."
             )
         return self._file.read(size)
 

@@ -21,7 +21,6 @@ from sphinx_cli.names import file_name
 from sphinx_cli.process.system import IS_WINDOWS
 
 SUBMISSION = Allowance(limits.SUBMISSION_FILES, limits.SUBMISSION_BYTES)
-MOST_ARCHIVES = 20  # that are opened for one submission; each keeps a file or two open
 
 _LONGEST_LINK = 4096
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -84,10 +83,10 @@ def _open_archives(
         archives = [item for item in items if is_archive(item) and item.parts[-1] not in code]
         if not archives:
             break
-        if depth == limits.ARCHIVE_NESTING or (opened := opened + len(archives)) > MOST_ARCHIVES:
+        if depth == limits.ARCHIVE_NESTING or (opened := opened + len(archives)) > limits.SUBMISSION_ARCHIVES:
             excess = (
-                f"more archives than the limit of {MOST_ARCHIVES}"
-                if opened > MOST_ARCHIVES
+                f"more archives than the limit of {limits.SUBMISSION_ARCHIVES}"
+                if opened > limits.SUBMISSION_ARCHIVES
                 else f"archives inside archives, deeper than the limit of {limits.ARCHIVE_NESTING}"
             )
             raise Unusable(f"It has {excess}. Send one zip file of the bot's folder.")
