@@ -40,31 +40,37 @@ class VisiblePaths:
         self._fair_play = fair_play
         self._hidden = {Path(path).resolve() for path in hidden}
         self._files_by_bot = {bot.name: _real_own_paths(bot) for bot in field}
+        self._origins = {bot.name: Path(bot.folder or "").resolve() for bot in field if bot.kind == "folder"}
         self._common = _common_runtime_paths()
         self._system = {path: path.resolve() for path in system_paths() if not path.is_symlink()}
         self._forbidden_copies = cache(forbidden_copies)
 
     def confinement(self, entrant: Entrant, building: bool) -> Confinement:
         """Return what the sandbox gives a bot, or its build."""
-        runtime = _outermost(self._common | _own_runtime_paths(entrant))
-        shown = runtime | own_paths(entrant)
-        windows = self._system | {path: path.resolve() for path in shown}
-        places = _places_of(self._secrets(entrant), windows) - windows.keys()
-        covered = _outermost(set(filter(os.path.exists, places)))
+        wanted, own = self._common | _own_runtime_paths(entrant), own_paths(entrant)
+        windows = self._system | {path: path.resolve() for path in _outermost(wanted) | own}
+        secrets = self._secrets(entrant)
+        places = _places_of(secrets, windows)
+        if entrant.folder and entrant.name in self._origins:  # its copy has all that lay in its folder
+            places |= _places_of(secrets, {Path(entrant.folder): self._origins[entrant.name]})
+        covered = set(filter(os.path.exists, places - windows.keys() - wanted))
+        # A hidden folder, such as a league's, may hold what the bot needs. That is shown again.
+        runtime = _outermost(wanted) | _outermost(_within(wanted, covered))
+        shown = runtime | own
+        windows |= {path: path.resolve() for path in runtime - windows.keys()}
         if self._fair_play and entrant.kind != "builtin":
             # An entry's own folder is not searched: it could plant links there that lead anywhere.
             forbidden, allowed = self._forbidden_copies(frozenset({*self._system, *runtime}))
             places = _places_of(forbidden, windows)
             real_runtime = {windows[path] for path in runtime if str(path) in entrant.readable}
             barred = _within(real_runtime, forbidden) - _within(real_runtime, allowed)
-            shown = {path for path in shown - _within(shown, places) if windows[path] not in barred}
-            shown_again = _places_of(allowed, windows)
-            shown |= shown_again - _within(shown_again, covered)
-            covered = _outermost(covered | places)
+            again = {path for path in _places_of(allowed, windows) if not _is_under(path, covered, shown)}
+            shown = {path for path in shown - _within(shown, places) if windows[path] not in barred} | again
+            covered |= places
         links = build_tools.store_links(entrant.readable)
         return Confinement(
             shown=frozenset(shown),
-            covered=frozenset(covered),
+            covered=frozenset(path for path in covered if not _is_under(path.parent, covered, shown)),
             folder=Path(entrant.folder) if entrant.folder else None,
             may_write_folder=building and bool(entrant.folder),
             env=build_tools.offline_variables(links) | _environment(entrant),
@@ -72,12 +78,14 @@ class VisiblePaths:
         )
 
     def _secrets(self, entrant: Entrant) -> set[Path]:
-        """Return the real paths of the other bots and of what is hidden, except folders that it needs."""
-        others = (paths for name, paths in self._files_by_bot.items() if name != entrant.name)
+        """Return the real paths of what is hidden, and of the other bots but for folders that it needs."""
+        others = {
+            path for name, paths in self._files_by_bot.items() if name != entrant.name for path in paths
+        }
         # An opponent's program may lie beside Sphinx's Python, as `sphinx bot NAME` does.
         needed = _real_own_paths(entrant) | {Path(sys.executable).parent.resolve()}
         # A folder that it shares with an opponent stays visible; the opponent's script in it does not.
-        return self._hidden.union(*others).difference(needed, *(path.parents for path in needed))
+        return (self._hidden - needed) | others.difference(needed, *(path.parents for path in needed))
 
 
 def own_paths(entrant: Entrant) -> set[Path]:
@@ -170,6 +178,11 @@ def _within(paths: Iterable[Path], roots: Iterable[Path]) -> set[Path]:
     """Return the paths that are roots or lie in one. For hundreds of bots, `is_relative_to` is too slow."""
     prefixes = tuple(f"{root}/".replace("//", "/") for root in roots)
     return {path for path in paths if f"{path}/".startswith(prefixes)}
+
+
+def _is_under(path: Path, covered: set[Path], shown: set[Path]) -> bool:
+    """Return whether a path is covered up: the deepest of the paths that hold it decides."""
+    return next((one for one in (path, *path.parents) if one in covered or one in shown), None) in covered
 
 
 def _outermost(paths: set[Path]) -> set[Path]:

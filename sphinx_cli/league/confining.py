@@ -40,11 +40,20 @@ def settle_sandbox(path: Path, sandbox: bool | None, listener: RunListener) -> N
 def let_entries_read(league: League, paths: Sequence[str]) -> None:
     """Let every entry of a league that is open for editing see these paths from now on."""
     readable = list(dict.fromkeys([*league.record.readable, *paths]))
-    if len(readable) > READABLE_PATHS:
-        raise InputError(f"--readable: a league can have {READABLE_PATHS:,} such paths. Name their folder.")
+    versions = (version for member in league.record.entrants for version in member.versions)
+    require_few_readable([*readable, *max((version.readable for version in versions), key=len, default=())])
     if readable != league.record.readable:
         league.record.readable = readable
         save(league)
+
+
+def require_few_readable(paths: Sequence[str]) -> None:
+    """Raise InputError if one entry, with what all may read, has too many `readable` paths."""
+    if len(paths) > READABLE_PATHS:
+        raise InputError(
+            f"An entry would have {len(paths):,} `readable` paths, and the limit is {READABLE_PATHS:,}. "
+            "Name their folder."
+        )
 
 
 def require_leave_to_run(league: League) -> None:

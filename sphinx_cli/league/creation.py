@@ -9,7 +9,7 @@ from sphinx_cli.entrants.resolve import BotRequest
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
 from sphinx_cli.league.adding import AddRequest
-from sphinx_cli.league.confining import UNCONFINED_WARNING
+from sphinx_cli.league.confining import UNCONFINED_WARNING, require_few_readable
 from sphinx_cli.league.editing import create_league, require_league_folder
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.process.sandbox import open_sandbox
@@ -67,6 +67,7 @@ def sources_of(config: TournamentConfig, requests: Sequence[BotRequest]) -> list
             raise InputError(
                 f"{printable(request.name or what)}: in a league, no bot has a clock of its own."
             )
+        require_few_readable([*request.readable, *config.readable])
         builtin = what if what in BUILTIN_NAMES else None
         sources.append(
             AddRequest(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+from sphinx_cli.disk import file_stamp
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.confining import require_leave_to_run
 from sphinx_cli.league.editing import editing, ladder_turn, organiser_waits, save
@@ -96,8 +97,7 @@ class Ladder:
         return bool(waiting.difference(*(run.versions.items() for run in league.record.runs)))
 
     def _record_state(self) -> object:
-        status = (self._path / LEAGUE_FILE).stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
+        return file_stamp(self._path / LEAGUE_FILE)
 
 
 class _AfterEachGame:

@@ -31,7 +31,7 @@ from sphinx_cli.records.league_folder import League, Stage
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.records.schedule import Pairings
 from sphinx_cli.stats.contest import contest_of
-from sphinx_cli.stats.standings import read_standings
+from sphinx_cli.stats.standings import TallyCache, read_standings
 from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.schedules.balanced import balanced_pairings
 from sphinx_cli.tournament.session import PlayOptions
@@ -109,11 +109,14 @@ class Stages:
         """An entry pauses to be rated at each of `shares` of the goal: 4 is a quarter."""
         self._goal, self._shares = goal, shares
         self._options, self._listener = options, listener
+        self._tallies = TallyCache()
+        self._rated: League | None = None  # while it is held, its runs are not decoded again
         self.unfit: set[tuple[str, int]] = set()  # the versions that did not start, which are left out
 
     def play_next(self, league: League) -> bool:
         """Play one run, and return False if none is needed. Raises TooFewEntries."""
-        standings = read_standings(contest_of(league).without_final())
+        standings = read_standings(contest_of(league).without_final(), cache=self._tallies)
+        self._rated = league
         rated = [bot for bot in standings.bots if bot.results.games]
         games = {bot.name: bot.results.games for bot in rated}
         ratings = {bot.name: bot.rating.elo for bot in rated}

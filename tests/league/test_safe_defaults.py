@@ -13,7 +13,10 @@ from sphinx_cli.process.sandbox import open_sandbox
 from tools_needed import LINUX_ONLY, POSIX_ONLY, require_tool
 
 SPY = """\
-cat "{league}/secret.txt" "{league}"/entries/ada/1/notes.txt "{league}"/runs/*/run.json >&2
+cd "{league}"
+cat secret.txt entries/ada/1/notes.txt ../entries/ada/notes.txt >&2
+grep -rhso -e 'by [a]da' -e '"see[d]"' copies runs >&2
+cd "$OLDPWD"
 echo I-LOOKED >&2
 exec ./bot
 """
@@ -25,11 +28,14 @@ def confinement(run):
 
 
 @LINUX_ONLY
-def test_by_default_an_entry_reads_neither_the_secret_nor_another_entry():
+@pytest.mark.parametrize("readable", [None, "..", "L"])
+def test_an_entry_reads_neither_the_secret_nor_another_entry(readable):
+    """That holds by default, and even if the organiser shows a folder that holds the league."""
     require_tool("bwrap")
     spy = {"spy.sh": SPY.format(league=Path("L").absolute()), "bot.toml": 'run = "sh spy.sh"'}
     write(spy, Path(entries("spy"), "spy"))
-    new_league("ada", flags=())
+    Path("L").mkdir()
+    new_league("ada", flags=["--readable", readable] if readable else [])
     play(2)
     assert confinement("L/runs/1") == (True, True, 1024)
     invoke("league", "feedback", "L", "--out", "f", "--analyse", 0)
@@ -99,3 +105,10 @@ def test_an_unconfined_league_can_be_confined(league):
     assert [confinement(run)[0] for run in runs_of("L")] == [False, False, True, True]
     assert confinement(runs_of("L")[-1]) == (True, True, 1024)
     assert "no sandbox in runs 1 and 2" in invoke("verify", "L").stdout
+
+
+def test_a_bots_own_readable_paths_and_the_common_ones_share_one_limit():
+    own, common = ([f"{kind}{number}" for number in range(501)] for kind in ("own", "common"))
+    write({"cup.toml": f'readable = {common}\n[[bots]]\ncommand = "random"\nreadable = {own}'})
+    message = invoke("league", "new", "L", "cup.toml", expect=2).stderr
+    assert "1,002 `readable` paths, and the limit is 1,000" in message

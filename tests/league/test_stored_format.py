@@ -28,13 +28,13 @@ def test_it_opens_whole_and_unchanged(folder):
     table = invoke("standings", folder).stdout
     assert "the final decides the top 2" in table
     assert "do not count: Eve" in table
-    invoke("report", folder, "--out", "pages")
+    invoke("report", folder, "--out", "pages", "--reasons")
     assert "Copied another entry" in Path("pages/index.html").read_text("utf-8")
     assert files_in(folder) == before
 
 
 def test_it_goes_on_where_it_was_stopped():
-    rows = added("open", "week2.zip")
+    rows = added("open", "week2.zip", "--no-sandbox")
     assert [(row["status"], row["playing"]) for row in rows.values()] == [("unchanged", 1), ("unchanged", 2)]
     runs = runs_of("open")
     invoke("resume", "open")

@@ -19,7 +19,7 @@ from tools_needed import LINUX_ONLY, require_tool
 
 pytestmark = LINUX_ONLY
 
-# A build that writes down what it can import and read. A build is confined as its bot is.
+# A build that prints what it can import and read. A build is confined as its bot is.
 SURVEY = """
 import json, os, sys
 from importlib.util import find_spec
@@ -29,7 +29,7 @@ assert Game(seed=1).playouts(10).choices
 names = "opponents", "analysis", "envs", "engine"
 modules = [name for name in names if find_spec(f"sphinx_cli.{name}")]
 paths = [path for path in sys.argv[1:] if os.path.isfile(path) or (os.path.isdir(path) and os.listdir(path))]
-json.dump(modules + paths, open("found.json", "w"))
+print(json.dumps(modules + paths))
 """
 
 
@@ -79,7 +79,7 @@ def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_pat
     )
     entrant = evolve(resolve_bots(["ada"])[0], readable=tuple(map(str, shown)))
     with Launcher(Settings(sandbox=True, fair_play=fair_play)) as launcher:
-        launcher.build(entrant)
+        launcher.build(entrant, (output := []).append)
     expected = {"engine", *map(str, allowed)}
     if not fair_play:
         expected |= {
@@ -88,7 +88,7 @@ def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_pat
             *(["envs"] if find_spec("sphinx_cli.envs") else []),
             *map(str, forbidden),
         }
-    assert set(json.loads(Path("ada/found.json").read_text())) == expected
+    assert set(json.loads("".join(output))) == expected
 
 
 def test_an_entry_cannot_be_a_built_in_bot_but_the_organisers_own_plays(monkeypatch):

@@ -41,38 +41,39 @@ def port():
 @pytest.mark.usefixtures("bubblewrap")
 @pytest.mark.parametrize("confined", [False, True])
 def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
-    """The hardest layout: the run, the tournament file and the opponents all lie in the bot's own folder."""
+    """The hardest layout: the tournament file, the opponents and the run all lie in what the bot is shown."""
     home, scratch = tmp_path / "home", Path("/tmp", f"sphinx-test-{uuid4().hex}")
     bot_folder(home / "opponent")
     shutil.copy(NOSY, home)
     shutil.copy(home / "opponent/bot.py", home / "loose.py")
     (tmp_path / "diary.txt").write_text("private")
-    (tmp_path / "weights.bin").write_text("allowed")
+    (tmp_path / "shown").mkdir()
+    (tmp_path / "shown/weights.bin").write_text("allowed")
     read = {
-        "run": home / "run/run.json",
-        "tournament file": home / "cup.toml",
-        "opponent folder": home / "opponent/bot.py",
-        "opponent script": home / "loose.py",
+        "run": tmp_path / "shown/run/run.json",
+        "tournament file": "cup.toml",
+        "opponent folder": "opponent/bot.py",
+        "opponent script": "loose.py",
         "outside": tmp_path / "diary.txt",
-        "allowed": tmp_path / "weights.bin",
+        "allowed": tmp_path / "shown/weights.bin",
     }
     targets = json.dumps({"port": port, "tmp": str(scratch), "read": read}, default=str)
     (home / "bot.toml").write_text(
         f"run = 'nosy_bot.py'\nbuild = 'nosy_bot.py build'\nenv.TARGETS = '{targets}'"
     )
     (home / "cup.toml").write_text(
-        "games = 2\nmax_rounds = 1\nout = 'run'\ngauntlet = 'home'\nconcurrency = 1\nbots = ["
-        "{ folder = '.', readable = ['../weights.bin'] }, { folder = 'opponent' }, { command = 'loose.py' }]"
+        "games = 2\nmax_rounds = 1\nout = '../shown/run'\ngauntlet = 'home'\nconcurrency = 1\nbots = ["
+        "{ folder = '.', readable = ['../shown'] }, { folder = 'opponent' }, { command = 'loose.py' }]"
     )
     try:
         sphinx("tournament", home / "cup.toml", *["--sandbox"] * confined, env={"ORGANISERS_SECRET": "1"})
         assert scratch.exists() != confined
     finally:
         scratch.unlink(missing_ok=True)
-    forfeits = [out for game in logged_games(home / "run") for out in game["forfeits"]]
+    forfeits = [out for game in logged_games(tmp_path / "shown/run") for out in game["forfeits"]]
     assert [out["reason"] for out in forfeits] == ["resign"] * 4
-    game, _seat = games_of(home / "run", "home")[0]
-    playing, building = json.loads(game["remarks"][0]["text"]), json.loads((home / "built.json").read_text())
+    game, _seat = games_of(tmp_path / "shown/run", "home")[0]
+    playing, building = json.loads(game["remarks"][0]["text"])
     reachable = {"own file", "write tmp", "allowed"} if confined else set(playing)
     assert {name for name in playing if playing[name]} == reachable
     assert {name for name in building if building[name]} == (reachable | {"write own folder"}) - {"run"}

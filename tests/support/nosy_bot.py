@@ -53,5 +53,7 @@ for line in sys.stdin:
     if words[0] == "go" and sys.argv[1:] == ["tick"]:
         answer = f"info {int.from_bytes(ticks[:])}\nbestmove {words[words.index('legal') + 1]}"
     elif words[0] == "go":
-        print(json.dumps(findings()), file=sys.stderr, flush=True)
+        print(
+            json.dumps([findings(), json.loads(Path("built.json").read_text())]), file=sys.stderr, flush=True
+        )
     print(answer, flush=True)
