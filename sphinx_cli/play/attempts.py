@@ -82,6 +82,8 @@ class SecondTry(Dialogue):
 class Drill(SecondTry):
     """One position of a sitting. Nothing is played beyond the attempt, and no game is kept."""
 
+    refused_commands = ("takeback", "tutor", "save", "review")
+
     def __init__(self, puzzle: Puzzle, sitting: NextDrill, settings: SavedGame, help_page: Page) -> None:
         view = puzzle.view
         players = [
@@ -105,7 +107,7 @@ class Drill(SecondTry):
         return "type code to share it" if self._is_judged else "type odds, or hint to give up"
 
     def _obey(self, command: str, rest: str, selected: Route | Choice | None) -> Reply:
-        if command in ("takeback", "tutor", "save", "review"):
+        if command in self.refused_commands:
             return Reply(message=f"There is no {command} in a drill.")
         if command in ("hint", "why", RESIGN) and not self._is_judged:
             self._tell(coach.judge_attempt(self._start, []))

@@ -77,6 +77,8 @@ class Reply:
 class Dialogue:
     """Call `start`. Then there is a `question` to answer, or a bot to wait for, or the game is over."""
 
+    refused_commands: tuple[str, ...] = ()
+
     def __init__(self, game: LiveGame, help_page: Page) -> None:
         self.game = game
         self.scenes = Scenes(game)

@@ -24,7 +24,7 @@ from sphinx_cli.records.history import DrillNote, add_record, read_records
 from sphinx_cli.text import plural, printable, suggestion
 
 DAYS_TO_WAIT: Final = (0, 1, 3, 7, 21)  # by how often it has been solved since it was last missed
-ROLLOUT_GAMES: Final = 400
+ROLLOUT_GAMES: Final = (100, 400)  # the first number settles most large mistakes, and saves time
 _DAY_SECONDS: Final = 24 * 60 * 60
 _EARLY_SECONDS: Final = 4 * 60 * 60  # so that a sitting a little earlier in the day still finds it due
 
@@ -76,8 +76,11 @@ def has_clear_answer(view: View, played: Action, progress: Callable[[int, int], 
     if lines.get(played) not in wrong:  # another version of the judge marked it
         return False
     paths = [line.actions for line in dict.fromkeys([best, wrong[0], lines[played]])]
-    _, *rivals = results = roll_out_lines(view, paths, ROLLOUT_GAMES, view.code(), progress=progress)
-    return not results[0].behind and all(rival.is_clearly_behind for rival in rivals)
+    for games in ROLLOUT_GAMES:
+        _, *rivals = results = roll_out_lines(view, paths, games, seed=games, progress=progress)
+        if not results[0].behind and all(rival.is_clearly_behind for rival in rivals):
+            return True
+    return False
 
 
 def note_attempt(puzzle: Puzzle, is_solved: bool) -> str:

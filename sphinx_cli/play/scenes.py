@@ -37,7 +37,8 @@ class Scenes:
         # A game may have been left before its last look was shown.
         events = game.state.events
         choices = (index for index, play in self._plays(events).items() if was_chosen(play))
-        self._looks_shown_up_to = max(choices, default=0)
+        is_reminded_of_all = game.run.opening and game.settings.reminders  # the looks behind a code are old
+        self._looks_shown_up_to = max(choices, default=len(events) if is_reminded_of_all else 0)
 
     def for_viewer(self, viewer: int | None) -> Scene:
         """Return the game as one person may see it, or with None as everybody may."""

@@ -110,6 +110,8 @@ class GameScreen(MenuScreen[picker.Pick]):
                 return False
             case "leave_hint", _:
                 return self._shows_hint and not self.typed
+            case "command", (name,) if name in self._dialogue.refused_commands:
+                return False
             case "command", ("undo",):
                 return is_playing and not self.prompt.value
             case "command", (name,):
