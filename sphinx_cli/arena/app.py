@@ -8,7 +8,8 @@ token after its `#`, which a browser sends neither to a server nor as a referrer
 import asyncio
 import os
 import shutil
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Final
@@ -19,6 +20,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
+from starlette.types import Receive, Scope, Send
 
 from sphinx_cli.arena.documents import FRONT_PAGE, Document, PageCache
 from sphinx_cli.arena.options import TRANSFER_SECONDS, ServeOptions
@@ -38,6 +40,7 @@ HEADERS: Final = [
     ("X-Content-Type-Options", "nosniff"),
 ]
 _PRIVATE = {"Cache-Control": "no-store"}
+_DISCARDING_SECONDS = 10
 _READINGS_PER_ENTRANT = 4  # that may wait for a reader at once
 
 
@@ -59,6 +62,11 @@ def make_app(options: ServeOptions, has_entrants: bool, warn: Callable[[str], No
         message = "The server cannot do that now, and has told its organiser why. Try again later."
         return _refused(_request, Refusal(503, message, 60))
 
+    @asynccontextmanager
+    async def lifespan(_app: Starlette) -> AsyncIterator[None]:
+        cache.begin_reading()  # the first takes longest, and need not wait for a visitor
+        yield
+
     routes: list[BaseRoute] = [*_EntrantRoutes(options, site, cache).routes] if has_entrants else []
     routes.append(Route("/{path:path}", public))
     if base := options.base_path:
@@ -66,7 +74,9 @@ def make_app(options: ServeOptions, has_entrants: bool, warn: Callable[[str], No
         to_folder = RedirectResponse(f"./{base.rpartition('/')[2]}/")
         routes = [Route(base, lambda _: to_folder), Mount(base, routes=routes), *routes]
     return Starlette(
-        routes=routes, exception_handlers={Refusal: _refused, SphinxError: failed, OSError: failed}
+        routes=routes,
+        lifespan=lifespan,
+        exception_handlers={Refusal: _refused, SphinxError: failed, OSError: failed},
     )
 
 
@@ -84,7 +94,23 @@ def _refused(_request: Request, refusal: Exception) -> Response:
     headers = _PRIVATE | ({"Retry-After": str(refusal.retry_seconds)} if refusal.retry_seconds else {})
     if refusal.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
-    return JSONResponse({"error": str(refusal)}, refusal.status, headers)
+    return _EarlyAnswer({"error": str(refusal)}, refusal.status, headers)
+
+
+class _EarlyAnswer(JSONResponse):
+    """Answers at once, and then discards the rest of the request.
+
+    Many clients read nothing until they have sent all. Hanging up on them would hide the answer.
+    """
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+        await send({"type": "http.response.body", "body": self.body, "more_body": True})
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DISCARDING_SECONDS):
+                while (await receive()).get("more_body"):
+                    pass
+        await send({"type": "http.response.body"})
 
 
 class _EntrantRoutes:

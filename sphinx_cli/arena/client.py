@@ -149,11 +149,17 @@ class Client:
         if not (token.isascii() and token.isalnum()):
             raise WrongToken("That is not a token. Copy the letters and digits from your invitation.")
         self._server, self._token = server, token
-        self._opener = urllib.request.build_opener(_NoRedirects)
+        is_local = urlsplit(server).hostname in ("127.0.0.1", "::1", "localhost")
+        proxies = urllib.request.ProxyHandler({} if is_local else None)
+        self._opener = urllib.request.build_opener(_NoRedirects, proxies)
 
     def status(self) -> dict[str, Any]:
         """Return the entrant's latest uploads, and what it may upload now."""
         return self._request("api/me")
+
+    def standings(self) -> list[dict[str, Any]]:
+        """Return the rows of the public table."""
+        return list(self._request("api/standings")["standings"])
 
     def upload(self, name: str, data: bytes) -> int:
         """Upload a file, and return the number of its ticket."""

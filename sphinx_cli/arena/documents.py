@@ -20,7 +20,7 @@ LATEST_JSON: Final = "api/latest"
 _POLLED = (FRONT_PAGE, STANDINGS_JSON, LATEST_JSON)  # made with each reading, so that nobody waits for them
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", "": "application/json"}
 _CACHE_BYTES = 32 * limits.MIB
-_REST_FACTOR = 3  # after reading the logs, rest for this many times the CPU time that it took
+_REST_FACTOR = 2  # after reading the logs, rest for this many times the CPU time that it took
 _SHORTEST_REST_SECONDS = 0.1
 _QUIET_SECONDS = 5  # after so long without a request, what is in memory may be very old
 # How long the request that starts a reading waits for it, before it makes do with the last one.
@@ -89,11 +89,15 @@ class PageCache:
         was_quiet, self._last_request = now - self._last_request > _QUIET_SECONDS, now
         patience = None
         if self._reading is None and now >= self._next_reading:
-            self._reading = asyncio.create_task(self._read_again())
+            self.begin_reading()
             patience = _PATIENCE_AFTER_QUIET_SECONDS if was_quiet else _PATIENCE_SECONDS
         if self._reading and (patience or not self._has_read):
             with suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.shield(self._reading), patience if self._has_read else None)
+
+    def begin_reading(self) -> None:
+        """Look at the logs again, in the background."""
+        self._reading = asyncio.create_task(self._read_again())
 
     async def _read_again(self) -> None:
         polled, self._polled = self._polled, {FRONT_PAGE}

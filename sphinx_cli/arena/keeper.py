@@ -1,5 +1,7 @@
 """Does the work that entrants wait for: checks their uploads, and plays the ladder and practice games."""
 
+import errno
+import os
 import shutil
 import threading
 import time
@@ -11,6 +13,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from sphinx_cli import limits
 from sphinx_cli.arena.options import PRACTICE_GAMES, ServeOptions
 from sphinx_cli.arena.queue import OUTPUT_BYTES, Place, Queue, Ticket, entrant_folder
 from sphinx_cli.arena.reception import time_of
@@ -19,6 +22,7 @@ from sphinx_cli.errors import SphinxError
 from sphinx_cli.league.entries import bot_of, private_paths, scrubber_for
 from sphinx_cli.league.ladder import Ladder
 from sphinx_cli.league.uploads import add_upload, drop_old_files, invitee_for
+from sphinx_cli.league.versions import AddedEntry
 from sphinx_cli.process import system
 from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.records.league_folder import League
@@ -32,6 +36,7 @@ _POLL_SECONDS = 0.2
 _RETRY_SECONDS = 10  # after a fault of the machine, such as a full disk
 _FEWEST_CHECKERS = 2  # so that one slow build never holds up the queue
 _CORES_TO_SPARE_ONE = 4
+_FULL_DISK_BYTES = 64 * limits.MIB  # a failed build may have given back some room
 
 
 def practice_folder(league: Path, key: str, number: int) -> Path:
@@ -46,6 +51,11 @@ def _play_options(options: ServeOptions) -> PlayOptions:
     if not (concurrency or cluster):
         concurrency = record.concurrency or system.cores() - (system.cores() >= _CORES_TO_SPARE_ONE)
     return PlayOptions(concurrency=concurrency, cluster=cluster)
+
+
+def _is_for_lack_of_disk(problem: str, league: Path) -> bool:
+    """A build can print anything, so the disk must really be full."""
+    return os.strerror(errno.ENOSPC) in problem and shutil.disk_usage(league).free < _FULL_DISK_BYTES
 
 
 class Keeper:
@@ -88,7 +98,7 @@ class Keeper:
             why = str(error)
         except OSError as error:
             why = printable(f"{error.filename or self._path}: {error.strerror}.")
-        except Exception:  # one entrant's odd upload must not end the server for the rest
+        except Exception:  # the pages and the other jobs can go on
             why = traceback.format_exc()
         self._listener.warn(f"{what} will be tried again in {_RETRY_SECONDS} s. {why}")
         return None
@@ -113,28 +123,23 @@ class Keeper:
         return None
 
     def _check(self, place: Place) -> bool:
+        """A fault of the machine is raised, and leaves the upload in the queue."""
         league, ticket = League(self._path), self._uploads.ticket(place)
+        member = invitee_for(league, place.key)
+        if member is None:
+            return self._set_aside(place, ticket, "Its entrant has left the league.")
         if league.record.closed or not league.record.settings.sandbox:
-            raise SphinxError(
-                f"The league is closed or not confined. The file is kept as {self._uploads.file(place)}."
-            )
-        if (member := invitee_for(league, place.key)) is None:
-            raise SphinxError(
-                f"Its entrant is off the roster. The file is kept as {self._uploads.file(place)}."
-            )
-        with self._uploads.output_path(place).open("wb", buffering=0) as output:
-
-            def show(text: str) -> None:
-                output.write(text.encode(errors="replace")[: max(0, OUTPUT_BYTES - output.tell())])
-
-            entry = add_upload(
-                self._path,
-                place.key,
-                self._uploads.file(place),
-                received=time_of(ticket.number).isoformat(),
-                on_output=show,
-                build_seconds=self._options.build_seconds,
-            )
+            return self._set_aside(place, ticket, "The league is closed, or no longer confined.")
+        try:
+            entry = self._add(place, ticket)
+        except (SphinxError, OSError):
+            raise
+        except Exception:  # it would fail again and again, and keep that entrant's next uploads waiting
+            self._listener.warn(traceback.format_exc())
+            return self._set_aside(place, ticket, "The server failed to check it.")
+        if entry.problem and _is_for_lack_of_disk(entry.problem, self._path):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        drop_old_files(self._path, place.key)
         result = evolve(
             ticket,
             status=entry.status,
@@ -143,10 +148,30 @@ class Keeper:
             problem=entry.problem,
             notes=(*entry.warnings, *entry.notes),
         )
-        drop_old_files(self._path, place.key)
         self._uploads.finish(place, result)
         version = f", version {entry.version}" if entry.version else ""
         self._listener.tell(printable(f"{member.name}{version}: {entry.status}"))
+        return True
+
+    def _add(self, place: Place, ticket: Ticket) -> AddedEntry:
+        with self._uploads.output_path(place).open("wb", buffering=0) as output:
+
+            def show(text: str) -> None:
+                output.write(text.encode(errors="replace")[: max(0, OUTPUT_BYTES - output.tell())])
+
+            return add_upload(
+                self._path,
+                place.key,
+                self._uploads.file(place),
+                received=time_of(ticket.number).isoformat(),
+                on_output=show,
+                build_seconds=self._options.build_seconds,
+            )
+
+    def _set_aside(self, place: Place, ticket: Ticket, why: str) -> bool:
+        kept = self._uploads.keep_file(place)
+        self._uploads.finish(place, evolve(ticket, status="refused", problem=f"{why} Tell the organiser."))
+        self._listener.warn(printable(f"The upload of {place.key} is not in. {why} It is kept as {kept}."))
         return True
 
     def _practise(self, place: Place) -> bool:
@@ -161,8 +186,7 @@ class Keeper:
             except BrokenBot as broken:
                 problem = scrubber_for(league, member, *member.versions)(broken.why)
                 result = evolve(ticket, status="refused", problem=problem)
-            except SphinxError as error:
-                # Trying again would keep everybody else's practice waiting.
+            except Exception as error:  # trying again would keep everybody else's practice waiting
                 self._listener.warn(f"The practice games of {printable(member.name)} failed. {error}")
                 result = evolve(
                     ticket, status="refused", problem="The server could not play them. Try again."

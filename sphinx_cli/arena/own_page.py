@@ -8,10 +8,10 @@ import orjson
 from sphinx_cli.analysis.cache import game_analysis
 from sphinx_cli.arena.keeper import practice_folder
 from sphinx_cli.arena.options import ServeOptions
+from sphinx_cli.arena.site import open_public_contest
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.entries import scrubber_for
 from sphinx_cli.league.feedback import Dossier, analyse_recent_games, read_dossiers
-from sphinx_cli.league.public import public_contest
 from sphinx_cli.league.uploads import invitee_for
 from sphinx_cli.narration.comparison import compare
 from sphinx_cli.records.folder import RUN_FILE, RunFolder
@@ -21,7 +21,7 @@ from sphinx_cli.report.analyses import Mistake
 from sphinx_cli.report.frames import replay_data, steps_of
 from sphinx_cli.report.pages import render
 from sphinx_cli.report.privacy import Censor
-from sphinx_cli.stats.contest import Contest, contest_of
+from sphinx_cli.stats.contest import Contest
 
 ANALYSED_GAMES = 5  # an entrant's latest, in which its worst decisions are looked for
 
@@ -60,7 +60,7 @@ class OwnPages:
         """Return the replay of a game of the league, if this entrant played it."""
         league = League(self._options.path)
         member = invitee_for(league, key)
-        contest = public_contest(contest_of(league), self._options.real_names)
+        contest = open_public_contest(self._options)
         stage = next((stage for stage in contest.all_stages if stage.number == run), None)
         if member is None or stage is None:
             return None

@@ -3,6 +3,7 @@
     arena/drafts/NAME/                  an upload that is still arriving
     arena/KIND/NUMBER-KEY/              waits its turn: `ticket.json`, `output.txt`, and the upload in `file/`
     arena/entrants/KEY/KIND/NUMBER.json the ticket again, with its result
+    arena/entrants/KEY/unchecked/       its last upload that could not be checked
 
 A request is accepted by renaming its finished draft, and leaves the queue only after its result is stored.
 So a kill at any moment loses nothing that was accepted; at worst, a request is handled twice.
@@ -115,6 +116,13 @@ class Queue:
             _sync_folder(folder)
         draft.rename(self._path(Place(ticket.number, key)))
         _sync_folder(self._folder)
+
+    def keep_file(self, place: Place) -> Path:
+        """Copy an upload that cannot be checked to where the organiser finds it, over the entrant's last."""
+        file, folder = self.file(place), entrant_folder(self._league, place.key) / "unchecked"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return Path(shutil.copy(file, folder))
 
     def finish(self, place: Place, result: Ticket) -> None:
         """Store the result of a request, and take it out of the queue."""

@@ -142,7 +142,6 @@ def _answer_requests(listener: socket.socket, options: ServeOptions, with_entran
         access_log=False,
         log_level="error",
         server_header=False,
-        lifespan="off",
         ws="none",
         backlog=_CONNECTIONS,
         # An upload needs a socket and a file.

@@ -17,7 +17,7 @@ from sphinx_cli.league.public import public_contest
 from sphinx_cli.narration import standings as words
 from sphinx_cli.opponents.builtin import BUILTIN_NAMES
 from sphinx_cli.records.folder import GameSet
-from sphinx_cli.records.league_folder import LEAGUE_FILE, Stage
+from sphinx_cli.records.league_folder import LEAGUE_FILE, League, Stage, is_league
 from sphinx_cli.report.analyses import Analyses
 from sphinx_cli.report.catalogue import Catalogue, shares_deal_with_unplayed
 from sphinx_cli.report.pages import GAME_LIST, Pages, Served, script
@@ -48,6 +48,14 @@ def has_entrants(contest: Contest) -> bool:
     return contest.league is not None and not contest.league.is_published
 
 
+def open_public_contest(options: ServeOptions) -> Contest:
+    """Return the contest as anybody may see it. A league's runs are opened only in that form."""
+    league = League(options.path) if is_league(options.path) else None
+    if league is None or league.is_published:
+        return open_contest(options.path)
+    return public_contest(Contest(stages=(), league=league), options.real_names, options.reasons)
+
+
 class LiveSite:
     """The pages as of the last call of `read`."""
 
@@ -66,8 +74,7 @@ class LiveSite:
         started, documents = time.process_time(), None
         record_stamp = file_stamp(self._options.path / LEAGUE_FILE)
         if (record_stamp, self._logs_stamp()) != self._stamp:
-            options = self._options
-            contest = public_contest(open_contest(options.path), options.real_names, options.reasons)
+            contest = open_public_contest(self._options)
             self._growing = [
                 stage for stage in contest.all_stages if not contest.league or not stage.finished
             ]

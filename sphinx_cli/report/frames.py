@@ -23,6 +23,7 @@ from sphinx_cli.report.privacy import Censor, public_line
 
 INFO_LINES = 20  # per step; the last are kept
 WORST_DECISIONS = 3  # per seat, in the summary of a game
+EXPLAINED_DECISIONS = 8  # per seat; a reason takes a moment, and a weak bot makes dozens of mistakes
 
 
 def steps_of(folder: RunFolder, record: GameRecord) -> list[Step]:
@@ -120,8 +121,9 @@ def _findings(
 ) -> dict[int, dict[str, object]]:
     """Return what the analysis adds to each frame, by step."""
     findings: defaultdict[int, dict[str, object]] = defaultdict(dict)
-    # A reason is slow to work out, and a weak bot makes dozens of mistakes in a game.
-    explained = [worst for seat in range(len(names)) for worst in analysis.worst(seat + 1, WORST_DECISIONS)]
+    explained = [
+        worst for seat in range(len(names)) for worst in analysis.worst(seat + 1, EXPLAINED_DECISIONS)
+    ]
     for decision in analysis.decisions:
         found = findings[decision.step]
         found["judgement"] = judgement(decision)

@@ -98,7 +98,7 @@ async function look() {
     status = await (await askAsEntrant("")).json();
     showTrouble("");
     showStatus(before);
-    showResults();
+    if (status.uploads[0]?.status !== "running" || !before) showResults(); // until its check ends, a version counts as broken
   } catch (error) {
     showTrouble(error.message);
     if (error.status === 401) {
