@@ -190,7 +190,7 @@ def _number(text: str) -> float | None:
 
 
 def read_declaration(text: str) -> Option:
-    """Like `parse_option`, but raise ValueError for any fault that would make the referee misread the line."""
+    """Like `parse_option`, but raise ValueError for a fault that would make the referee misread the line."""
     parts, option = split_declaration(text), parse_option(text)
     if not option or not parts.kind or text.split()[0].lower() != "name":
         raise ValueError("it needs `name` and `type`, in that order")

@@ -45,45 +45,48 @@ class SeatFeed:
     """Turns one game into the bytes for one seat, holding events back until it is next spoken to."""
 
     __slots__ = (
-        "_go_prefix",
-        "_go_suffix",
+        "_after_time",
+        "_before_time",
+        "_go",
         "_hands",
         "_hands_text",
         "_index",
         "_known",
-        "_known_text",
         "_line_of",
+        "_round",
+        "_round_text",
         "_sent",
-        "_view_prefix",
     )
 
     def __init__(self, seat: int, clock: TimeControl) -> None:
         self._index = seat - 1
         self._sent = 0
         self._line_of = _EVENT_LINES[seat].__getitem__
-        self._view_prefix = f"view seat {seat} round "
         if clock.time_ms is not None:
-            self._go_prefix, self._go_suffix = "\ngo time ", f" inc {clock.inc_ms}"
+            self._go, self._after_time = "\ngo time ", f" inc {clock.inc_ms}"
         else:
-            self._go_prefix, self._go_suffix = "\ngo" if clock.movetime_ms is None else "\ngo movetime ", ""
+            self._go, self._after_time = "\ngo" if clock.movetime_ms is None else "\ngo movetime ", ""
         # These seldom change between questions, and their tables are too large for the processor's cache.
+        self._round = 0
         self._hands: list[int] = []
         self._known: Known = ()
-        self._hands_text = self._known_text = ""
+        self._round_text = self._hands_text = self._before_time = ""
 
     def question(self, state: State, time_ms: int | None) -> bytes:
         """Return the events not yet sent, then `view` and `go`."""
         events, known = state.events, state.known[self._index]
         news = "".join(map(self._line_of, events[self._sent :]))
         self._sent = len(events)
+        if state.round != self._round:
+            self._round, self._round_text = state.round, f"view seat {self._index + 1} round {state.round}"
         if state.hands != self._hands:
             self._hands, self._hands_text = state.hands[:], _HANDS[tuple(state.hands)]
         if known is not self._known:
-            self._known, self._known_text = known, _KNOWN[known]
+            self._known, self._before_time = known, _KNOWN[known] + self._go
         return (
-            f"{news}{self._view_prefix}{state.round}{_AT[tuple(state.at)]}{self._hands_text}"
-            f"{_DICE[state.dice]}{_TURN[state.to, state.peeked, state.robbed]}{self._known_text}"
-            f"{self._go_prefix}{'' if time_ms is None else time_ms}{self._go_suffix}{_LEGAL[state.legal]}"
+            f"{news}{self._round_text}{_AT[tuple(state.at)]}{self._hands_text}"
+            f"{_DICE[state.dice]}{_TURN[state.to, state.peeked, state.robbed]}{self._before_time}"
+            f"{'' if time_ms is None else time_ms}{self._after_time}{_LEGAL[state.legal]}"
         ).encode()
 
     def ending(self, state: State) -> bytes:

@@ -45,7 +45,7 @@ class Backlog:
         self._games = iter(games)
         self._returned: deque[int] = deque()
         self._losses: Counter[int] = Counter()
-        self._seconds_per_game: float | None = None
+        self.seconds_per_game: float | None = None
 
     @property
     def waiting(self) -> int:
@@ -79,11 +79,11 @@ class Backlog:
 
     def note_pace(self, seconds_per_game: float) -> None:
         """Add a measurement to the moving average of a game's duration."""
-        known = self._seconds_per_game
-        self._seconds_per_game = seconds_per_game if known is None else 0.7 * known + 0.3 * seconds_per_game
+        known = self.seconds_per_game
+        self.seconds_per_game = seconds_per_game if known is None else 0.7 * known + 0.3 * seconds_per_game
 
     def share(self, seconds: float, lanes: int, most: int) -> int:
         """Return how many games a lane should hold: about `seconds` of play, fewer near the end."""
-        if self._seconds_per_game is None:
+        if self.seconds_per_game is None:
             return 1
-        return max(1, min(most, int(seconds / (self._seconds_per_game + 1e-6)), self.waiting // lanes + 1))
+        return max(1, min(most, int(seconds / (self.seconds_per_game + 1e-6)), self.waiting // lanes + 1))

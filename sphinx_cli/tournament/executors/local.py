@@ -25,6 +25,7 @@ _OWN_FILES = 32
 _IDLE_MS = 100
 _QUEUED_SECONDS = 0.1  # of play that a worker holds, so that it never waits for the runner
 _MOST_QUEUED = 64
+_GAMES_PER_LOOK = 12  # if they are quick; their lines fit into a pipe
 _LAST_GAME_SECONDS = 2  # for a game that is under way when a sequential test ends
 
 
@@ -99,11 +100,15 @@ class LocalWorkers:
         return self._work(run, b"play", backlog, _MOST_QUEUED)
 
     def _work(self, run: Run, verb: bytes, backlog: Backlog, most_queued: int) -> Iterator[Finished | None]:
+        next_look = 0.0
         while True:
             self._hand_out(run, verb, backlog, most_queued)
             if not any(worker.jobs for worker in self._workers.values()):
                 return
+            if (pause := next_look - time.monotonic()) > 0:
+                time.sleep(pause)
             ready = wait_for_output(self._workers, _IDLE_MS)
+            next_look = time.monotonic() + _pause_seconds(backlog)
             if not ready:
                 yield None
             for child in ready:
@@ -149,6 +154,12 @@ class LocalWorkers:
     def _remove(self, worker: _Worker) -> None:
         del self._workers[worker.child]
         worker.child.end()
+
+
+def _pause_seconds(backlog: Backlog) -> float:
+    """Return how long to let quick games gather. Waking for each would take a tenth of the workers' time."""
+    pause = _GAMES_PER_LOOK * (backlog.seconds_per_game or 0)
+    return pause if backlog.waiting and pause < _QUEUED_SECONDS / 3 else 0
 
 
 def _block_size(run: Run, games_per_worker: int) -> int:
