@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sphinx_cli import limits
-from sphinx_cli.cli import league_entrants
+from sphinx_cli.cli import league_entrants, league_invite
 from sphinx_cli.cli.league_options import (
     advise,
     disclosure_options,
@@ -105,7 +105,7 @@ def new(
         )
 
 
-for _command in league_entrants.COMMANDS:
+for _command in (*league_entrants.COMMANDS, league_invite.command):
     command.add_command(_command)
 
 

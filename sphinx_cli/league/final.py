@@ -128,8 +128,12 @@ def _play(
     run = new_run(league, bots, settings)
     if run.schedule.games > limits.GAMES:
         raise InputError(f"That is more than the limit of {limits.GAMES:,} games. Lower --top or --games.")
-    if not kept and finished_final(league):
-        listener.warn("Once it has finished, this final replaces the earlier one, which stays in the logs.")
+    if not kept and (earlier := finished_final(league)):
+        changed = sorted({name for name, _ in wanted.versions.items() ^ earlier[0].versions.items()})
+        why = f"The finalists or their versions have changed ({listed(changed)}). " if changed else ""
+        listener.warn(
+            f"{why}Once it has finished, this final replaces the earlier one, which stays in the logs."
+        )
     verb = "is extended by" if kept else "has"
     listener.tell(f"The final {verb} {plural(run.schedule.games, 'game')}, among {listed(names)}.")
     entry = entry_for(league, wanted.versions, final=True, continues=kept[0].number if kept else None)

@@ -46,9 +46,14 @@ class Ladder:
         self._began = self._next_look = 0.0
         self._next_retry = time.monotonic() + _RETRY_SECONDS
         self._seen: object = None
+        self._others_wait: Callable[[], bool] = bool
 
-    def play_next(self) -> bool:
-        """Play one run, and return False if there is none to play now. That answer is cheap to repeat."""
+    def play_next(self, others_wait: Callable[[], bool] = bool) -> bool:
+        """Play one run, and return False if there is none to play now. That answer is cheap to repeat.
+
+        A long run pauses when `others_wait`, and the next call goes on with it.
+        """
+        self._others_wait = others_wait
         if self._stages.unfit and time.monotonic() > self._next_retry:
             self._stages.unfit.clear()
             self._idle_at, self._next_retry = None, time.monotonic() + _RETRY_SECONDS
@@ -86,7 +91,11 @@ class Ladder:
         self._next_look = now + _LOOK_SECONDS
         if organiser_waits(self._path):
             raise _GiveWay
-        if now - self._began > _LEAST_RUN_SECONDS and (state := self._record_state()) != self._seen:
+        if now - self._began <= _LEAST_RUN_SECONDS:
+            return
+        if self._others_wait():
+            raise _GiveWay
+        if (state := self._record_state()) != self._seen:
             self._seen = state
             if self._has_newcomer(League(self._path)):
                 raise _GiveWay

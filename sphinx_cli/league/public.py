@@ -1,6 +1,7 @@
 """The public form of a league, which `report`, `serve` and `close` all show: aliases, and no reasons."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -93,7 +94,11 @@ class _AnonymousRun(RunFolder):
         super().__init__(path, names)
         self._hide_names = hide_names
         bots = (bot if bot.builtin else evolve(bot, id_name="", id_author="") for bot in self.run.bots)
-        self.run = evolve(self.run, bots=tuple(bots))
+        self.run = evolve(self.run, bots=tuple(bots), notes=tuple(map(self._with_aliases, self.run.notes)))
+
+    def _with_aliases(self, note: str) -> str:
+        either = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
+        return re.sub(rf"(?<!\w)(?:{either})(?!\w)", lambda name: self._names[name[0]], note)
 
     def lines(self, name: str = GAMES_FILE) -> Iterator[LogLine]:
         for line in super().lines(name):
@@ -124,11 +129,19 @@ class _NameHider:
         for member in self._record.entrants:
             if not member.is_builtin:
                 known |= {member.name, member.folder}
-                known |= {text for sender in member.senders for text in (sender.name, sender.platform_id)}
+                for sender in member.senders:
+                    known |= {sender.name, sender.full_name, sender.platform_id, sender.email}
         for person in self._record.roster.people if self._record.roster else ():
             known |= {person.name, *person.ids}
+        # A first or last name gives a person away too. `my bot` has no such parts.
+        known |= {word for name in known for word in re.findall(r"[^\W\d_]+", name) if not word.islower()}
+        known |= set(map(_without_accents, known))
         known -= {member.public_name for member in self._record.entrants}
         names = sorted((name for name in known if len(name) >= _SHORTEST_NAME), key=len, reverse=True)
         # Any separator may stand between the parts of a name, as in `ada_lovelace.py`.
         either = "|".join(r"[\s_.-]*".join(map(re.escape, name.split())) for name in names)
         return re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE) if names else None
+
+
+def _without_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))

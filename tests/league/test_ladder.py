@@ -65,6 +65,7 @@ def test_a_long_run_gives_way_to_the_organiser_and_to_a_new_entry(monkeypatch):
         with sole_player(Path("L")):
             assert playing.result()
             assert not arena.play_next()
+        assert arena.play_next(others_wait=lambda: True)
         played = lines_in(log)
         playing = thread.submit(arena.play_next)
         wait_until(lambda: lines_in(log) > played)

@@ -43,8 +43,10 @@ def test_only_what_the_organiser_asks_for_is_published():
     new_league("Ada Lovelace", "Eve Adams", flags=["--tc", "5+0.05", "--no-sandbox"])
     added("L", "week", "house=random")
     play(2)
+    invoke("league", "appeal", "L", "1:1", "--reason", "Lovelace says that Fay's bot had a core more.")
     invoke("league", "remove", "L", "Eve Adams", "--reason", "Copied from Ada Lovelace")
     play(2)
+    edit_json("L/runs/1/run.json", lambda run: run.update(notes=["The files of Fay Wray changed."]))
     invoke("report", "L", "--info")
     assert Path("L/secret.txt").read_text().strip() not in all_of("L/report")
 
@@ -57,8 +59,10 @@ def test_only_what_the_organiser_asks_for_is_published():
     close()
     assert "PRIVATE" not in all_of("site")
     for folder in ("site", "L/report"):
-        assert not re.search("(?i)wray|lovelace|adams|987654|copied from|PRIVATE-STDERR", all_of(folder))
-        assert aliases()["Fay Wray"] in all_of(folder)
+        assert not re.search(
+            "(?i)\\bfay|wray|lovelace|adams|987654|copied from|PRIVATE-STDERR", all_of(folder)
+        )
+        assert f"The files of {aliases()['Fay Wray']} changed." in all_of(folder)
     assert games_by_name("site") == {aliases()[name]: games for name, games in games_by_name().items()}
     assert "house" in games_by_name("site")
     for record, key in [("league.json", "entrants"), ("runs/1/run.json", "bots")]:
