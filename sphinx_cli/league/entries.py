@@ -1,7 +1,7 @@
 """The league's copy of each version: its digests, its check, and the bot that a run starts from it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path
 
@@ -18,11 +18,11 @@ from sphinx_cli.entrants.store import Store, folder_key, remove
 from sphinx_cli.entrants.watch import changed_in_folder, is_code, path_of
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
-from sphinx_cli.league.privacy import Scrubber
+from sphinx_cli.local_paths import LocalPaths
 from sphinx_cli.records.league_entrants import FailedStep, Member, Version
 from sphinx_cli.records.league_folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
 from sphinx_cli.records.run import Entrant
-from sphinx_cli.text import is_utf8, printable, shorten
+from sphinx_cli.text import is_utf8, printable, printable_lines, shorten
 
 COPIES_FOLDER = "copies"  # the league's own store, in which its entries are built and played
 
@@ -157,15 +157,37 @@ def _failure_lines(item: str, failure: Failure, fair_play: bool) -> Iterator[str
 def private_paths(league: League) -> tuple[str, ...]:
     """Return what a confined bot must not see, even if it lies inside a folder that the sandbox shows."""
     root = league.path.absolute()
-    paths = [root, root / SECRET_FILE, root / LEAGUE_FILE, root / RUNS_FOLDER, root / COPIES_FOLDER]
-    paths += sorted((root / ENTRIES_FOLDER).glob("*"))
-    return (*league.record.hidden, *map(str, paths))
+    # Its parts stay hidden even if the organiser makes the league's own folder readable.
+    parts = (SECRET_FILE, LEAGUE_FILE, RUNS_FOLDER, ENTRIES_FOLDER, COPIES_FOLDER, "arena")
+    return (*league.record.hidden, str(root), *(str(root / part) for part in parts))
 
 
-def scrubber_for(league: League, member: Member, *versions: Version) -> Scrubber:
-    """Return the function that makes text about these versions fit to send to their entrant."""
-    own = [league.version_path(member, version.number) for version in versions]
-    return Scrubber(own, [league.path, *map(Path, league.record.hidden)])
+def scrubber_for(league: League, member: Member, *versions: Version) -> Callable[[str], str]:
+    """Return the function that makes text about these versions fit to send to their entrant.
+
+    It takes out local paths and escape codes. Paths in the entrant's own folders become relative.
+    """
+    own = _spellings(league.version_path(member, version.number) for version in versions)
+    paths = LocalPaths(_spellings([league.path, *map(Path, league.record.hidden), Path.home()]))
+
+    def scrub(text: str) -> str:
+        for path in sorted(own, key=len, reverse=True):
+            text = text.replace(f"{path}/", "").replace(f"{path}\\", "").replace(path, ".")
+        return paths.replace(printable_lines(text), _stand_in)
+
+    return scrub
+
+
+def _stand_in(path: str, start: str) -> str:
+    """Keep a file's name, which says what is meant. A program such as /usr/bin/cc needs no more."""
+    if path.startswith("."):
+        return path
+    name = re.split(r"[/\\]", path.removeprefix(start))[-1]
+    return name if path.endswith(f"/bin/{name}") else f".../{name}"
+
+
+def _spellings(paths: Iterable[Path]) -> set[str]:
+    return {str(spelling) for path in paths for spelling in (path.absolute(), path.resolve())}
 
 
 def _digest(value: object) -> str:

@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import orjson
 from attrs import evolve
@@ -27,6 +29,7 @@ WAITING_FILE = "waiting.jsonl"
 
 _GAME_NUMBER = re.compile(rb'"game": ?([0-9]{1,12})[,}]')
 _SEATS = re.compile(rb'(?<="seats":) ?\[(?:"(?:[^"\\]|\\.)*",? ?)+\]')
+_RUNS_IN_USE: WeakValueDictionary[bytes, Run] = WeakValueDictionary()  # by the digest of `run.json`
 
 
 class LogLine(NamedTuple):
@@ -82,7 +85,7 @@ class RunFolder:
         file_shown = printable(str(path / RUN_FILE))
         try:
             with (path / RUN_FILE).open("rb") as file:
-                self.logged_run: Run = decode_run(file.read(limits.RECORD_BYTES))
+                self.logged_run: Run = _shared_run(file.read(limits.RECORD_BYTES))
         except (FileNotFoundError, NotADirectoryError):
             what = f"has no {RUN_FILE}" if path.exists() else "does not exist"
             raise InputError(f"{shown} {what}. Name the folder of a run{_run_nearby(path)}.") from None
@@ -178,6 +181,12 @@ class RunFolder:
             f"{self._shown}: {line} is damaged: {damage}. "
             "Restore the line, or delete it and let `sphinx resume` play that game again."
         )
+
+
+def _shared_run(data: bytes) -> Run:
+    """Decode `run.json`, unless that run is still in use. An arena opens thousands again and again."""
+    key = sha256(data).digest()
+    return _RUNS_IN_USE.get(key) or _RUNS_IN_USE.setdefault(key, decode_run(data))
 
 
 def _run_nearby(path: Path) -> str:

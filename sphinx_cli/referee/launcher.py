@@ -80,7 +80,9 @@ class Launcher:
         self._sandbox = open_sandbox() if settings.sandbox else None
         self._paths = None
         if settings.sandbox:
-            self._paths = VisiblePaths(field, [*hidden, *_stored_copies(field)], settings.fair_play)
+            stores = map(Store, {None, *(bot.copy.store for bot in field if bot.copy)})
+            hidden = [*hidden, *(str(store.root) for store in stores)]
+            self._paths = VisiblePaths(field, hidden, settings.fair_play)
         self._workspaces = Workspaces(settings.sandbox)
         self._placed: dict[str, _Placed | BrokenBot] = {}
         self._watchdog = Watchdog() if settings.sandbox or settings.memory_mb else None
@@ -265,12 +267,6 @@ class Launcher:
             yield "In the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
         if self._sandbox and self.settings.fair_play and entrant.kind != "builtin":
             yield "Under fair play it cannot use the built-in opponents, `analysis` or `envs`."
-
-
-def _stored_copies(field: Sequence[Entrant]) -> Iterable[str]:
-    """Yield the stores with their parts and workspaces, as one may lie in a folder that is shown."""
-    for store in map(Store, {None, *(bot.copy.store for bot in field if bot.copy)}):
-        yield from map(str, (store.root, *store.root.glob("*"), *store.root.glob("built/*")))
 
 
 def _copy_hints(entrant: Entrant, output: str) -> Iterable[str]:
