@@ -31,6 +31,7 @@ STDERR_BYTES = 16 * KIB  # for each seat and game; the end is kept
 BETWEEN_GAMES_BYTES = 4 * KIB
 BOT_OPTIONS = 256
 BOT_WRITES_PATTERNS = 32  # under each of `writes`, `reads` and `ignore` in a bot.toml
+READABLE_PATHS = 1000  # for one bot, or for a league
 BOT_PROCESSES = 256
 BOT_FOLDER_FILES = 100_000
 BOT_FOLDER_BYTES = 16 * 1024 * MIB  # of one copy

@@ -3,7 +3,8 @@
 A file is known by its path from the bot's folder, with forward slashes. That path may begin with `../`.
 
 A confined bot's author decides what its folder links to and what its files name, and must not be handed a
-secret that way. So its copy takes nothing from outside its folder, except what the organiser made `readable`.
+secret that way. So its copy takes nothing from outside its folder. For a path that the organiser made
+`readable` it holds a link, and the sandbox decides what that leads to.
 """
 
 import os
@@ -149,6 +150,13 @@ class Contents:
             ):
                 continue
             path = self.folder / name
+            if (
+                self._confined
+                and (name.startswith("../") or path.parent != path.parent.resolve())
+                and name != "."
+            ):
+                self._link_outside(name)
+                continue
             try:
                 status = path.lstat()
             except FileNotFoundError:
@@ -167,6 +175,14 @@ class Contents:
             self._seen.add(name)
             if len(self._seen) > limits.BOT_FOLDER_FILES:
                 raise self._too_large(f"{limits.BOT_FOLDER_FILES:,} files", name)
+
+    def _link_outside(self, name: str) -> None:
+        """A path through a link needs no entry. The link's own is enough."""
+        if name.startswith("../") and not any(name.startswith(f"{other}/") for other in self.others):
+            self.others = {
+                other: entry for other, entry in self.others.items() if not other.startswith(f"{name}/")
+            }
+            self.others[name] = Entry("link", os.path.normpath(self.folder / name))
 
     def _add_file(self, name: str, status: os.stat_result) -> None:
         if not any(os.path.samestat(status, stream) for stream in self._streams):
@@ -198,8 +214,10 @@ class Contents:
         real = Path(os.path.realpath(path))
         if real.is_relative_to(self.folder):
             return Entry("link", Path(os.path.relpath(real, os.path.normpath(path.parent))).as_posix())
-        if not (real.exists() and self._may_take(name)) or _is_of_the_system(real):
-            return Entry("link", str(path.readlink()) if self._confined else str(real))
+        if self._confined:
+            return Entry("link", str(real if self._may_take(name) else path.readlink()))
+        if not real.exists() or _is_of_the_system(real):
+            return Entry("link", str(real))
         if any(holder.is_relative_to(real) for holder in (self.folder, path.parent.resolve())):
             raise InputError(
                 printable(f"{path} is a link to a folder that holds it, so it cannot be copied. ")

@@ -36,7 +36,7 @@ from sphinx_cli.entrants.contents import (
     site_folders,
 )
 from sphinx_cli.entrants.programs import BrokenBot, absolute
-from sphinx_cli.entrants.store import FOR_EVER, Listing, Store, read_json, remove, walk, write_json
+from sphinx_cli.entrants.store import FOR_EVER, Listing, Store, is_folder, read_json, remove, walk, write_json
 from sphinx_cli.entrants.watch import files_in_place
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, BotFile, read_bot_file
@@ -311,7 +311,7 @@ class Workspace:
         """Link to each path under `writes`. Where that cannot be done, `_return_writes` makes up for it."""
         if not self._writes or not self.origin.is_dir():
             for name, status in self._entries() if self._writes else ():
-                if stat.S_ISLNK(status.st_mode) and matches(name, self._writes):
+                if matches(name, self._writes) and not (self.folder / name).exists():
                     remove(self.folder / name)
             return
         names = [item for item in self._writes if not re.search(r"[*?[]", item)]
@@ -323,14 +323,11 @@ class Workspace:
             if os.path.lexists(ours) or not (theirs.exists() or (theirs.suffix and theirs.parent.is_dir())):
                 continue
             ours.parent.mkdir(parents=True, exist_ok=True)
-            if theirs.is_dir():
-                _link_folder(ours, theirs)
-                continue
             try:
-                ours.symlink_to(theirs)
+                (_link_folder if theirs.is_dir() else Path.symlink_to)(ours, theirs)
             except OSError:  # Windows lets few users make links
                 with suppress(FileNotFoundError):
-                    shutil.copy2(theirs, ours)
+                    (shutil.copytree if theirs.is_dir() else shutil.copy2)(theirs, ours)
 
     def _return_writes(self) -> None:
         """Move to the author's folder the files that no link led there, such as one saved by renaming."""
@@ -339,7 +336,7 @@ class Workspace:
         made = [(name, status) for name, status in self._entries() if matches(name, self._writes)]
         for name, status in made:
             theirs = self.origin / name
-            if stat.S_ISDIR(status.st_mode):
+            if is_folder(status):
                 theirs.mkdir(parents=True, exist_ok=True)
             elif stat.S_ISREG(status.st_mode) and not (
                 theirs.exists() and theirs.stat().st_mtime_ns > status.st_mtime_ns

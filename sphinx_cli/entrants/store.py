@@ -36,6 +36,7 @@ FOR_EVER: Final = -1  # as the time to wait for a lock
 _STORED_NS: Final = 946_684_800 * 10**9
 # A file could be saved twice within one tick of the file system's clock, and so look unchanged.
 _SETTLED_NS: Final = 2 * 10**9
+_JUNCTION: Final = 0xA0000003  # Windows' IO_REPARSE_TAG_MOUNT_POINT
 
 
 def digest_of(listing: Mapping[str, Entry]) -> str:
@@ -222,8 +223,13 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
         with suppress(OSError), os.scandir(root / prefix) as children:
             for child in children:
                 with suppress(OSError):
-                    yield prefix + child.name, child.stat(follow_symlinks=False)
-                    waiting += [f"{prefix}{child.name}/"] if child.is_dir(follow_symlinks=False) else []
+                    yield prefix + child.name, (status := child.stat(follow_symlinks=False))
+                    waiting += [f"{prefix}{child.name}/"] if is_folder(status) else []
+
+
+def is_folder(status: os.stat_result) -> bool:
+    """Return whether this is a real folder. On Windows, a junction to one has the same mode."""
+    return stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) != _JUNCTION
 
 
 def bytes_in(root: Path) -> int:
@@ -234,13 +240,13 @@ def bytes_in(root: Path) -> int:
 
 def remove(path: Path) -> None:
     """Remove a file, a link or a whole folder, whatever permissions a build has left on it."""
-    if path.is_symlink() or not path.is_dir():
-        if os.name == "nt" and path.is_file():
+    if not (os.path.lexists(path) and is_folder(path.lstat())):
+        if os.name == "nt" and path.is_file() and not path.is_symlink():
             path.chmod(0o600)
         path.unlink(missing_ok=True)
         return
     path.chmod(0o700)
     for name, status in walk(path):
-        if stat.S_ISDIR(status.st_mode) or (os.name == "nt" and stat.S_ISREG(status.st_mode)):
+        if is_folder(status) or (os.name == "nt" and stat.S_ISREG(status.st_mode)):
             (path / name).chmod(0o700)
     shutil.rmtree(path)

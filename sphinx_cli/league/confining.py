@@ -6,6 +6,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.editing import editing, open_for_change, save, sole_player
@@ -14,7 +15,7 @@ from sphinx_cli.process.sandbox import open_sandbox
 from sphinx_cli.records.league_entrants import Member, Version
 from sphinx_cli.records.league_folder import League
 from sphinx_cli.text import printable
-from sphinx_cli.tournament.config import CONTEST_MEMORY_MB, READABLE_PATHS
+from sphinx_cli.tournament.config import CONTEST_MEMORY_MB
 from sphinx_cli.tournament.listener import RunListener
 
 UNCONFINED_WARNING = (
@@ -49,10 +50,10 @@ def let_entries_read(league: League, paths: Sequence[str]) -> None:
 
 def require_few_readable(paths: Sequence[str]) -> None:
     """Raise InputError if one entry, with what all may read, has too many `readable` paths."""
-    if len(paths) > READABLE_PATHS:
+    if len(paths) > limits.READABLE_PATHS:
         raise InputError(
-            f"An entry would have {len(paths):,} `readable` paths, and the limit is {READABLE_PATHS:,}. "
-            "Name their folder."
+            f"An entry would have {len(paths):,} `readable` paths, and the limit is "
+            f"{limits.READABLE_PATHS:,}. Name their folder."
         )
 
 

@@ -64,7 +64,7 @@ def bot_of(league: League, member: Member, version: Version) -> Entrant:
 
 
 def forget_copy(league: League, member: Member, version: Version) -> None:
-    """Delete a version's copy and its build, unless a bot plays from it now. Call this while its folder exists."""
+    """Delete a version's copy and build, unless a bot plays from it. Call this while its folder exists."""
     store, folder = Store(league.path / COPIES_FOLDER), league.version_path(member, version.number)
     try:
         readable = (*version.readable, *league.record.readable)

@@ -21,7 +21,6 @@ from sphinx_cli.tournament.field import refuse_too_many
 
 SPRT_GAMES = 100_000  # the cap, unless one is given
 CONTEST_MEMORY_MB = 1024  # for each of other people's bots, unless another limit is given
-READABLE_PATHS = 1000  # for one bot
 
 # Keys of which only one may be given, by what they set.
 _ALTERNATIVES = {
@@ -263,9 +262,9 @@ def _check(key: str, value: Any) -> None:
         raise ValueError("the value is empty. Give one, or leave it out.")
     if key == "seed" and (len(value) > limits.SEED_CHARS or not is_printable(value)):
         raise ValueError(f"use printable text of at most {limits.SEED_CHARS} characters.")
-    if key == "readable" and len(value) > READABLE_PATHS:
+    if key == "readable" and len(value) > limits.READABLE_PATHS:
         raise ValueError(
-            f"{len(value):,} paths are more than the limit of {READABLE_PATHS:,}. Name their folder."
+            f"{len(value):,} paths are more than the limit of {limits.READABLE_PATHS:,}. Name their folder."
         )
     if key.endswith("_timeout"):
         milliseconds(repr(value))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
+from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.board_file import classic_board, layout_of, read_board
@@ -13,7 +14,7 @@ from sphinx_cli.game.deal import new_seed
 from sphinx_cli.records.run import Run, Sprt
 from sphinx_cli.records.writer import RUNS_FOLDER
 from sphinx_cli.tournament.bot_flags import BotFlags
-from sphinx_cli.tournament.config import READABLE_PATHS, TournamentConfig
+from sphinx_cli.tournament.config import TournamentConfig
 from sphinx_cli.tournament.field import checked_field, missing_readable, refuse_too_many
 from sphinx_cli.tournament.listener import RunListener
 from sphinx_cli.tournament.relocation import stored_path
@@ -62,10 +63,10 @@ def draft_run(request: RunRequest, listener: RunListener) -> tuple[Run, list[Bro
     """Return the run as it would be if all its bots start, and the bots that could not even be resolved."""
     config = request.config
     refuse_too_many(request.bots)
-    if (most := max((len(set(bot.readable)) for bot in request.bots), default=0)) > READABLE_PATHS:
+    if (most := max((len(set(bot.readable)) for bot in request.bots), default=0)) > limits.READABLE_PATHS:
         raise InputError(
             f"readable: one bot's paths and those for all bots make {most:,}, and the limit is "
-            f"{READABLE_PATHS:,}. Name their folder."
+            f"{limits.READABLE_PATHS:,}. Name their folder."
         )
     settings = config.settings(request.sprt)
     board = read_board(config.board) if config.board else classic_board()

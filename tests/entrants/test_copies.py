@@ -241,6 +241,22 @@ def test_links_are_followed_out_of_the_folder_unless_the_bot_is_confined():
 
 
 @POSIX_ONLY
+def test_a_confined_copy_only_links_to_what_is_readable(tmp_path):
+    bot_that("open('../secret')", "reads = ['../data/table', '../data', 'data/table', 'here/bot.py']")
+    write({"secret": "1", "data/table": "1"})
+    Path("ada/data").symlink_to("../data")
+    Path("ada/here").symlink_to(".")
+    found = Contents(Path("ada"), confined=True, readable=[str(tmp_path)])
+    assert sorted(found.files) == ["bot.py", "bot.toml"]
+    assert {name: Path(entry.value).name for name, entry in found.others.items()} == {
+        "../data": "data",
+        "../secret": "secret",
+        "data": "data",
+        "here": "",
+    }
+
+
+@POSIX_ONLY
 def test_an_environment_is_used_in_place_and_an_editable_install_leads_into_the_copy(tmp_path):
     site = Path(f"ada/venv/lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages")
     write(
