@@ -110,7 +110,7 @@ def judge_attempt(scene: Scene, plays: Sequence[tuple[Action, bool]]) -> Verdict
     view, actions = scene.view, [action for action, _ in plays]
     best, _ = _best_and_chosen(view, ())
     if not actions:
-        return Verdict(False, why(scene), best.route)
+        return Verdict(False, _answer(scene, best), best.route)
     loss = 0.0
     for index, (action, was_chosen) in enumerate(plays):
         if was_chosen:
@@ -126,6 +126,19 @@ def judge_attempt(scene: Scene, plays: Sequence[tuple[Action, bool]]) -> Verdict
         return Verdict(True, f"Right! {rest}", best.route)
     reason = _reason(view, best.route.actions, actions, scene.names)
     return Verdict(False, f"Not quite: {tried} loses {loss:.0%}. Best is {answer}. {reason}", best.route)
+
+
+def _answer(scene: Scene, best: Advice) -> str:
+    """Return the best turn, and why it beats the most tempting wrong one."""
+    from sphinx_cli.analysis.evaluation import action_lines
+
+    answer = f"Best is {line_with_gains(best.route, scene)}."
+    wrong = [line for line in action_lines(scene.view).values() if mark_of(best.chance - line.chance)]
+    if not (rival := max(wrong, key=lambda line: line.chance, default=None)):
+        return answer
+    name = route_as_typed(route_of(scene.view, rival.actions))
+    reason = _reason(scene.view, best.route.actions, rival.actions, scene.names)
+    return f"{answer} It beats {name} by {best.chance - rival.chance:.0%}. {reason}"
 
 
 def odds_page(scene: Scene) -> Page:

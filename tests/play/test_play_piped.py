@@ -23,6 +23,12 @@ for line in sys.stdin:
     if word == "go":
         sys.exit("lost my \\x1b[31mmarbles")
 """
+COUNTER = """
+from sphinx_cli.kit import run
+log = open("asked.txt", "a", buffering=1)
+print("started", file=log)
+run(lambda view: print(view.events, file=log) or view.legal[0])
+"""
 
 
 def play(*args, **settings):
@@ -53,7 +59,7 @@ def test_a_new_game_keeps_an_unfinished_one_and_the_latest_comes_first():
     assert "I am Ann" in play("--continue").stdout
 
 
-def test_a_game_saved_by_the_first_release_is_taken_up():
+def test_a_game_saved_in_the_oldest_format_is_taken_up():
     shutil.copytree(ROOT / "tests/samples/saved-game-1", "old")
     out = play("--continue", "old", input=ONES).stdout
     assert "You: square 13, holding red." in out
@@ -113,8 +119,27 @@ def test_help_and_what_follows_a_game_come_only_when_they_are_asked_for():
         "lost to level-2 (with help): sphinx play --review " in listed and "sphinx play --level 2" in listed
     )
     out = sphinx("play", "--review", input="rematc\nrematch\n").stdout
-    assert "Your chance to win:\n100% |" in out and "Did you mean rematch?" in out and out.isascii()
+    assert "Your chance, by what anyone saw:\n100% |" in out and "Did you mean rematch?" in out and out.isascii()
     assert out.index("level-2 rolled") < out.index("You rolled") < out.index("The game is saved in runs")
+
+
+def test_a_script_that_always_types_1_gets_past_the_tutor_and_through_a_second_try():
+    out = play("--tutor", "--seed", 5, "--out", "game", input=ONES).stdout
+    assert "Tutor: that is a" in out and "greedy won" in out
+    out = sphinx("play", "--review", input="why 1\n" + ONES).stdout
+    menu, _, rest = out.partition("> why 1")
+    assert "Try again" in menu and "code sx1-" in menu and "Better:" not in menu and "Better:" in rest
+    assert "Not quite: " in rest and "play on" not in rest and "A practice game." in rest
+
+
+def test_a_takeback_starts_a_real_bot_anew_and_tells_it_the_shorter_game():
+    Path("counter.py").write_text(COUNTER)
+    turn = "+5 +4 g1 swap g2 e1\n"
+    play(quote_command([sys.executable, "counter.py"]), "--seed", 3, "--out", "game", input=f"{turn}takeback\n{turn}resign\nyes\n")
+    first, second = Path("asked.txt").read_text().split("started\n")[1:]
+    assert first and first == second
+    assert logged_games("game")[0]["help"] == ["takeback"]
+    sphinx("verify", "game")
 
 
 def test_bytes_that_are_not_text_and_endless_lines_are_only_mistakes():

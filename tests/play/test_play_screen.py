@@ -6,6 +6,7 @@ import re
 import pytest
 
 from human_games import actions_of, live_game, new_game, position
+from sphinx_cli.analysis import evaluate
 from sphinx_cli.files.board_file import Layout, classic_board
 from sphinx_cli.game.board import spiral
 from sphinx_cli.game.pieces import COLOURS, SLOTS
@@ -13,6 +14,11 @@ from sphinx_cli.game.view import view_of
 from sphinx_cli.narration.scene import Overlay
 from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.play import coach
+from sphinx_cli.play.commands import SCREEN_HELP
+from sphinx_cli.play.dialogue import Dialogue
+from sphinx_cli.ui.screens import base
+from sphinx_cli.ui.session import Session
+from textual.widgets import Footer
 from sphinx_cli.play.guide import current_lesson, guided_game
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.review import Review
@@ -27,12 +33,21 @@ from sphinx_cli.ui.screens.menu_screens import ReviewScreen
 PARTS = ("board", "sphinxes", "news", "heading", "details")
 
 
+@pytest.fixture(autouse=True)
+def quick_fingers(monkeypatch):
+    """The pilot presses keys faster than a person means to. The tests in a real terminal keep the guard."""
+    monkeypatch.setattr(base, "SLIP_SECONDS", 0)
+
+
 def drive(request, script, size=(80, 24)):
     """Run `script(pilot, game)` on the screen of a game."""
 
     async def main():
         with live_game(request) as game:
-            async with SphinxApp(GameScreen(game)).run_test(size=size) as pilot:
+            dialogue = Dialogue(game, SCREEN_HELP)
+            dialogue.start()
+            app = SphinxApp(GameScreen(dialogue), Session(True, SavedGame()))
+            async with app.run_test(size=size) as pilot:
                 await settle(pilot)
                 await script(pilot, game)
 
@@ -41,13 +56,18 @@ def drive(request, script, size=(80, 24)):
 
 async def settle(pilot):
     await pilot.pause()
-    await pilot.app.workers.wait_for_complete()
+    while any(not worker.is_finished for worker in pilot.app.workers):
+        await pilot.pause(0.01)
     await pilot.pause()
 
 
 def text_of(pilot, widget_id):
     widget = pilot.app.screen.query_one(f"#{widget_id}", Lines)
     return [widget.render_line(y).text for y in range(widget.size.height)]
+
+
+def words_of(pilot, widget_id):
+    return " ".join(" ".join(text_of(pilot, widget_id)).split())
 
 
 def square_layout(size):
@@ -81,17 +101,57 @@ def test_a_square_never_cuts_a_colours_name_or_shows_the_gate_as_a_card():
     assert "•g1" in small and "+red" in medium and "+[Y]" in medium
 
 
-@pytest.mark.parametrize(("game", "row"), [(lambda: new_game(tutor=True), 1), (guided_game, 0)])
-def test_after_a_warning_the_same_route_is_selected_again_or_else_the_guides(game, row, monkeypatch):
-    monkeypatch.setattr(coach, "tutor_warning", lambda view, actions: "Careful!")
+@pytest.mark.parametrize(("game", "row"), [(lambda: new_game(tutor=True), None), (guided_game, 0)])
+def test_after_a_warning_no_route_is_selected_or_else_the_guides(game, row, monkeypatch):
+    monkeypatch.setattr(coach, "tutor_warning", lambda *_: "Careful!")
 
     async def script(pilot, game):
         await pilot.press("down", "enter")
         assert pilot.app.screen.selection.item.label.plain == "choose again"
         await pilot.press("enter")
         assert pilot.app.screen.selection.row == row and actions_of(game.turns) == [[]]
+        if row is None:
+            await pilot.press("enter", "down", "down", "enter")
+            assert text_of(pilot, "heading")[0].startswith("Careful!") and actions_of(game.turns) == [[]]
 
     drive(game(), script)
+
+
+def test_a_hint_that_a_look_interrupts_goes_on_with_the_best_turn():
+    async def script(pilot, game):
+        await pilot.press(*"+5 +4 g1 swap g2 e1", "enter")
+        await settle(pilot)
+        await pilot.press("tab")
+        rows = pilot.app.screen.selection.rows
+        row = next(row for row, (item,) in enumerate(rows) if item.target.actions[-1].startswith("peek"))
+        await pilot.press(*["down"] * row, "enter")
+        chances = evaluate(view_of(game.state, 1, game.state.events))
+        assert game.state.round == 2 and len(set(chances.values())) > 1
+        assert chances[pilot.app.screen.selection.item.target.actions[0]] == max(chances.values())
+
+    drive(new_game(), script)
+
+
+def test_why_is_about_the_selected_route_and_the_odds_open_on_a_page():
+    async def script(pilot, game):
+        await pilot.press(*"why", "enter")
+        assert re.search(r"Best is \+5 \+4 look g1, .* It beats your choice", words_of(pilot, "details"))
+        await pilot.press(*"odds", "enter")
+        assert pilot.app.screen.page.title == "The odds"
+        await pilot.press("enter")
+        assert actions_of(game.turns) == [[]] and game.settings.help == ["why", "odds"]
+
+    drive(new_game(), script)
+
+
+def test_the_help_page_lists_the_keys_of_the_footer():
+    async def script(pilot, game):
+        footer = [key.key_display for key in pilot.app.screen.query_one(Footer).children]
+        await pilot.press("?")
+        listed = [line.split()[0] for line in pilot.app.screen.page.paragraphs if line.strip()]
+        assert len(footer) > 5 and set(footer) - {"?"} <= set(listed)
+
+    drive(new_game(), script)
 
 
 def test_the_review_of_two_people_shows_the_graph_of_whoever_made_the_selected_mistake():
@@ -105,11 +165,9 @@ def test_the_review_of_two_people_shows_the_graph_of_whoever_made_the_selected_m
     row = [decision.seat for decision in review.worst_decisions()].index(2)
 
     async def main():
-        async with SphinxApp(ReviewScreen(review)).run_test() as pilot:
+        async with SphinxApp(ReviewScreen(review)).run_test(size=(80, 30)) as pilot:
             await pilot.pause()
-            assert [line.strip() for line in text_of(pilot, "middle") if "luck" in line] == logged.totals(
-                None
-            )
+            assert " ".join(logged.accounts(None)) in words_of(pilot, "middle")
             assert len(text_of(pilot, "middle")[2].rstrip()) > 35  # the graph fills its box
             assert pilot.app.screen.query_one(ChoiceList).size.height == len(review.entries()) - 1
             await pilot.press(str(row + 1))
@@ -126,7 +184,7 @@ def test_the_mouse_selects_a_square_or_a_line_and_a_second_click_plays():
         for expected in ([], ["move:+5", "take:red", "move:-4", "take:yellow"]):
             await pilot.click("#board", offset=(6, 3))
             assert actions_of(game.turns) == [expected]
-        await pilot.click("#commands", offset=(12, 0))
+        await pilot.click(next(key for key in pilot.app.screen.query_one(Footer).children if key.description == "undo"))
         assert actions_of(game.turns) == [["move:+5", "take:red"]]
 
     drive(new_game(), script)
@@ -177,13 +235,14 @@ def test_a_whole_game_of_four_by_enter_alone_shows_only_seen_colours_and_ends_in
             await settle(pilot)
         assert any(game.state.known[2]) and sphinxes(pilot) == game.state.sphinxes
         assert "A draw" in text_of(pilot, "summary")[0] and "100% │" in text_of(pilot, "middle")[0]
+        assert "?" in words_of(pilot, "middle") and "You went from" in words_of(pilot, "middle")
         await pilot.press("enter")
         assert pilot.app.is_running and "Choose a line first" in text_of(pilot, "details")[0]
 
     drive(new_game(bots=["greedy"] * 3, seats=[3], rounds=3), script)
 
 
-def test_the_review_shows_the_better_turn_and_the_played_one_and_tries_again():
+def test_the_review_hides_the_better_turn_until_it_is_asked_for_and_tries_again():
     with live_game(guided_game()) as game:
         game.advance()
         while "enter:5" not in game.state.legal:
@@ -199,10 +258,9 @@ def test_the_review_shows_the_better_turn_and_the_played_one_and_tries_again():
     async def main():
         async with SphinxApp(ReviewScreen(review)).run_test() as pilot:
             await pilot.press("j")
-            assert "a certain win" in " ".join(" ".join(text_of(pilot, "summary")).split())
-            assert "○" in text_of(pilot, "board")[11]
+            assert "○" in text_of(pilot, "board")[9] and "Better" not in words_of(pilot, "summary")
             await pilot.press("right")
-            assert "○" in text_of(pilot, "board")[9]
+            assert "○" in text_of(pilot, "board")[11] and "It wins at once." in words_of(pilot, "summary")
             await pilot.press("enter")
         return pilot.app.return_value
 
@@ -222,7 +280,7 @@ def test_any_board_fits_any_terminal_with_the_choices_and_the_news_in_sight(boar
             screen = pilot.app.screen
             if size == (20, 5):
                 continue
-            for part in ("#board", "#commands", "#players", "ChoiceList", "#details", "#prompt"):
+            for part in ("#board", "Footer", "#players", "ChoiceList", "#details", "#prompt"):
                 region = screen.query_one(part).region
                 assert screen.region.contains_region(region), (size, part)
             assert screen.query_one(ChoiceList).size.height > 0

@@ -1,6 +1,8 @@
 """`sphinx play` through a real pseudo-terminal."""
 
+import os
 import re
+import subprocess
 import shlex
 import signal
 import sys
@@ -46,7 +48,7 @@ def patient_bot():
 def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on():
     with Terminal("play") as terminal:
         terminal.wait("Guided game")
-        terminal.press("\r", "walk to 10")
+        terminal.enter("walk to 10")
         for lesson in (
             *(
                 "Look under g1",
@@ -60,17 +62,19 @@ def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on(
         ):
             assert terminal.lines[0].startswith("╭───") and terminal.lines[18].startswith("╰───")
             assert terminal.sphinxes[3:] == (None,) * 3
-            terminal.press("\r", lesson)
+            terminal.enter(lesson)
         terminal.type("b", "Which card for g2")  # although blue is in hand
-        terminal.press("\r", "Which card for g3")
-        terminal.press("\r", "Your chance to win")
+        terminal.enter("Which card for g3")
+        terminal.enter("Your chance, by")
         assert terminal.shows("You won!") and None not in terminal.sphinxes
-        terminal.type("replay", "Step 0 of")
+        terminal.type("replay", "Before question 1")
         terminal.press("q", "What next?")
         terminal.type("next", "level-1")
         terminal.wait("Enter play")
         terminal.type("quit")
         assert terminal.exit_code() == 0
+    assert terminal.output.count("\x1b[?1049l") == 1  # the shell did not show between the games
+    assert not re.search(r"\x1b\[>\d+u", terminal.output)  # the kitty keyboard protocol stayed off
     first, second = sorted(Path("runs").iterdir())
     assert open_finished(RunFolder(first), 1).record["help"] == ["guide"]
     assert RunFolder(second).run.bots[1].options == {"level": "1"}
@@ -79,7 +83,7 @@ def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on(
 def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
     with Terminal(*GAME, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait("▶ to 32")
-        assert terminal.shows("To win, learn their colours") and terminal.shows("Dice [5] [4] [snakes]")
+        assert not terminal.shows("To win, ") and terminal.shows("Dice [5] [4] [snakes]")
         assert (
             "→   →  +R   →   +5" in terminal.lines[1]
             and " ○ " in terminal.lines[3]
@@ -100,16 +104,16 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
             ("log", "You rolled"),
         ]:
             terminal.type(typed, reply)
-        terminal.press("\r", "Enter play")
+        terminal.enter("Enter play")
         terminal.press("\x14", "tutor on")
         terminal.type("+4 leave red +5 no look", "Tutor: that is a ")
-        terminal.press("\r", "Enter play")
+        terminal.enter("Enter play")
         terminal.press("\x14", "The tutor is off.")
         terminal.press("\t", "Esc back")
         assert len(re.findall(r"\d+\.\d%", terminal.panel)) == 3
         terminal.press("5", "> 5")
         assert played() == [[]]
-        terminal.press("\r", "door to 36, +[R]")
+        terminal.enter("door to 36, +[R]")
         terminal.type("4", "Look under which sphinx?")
         assert played() == [["move:+5", "take:red", "move:+4"]]
         terminal.press("\x7f", "Undone: forward 4.")
@@ -146,16 +150,48 @@ def test_keys_pressed_during_a_bots_turn_play_nothing(flags):
 def test_each_person_sees_their_own_looks_and_the_hand_over_screen_keeps_them_private():
     with Terminal(*GAME, "--person", "Ann", "--person", "Bob") as terminal:
         terminal.wait("Pass the keyboard to Ann")
-        terminal.type("", "Enter play")
+        terminal.enter("Enter play")
         terminal.type("+5 +4 g1", "You saw blue under g1.")
-        terminal.type("swap g2 e1", "Pass the keyboard to Bob")
-        for keys, words in [("", "I am Bob"), ("log\r", "looked under g1"), ("\r\r", "Enter play")]:
-            terminal.press(keys, words)
+        terminal.type("swap g2 e1\r\r", "Pass the keyboard to Bob")  # Enter slips, twice
+        terminal.press("log", "> log")
+        assert terminal.shows("I am Bob") and "seen ●" in terminal.lines[19]
+        for words in ("looked under g1", "I am Bob", "Enter play"):
             assert "blue" not in terminal.text and "g1B" not in terminal.text
-            assert "looked" in words or "seen ●" in terminal.lines[19]
-        terminal.type("+6 swap g3 e3 +4 g1", "You see blue under g1.")  # with the last die
-        terminal.press("\r", "Pass the keyboard to Ann")
+            terminal.enter(words, pause=0.7)
         assert "blue" not in terminal.text and "g1B" not in terminal.text
+        terminal.type("+6 swap g3 e3 +4 g1", "You see blue under g1.")  # with the last die
+        terminal.enter("Pass the keyboard to Ann", pause=0.7)
+        assert "blue" not in terminal.text and "g1B" not in terminal.text
+
+
+def test_in_lines_the_hand_over_clears_the_scrollback_and_takes_no_slip_of_enter():
+    with Terminal(*GAME, "--person", "Ann", "--person", "Bob", "--plain") as terminal:
+        terminal.wait("Press Enter>")
+        terminal.enter("Your choice", pause=0.7)
+        terminal.type("+5 +4 g1", "saw blue under g1")
+        terminal.type("swap g2 e1\r", lambda: terminal.text.count("Press Enter>") == 2)
+        assert "\x1b[3J" in terminal.output.rpartition("blue")[2] and "Dice" not in terminal.text
+        terminal.enter("Dice to use", pause=0.7)
+
+
+@pytest.mark.parametrize("flags", [[], ["--plain"]])
+def test_the_game_ends_when_its_terminal_closes_and_no_signal_says_so(flags):
+    ours, theirs = os.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    env = os.environ | {"TERM": "xterm-256color", "PYTHONUTF8": "1", "LC_ALL": ""}
+    # In a session of its own it has no controlling terminal, and so gets no SIGHUP.
+    with subprocess.Popen([*SPHINX, *GAME, *flags], **streams, env=env, start_new_session=True) as game:
+        try:
+            os.close(theirs)
+            shown = b""
+            while b"snakes" not in shown:
+                shown += os.read(ours, 1 << 16)
+            assert (b"\x1b[?1049h" in shown) == (not flags)
+            os.close(ours)
+            game.wait(60)
+        finally:
+            game.kill()
+    assert played() == [[]]
 
 
 @pytest.mark.parametrize("way", ["Ctrl-C", "closed terminal", "kill -9"])
@@ -182,7 +218,7 @@ def test_no_way_of_leaving_loses_the_game_even_while_a_bot_thinks(way, monkeypat
         monkeypatch.chdir("elsewhere")
         with Terminal("play") as terminal:
             terminal.wait("Continue against patient")
-            terminal.press("\r", "Round 2, your turn")
+            terminal.enter("Round 2, your turn")
 
 
 def is_running(process):
@@ -209,4 +245,4 @@ def test_a_terminal_that_cannot_draw_gets_lines_of_whole_words(settings):
         terminal.type("2", "Zoe: square 36, holding red.")
     assert terminal.output.isascii() and "\x1b" not in terminal.output
     assert max(map(len, terminal.output.splitlines())) < settings.get("columns", 80)
-    assert "Three of them guard the treasure: g1, g2, g3. To win, learn" in " ".join(terminal.output.split())
+    assert "The corridor runs from the start, square 0, to the gate, square 77." in " ".join(terminal.output.split())

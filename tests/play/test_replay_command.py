@@ -11,7 +11,8 @@ import pytest
 from human_games import open_finished, refusal
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RunFolder
-from support import sphinx
+from in_process import invoke
+from support import ROOT, sphinx
 from tools_needed import POSIX_ONLY
 
 TALKER = """
@@ -54,17 +55,33 @@ def game(tmp_path_factory):
 def test_piped_it_prints_everything(game):
     text = sphinx("replay", game, 1).stdout
     assert text.startswith("Game 1: seat 1 you, seat 2 talker.\nThe sphinxes at the start: g1 blue, ")
-    assert re.search(r"talker went forward \d.* \(thought [\d.]+ m?s of 60.0 s; chance to win 63%\)", text)
+    assert re.search(r"talker went forward \d.* \(thought [\d.]+ m?s of 60.0 s; it claimed a chance to win of 63%\)", text)
     assert r"info string \x1b[2J[bold]psst" in text and "\x1b" not in text
     assert "talker saw" in text and "You saw" in text and "talker won." in text
     assert "win 0.634" not in text and "declined." not in text
-    assert re.search(r"\? (Mistake|Blunder), -\d+%\. Better: ", text) and "\nYou: luck " in text
+    assert re.search(r"\? (Mistake|Blunder), -\d+% by what you knew\. Better: ", text)
+    assert not re.search(r"You .*thought|you and you|you's", text)
+    account = re.search(r"You went from (\d+)% to 0%\.(.*)", text)
+    terms = re.findall(r"(gave|cost|other) ([-+]?\d+)%", account[2])
+    assert sum(-int(n) if verb == "cost" else int(n) for verb, n in terms) == -int(account[1])
+
+
+def test_a_decision_has_the_number_and_the_code_that_analyse_gives_it(game):
+    worst = invoke("analyse", game, 1).stdout
+    number, code = re.search(r"(?s)question (\d+),.*?Code: (\S+)", worst).groups()
+    one = invoke("replay", game, 1, "--question", number).stdout
+    assert f"Question {number}, " in one and f"Code: {code}" in one
+    assert re.search(rf"\n +{number} [^\n]*\n(?: {{8}}.*\n)*? {{8}}Code: {code}", invoke("replay", game).stdout)
+
+
+def test_a_person_is_not_told_how_long_a_built_in_bot_thought():
+    assert "thought" not in invoke("replay", ROOT / "tests/samples/play-2/first").stdout
 
 
 def test_a_seat_sees_neither_an_opponents_looks_nor_its_info(game):
     text = sphinx("replay", game, 1, "--seat", 1).stdout
     assert "You saw" in text and "talker looked under" in text
-    assert not re.search(r"talker.* saw |psst|chance to win|at the start", text)
+    assert not re.search(r"talker.* saw |psst|it claimed|at the start", text)
 
 
 def test_protocol_is_what_the_bot_read(game):
@@ -86,26 +103,25 @@ def test_stepping_and_going_to_mistakes_in_a_terminal(game):
     from terminal_screen import Terminal
 
     logged = open_finished(RunFolder(game), 1)
-    steps, last, (first_mistake, second_mistake, *_) = (
-        logged.steps,
-        len(logged.steps) - 1,
-        logged.marked(None),
-    )
+    steps, numbers, (first_mistake, second_mistake, *_) = logged.steps, logged.question_numbers, logged.marked(None)
     reply = logged.turn_starts[1] + 1
     with Terminal("replay", game, 1) as terminal:
-        terminal.wait(f"Step 0 of {last}")
-        assert terminal.sphinxes == steps[0].state.sphinxes and terminal.shows("Your chance to win")
-        terminal.press("\x1b[C  \x1b[Dp", "Step 1 of")
-        terminal.press("\x1b[Bn", f"Step {reply} of")
-        assert terminal.shows("chance to win 63%") and "0.634" not in terminal.text
+        terminal.wait("Before question 1")
+        assert terminal.sphinxes == steps[0].state.sphinxes and terminal.shows("Your chance, by")
+        terminal.press("\x1b[C   \x1b[Dp", f"Question 1 of {len(numbers)}")
+        terminal.press("\x1b[Bn", f"Question {numbers[reply]} of")
+        assert terminal.shows("chance to win of 63%") and "0.634" not in terminal.text
         assert terminal.shows("[bold]psst")
         terminal.press("1", "as seat 1 saw it")
         assert terminal.sphinxes == steps[reply].state.known[0]
         assert "psst" not in terminal.text and "to win" not in terminal.text and "%" not in terminal.text
-        terminal.press("agmm", f"Step {second_mistake} of")
-        terminal.press("M", f"Step {first_mistake} of")
-        assert terminal.shows("Better: ") and terminal.shows("Tab shows the move played")
-        terminal.press("\t", "Tab shows the better move")
+        terminal.press("agmm", f"Question {numbers[second_mistake]} of")
+        terminal.press("M", f"Question {numbers[first_mistake]} of")
+        terminal.wait("Tab played")
+        assert terminal.shows("Better: ")
+        terminal.press("\t", "Tab better")
+        terminal.press("c", logged.codes[first_mistake])
+        terminal.press("\r", lambda: not terminal.shows("Enter closes"))
         terminal.press("G", "talker won")
         terminal.press("?", "one step back")
         terminal.press("q", "talker won")
@@ -120,6 +136,7 @@ def test_stepping_and_going_to_mistakes_in_a_terminal(game):
         ([1, "--seat", 3], "has no seat 3"),
         ([1, "--protocol"], "needs --seat"),
         (["--step", 9999], "has the steps 0 to"),
+        (["--question", 9999], "has no question 9999"),
     ],
 )
 def test_bad_usage(game, args, words):

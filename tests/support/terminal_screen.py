@@ -59,6 +59,11 @@ class Terminal:
         """Send a line and Enter, and wait for what is expected."""
         self.press(line + "\r", expected)
 
+    def enter(self, expected=None, pause=0.35):
+        """Press Enter by itself, late enough after the last one to be no slip."""
+        time.sleep(pause)
+        self.press("\r", expected)
+
     def wait_a_moment(self):
         """Read for a short while, before something is tried again."""
         for _ in range(10):

@@ -51,7 +51,7 @@ def legend(overlay: Overlay, is_whole: bool) -> Text:
         return Text("Only a part of the board fits.", theme.FAINT)
     doors = (theme.DOOR_UP_DOWN + theme.DOOR_SIDEWAYS, theme.DOOR)
     parts: list[Text | str | tuple[str, str]] = [
-        theme.card("red"),
+        Text.assemble("[", ("R", theme.CARD["red"]), "]"),
         " card ",
         (theme.MUMMY, theme.GOLD),
         " look ",
