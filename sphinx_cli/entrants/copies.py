@@ -81,7 +81,7 @@ def with_copy(entrant: Entrant, confined: bool, store: Path | None = None) -> En
 
 
 def _paths_in_place(folder: Path, store: Store, listing: Listing, bot: BotFile) -> Iterator[str]:
-    """Yield what no copy can replace: environments, and absolute paths in `reads` or into the bot's folder."""
+    """Yield what no copy replaces: environments, and absolute paths in `reads` or into the bot's folder."""
     yield from (item for item in bot.reads if Path(item).is_absolute())
     own_path = re.compile(re.escape(f"{folder.resolve().as_posix()}/") + r"[\w./+-]+")
     for name, entry in listing.items():
@@ -310,7 +310,7 @@ class Workspace:
     def _link_writes(self) -> None:
         """Link to each path under `writes`. Where that cannot be done, `_return_writes` makes up for it."""
         if not self._writes or not self.origin.is_dir():
-            for name, status in self._entries() if self._writes else ():
+            for name, _status in self._entries() if self._writes else ():
                 if matches(name, self._writes) and not (self.folder / name).exists():
                     remove(self.folder / name)
             return
