@@ -54,6 +54,12 @@ def test_the_debugging_commands():
     assert played and again.stdout.splitlines() == ["sphinxok", "readyok", *(f"bestmove {a}" for a in played)]
 
 
+def test_the_first_commands_on_versions():
+    done = type_in(blocks("docs/versions.md", "sh")[0].replace("sphinx match", "sphinx match --games 2 -j 1"))
+    assert "mybot is version 2 and mybot@last is version 1" in done.stderr
+    assert "changed bot.py" in done.stdout
+
+
 def test_the_example_bot_file_is_read():
     Path("bot.toml").write_text(blocks("docs/writing-bots.md", "toml")[0])
     bot = read_bot_file(Path("bot.toml"))
