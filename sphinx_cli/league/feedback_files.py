@@ -68,7 +68,7 @@ def _summary(league: League, standings: Standings, member: Member) -> Iterator[s
     if member.disqualified is not None:
         yield f"This entry is disqualified, and its games do not count. {member.disqualified}".rstrip()
     elif not member.submissions:
-        yield "Nothing has been handed in."
+        yield "No submission has been taken in. If you handed one in, tell the organiser."
     elif member.working is None:
         yield "This entry has not played, because no version of it works."
     else:
@@ -163,7 +163,7 @@ def _decisions(dossier: Dossier) -> Iterator[str]:
     yield (
         f"In {plural(summary.games, 'game')}, the bot made {plural(summary.decisions, 'decision')}. "
         f"They cost it {summary.loss_per_game:.3f} points per game, where a win is 1.\n"
-        f"Each is judged by what the bot knew. Percentages are its expected points. Forced actions do not "
+        f"Each is judged by what the bot knew. Percentages are its chance to win. Forced actions do not "
         f"count.\n{JUDGE_CAUTION}"
     )
     for mistake in sorted(dossier.mistakes, key=lambda mistake: -mistake.decision.loss):

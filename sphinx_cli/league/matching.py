@@ -23,6 +23,7 @@ from sphinx_cli.records.league_entrants import Member, Sender
 from sphinx_cli.text import printable
 
 _TELLING_ID_CHARS = 4  # a shorter one may be part of a file's name by chance
+_VERSION_ENDING = re.compile(r"(?:[-_ .]*(?:\(\d+\)|v?\d+|final|new|fixed|latest|copy))$", re.IGNORECASE)
 _WITH_PARTNERS = ("gradescope", "sakai")
 _NAMESAKE_WARNING = "Another entrant has the same name, so they are kept apart."
 
@@ -301,7 +302,12 @@ class _Matcher:
         else:
             extension = claim.source.removeprefix(f"{claim.name}.") if claim.source != claim.name else ""
             member = self._directory.new_member(claim.name, [extension], bool(rivals and extension))
-        return Owner(member, _NAMESAKE_WARNING if rivals else "")
+        if rivals:
+            return Owner(member, _NAMESAKE_WARNING)
+        bare = _VERSION_ENDING.sub("", claim.name)
+        if alike := [one for one in self._directory.named(bare) if one.submissions and not one.is_builtin]:
+            return Owner(member, f"If it is a resubmission of {_names(alike)}, use `sphinx league merge`.")
+        return Owner(member)
 
 
 def _without_rivals(claims: Sequence[Claim], owners: list[Owner]) -> list[Owner]:

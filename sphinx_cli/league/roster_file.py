@@ -36,7 +36,7 @@ _HEADINGS: Final = {
     "|фио|姓名|氏名",
     "team": "team(name|no|nr|number|id)?|equipe|equipo|tym",
     "group": "(project)?groups?(name|no|nr|number|id)?|gruppen?|groupes?|grupos?|groep|skupina",
-    "alias": "alias|pseudonym|nick(name)?|publicname|botname",
+    "alias": "alias|pseudonym|publicname|botname",  # a list's `Nickname` is what classmates know a student by
     "id": ".*(user(name)?|login|mail(address|adresse)?|number|nummer|numero|identifier|identifiant)"
     "|benutzername|anmeldename|github|uco"
     "|(student|sis|sisuser|sislogin|user|login|display|net|github|orgdefined|canvas|matrikel|s|u)?(id|no|nr)",
@@ -46,6 +46,9 @@ _MOODLE_IDENTIFIER: Final = re.compile(
 )
 _NOT_A_STUDENT: Final = re.compile(
     r"points possible|student, test|test student|total|average|sum", re.IGNORECASE
+)
+_NO_VALUE: Final = re.compile(
+    r"|na|none|null|solo|alone|individual|unassigned|tbd|no(team|groups?)|default(team|group)|not(in|amember).*"
 )
 _ID: Final = re.compile(r"#?(?:\d{4,}|\S+@\S+|[A-Za-z][\w.-]*\d[\w.-]*)")
 
@@ -227,7 +230,7 @@ class _Reader:
         }
 
     def people(self) -> Iterator[Person]:
-        seen = set()
+        seen, spellings = set(), dict[tuple[str, ...], str]()
         for index, row in self._rows.items():
             parts = [text for column in self._names if (text := self._cell(row, column))]
             name = parts[-1] if len(parts) == 2 and parts[-1].startswith(f"{parts[0]} ") else " ".join(parts)
@@ -235,8 +238,9 @@ class _Reader:
             ids = tuple(dict.fromkeys(moodle_number([text]) or clean_name(text) for text in cells))
             if not (name or ids) or _NOT_A_STUDENT.fullmatch(name or cells[0]):
                 continue
-            team = "".join(self._cell(row, column) for column in self._team)
-            alias = "".join(self._cell(row, column) for column in self._alias)
+            team, alias = self._optional(row, self._team), self._optional(row, self._alias)
+            # `Team 1`, `team1` and `Team 1.` are one team.
+            team = spellings.setdefault(tuple(re.findall(r"\d+|[^\d ]+", " ".join(words_of(team)))), team)
             if (name, ids, team) in seen:
                 self.warnings.append(
                     f"Row {index + 1} lists {clean_name(name)} again, and is left out. "
@@ -262,13 +266,19 @@ class _Reader:
                     f"Put quotes around a cell that holds '{printable(roster.separator)}'."
                 )
             is_comment = bool(row) and row[0].startswith("# ")
-            if any(map(str.strip, row)) and row != roster.columns and not is_comment:
+            if any(map(words_of, row)) and row != roster.columns and not is_comment:
                 yield index, row
 
     @staticmethod
     def _cell(row: list[str], column: int) -> str:
         text = " ".join(row[column].split()) if column < len(row) else ""
-        return re.sub(r'^="(.*)"$', r"\1", text)  # how exports keep Excel from dropping leading zeros
+        text = re.sub(r'^="(.*)"$', r"\1", text)  # how exports keep Excel from dropping leading zeros
+        return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+
+    def _optional(self, row: list[str], columns: list[int]) -> str:
+        """Those who have `-` or `none` for a team are not one team."""
+        text = "".join(self._cell(row, column) for column in columns)
+        return "" if _NO_VALUE.fullmatch(heading_key(text)) else text
 
     def _unknown(self) -> list[int]:
         return [column for column, role in enumerate(self._roles) if not role]
@@ -305,7 +315,9 @@ class _Reader:
             return [self._column(heading, "--team-column")] if heading else []
         if (team := self._first("team")) or not (group := self._first("group")):
             return team
-        sizes = Counter(filter(None, (self._cell(row, *group) for row in self._rows.values())))
+        sizes = Counter(filter(None, (self._optional(row, group) for row in self._rows.values())))
+        if not sizes:
+            return []
         if max(sizes.values()) <= _LARGEST_GROUP and len(sizes) > 1:
             return group
         self.warnings.append(

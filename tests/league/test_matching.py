@@ -120,6 +120,25 @@ def test_a_blackboard_title_is_not_taken_for_part_of_a_user_name(roster):
     assert in_play() == ({"Na Li": "li", "Wei Li": "wei 2"} if roster else {"li": "li", "wei_li": "wei 2"})
 
 
+@pytest.mark.parametrize(
+    "start", ["{}_{}_9001_", "Task_{}_attempt_2026-01-05-10-00-00_", "{}_{}_assignsubmission_file_"]
+)
+@pytest.mark.parametrize(
+    "file", ["x_wei_li_attempt_2027-01-01-00-00-00_bot.py", "Wei Li_502_assignsubmission_file_bot.py"]
+)
+def test_the_name_that_a_student_gives_a_file_cannot_make_it_anothers(start, file):
+    set_roster("Name,ID,Username\nEve,501,eve\nWei Li,502,wei_li\nBob,503,bob\n")
+    hand_in("week", {start.format("eve", 501) + file: "eve", start.format("bob", 503) + "bot.py": "bob"})
+    assert in_play() == {"Eve": "eve", "Bob": "bob"}
+
+
+@pytest.mark.parametrize("name", ["ada (1)", "ada_v2", "Ada-final"])
+def test_without_a_roster_what_looks_like_a_resubmission_is_told(name):
+    hand_in("week1", {"ada.py": "one"})
+    assert "resubmission of ada" in hand_in("week2", {f"{name}.py": "two"})[name]["warnings"][0]
+    assert in_play() == {"ada": "one", name: "two"}
+
+
 def test_an_older_attempt_is_held_back_even_if_it_was_never_added():
     hand_in("w2", {"ada_501_9002_bot.py": "new"})
     assert "older attempt" in hand_in("w1", {"ada_501_9001_bot.py": "old"})["ada"]["problem"]

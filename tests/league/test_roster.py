@@ -42,7 +42,7 @@ def sheet(rows, **dialect):
         sheet([row[1], row[0], row[2]] for row in ROWS),
         sheet([[" FIRST_NAME ", "lastname", "Id", ""], *([f" {cell} " for cell in row] for row in ROWS[1:])]),
         sheet([["Vorname", "Nachname", "Matrikelnummer"], *ROWS[1:]]),
-        'Name,Student ID\nZoë Müller,="0501"\nKa Yan Sum,502\n',
+        'Name,Student ID\nZoë Müller,="0501"\nKa Yan Sum,502.0\n----,\n',
     ],
 )
 def test_a_list_reads_alike_however_it_was_saved(content):
@@ -170,6 +170,14 @@ class TestInALeague:
         hand_in("week1", {"Bo Reed.py": "bo"})
         set_roster("Name,Team\nAda Quill,Owls\nBo Reed,Owls\n")
         assert in_play() == {"Owls": "bo"}
+
+    def test_a_team_may_be_typed_in_several_ways_and_no_team_is_no_team(self):
+        teams = ["Team 1", "team1.", "1.2", "12", "-", "-", "None", "none", "Default group", "Default group"]
+        set_roster(
+            "Name,Team\n"
+            + "".join(f"{name},{team}\n" for name, team in zip("ABCDEFGHIJ", teams, strict=True))
+        )
+        assert list(aliases()) == ["Team 1", "1.2", "Team 12", *"EFGHIJ"]
 
     def test_a_column_of_class_sections_makes_no_teams(self):
         text = "Name,Groups\n" + "".join(

@@ -23,6 +23,7 @@ _DOCUMENT: Final = re.compile(
     re.IGNORECASE,
 )
 _SPEAKS_PROTOCOL: Final = re.compile(r"sphinxok|sphinx_cli.{0,200}\brun\b|kit\.run\(")
+_PATH_WORD: Final = re.compile(r"[\w.-]+/?")
 _SOURCES_READ: Final = 100  # of one submission
 
 
@@ -67,9 +68,17 @@ def is_code(item: PathItem) -> bool:
     )
 
 
-def code_of(items: Iterable[PathItem]) -> str:
-    """Return the text of the code among `items`, to see which files it names."""
-    return "\n".join(item.text() for item in islice(filter(is_code, items), _SOURCES_READ))
+class Mentions:
+    """The names of files and folders that the code among some items may use. A folder's ends in `/`."""
+
+    def __init__(self, items: Iterable[PathItem]) -> None:
+        # A set, because thousands of names may be looked up in megabytes of code.
+        self._words: set[str] = set()
+        for item in islice(filter(is_code, items), _SOURCES_READ):
+            self._words.update(_PATH_WORD.findall(item.text()))
+
+    def __contains__(self, name: str) -> bool:
+        return self._words.issuperset(_PATH_WORD.findall(name))
 
 
 def speakers(items: Iterable[PathItem]) -> list[PathItem]:

@@ -65,6 +65,8 @@ _OTHER_FORMATS: Final = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip", b"\x28\xb5\x2f\
 _ZIP_INDEX_BYTES_PER_FILE = 256
 _TAR_HEADER_BYTES_PER_FILE = 2048
 _LARGEST_TAR_HEADER = 32 * limits.KIB
+_LONGEST_NAME = 300
+_DEEPEST_PATH = 3 * limits.PATH_DEPTH
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 _ZIP_UNICODE_PATH = 0x7075
 # Windows writes a zip file's names in the console's code page, and does not say which that is.
@@ -338,7 +340,8 @@ def _relative(target: Parts, folder: Parts) -> str:
 def _parts(name: str) -> Parts:
     """Some Windows tools write backslashes. A path from the root keeps an empty first part, to be refused."""
     first, *rest = re.split(r"[/\\]", normalised(name))
-    parts = tuple(part for part in (first, *rest) if part not in ("", "."))
+    # What is cut here is too long or too deep to be unpacked anyway, and would only be slow to look at.
+    parts = tuple(part[:_LONGEST_NAME] for part in (first, *rest) if part not in ("", "."))[:_DEEPEST_PATH]
     return ("", *parts) if parts and not first else parts
 
 

@@ -1,6 +1,7 @@
 """Finds the one bot among a submission's files, or says why there is none."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
@@ -13,7 +14,7 @@ from sphinx_cli.entrants.file_kinds import starts_like_program
 from sphinx_cli.files.bot_file import BOT_FILE
 from sphinx_cli.league.intake.item_kinds import (
     SCRIPT_SUFFIXES,
-    code_of,
+    Mentions,
     is_bot_file,
     is_code,
     is_document,
@@ -101,8 +102,8 @@ def _project(items: list[PathItem]) -> FoundBot | None:
         projects = list(read_projects(files))
         if projects and not (bots and all(source_suffix(bot.parts[-1]) == ".py" for bot in bots)):
             (file, commands), *others = projects
-            built = f"built with `{' '.join(commands.build)}`, and " if commands.build else ""
-            started = f"started as `{' '.join(commands.run)}`"
+            built = f"built with `{shlex.join(commands.build)}`, and " if commands.build else ""
+            started = f"started as `{shlex.join(commands.run)}`"
             note = f"It has no {BOT_FILE}. As its {file} says, it is {built}{started}."
             warnings = tuple(f"Went by its {file}, and not by its {other.file}." for other in others)
             bot = FoundBot(items=[], commands=commands, notes=(note,), warnings=warnings)
@@ -138,7 +139,7 @@ def _python_package(items: list[PathItem]) -> FoundBot | None:
         commands = Commands(run=("python3", "-m", name or "bot"))
     else:
         commands, name = Commands(run=("python3", "__main__.py")), ""
-    note = f"It has no {BOT_FILE}, so it is started as `{' '.join(commands.run)}`."
+    note = f"It has no {BOT_FILE}, so it is started as `{shlex.join(commands.run)}`."
     bot = _in_folder(
         folder[:-1] if name else folder, items, FoundBot(items=[], commands=commands, notes=(note,))
     )
@@ -161,7 +162,7 @@ def _lone_program(items: list[PathItem], top: Parts) -> FoundBot:
             f"It has no {BOT_FILE}, and it is not clear how to start it from {listed_items(programs)}. "
             f"{_advice(files, top)}"
         )
-    folder, code = chosen.parts[:-1], code_of(programs)
+    folder, code = chosen.parts[:-1], Mentions(programs)
     outside = [item for item in files if item.parts[: len(folder)] != folder and not is_document(item)]
     if any(item.parts[-1] in code or f"{item.parts[len(top)]}/" in code for item in outside):
         folder = top  # as with src/bot.py and data/weights.txt
@@ -191,8 +192,8 @@ def _main_program(programs: list[PathItem]) -> PathItem | None:
     suffix, name = source_suffix(bots[0].parts[-1]), re.escape(stem(bots[0].parts[-1]))
     if suffix not in SCRIPT_SUFFIXES:
         return bots[0] if sum(other not in SCRIPT_SUFFIXES for other in suffixes) == 1 else None
-    others = code_of(item for item in programs if item is not bots[0])
-    return None if re.search(rf"(?:import|from|require|source)\W+{name}\b", others) else bots[0]
+    uses_it = re.compile(rf"(?:import|from|require|source)\W+{name}\b").search
+    return None if any(uses_it(item.text()) for item in programs if item is not bots[0]) else bots[0]
 
 
 def _is_program(item: PathItem) -> bool:

@@ -23,7 +23,7 @@ _MOODLE: Final = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(?P<kin
 _MOODLE_ANONYMOUS: Final = re.compile(r"Participante?|Teilnehmer.{0,6}|Deelnemer|Partecipante|Uczestnik")
 # `Contest_jnovak_attempt_2026-01-05-23-30-00_bot.zip`, with a receipt `...-30-00.txt`.
 _BLACKBOARD: Final = re.compile(
-    r"(?P<name>.+_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
+    r"(?P<name>[^_]*_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
 )
 _BLACKBOARD_RECEIPT: Final = re.compile(r"[^:\n]{1,20}: *(?P<name>.{1,200}) \((?P<id>[^()\n]+)\)")
 # `123456-78901 - Jan Novák - Jan 5, 2026 1130 PM`, as a folder or followed by ` - bot.zip`.
@@ -56,7 +56,6 @@ _GRADESCOPE_SUBMITTERS: Final = re.compile(
 )
 _GRADESCOPE_BYTES: Final = 256 * limits.MIB  # it holds all that the autograder ever printed
 _CLASSROOM_SUFFIX: Final = "-submissions"
-_LONGEST_NAME = 500
 
 
 @frozen(kw_only=True)
@@ -86,12 +85,12 @@ class Known(NamedTuple):
 
 def read_labels(children: Mapping[str, list[PathItem]], folder: str, known: Known) -> dict[str, Label]:
     """Return a label for each of these files and folders in `folder` that a platform has named."""
-    children = {name: items for name, items in children.items() if len(name) <= _LONGEST_NAME}
-    labels = _classroom(children, folder) | _gradescope(children) | _sakai(children)
-    labels |= {
-        name: label for name in children if (label := _moodle(name) or _brightspace(name) or _canvas(name))
-    }
-    return labels | _blackboard(children, known)
+    readings = [_classroom(children, folder), _gradescope(children), _sakai(children)]
+    for read in (_canvas, _brightspace, _moodle):
+        readings.append({name: label for name in children if (label := read(name))})
+    readings.append(_blackboard(children, known))
+    # The end of a name is the student's, and may look like another platform's. The one that fits most wins.
+    return {name: label for labels in sorted(readings, key=len) for name, label in labels.items()}
 
 
 def attempt_in(source: str) -> str:

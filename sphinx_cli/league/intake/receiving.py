@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from sphinx_cli import limits
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
-from sphinx_cli.league.intake.item_kinds import code_of, is_archive, is_document, stem
+from sphinx_cli.league.intake.item_kinds import Mentions, is_archive, is_document, stem
 from sphinx_cli.league.intake.listing import (
     Allowance,
     PathItem,
@@ -204,7 +204,7 @@ def digest_of(value: object) -> str:
 def _with_digests(unpacked: Unpacked, folder: Path) -> Unpacked:
     """Times and run bits do not count, and nor does a report beside the bot."""
     items = list(_files_in(folder))
-    code = code_of(items)
+    code = Mentions(items)
     whole, needed, documents = {}, {}, []
     for item in items:
         path = "/".join(item.parts)

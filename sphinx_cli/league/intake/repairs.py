@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,7 @@ from sphinx_cli import limits
 from sphinx_cli.entrants.file_kinds import first_bytes, foreign_system, shebang
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, BotFile, Command, read_bot_file
-from sphinx_cli.league.intake.item_kinds import code_of, source_suffix
+from sphinx_cli.league.intake.item_kinds import Mentions, source_suffix
 from sphinx_cli.league.intake.listing import PathItem, Unusable
 from sphinx_cli.league.intake.locating import FoundBot
 from sphinx_cli.league.intake.projects import Commands
@@ -61,7 +62,7 @@ def repair(folder: Path, bot: FoundBot, given: Commands) -> list[str]:
         settings = evolve(settings, **changes)
         _write_bot_file(folder, settings)
         notes += [
-            f"The organiser has set its {key} to `{' '.join(words)}`." for key, words in changes.items()
+            f"The organiser has set its {key} to `{shlex.join(words)}`." for key, words in changes.items()
         ]
     if (
         not settings.build
@@ -114,7 +115,7 @@ def _describe_program(folder: Path, program: str) -> Iterator[str]:
         run = (f"./{path.relative_to(folder).as_posix()}",)
     _write_bot_file(folder, BotFile(build=Command(build), run=Command(run)))
     renamed = "" if path == folder / program else f"taken as {path.name} and "
-    how = f"built with `{' '.join(build)}`" if build else "started as it is"
+    how = f"built with `{shlex.join(build)}`" if build else "started as it is"
     yield f"It has no {BOT_FILE}, so {program} is {renamed}{how}."
 
 
@@ -129,7 +130,7 @@ def _named_as_class(path: Path) -> tuple[Path, str]:
 def _restore_accents(folder: Path, items: list[PathItem]) -> Iterator[str]:
     """Names were composed when they were listed. Code that was pasted from a Mac spells them decomposed."""
     accented = [item for item in items if not unicodedata.is_normalized("NFD", item.parts[-1])]
-    code = code_of(items) if accented else ""
+    code = Mentions(items if accented else [])
     for item in accented:
         name = unicodedata.normalize("NFD", item.parts[-1])
         if item.kind == "file" and name in code and item.parts[-1] not in code:

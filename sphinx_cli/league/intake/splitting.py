@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 
 from sphinx_cli import limits
 from sphinx_cli.league.intake.item_kinds import (
-    code_of,
+    Mentions,
     has_archive_name,
     is_archive,
     is_bot_file,
@@ -192,10 +192,11 @@ def _may_hold_bot(items: list[PathItem]) -> bool:
 def _without_repeat_numbers(items: list[PathItem], notes: list[str]) -> Iterator[PathItem]:
     """Take off the number that Canvas adds, unless it may be the student's own, as in `layer-1.txt`."""
     bare = [_CANVAS_REPEAT.sub("", item.parts[-1]) for item in items]
-    code = code_of(item._replace(parts=(name,)) for item, name in zip(items, bare, strict=True))
+    code = Mentions(item._replace(parts=(name,)) for item, name in zip(items, bare, strict=True))
     for item, name in zip(items, bare, strict=True):
         renamed = item._replace(parts=(name,))
-        is_meant = (is_code(renamed) or name in code) and stem(item.parts[-1]) not in code
+        is_used_as_it_is = item.parts[-1] in code or stem(item.parts[-1]) in code
+        is_meant = (is_code(renamed) or name in code) and not is_used_as_it_is
         if name != item.parts[-1] and bare.count(name) == 1 and is_meant:
             notes.append(f"Took {item.shown} as {renamed.shown}: Canvas numbers a second upload.")
             item = renamed

@@ -13,7 +13,7 @@ from attrs import evolve
 
 from sphinx_cli import limits
 from sphinx_cli.entrants.file_kinds import foreign_system, starts_like_program
-from sphinx_cli.league.intake.item_kinds import is_archive, is_bot_file, speakers
+from sphinx_cli.league.intake.item_kinds import Mentions, is_archive, is_bot_file, speakers
 from sphinx_cli.league.intake.listing import ARCHIVE_ERRORS, Allowance, PathItem, Unusable, list_archive
 from sphinx_cli.league.intake.locating import FoundBot, find_bot, listed_items
 from sphinx_cli.league.intake.projects import Commands
@@ -79,7 +79,7 @@ def _open_archives(
     for depth in range(limits.ARCHIVE_NESTING + 1):
         if any(map(is_bot_file, items)):
             break
-        code = "".join(bot.text() for bot in speakers(items))
+        code = Mentions(speakers(items))
         archives = [item for item in items if is_archive(item) and item.parts[-1] not in code]
         if not archives:
             break

@@ -96,13 +96,16 @@ def _settling(rows: Sequence[AddedEntry]) -> Iterator[str]:
     held = [row for row in rows if row.commands]
     by_name = Counter(row.commands[0] for row in held if row.commands[0].endswith("--by-name"))
     for command, count in by_name.items():
-        if count > 1:
-            yield f"If a new assignment has given these {count:,} students new numbers:\n  {command}"
+        yield f"If a new assignment has given {plural(count, 'student')} other numbers:\n  {command}"
     for row in held:
         if by_name[row.commands[0]] < _COMMON_NOTE:
             commands = [command for command in row.commands if command not in by_name]
-            how = " all the same" if row.status == "older" else ", with its owner's name before the ="
-            yield f"To take {row.source}{how}:"
+            if row.status == "older":
+                yield f"To take {row.source} all the same:"
+            elif len(commands) == 1:
+                yield f"To take {row.source} as a new entrant's (or put its owner's name before the =):"
+            else:
+                yield f"To take {row.source}, use one of these. The last makes a new entrant:"
             yield from (f"  {command}" for command in commands)
 
 
