@@ -16,7 +16,7 @@ from sphinx_cli.analysis.game_analysis import judge_decision
 from sphinx_cli.analysis.model import MARK_THRESHOLDS, Line, mark_of
 from sphinx_cli.analysis.questions import Question, questions, steps_behind
 from sphinx_cli.analysis.rollouts import roll_out_lines
-from sphinx_cli.analysis.suite import add_to_suite, entry_for
+from sphinx_cli.analysis.suite import SuiteEntry, add_to_suite, entry_for
 from sphinx_cli.analysis.worst import check_decision
 from sphinx_cli.game.pieces import ARRANGEMENTS, GUARDS, SLOTS
 from sphinx_cli.game.view import View, state_of, view_of
@@ -25,6 +25,7 @@ from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.records.replay import Step
 
 THEMES = ("doors", "looks", "steals", "swaps", "gambles")
+CLEAR_LEAD = 0.08  # of the right answers to a question of the suite, by the judge
 Bot = Callable[[View], str]
 
 
@@ -169,35 +170,42 @@ def speed(positions: int, games: int) -> None:
 @click.argument("per_theme", type=int)
 @click.argument("games", type=int)
 def suite(path: Path, per_theme: int, games: int) -> None:
-    """Add questions to PATH in which one way is clearly best, by the judge and by a rollout of GAMES."""
-    found: dict[str, list] = {theme: [] for theme in THEMES}
+    """Write questions to PATH in which one way is clearly best, by the judge and by a rollout of GAMES."""
+    found: dict[str, list[SuiteEntry]] = {theme: [] for theme in THEMES}
     for steps in mixed_games("suite", [master(level=5), master(level=6), master(level=7)]):
-        used = set()  # so that no two questions of a theme are from one game
+        last_round = 0  # the questions of one turn are much alike
+        used = set()  # and so are those of one theme in one game
         for question in questions(steps):
             wanted = [theme for theme in THEMES if len(found[theme]) < per_theme and theme not in used]
-            if entry := confirmed_entry(question, wanted, games):
+            if question.view.round > last_round and (entry := confirmed_entry(question.view, wanted, games)):
                 found[entry.theme].append(entry)
                 used.add(entry.theme)
+                last_round = question.view.round
         if all(len(entries) == per_theme for entries in found.values()):
             break
+    path.unlink(missing_ok=True)
     add_to_suite(path, [entry for entries in found.values() for entry in entries])
 
 
-def confirmed_entry(question: Question, themes: Sequence[str], games: int):
-    view = question.view
+def confirmed_entry(view: View, themes: Sequence[str], games: int) -> SuiteEntry | None:
+    """Return a question if a simple bot gets it wrong, and the rollout agrees on the right answers."""
+    tempting = {builtin_choose(name)(view) for name in ("greedy", "planner")}
     ranked = sorted(action_lines(view).values(), key=lambda line: -line.chance)
     right = [line for line in ranked if not mark_of(ranked[0].chance - line.chance)]
     wrong = ranked[len(right) :]
-    if len(wrong) < len(right) or ranked[0].chance - wrong[0].chance < 0.08 or ranked[0].chance > 0.99:
+    if len(right) > min(len(wrong), 3) or ranked[0].chance - wrong[0].chance < CLEAR_LEAD:
         return None
-    if (theme := theme_of(view, right[0], wrong[0])) not in themes:
+    rival = next((line for line in wrong if line.actions[0] in tempting), None)
+    if not rival or (theme := theme_of(view, right[0], rival)) not in themes:
         return None
-    rolled = roll_out_lines(view, [line.actions for line in [*right, *wrong[:2]]], games, view.code(), 1)
-    if [line.is_clearly_behind for line in rolled] != [False] * len(right) + [True] * len(wrong[:2]):
+    wrong = list(dict.fromkeys([wrong[0], rival]))
+    rolled = roll_out_lines(view, [line.actions for line in [*right, *wrong]], games, view.code(), 1)
+    if [line.is_clearly_behind for line in rolled] != [False] * len(right) + [True] * len(wrong):
+        if any(line.is_clearly_behind for line in rolled[:1]):
+            print(f"The rollout contradicts the judge: {view.code()}", flush=True)
         return None
-    rival = rolled[len(right)]
-    gap = f"{100 * rival.behind:.0f} +/-{100 * rival.behind_margin:.0f}"
-    return entry_for(view, theme, f"{wrong[0].actions[0]} scored {gap} points less in {games} games")
+    gap = f"{100 * rolled[-1].behind:.0f} +/-{100 * rolled[-1].behind_margin:.0f}"
+    return entry_for(view, theme, f"{rival.actions[0]} scored {gap} points less in {games} games")
 
 
 def theme_of(view: View, best: Line, rival: Line) -> str | None:

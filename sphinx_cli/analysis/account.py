@@ -15,6 +15,7 @@ mean of the values after the next roll, and the graph does not rate a choice exa
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -50,23 +51,26 @@ class _GameWithTurnEnds(ValuedGame):
 
 
 class Course:
-    """The chance events, the graph, the gambles and the accounts of a finished game."""
+    """The chance events, the graph, the gambles and the accounts of a finished game.
 
-    def __init__(self, steps: Sequence[Step], decisions: Sequence[Decision]) -> None:
+    `given` is the last step that came with a code, and so was not played in this game.
+    """
+
+    def __init__(self, steps: Sequence[Step], decisions: Sequence[Decision], given: int = 0) -> None:
         game = _GameWithTurnEnds(steps[0].state)
-        self.chance_events, self.graph = course_of_game(steps, game)
+        chance_events, graph = course_of_game(steps, game)
+        self.chance_events = tuple(event for event in chance_events if event.step > given)
+        self.graph = tuple(point for point in graph if point.step >= given)
+        if self.graph[0].step > given:
+            self.graph = (_point_within_turn(steps[given].state, given, decisions, self.graph[0]), *self.graph)
+            game.after_gambles[self.graph[1].step] = np.array(self.graph[1].chances)
         self.gambles: list[Gamble] = []
         seats = len(steps[0].state.at)
         self._luck = np.zeros(seats)
         self._choices = np.zeros((seats, seats))  # what each seat's choices were worth to each seat
         events = {event.step: event for event in self.chance_events}
         losses = {decision.step: decision.loss for decision in decisions}
-
-        # A game that begins in the middle of a turn has steps before the graph's first point.
-        first = self.graph[0]
-        begun = self._add_turn(steps[0].state, first, range(1, first.step + 1), events, losses)
-        self._start = np.clip(first.chances - begun, 0, 1)
-        for point, following in zip(self.graph, self.graph[1:], strict=False):
+        for point, following in pairwise(self.graph):
             turn, last = range(point.step + 1, following.step + 1), following.step
             expected = point.chances + self._add_turn(steps[point.step].state, point, turn, events, losses)
             if steps[last].kind == "out":
@@ -78,7 +82,7 @@ class Course:
     def accounts(self) -> tuple[Account, ...]:
         """Return each seat's account."""
         own = self._choices.diagonal()
-        terms = zip(self._start, self._luck, own, self._choices.sum(axis=0) - own, strict=True)
+        terms = zip(self.graph[0].chances, self._luck, own, self._choices.sum(axis=0) - own, strict=True)
         accounts = []
         for known, points in zip(terms, self.graph[-1].chances, strict=True):
             start, luck, own_choices, other_choices = map(_rounded, known)
@@ -97,15 +101,32 @@ class Course:
         """Count the luck and the choices of the turn that starts in `state`, and return their sum."""
         luck = sum((np.array(events[step].luck) for step in turn if step in events), np.zeros(len(state.at)))
         mover = state.seat - 1
-        is_rival = np.array([seat != mover and square != OUT for seat, square in enumerate(state.at)])
-        shares = is_rival * (np.array(point.chances) + 1e-9)
-        shares /= shares.sum() or 1
+        shares = _shares_of_rivals(state, point)
         shares[mover] = -1
         choices = shares * sum(losses.get(step, 0) for step in turn)
         self._luck += luck
         self._choices[mover] += choices
         total: Values = luck + choices
         return total
+
+
+def _point_within_turn(
+    state: State, step: int, decisions: Sequence[Decision], following: GraphPoint
+) -> GraphPoint:
+    """A game from a code starts at the judge's value. The colours that were drawn for it are a gamble."""
+    first = next((decision for decision in decisions if decision.step <= following.step), None)
+    chance = first.best.chance if first else following.chances[state.seat - 1]
+    chances = (1 - chance) * _shares_of_rivals(state, following)
+    chances[state.seat - 1] = chance
+    return GraphPoint(step, state.round, state.seat, tuple(map(_rounded, chances)))
+
+
+def _shares_of_rivals(state: State, point: GraphPoint) -> Values:
+    """Return how the other seats that are playing share what the seat to act does not get."""
+    is_rival = np.array([seat != state.seat and square != OUT for seat, square in enumerate(state.at, 1)])
+    shares: Values = is_rival * (np.array(point.chances) + 1e-9)
+    shares /= shares.sum() or 1
+    return shares
 
 
 def _rounded(number: float) -> float:

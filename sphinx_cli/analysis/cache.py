@@ -14,7 +14,7 @@ from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.game import GameRecord
 
 ANALYSIS_FILE = "analysis.jsonl"
-_LAYOUT = 2  # of GameAnalysis
+_LAYOUT = 3  # of GameAnalysis
 
 
 def game_analysis(folder: RunFolder, record: GameRecord) -> GameAnalysis:

@@ -1,5 +1,7 @@
 """Analyses one game: each decision by what its seat knew, and each chance event."""
 
+from collections.abc import Sequence
+
 from sphinx_cli.analysis.account import Course
 from sphinx_cli.analysis.evaluation import action_lines
 from sphinx_cli.analysis.model import SAME_CHANCE, Decision, DecisionKind, GameAnalysis
@@ -8,7 +10,7 @@ from sphinx_cli.game.actions import Action, parse_action
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.view import View
 from sphinx_cli.records.game import GameRecord
-from sphinx_cli.records.replay import replay
+from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Run
 
 _KIND_OF_PHASE: dict[Phase, DecisionKind] = {
@@ -23,13 +25,15 @@ def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
     """Return the analysis of a logged game. Raises Damaged if its turns break the rules."""
     steps = list(replay(run, record))
     people = [seat for seat, name in enumerate(record["seats"], 1) if run.entrant(name).kind == "person"]
+    given = _last_given_step(steps, run.opening.turns) if run.opening else 0
     decisions = tuple(
         judge_decision(question)
         for question in questions(steps)
+        if question.step > given and question.answer.kind == "play"
         # A thinking time of 0 marks a choice that the program made for a person.
-        if question.answer.kind == "play" and (question.answer.think_us or question.answer.seat not in people)
+        if question.answer.think_us or question.answer.seat not in people
     )
-    course = Course(steps, decisions)
+    course = Course(steps, decisions, given)
     return GameAnalysis(
         game=record["game"],
         seats=tuple(record["seats"]),
@@ -40,6 +44,16 @@ def analyse_game(run: Run, record: GameRecord) -> GameAnalysis:
         gambles=tuple(course.gambles),
         accounts=course.accounts(),
     )
+
+
+def _last_given_step(steps: Sequence[Step], given_turns: int) -> int:
+    """Return where the past ends that came with a code. Nobody spent time on its plays."""
+    rolls = 1 if steps[0].state.legal else 0  # a typed position may stand after its roll
+    for index, step in enumerate(steps[1:]):
+        rolls += step.kind == "roll"
+        if rolls > given_turns or step.think_us:
+            return index
+    return len(steps) - 1
 
 
 def judge_decision(question: Question) -> Decision:

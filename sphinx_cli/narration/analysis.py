@@ -50,6 +50,7 @@ def account_lines(
     """
     account, name = analysis.account(seat), YOU if you else names[seat - 1]
     others = possessive(names[2 - seat]) if len(names) == 2 else "the others'"
+    others = "yours" if others == possessive(YOU) else others
     start, luck, own, other, end = (
         round(100 * term)
         for term in (
@@ -67,7 +68,7 @@ def account_lines(
     ]
     lines = [f"{subject(name)} went from {start}% to {end}%.", f"{listed(terms)}."]
     if remainder := end - start - luck - own - other:
-        lines.append(f"The other {remainder:+}% is unexplained.")
+        lines.append(f"The remaining {remainder:+}% is error in these estimates.")
     if detail and (gambles := luck - (dice := round(100 * analysis.luck(seat)))):
         lines.append(
             f"Of the luck, dice and looks {_worth(dice)}, and gambles on hidden colours {_worth(gambles)}."
