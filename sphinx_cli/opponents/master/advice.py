@@ -20,7 +20,7 @@ from sphinx_cli.opponents.master.player import Player, require_question
 from sphinx_cli.opponents.master.settings import settings_of
 
 # Raise it when the C gives other values, as stored analyses are then out of date.
-_JUDGE_VERSION: Final = 2
+_JUDGE_VERSION: Final = 3
 _MOST_LINES: Final = 64
 
 _review = opponents_function("master_review", None, c_void_p, StatePointer)

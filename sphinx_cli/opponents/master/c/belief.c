@@ -9,12 +9,21 @@ void belief_from_looks(master_belief *belief, const master_knowledge *tables, co
     uint16_t mask_last, wanted_last, last;
     memcpy(&mask_first, selected, 4), memcpy(&mask_last, selected + 4, 2);
     memcpy(&wanted_first, colours, 4), memcpy(&wanted_last, colours + 4, 2);
+    uint32_t mask_guards;
+    selected[SPHINX_GUARDS] = 0;
+    memcpy(&mask_guards, selected, 4);
     int count = 0;
-    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) {
-        memcpy(&first, tables->colours[arrangement], 4), memcpy(&last, tables->colours[arrangement] + 4, 2);
-        if (((first ^ wanted_first) & mask_first) | (uint32_t)((last ^ wanted_last) & mask_last)) continue;
-        if (possible && !sphinx_arrangements_has(possible, arrangement)) continue;
-        belief->arrangements[count++] = (uint16_t)arrangement;
+    for (int order = 0; order < SPHINX_ARRANGEMENTS; order += MASTER_EDGE_ORDERS) {
+        memcpy(&first, tables->colours[order], 4);
+        if ((first ^ wanted_first) & mask_guards) continue;
+        for (int arrangement = order; arrangement < order + MASTER_EDGE_ORDERS; arrangement++) {
+            memcpy(&first, tables->colours[arrangement], 4),
+                memcpy(&last, tables->colours[arrangement] + 4, 2);
+            if (((first ^ wanted_first) & mask_first) | (uint32_t)((last ^ wanted_last) & mask_last))
+                continue;
+            if (possible && !sphinx_arrangements_has(possible, arrangement)) continue;
+            belief->arrangements[count++] = (uint16_t)arrangement;
+        }
     }
     belief->count = count;
     for (int i = 0; i < count; i++) belief->chances[i] = 1 / (float)count;

@@ -16,6 +16,19 @@ typedef struct {
 void belief_from_looks(master_belief *belief, const master_knowledge *tables, const uint8_t *colours,
                        unsigned slots, const sphinx_arrangements *possible);
 
+static inline void belief_copy(master_belief *to, const master_belief *from) {
+    to->count = from->count;
+    memcpy(to->arrangements, from->arrangements, (size_t)from->count * sizeof *to->arrangements);
+    memcpy(to->chances, from->chances, (size_t)from->count * sizeof *to->chances);
+}
+
+static inline bool belief_equals(const master_belief *one, const master_belief *other) {
+    return one->count == other->count &&
+           memcmp(one->chances, other->chances, (size_t)one->count * sizeof *one->chances) == 0 &&
+           memcmp(one->arrangements, other->arrangements, (size_t)one->count * sizeof *one->arrangements) ==
+               0;
+}
+
 /* Scales the chances so that they add up to 1, and returns their sum before. */
 float belief_normalise(master_belief *belief);
 

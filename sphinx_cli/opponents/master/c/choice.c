@@ -49,22 +49,34 @@ static sphinx_state with_one_die(const sphinx_board *board, const sphinx_state *
     return *state;
 }
 
+/* Works out once what each way to play the turn gives away. That costs only against an opponent who infers.
+ */
 static void weigh_secrets(master_player *player) {
     const seen_turn *turn = &player->turn;
-    if (player->secrecy.is_current || player->settings.secrecy == 0 ||
-        !player_reads_itself(player, &turn->start))
+    const sphinx_state *start = &turn->start;
+    if (player->secrecy.is_current || player->settings.secrecy == 0 || start->seat != player->seat ||
+        !player_reads_itself(player, start))
         return;
+    const master_knowledge *tables = &player->model->solution->knowledge;
+    master_belief possible;
+    belief_from_looks(&possible, tables, start->sphinxes, start->looked[player->seat],
+                      &player->possible_at_start);
     master_evidence given_away = player->evidence[player->seat];
-    if (turn->swap != SPHINX_NONE)
-        evidence_swap(&given_away, &player->model->solution->knowledge, turn->swap);
+    if (turn->swap != SPHINX_NONE) {
+        /* The evidence has followed this turn's swap. */
+        belief_swap(&possible, tables, turn->swap);
+        evidence_swap(&given_away, tables, turn->swap);
+    }
+    player->secrecy.price =
+        player->settings.secrecy * evidence_of_inferring(&player->evidence[1 - player->seat], &possible);
     master_settings reader = player->settings;
     reader.inference = inference_of_opponents(reader.inference);
-    secrecy_weigh(&player->secrecy, player->search, player->model, &reader, &turn->start, &given_away);
+    secrecy_weigh(&player->secrecy, player->search, player->model, &reader, start, &given_away);
 }
 
 void player_value_leaves(const master_player *player, const seen_turn *turn) {
     search_by_network(player->search, player->settings.margin, player->settings.haste, false);
-    secrecy_apply(&player->secrecy, player->search, turn, player->settings.secrecy);
+    secrecy_apply(&player->secrecy, player->search, turn);
 }
 
 bool player_search(master_player *player, const sphinx_state *state, const master_belief *belief,

@@ -131,6 +131,12 @@ static float best_guess(const master_knowledge *tables, hand_set hands, bool may
     return best;
 }
 
+bool endgame_is_sure_win(const endgame_finishes *finishes, const master_solution *solution, int roll,
+                         int knowledge) {
+    return finishes->any && best_guess(&solution->knowledge, finishes->by_roll[roll].any_way,
+                                       solution->rolls[roll].must_swap, knowledge) == 1;
+}
+
 float endgame_chance_with_roll(const endgame_finishes *finishes, const master_solution *solution, int roll,
                                int knowledge) {
     if (!finishes->any || !finishes->by_roll[roll].any_way) return 0;

@@ -30,7 +30,11 @@ void endgame_find(endgame_finishes *finishes, const master_solution *solution, c
 float endgame_chance_with_roll(const endgame_finishes *finishes, const master_solution *solution, int roll,
                                int knowledge);
 
-/* Returns the mean of that over the rolls. */
+/* Returns whether a roll wins whatever the colours that the seat has not seen, and without a look. */
+bool endgame_is_sure_win(const endgame_finishes *finishes, const master_solution *solution, int roll,
+                         int knowledge);
+
+/* Returns the mean of endgame_chance_with_roll over the rolls. */
 float endgame_chance(const endgame_finishes *finishes, const master_solution *solution, int knowledge);
 
 #endif

@@ -50,10 +50,10 @@ static float total_odds(const master_evidence *evidence, int arrangement) {
     return total;
 }
 
-float evidence_odds(const master_evidence *evidence, int inference, int arrangement) {
+float evidence_odds(const master_evidence *evidence, style_set styles, int arrangement) {
     float total = 0;
-    for (int style = 0; style < STYLES; style++)
-        if (style_is_used(style, inference)) total += evidence->odds[arrangement][style];
+    for (int style = 0; styles; style++, styles >>= 1)
+        if (styles & 1) total += evidence->odds[arrangement][style];
     return total;
 }
 
@@ -79,6 +79,18 @@ void evidence_style_shares(const master_evidence *evidence, const master_belief 
     for (int style = 0; style < STYLES; style++) total += odds[style];
     memset(shares, 0, STYLE_KINDS * sizeof *shares);
     for (int style = 0; style < STYLES; style++) shares[kind_of_style(style)] += odds[style] / total;
+}
+
+float evidence_of_inferring(const master_evidence *evidence, const master_belief *possible) {
+    float inferring = 0, total = 0;
+    for (int i = 0; i < possible->count; i++) {
+        for (int style = 0; style < STYLES; style++) {
+            float odds = evidence->odds[possible->arrangements[i]][style];
+            total += odds;
+            if (STYLE[style].inference != MASTER_INFER_NOTHING) inferring += odds;
+        }
+    }
+    return total > 0 ? inferring / total : 0;
 }
 
 void evidence_apply(const master_evidence *evidence, master_belief *belief) {
@@ -152,9 +164,10 @@ static void believe_as_opponent(const turn_inquiry *inquiry, const uint8_t *colo
     const seen_turn *turn = inquiry->turn;
     belief_from_looks(belief, tables, colours, turn->start.looked[turn->start.seat], NULL);
     if (inference == MASTER_INFER_NOTHING || !inquiry->given_away) return;
+    style_set styles = styles_used(inference);
     for (int i = 0; i < belief->count; i++) {
         int arrangement = after_swap(tables, belief->arrangements[i], turn->swap);
-        belief->chances[i] = evidence_odds(inquiry->given_away, inference, arrangement);
+        belief->chances[i] = evidence_odds(inquiry->given_away, styles, arrangement);
     }
     belief_normalise(belief);
 }

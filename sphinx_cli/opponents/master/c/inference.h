@@ -33,8 +33,8 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
 void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
                           unsigned looked);
 
-/* Returns the odds of an arrangement, over the styles that a player with this inference allows for. */
-float evidence_odds(const master_evidence *evidence, int inference, int arrangement);
+/* Returns the odds of an arrangement, over some of the styles. */
+float evidence_odds(const master_evidence *evidence, style_set styles, int arrangement);
 
 /* Returns a style, with the chance that the evidence gives it under an arrangement. `random` is from 0 to 1.
  */
@@ -44,6 +44,9 @@ enum { STYLE_BLIND, STYLE_RACER, STYLE_CARELESS_RACER, STYLE_CARELESS_MASTER, ST
 
 /* Writes the chance of each of those kinds of style, if the arrangement is one of `possible`. */
 void evidence_style_shares(const master_evidence *evidence, const master_belief *possible, float *shares);
+
+/* Returns the chance that the opponent infers colours too, if the arrangement is one of `possible`. */
+float evidence_of_inferring(const master_evidence *evidence, const master_belief *possible);
 
 /* Multiplies a belief by the evidence. */
 void evidence_apply(const master_evidence *evidence, master_belief *belief);

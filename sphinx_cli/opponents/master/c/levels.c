@@ -14,7 +14,8 @@ master_settings master_level(int level) {
     master_settings settings = {.inference = MASTER_INFER_FROM_ALL,
                                 .samples = MASTER_DEFAULT_SAMPLES,
                                 .limit = 40000,
-                                .haste = 0.0002f};
+                                .haste = 0.0002f,
+                                .secrecy = 0.19f};
     if (level >= MASTER_LEVELS) return settings;
     int index = level < 1 ? 0 : level - 1;
     settings.inference = MASTER_INFER_NOTHING;

@@ -11,10 +11,10 @@
 
 #include "exponential.h"
 
-enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 24 };
+enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 44 };
 /* The default number of samples may take this many times the limit of one search. Only unusual boards and
  * short clocks reach that. */
-enum { WORK_PER_LIMIT = 6 };
+enum { WORK_PER_LIMIT = 8 };
 static const float CLOSE_ERRORS = 2; /* a candidate is at most this many such errors behind the best */
 
 /* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
@@ -22,7 +22,8 @@ static const double RARE = 0.15;
 static const float TIE_BREAK = 1e-5f;
 
 static void add_candidate(master_lookahead *lookahead, search_choice choice) {
-    master_search *search = lookahead->player->search;
+    const master_player *player = lookahead->player;
+    master_search *search = player->search;
     const master_look *look = &search->outlooks.looks[choice.look];
     candidate *added = &lookahead->candidates[lookahead->count++];
     added->value = choice.value;
@@ -35,10 +36,11 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
         added->ends[colour] = *search_end(search, leaf.end);
         added->swaps[colour] = leaf.swap;
         added->leaves[colour] = (candidate_leaf){
-            {name_of_end(search, leaf.end), name_of_outlook(search, &lookahead->player->turn, leaf.outlook)},
+            {name_of_end(search, leaf.end), name_of_outlook(search, &player->turn, leaf.outlook)},
             search->outlooks.sightings[sighting].chance,
             leaf.value,
-            search_chance_of_guess(search, leaf.end, leaf.outlook)};
+            search_chance_of_guess(search, leaf.end, leaf.outlook),
+            secrecy_exposure(&player->secrecy, search, &player->turn, leaf.end, leaf.outlook)};
     }
 }
 
@@ -72,6 +74,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     master_lookahead *lookahead = choices[0].value < 1 ? calloc(1, sizeof *lookahead) : NULL;
     if (!lookahead) return NULL;
     lookahead->player = player;
+    lookahead->opponent_count = player->search->opponent_count;
     lookahead->promised = player->plan_chance;
     lookahead->network_error = error;
     lookahead->most_samples = most_samples;
@@ -135,11 +138,7 @@ static bool drop_candidates(master_lookahead *lookahead) {
 
 bool master_lookahead_sample(master_lookahead *lookahead) {
     float values[MOST_CANDIDATES] = {0};
-    for (int i = 0; i < lookahead->count; i++) {
-        if (lookahead->candidates[i].dropped) continue;
-        values[i] = lookahead_play_sample(lookahead, &lookahead->candidates[i]);
-        if (isnan(values[i])) return false;
-    }
+    if (!lookahead_play_sample(lookahead, values)) return false;
     lookahead->total += values[0];
     lookahead->total_squares += values[0] * values[0];
     for (int i = 1; i < lookahead->count; i++) {

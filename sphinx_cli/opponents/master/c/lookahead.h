@@ -9,9 +9,10 @@ enum { READERS = 2 }; /* an opponent may infer from racers, or from networks too
 /* A candidate's best way on after one colour. */
 typedef struct {
     leaf_name name;
-    float chance;  /* of the colour, which may be 0 */
-    float value;   /* the network's */
-    float certain; /* the part of that value that is the chance of a right guess */
+    float chance;   /* of the colour, which may be 0 */
+    float value;    /* the network's */
+    float certain;  /* the part of that value that is the chance of a right guess */
+    float exposure; /* see secrecy.h */
 } candidate_leaf;
 
 typedef struct {
@@ -36,12 +37,13 @@ struct master_lookahead {
     float margin;      /* for the searches within a sample */
     float drop_errors; /* a candidate is dropped when it is this many of its errors behind */
     int64_t work_left;
-    int most_samples, sample_count, count;
+    int most_samples, sample_count, count, opponent_count;
+    int arrangement; /* of the present sample */
     candidate candidates[MOST_CANDIDATES];
 };
 
-/* Plays a candidate in the present sample. Returns the seat's chance to win after its next roll, or NAN if a
- * turn was too large. */
-float lookahead_play_sample(master_lookahead *lookahead, candidate *tried);
+/* Plays the candidates that are not dropped in the present sample, and writes for each the seat's expected
+ * points after its next roll. Returns false if a turn was too large. */
+bool lookahead_play_sample(master_lookahead *lookahead, float *values);
 
 #endif

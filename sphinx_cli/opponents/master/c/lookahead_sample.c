@@ -1,15 +1,21 @@
-/* Plays a candidate one round further, in one sample.
+/* Plays the candidates one round further, in one sample.
  *
  * A sample is an arrangement of the sphinxes, a roll for each seat, and a style for each opponent. An
  * opponent whose style infers reads the candidate too. So hiding a colour, or a bluff, is worth what it
  * gains against this opponent, and nothing against one who does not infer.
+ *
+ * All candidates play one seat's turn before the next seat's, so that a search can reuse the last one's work.
  */
 #include <math.h>
+#include <stdlib.h>
 
+#include "endgame.h"
 #include "hash.h"
 #include "lookahead.h"
 
 static const float BLUR = 0.6f; /* the most by which an opponent overrates an order of the guards */
+/* The share of a roll's luck that a sample loses. On 550 positions, this left the least variance. */
+static const float LUCK_SHARE = 0.75f;
 
 /* What a sample draws: the colours, and a roll and a style for each seat. */
 enum {
@@ -19,8 +25,19 @@ enum {
     PURPOSES = FOR_STYLES + SPHINX_MAX_SEATS
 };
 
-/* Returns the present sample's number from 0 to 1 for one purpose. Multiples of an irrational step cover
- * that range more evenly than random numbers do. */
+/* A candidate's game in the present sample. */
+typedef struct {
+    candidate *tried;
+    sphinx_state state;
+    master_belief belief; /* the player's */
+    float value_so_far;   /* a rough one, until the player's next turn is searched */
+    /* What the rolls brought by their exact chances to win at once. Its mean is 0, so it is taken out of the
+     * sample's value: it is a control variate. */
+    float luck;
+} sampled_game;
+
+/* Returns the present sample's number from 0 to 1 for one purpose. This is a Kronecker sequence: multiples of
+ * a square root's fraction cover that range more evenly than random numbers do. */
 static double spread(const master_lookahead *lookahead, int purpose) {
     static const double steps[PURPOSES] = {0.6180339887, 0.4142135624, 0.7320508076,
                                            0.6457513111, 0.3166247904, 0.6055512755,
@@ -28,24 +45,31 @@ static double spread(const master_lookahead *lookahead, int purpose) {
     return fmod((lookahead->sample_count + 1) * steps[purpose], 1);
 }
 
-static int sampled_arrangement(const master_lookahead *lookahead) {
-    return belief_draw(&lookahead->belief, spread(lookahead, FOR_COLOURS));
+static const master_solution *solution_of(const master_lookahead *lookahead) {
+    return lookahead->player->model->solution;
 }
 
 /* Returns the colour that a candidate's look shows in the present sample, or 0 if it has no look. */
 static int colour_seen(const master_lookahead *lookahead, const candidate *tried) {
     if (tried->slot == SPHINX_NONE) return 0;
-    return lookahead->player->model->solution->knowledge.colours[sampled_arrangement(lookahead)][tried->slot];
+    return solution_of(lookahead)->knowledge.colours[lookahead->arrangement][tried->slot];
 }
 
 static int seats_later(const master_lookahead *lookahead, const sphinx_state *state) {
     return (state->seat - lookahead->root.seat + state->players) % state->players;
 }
 
-static void roll(const master_lookahead *lookahead, sphinx_state *state) {
-    const sphinx_board *board = &lookahead->player->model->solution->board;
-    int number = (int)(spread(lookahead, FOR_ROLLS + seats_later(lookahead, state)) * 36 * board->face_count);
-    sphinx_roll(state, number % 6 + 1, number / 6 % 6 + 1, board->faces[number / 36]);
+/* Rolls for the seat to act, and returns the roll's number in the solution. Equal rolls lie side by side in
+ * that list, so each comes up about as often as it should. */
+static int roll_dice(const master_lookahead *lookahead, sphinx_state *state) {
+    const master_solution *solution = solution_of(lookahead);
+    double random = spread(lookahead, FOR_ROLLS + seats_later(lookahead, state));
+    int roll = 0, way = (int)(random * 36 * solution->board.face_count);
+    while ((way -= solution->rolls[roll].ways) >= 0) roll++;
+    memcpy(state->dice, solution->rolls[roll].dice, sizeof state->dice);
+    state->must_swap = solution->rolls[roll].must_swap;
+    state->phase = SPHINX_PHASE_MOVE;
+    return roll;
 }
 
 /* Returns the way in which the seat to act plays in the present sample. */
@@ -54,25 +78,30 @@ static master_style style_of_mover(const master_lookahead *lookahead, const sphi
     if (state->seat == player->seat || !player->evidence)
         return (master_style){.inference = MASTER_INFER_NOTHING, .table = BY_NETWORK};
     double random = spread(lookahead, FOR_STYLES + seats_later(lookahead, state));
-    return evidence_draw_style(&player->evidence[state->seat], sampled_arrangement(lookahead), random);
+    return evidence_draw_style(&player->evidence[state->seat], lookahead->arrangement, random);
 }
 
-/* Searches for the seat to act, by one of the tables. Returns false if its turn is too large. */
-static bool search_sample(master_lookahead *lookahead, const sphinx_state *state, const master_belief *belief,
-                          int table, search_choice *best) {
+/* Searches for the seat to act, by a style's table. Returns the table that it filled, or SPHINX_NONE if the
+ * turn is too large. */
+static int search_sample(master_lookahead *lookahead, const sphinx_state *state, const master_belief *belief,
+                         int table) {
     const master_player *player = lookahead->player;
-    const master_model by_lead = {player->model->solution, NULL},
-                       *model = table == BY_LEAD ? &by_lead : player->model;
-    if (!search_start(player->search, model, state, belief, player->settings.limit)) return false;
-    if (table == BLIND) table = BY_TURNS;
-    if (table == BY_TURNS)
-        search_by_turns(player->search);
-    else
-        search_by_network(player->search, lookahead->margin, player->settings.haste, false);
-    lookahead->work_left -= search_work(player->search);
-    *best = search_best(player->search, table == BY_TURNS ? BY_TURNS : BY_NETWORK);
-    player->search->model = player->model;
-    return true;
+    master_search *search = player->search;
+    const master_model by_lead = {player->model->solution, NULL};
+    /* Without a swap, a look at an edge is seldom better than one at a guard. */
+    bool wants_guard = !state->must_swap && GUARD_SLOTS & ~state->looked[state->seat];
+    if (!search_moves(search, player->model, state, player->settings.limit) ||
+        !search_believe(search, belief, wants_guard ? GUARD_SLOTS : MASTER_ALL_SIX, 0))
+        return SPHINX_NONE;
+    lookahead->work_left -= search_work(search);
+    if (table == BLIND || table == BY_TURNS) {
+        search_by_turns(search);
+        return BY_TURNS;
+    }
+    if (table == BY_LEAD) search->model = &by_lead;
+    search_by_network(search, lookahead->margin, player->settings.haste, false);
+    search->model = player->model;
+    return BY_NETWORK;
 }
 
 /* Returns the odds that an opponent who infers reads from a candidate in the present sample. */
@@ -88,17 +117,15 @@ static const float *given_away(const master_lookahead *lookahead, candidate *tri
     return odds;
 }
 
-static void see_guards(master_belief *belief, const master_knowledge *tables, const sphinx_state *state) {
-    for (int slot = 0; slot < SPHINX_GUARDS; slot++) belief_see(belief, tables, slot, state->sphinxes[slot]);
-}
-
 /* Writes the belief of the seat to act: its looks, and what the player has given away.
  * It is blurred anew in each sample. Otherwise the player would count on how that seat breaks a tie. */
-static void believe_as_mover(const master_lookahead *lookahead, const sphinx_state *state, candidate *tried,
-                             int inference, master_belief *its) {
-    const float *odds = inference == MASTER_INFER_NOTHING ? NULL : given_away(lookahead, tried, inference);
-    int own_swap = tried->swaps[colour_seen(lookahead, tried)];
-    const master_knowledge *tables = &lookahead->player->model->solution->knowledge;
+static void believe_as_mover(const master_lookahead *lookahead, const sampled_game *game, int inference,
+                             master_belief *its) {
+    const sphinx_state *state = &game->state;
+    const float *odds =
+        inference == MASTER_INFER_NOTHING ? NULL : given_away(lookahead, game->tried, inference);
+    int own_swap = game->tried->swaps[colour_seen(lookahead, game->tried)];
+    const master_knowledge *tables = &solution_of(lookahead)->knowledge;
     belief_from_looks(its, tables, state->sphinxes, state->looked[state->seat], NULL);
     uint64_t blur = hash_mix((uint64_t)(lookahead->sample_count * SPHINX_MAX_SEATS + state->seat));
     for (int i = 0; i < its->count; i++) {
@@ -109,76 +136,127 @@ static void believe_as_mover(const master_lookahead *lookahead, const sphinx_sta
     belief_normalise(its);
 }
 
-/* Plays the rest of the turn of the seat to act, while the player's `belief` follows its swap. */
-static bool play_turn(master_lookahead *lookahead, sphinx_state *state, candidate *tried,
-                      master_belief *belief) {
-    const master_solution *solution = lookahead->player->model->solution;
+/* Plays the seat to act up to an end, with a look and a swap, which may be SPHINX_NONE. At the gate it
+ * guesses, after which it may still owe a swap. `its` is its belief, and may be the game's own. */
+static void play_to_end(const master_solution *solution, sampled_game *game, master_belief *its,
+                        const sphinx_state *end, int slot, int swap) {
     const master_knowledge *tables = &solution->knowledge;
-    if (state->phase == SPHINX_PHASE_ROLL || state->phase == SPHINX_PHASE_OVER) return true;
-    master_belief its;
-    master_style style = style_of_mover(lookahead, state);
-    believe_as_mover(lookahead, state, tried, style.inference, &its);
-    while (state->phase != SPHINX_PHASE_ROLL && state->phase != SPHINX_PHASE_OVER) {
-        sphinx_action path[SPHINX_MAX_PATH];
-        int length = 1;
-        search_choice best;
-        if (state->phase == SPHINX_PHASE_GUESS)
-            path[0] = belief_best_guess(&its, tables, state->hands[state->seat]);
-        else if (search_sample(lookahead, state, &its, style.table, &best))
-            length = search_path(lookahead->player->search, best, path);
-        else
-            return false;
-        for (int i = 0; i < length; i++) {
-            int kind = sphinx_action_kind(path[i]), offset = path[i] - kind;
-            if (kind == SPHINX_SWAP) belief_swap(belief, tables, offset), belief_swap(&its, tables, offset);
-            if (kind == SPHINX_PEEK) belief_see(&its, tables, offset, state->sphinxes[offset]);
-            if (kind == SPHINX_GUESS) see_guards(&its, tables, state);
-            sphinx_apply(&solution->board, state, path[i]);
+    sphinx_state *state = &game->state;
+    memcpy(state->at, end->at, sizeof state->at);
+    memcpy(state->hands, end->hands, sizeof state->hands);
+    if (slot != SPHINX_NONE) {
+        step_peek(state, slot);
+        belief_see(its, tables, slot, state->sphinxes[slot]);
+    }
+    if (swap != SPHINX_NONE) {
+        step_swap(state, swap);
+        belief_swap(its, tables, swap);
+        if (its != &game->belief) belief_swap(&game->belief, tables, swap);
+    }
+    if (end->phase != SPHINX_PHASE_GUESS) {
+        step_end_turn(state);
+        step_next_seat(state);
+        return;
+    }
+    state->phase = SPHINX_PHASE_GUESS;
+    state->to = SPHINX_NONE;
+    sphinx_apply(&solution->board, state, belief_best_guess(its, tables, state->hands[state->seat]));
+    for (int guard = 0; guard < SPHINX_GUARDS; guard++)
+        belief_see(its, tables, guard, state->sphinxes[guard]);
+}
+
+/* Plays the rest of the turn of the seat to act. Returns false if it is too large. */
+static bool play_turn(master_lookahead *lookahead, sampled_game *game, master_belief *its, int style_table) {
+    master_search *search = lookahead->player->search;
+    while (game->state.phase != SPHINX_PHASE_ROLL && game->state.phase != SPHINX_PHASE_OVER) {
+        int table = search_sample(lookahead, &game->state, its, style_table);
+        if (table == SPHINX_NONE) return false;
+        search_choice best = search_best(search, table);
+        const master_look *look = &search->outlooks.looks[best.look];
+        if (best.look) {
+            int sighting = look->first_sighting;
+            while (search->outlooks.sightings[sighting].colour != game->state.sphinxes[look->slot])
+                sighting++;
+            best = search_best_leaf(search, table, best.branch, sighting);
         }
+        play_to_end(solution_of(lookahead), game, its, search_end(search, best.end), look->slot, best.swap);
     }
     return true;
 }
 
-/* Plays a candidate's own turn with the sample's arrangement, and updates the seat's belief. */
-static bool play_candidate(master_lookahead *lookahead, candidate *tried, sphinx_state *state,
-                           master_belief *belief) {
-    const master_solution *solution = lookahead->player->model->solution;
-    const uint8_t *colours = solution->knowledge.colours[sampled_arrangement(lookahead)];
-    int colour = colour_seen(lookahead, tried), swap = tried->swaps[colour];
-    *state = tried->ends[colour];
-    memcpy(state->sphinxes, colours, sizeof state->sphinxes);
-    if (tried->slot != SPHINX_NONE) {
-        state->looked[state->seat] |= (uint8_t)(1 << tried->slot);
-        belief_see(belief, &solution->knowledge, tried->slot, colour);
-    }
-    bool guesses = state->phase == SPHINX_PHASE_GUESS;
-    if (swap != SPHINX_NONE) {
-        step_swap(state, swap);
-        belief_swap(belief, &solution->knowledge, swap);
-    }
-    if (!guesses) {
-        step_next_seat(state);
-        return true;
-    }
-    state->phase = SPHINX_PHASE_GUESS;
-    state->must_swap = lookahead->root.must_swap && swap == SPHINX_NONE;
-    sphinx_action guess = belief_best_guess(belief, &solution->knowledge, state->hands[state->seat]);
-    see_guards(belief, &solution->knowledge, state);
-    sphinx_apply(&solution->board, state, guess);
-    return play_turn(lookahead, state, tried, belief);
+static bool play_candidate(master_lookahead *lookahead, candidate *tried, sampled_game *game) {
+    const master_solution *solution = solution_of(lookahead);
+    int colour = colour_seen(lookahead, tried);
+    game->tried = tried;
+    game->value_so_far = as_chance(lookahead->candidates[0].value);
+    game->luck = 0;
+    game->state = lookahead->root;
+    memcpy(game->state.sphinxes, solution->knowledge.colours[lookahead->arrangement], SPHINX_SLOTS);
+    belief_copy(&game->belief, &lookahead->belief);
+    play_to_end(solution, game, &game->belief, &tried->ends[colour], tried->slot, tried->swaps[colour]);
+    return play_turn(lookahead, game, &game->belief, BY_NETWORK);
 }
 
-float lookahead_play_sample(master_lookahead *lookahead, candidate *tried) {
-    const master_player *player = lookahead->player;
-    master_belief belief = lookahead->belief;
-    sphinx_state state;
-    if (!play_candidate(lookahead, tried, &state, &belief)) return NAN;
-    while (state.phase != SPHINX_PHASE_OVER) {
-        roll(lookahead, &state);
-        search_choice best;
-        if (state.seat == player->seat)
-            return search_sample(lookahead, &state, &belief, BY_NETWORK, &best) ? best.value : NAN;
-        if (!play_turn(lookahead, &state, tried, &belief)) return NAN;
+/* Rolls for the seat to act, and adds the roll's luck to the game's. Returns true if the roll wins for sure.
+ */
+static bool roll_and_win(const master_lookahead *lookahead, sampled_game *game) {
+    const master_solution *solution = solution_of(lookahead);
+    sphinx_state *state = &game->state;
+    endgame_finishes finishes;
+    endgame_find(&finishes, solution, state, state->seat);
+    int roll = roll_dice(lookahead, state);
+    if (!finishes.any) return false;
+    int knowledge =
+        solution->knowledge.of_looks[state->looked[state->seat]][sphinx_arrangement_number(state->sphinxes)];
+    float mean = endgame_chance(&finishes, solution, knowledge);
+    float luck = endgame_chance_with_roll(&finishes, solution, roll, knowledge) - mean;
+    /* A win moves the value from about `value_so_far` to 0 or to 1, and a miss moves it the other way. */
+    float *value = &game->value_so_far, at_win = state->seat == lookahead->player->seat;
+    float at_miss = mean < 1 ? as_chance((*value - mean * at_win) / (1 - mean)) : *value;
+    game->luck += LUCK_SHARE * luck * (at_win - at_miss);
+    *value = at_miss;
+    return endgame_is_sure_win(&finishes, solution, roll, knowledge);
+}
+
+/* Plays the next seat's turn, of which the player's own is only searched. Returns false if it is too large.
+ */
+static bool play_next_seat(master_lookahead *lookahead, sampled_game *game) {
+    sphinx_state *state = &game->state;
+    if (roll_and_win(lookahead, game)) {
+        step_finish(state, state->seat);
+        return true;
     }
-    return points_at_end(&state, player->seat);
+    if (state->seat == lookahead->player->seat) {
+        if (search_sample(lookahead, state, &game->belief, BY_NETWORK) == SPHINX_NONE) return false;
+        game->value_so_far = search_best(lookahead->player->search, BY_NETWORK).value;
+        return true;
+    }
+    master_belief its;
+    master_style style = style_of_mover(lookahead, state);
+    believe_as_mover(lookahead, game, style.inference, &its);
+    return play_turn(lookahead, game, &its, style.table);
+}
+
+/* What the candidate gave away still counts in a game that goes on, as the network cannot see it. */
+static float value_of(const master_lookahead *lookahead, const sampled_game *game) {
+    const master_player *player = lookahead->player;
+    float value = game->state.phase == SPHINX_PHASE_OVER ? points_at_end(&game->state, player->seat)
+                                                         : game->value_so_far;
+    float exposure = game->tried->leaves[colour_seen(lookahead, game->tried)].exposure;
+    return value - secrecy_cost(player->secrecy.price, value, exposure) - game->luck;
+}
+
+bool lookahead_play_sample(master_lookahead *lookahead, float *values) {
+    sampled_game games[MOST_CANDIDATES];
+    int count = 0;
+    lookahead->arrangement = belief_draw(&lookahead->belief, spread(lookahead, FOR_COLOURS));
+    for (candidate *tried = lookahead->candidates; tried < lookahead->candidates + lookahead->count; tried++)
+        if (!tried->dropped && !play_candidate(lookahead, tried, &games[count++])) return false;
+    for (int turn = 0; turn <= lookahead->opponent_count; turn++)
+        for (int i = 0; i < count; i++)
+            if (games[i].state.phase != SPHINX_PHASE_OVER && !play_next_seat(lookahead, &games[i]))
+                return false;
+    for (int i = 0; i < count; i++)
+        values[games[i].tried - lookahead->candidates] = value_of(lookahead, &games[i]);
+    return true;
 }

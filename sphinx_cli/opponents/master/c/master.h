@@ -32,13 +32,13 @@ typedef struct {
     float short_sight; /* the chance that it plays a turn one die at a time */
 } master_settings;
 
-enum { MASTER_LEVELS = 8, MASTER_DEFAULT_SAMPLES = 64 };
+enum { MASTER_LEVELS = 8, MASTER_DEFAULT_SAMPLES = 96 };
 
 /* Return the settings of a level from 1 to MASTER_LEVELS, and those of the racer. */
 SPHINX_API master_settings master_level(int level);
 SPHINX_API master_settings master_racer(void);
 
-/* Working memory. The players of one thread can share one. */
+/* Working memory. The players of one thread and one solution can share one. */
 typedef struct master_search master_search;
 SPHINX_API master_search *master_search_new(void);
 SPHINX_API void master_search_free(master_search *search);

@@ -138,8 +138,9 @@ void player_give_away(const master_player *player, int inference, const sphinx_s
     if (slot != SPHINX_NONE) turn.slot = slot_across_swap(slot, turn.swap);
     if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
     if (!player->turn_is_weighed) add_evidence(player, inference, &turn, end, &evidence);
+    style_set styles = styles_used(inference);
     for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
-        odds[arrangement] = evidence_odds(&evidence, inference, after_swap(tables, arrangement, swap));
+        odds[arrangement] = evidence_odds(&evidence, styles, after_swap(tables, arrangement, swap));
 }
 
 static void observe_swap(master_player *player, int players, int swap) {

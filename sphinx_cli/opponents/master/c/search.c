@@ -20,6 +20,45 @@ void master_search_free(master_search *search) {
     free(search);
 }
 
+/* Who has seen what makes no difference to the moves, so it is left out, and more searches are the same. */
+static bool list_ends(master_search *search, const sphinx_board *board, int limit) {
+    sphinx_state root = search->root;
+    bool looks = with_deduction(root.looked[root.seat]) != MASTER_ALL_SIX;
+    memset(root.looked, 0, sizeof root.looked);
+    if (looks == search->moves_for.looks && limit == search->moves_for.limit &&
+        memcmp(&root, &search->moves_for.root, sizeof root) == 0)
+        return true;
+    search->moves_for.root.players = 0; /* nothing is kept if this fails */
+    search->end_count = sphinx_turn_search_moves(search->turn, board, &root, looks, limit);
+    if (search->end_count == SPHINX_NONE) return false;
+    search->branch_count = sphinx_turn_branches(search->turn, &search->branches);
+    if (search->branch_count == SPHINX_NONE) return false;
+    search->moves_for.root = root;
+    search->moves_for.looks = looks;
+    search->moves_for.limit = limit;
+    return true;
+}
+
+static void list_outlooks(master_search *search, const master_belief *belief, turn_options options) {
+    const sphinx_state *root = &search->root;
+    outlooks_key key = {.seat = root->seat,
+                        .must_swap = options.must_swap,
+                        .may_guess = options.must_swap && options.may_guess,
+                        .look_slots = (uint8_t)options.look_slots,
+                        .distinct_slots = (uint8_t)options.distinct_slots};
+    memcpy(key.looked, root->looked, sizeof key.looked);
+    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) key.is_out[seat] = root->at[seat] == SPHINX_NONE;
+    if (memcmp(&key, &search->outlooks_for, sizeof key) == 0 && belief_equals(belief, &search->belief))
+        return;
+    search->outlooks_for = key;
+    belief_copy(&search->belief, belief);
+    outlooks_list(&search->outlooks, &search->model->solution->knowledge, root, belief, options);
+    if (++search->epoch == 0) {
+        memset(search->remembered, 0, sizeof search->remembered);
+        search->epoch = 1;
+    }
+}
+
 bool search_moves(master_search *search, const master_model *model, const sphinx_state *state, int limit) {
     const sphinx_board *board = &model->solution->board;
     search->model = model;
@@ -32,15 +71,12 @@ bool search_moves(master_search *search, const master_model *model, const sphinx
         int seat = (state->seat + later) % state->players;
         if (state->at[seat] != SPHINX_NONE) search->opponents[search->opponent_count++] = seat;
     }
-    bool looks = with_deduction(state->looked[state->seat]) != MASTER_ALL_SIX;
-    search->end_count = sphinx_turn_search_moves(search->turn, board, &search->root, looks, limit);
-    if (search->end_count == SPHINX_NONE) return false;
-    search->branch_count = sphinx_turn_branches(search->turn, &search->branches);
+    if (!list_ends(search, board, limit)) return false;
     /* On the way to the gate it is too late to swap before the guess. */
     search->must_swap = state->must_swap && state->to != board->gate && state->phase != SPHINX_PHASE_GUESS;
     search->may_guess = false;
     for (int end = 0; end < search->end_count; end++) search->may_guess |= search_at_gate(search, end);
-    return search->branch_count != SPHINX_NONE;
+    return true;
 }
 
 bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots,
@@ -48,11 +84,7 @@ bool search_believe(master_search *search, const master_belief *belief, unsigned
     master_outlooks *outlooks = &search->outlooks;
     turn_options options = {search->must_swap, search->may_guess, search->branch_count > 1 ? look_slots : 0,
                             distinct_slots};
-    outlooks_list(outlooks, &search->model->solution->knowledge, &search->root, belief, options);
-    if (++search->epoch == 0) {
-        memset(search->remembered, 0, sizeof search->remembered);
-        search->epoch = 1;
-    }
+    list_outlooks(search, belief, options);
     if ((int64_t)search->end_count * outlooks->count > (int64_t)search->limit * SKIPPED_LEAVES_PER_POSITION)
         return false;
     int leaves = search->end_count * outlooks->count, by_end = search->end_count * outlooks->sighting_count;

@@ -22,6 +22,12 @@ enum { BY_TURNS, BY_NETWORK, BY_LEAD, VALUE_TABLES };
 
 enum { REMEMBERED_PROSPECTS = 1024 };
 
+/* All that the outlooks depend on, but for the belief. */
+typedef struct {
+    uint8_t looked[SPHINX_MAX_SEATS], is_out[SPHINX_MAX_SEATS];
+    uint8_t seat, must_swap, may_guess, look_slots, distinct_slots;
+} outlooks_key;
+
 struct master_search {
     const master_model *model;
     sphinx_state root;
@@ -35,6 +41,14 @@ struct master_search {
     bool must_swap, may_guess;
     int kept_end; /* an end that the network must not skip, or SPHINX_NONE */
     master_outlooks outlooks;
+
+    /* What the ends and the outlooks were last listed for. A search of the same keeps them. */
+    struct {
+        sphinx_state root;
+        int looks, limit;
+    } moves_for;
+    outlooks_key outlooks_for;
+    master_belief belief;
 
     TURN_ARRAY(float) memory;    /* holds the four below */
     float *values[VALUE_TABLES]; /* shape (ends, outlooks) */
@@ -83,6 +97,7 @@ static inline bool search_start(master_search *search, const master_model *model
     return search_moves(search, model, state, limit) && search_believe(search, belief, MASTER_ALL_SIX, 0);
 }
 
+/* Returns an end. It holds neither colours nor who has seen them. */
 static inline const sphinx_state *search_end(const master_search *search, int end) {
     return &search->turn->nodes.items[search->turn->ends.items[end]].state;
 }

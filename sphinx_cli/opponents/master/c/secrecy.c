@@ -43,6 +43,7 @@ void secrecy_free(master_secrecy *secrecy) {
 void secrecy_copy(master_secrecy *to, const master_secrecy *from) {
     int cells = from->ends.count * from->column_count * SPHINX_COLOURS;
     to->is_current = from->is_current;
+    to->price = from->price;
     to->ends.count = 0;
     if (!cells || !TURN_RESERVE(to->cells, cells) || !TURN_RESERVE(to->ends, from->ends.count)) return;
     to->ends.count = from->ends.count;
@@ -300,25 +301,39 @@ static int find_column(const master_secrecy *secrecy, outlook_name name) {
     return SPHINX_NONE;
 }
 
-void secrecy_apply(const master_secrecy *secrecy, master_search *search, const seen_turn *turn, float price) {
+/* Returns an outlook's place among the cells of an end, or SPHINX_NONE. */
+static int find_cell(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn,
+                     int outlook) {
+    outlook_name name = name_of_outlook(search, turn, outlook);
+    int column = find_column(secrecy, name), colour = name.colour == SPHINX_NONE ? 0 : name.colour;
+    return column == SPHINX_NONE ? SPHINX_NONE : column * SPHINX_COLOURS + colour;
+}
+
+/* Returns the cells of a search's end, or NULL. After a guess, secrets no longer count. */
+static const secrecy_cell *find_cells(const master_secrecy *secrecy, const master_search *search, int end) {
+    end_name name = name_of_end(search, end);
+    for (int known = 0; known < secrecy->ends.count && !search_at_gate(search, end); known++)
+        if (memcmp(&secrecy->ends.items[known], &name, sizeof name) == 0) return cells_of(secrecy, known, 0);
+    return NULL;
+}
+
+float secrecy_exposure(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn,
+                       int end, int outlook) {
+    const secrecy_cell *cells = find_cells(secrecy, search, end);
+    int place = cells ? find_cell(secrecy, search, turn, outlook) : SPHINX_NONE;
+    return place == SPHINX_NONE ? 0 : cells[place].exposure;
+}
+
+void secrecy_apply(const master_secrecy *secrecy, master_search *search, const seen_turn *turn) {
     if (!secrecy->ends.count) return;
     int places[MOST_OUTLOOKS], count = search->outlooks.count - 1;
-    for (int outlook = 0; outlook < count; outlook++) {
-        outlook_name name = name_of_outlook(search, turn, outlook);
-        int column = find_column(secrecy, name), colour = name.colour == SPHINX_NONE ? 0 : name.colour;
-        places[outlook] = column == SPHINX_NONE ? SPHINX_NONE : column * SPHINX_COLOURS + colour;
-    }
+    for (int outlook = 0; outlook < count; outlook++)
+        places[outlook] = find_cell(secrecy, search, turn, outlook);
     for (int end = 0; end < search->end_count; end++) {
-        end_name name = name_of_end(search, end);
-        int known = 0;
-        while (known < secrecy->ends.count && memcmp(&secrecy->ends.items[known], &name, sizeof name))
-            known++;
-        if (known == secrecy->ends.count || search_at_gate(search, end)) continue;
+        const secrecy_cell *cells = find_cells(secrecy, search, end);
         float *row = search_row(search, BY_NETWORK, end);
-        for (int outlook = 0; outlook < count; outlook++) {
-            if (places[outlook] == SPHINX_NONE) continue;
-            row[outlook] -=
-                price * openness(row[outlook]) * cells_of(secrecy, known, 0)[places[outlook]].exposure;
-        }
+        for (int outlook = 0; cells && outlook < count; outlook++)
+            if (places[outlook] != SPHINX_NONE)
+                row[outlook] -= secrecy_cost(secrecy->price, row[outlook], cells[places[outlook]].exposure);
     }
 }

@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     bool is_current; /* it is about the present turn */
+    float price;     /* what a unit of exposure costs in an even game */
     int column_count;
     outlook_name columns[MOST_COLUMNS];
     TURN_ARRAY(end_name) ends;      /* none if nothing can be given away */
@@ -41,7 +42,16 @@ void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_
                    const master_settings *settings, const sphinx_state *start,
                    const master_evidence *given_away);
 
-/* Changes the search's table BY_NETWORK. In an even game, a leaf loses `price` for each unit of exposure. */
-void secrecy_apply(const master_secrecy *secrecy, master_search *search, const seen_turn *turn, float price);
+/* Returns the exposure of a leaf, in a search that follows `turn`. */
+float secrecy_exposure(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn,
+                       int end, int outlook);
+
+/* Returns what an exposure costs a leaf with this value. */
+static inline float secrecy_cost(float price, float value, float exposure) {
+    return price * openness(value) * exposure;
+}
+
+/* Takes that cost from each leaf in the search's table BY_NETWORK. */
+void secrecy_apply(const master_secrecy *secrecy, master_search *search, const seen_turn *turn);
 
 #endif

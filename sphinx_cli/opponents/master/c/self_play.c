@@ -13,6 +13,7 @@ typedef struct {
     const master_solution *solution;
     master_search *search;
     sphinx_routes *routes; /* for greedy and planner */
+    sphinx_turn *turn;     /* for planner */
     master_player *players[SPHINX_MAX_SEATS];
     TURN_ARRAY(master_example) examples[SPHINX_MAX_SEATS]; /* of the present game */
     bool learns, forecasts;
@@ -87,7 +88,7 @@ static sphinx_action choose(game_table *table, const sphinx_state *state, float 
     const master_seat *seat = &table->seats[state->seat];
     if (seat->kind == MASTER_SEAT_GREEDY) return sphinx_greedy_action(table->routes, state);
     if (seat->kind == MASTER_SEAT_PLANNER)
-        return sphinx_planner_action(table->routes, table->search->turn, state, SPHINX_PLANNER_POSITIONS);
+        return sphinx_planner_action(table->routes, table->turn, state, SPHINX_PLANNER_POSITIONS);
     return master_choose(table->players[state->seat], state,
                          table->forecasts || seat->learns ? chance : NULL);
 }
@@ -145,9 +146,10 @@ int master_play_games(const master_seat *seats, int players, int rounds, uint64_
     game_table table = {.seats = seats,
                         .solution = seats[0].model->solution,
                         .search = master_search_new(),
+                        .turn = sphinx_turn_new(),
                         .forecasts = forecasts};
     table.routes = sphinx_routes_new(&table.solution->board);
-    bool working = table.search && table.routes;
+    bool working = table.search && table.turn && table.routes;
     for (int seat = 0; seat < players; seat++) {
         table.players[seat] = master_player_new(seats[seat].model, table.search, seats[seat].settings);
         working &= table.players[seat] != NULL;
@@ -173,6 +175,7 @@ int master_play_games(const master_seat *seats, int players, int rounds, uint64_
         free(table.examples[seat].items);
     }
     master_search_free(table.search);
+    sphinx_turn_free(table.turn);
     sphinx_routes_free(table.routes);
     return working ? written : SPHINX_NONE;
 }

@@ -36,7 +36,7 @@ typedef struct {
 
 enum { MASTER_MAX_ROLLS = 21 * SPHINX_MAX_FACES };
 
-typedef struct {
+typedef struct sphinx_solution {
     sphinx_board board;
     master_knowledge knowledge;
     bool wide;                   /* the table has two bytes per number, and not one */

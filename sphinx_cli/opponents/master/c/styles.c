@@ -2,23 +2,25 @@
 
 #include <math.h>
 
+/* The temperatures span the players that we have, from exact to careless. The priors are near those that best
+ * foretell the guards against a mix of them, and take a careful player to be likelier to infer. */
 const master_style STYLE[STYLES] = {
     {MASTER_INFER_NOTHING, BLIND, 0, 1, 0.015f},
-    {MASTER_INFER_NOTHING, BY_TURNS, 0.015f, 0.003f, 0.03f},
-    {MASTER_INFER_NOTHING, BY_TURNS, 0.12f, 0.03f, 0.05f},
-    {MASTER_INFER_NOTHING, BY_TURNS, 0.3f, 0.03f, 0.07f},
-    {MASTER_INFER_NOTHING, BY_NETWORK, 0.001f, 0.01f, 0.04f},
-    {MASTER_INFER_NOTHING, BY_NETWORK, 0.004f, 0.02f, 0.09f},
-    {MASTER_INFER_NOTHING, BY_NETWORK, 0.015f, 0.04f, 0.11f},
+    {MASTER_INFER_NOTHING, BY_TURNS, 0.015f, 0.003f, 0.035f},
+    {MASTER_INFER_NOTHING, BY_TURNS, 0.12f, 0.03f, 0.06f},
+    {MASTER_INFER_NOTHING, BY_TURNS, 0.3f, 0.03f, 0.08f},
+    {MASTER_INFER_NOTHING, BY_NETWORK, 0.001f, 0.01f, 0.02f},
+    {MASTER_INFER_NOTHING, BY_NETWORK, 0.004f, 0.02f, 0.06f},
+    {MASTER_INFER_NOTHING, BY_NETWORK, 0.015f, 0.04f, 0.13f},
     {MASTER_INFER_NOTHING, BY_LEAD, 0.004f, 0.02f, 0.03f},
-    {MASTER_INFER_NOTHING, BY_LEAD, 0.02f, 0.04f, 0.05f},
-    {MASTER_INFER_FROM_RACERS, BY_NETWORK, 0.004f, 0.02f, 0.07f},
-    {MASTER_INFER_FROM_RACERS, BY_NETWORK, 0.015f, 0.04f, 0.10f},
-    {MASTER_INFER_FROM_RACERS, BY_LEAD, 0.015f, 0.04f, 0.06f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.001f, 0.02f, 0.09f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.004f, 0.02f, 0.10f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.015f, 0.04f, 0.07f},
-    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.04f, 0.04f, 0.025f},
+    {MASTER_INFER_NOTHING, BY_LEAD, 0.02f, 0.04f, 0.06f},
+    {MASTER_INFER_FROM_RACERS, BY_NETWORK, 0.004f, 0.02f, 0.08f},
+    {MASTER_INFER_FROM_RACERS, BY_NETWORK, 0.015f, 0.04f, 0.06f},
+    {MASTER_INFER_FROM_RACERS, BY_LEAD, 0.015f, 0.04f, 0.04f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.001f, 0.02f, 0.13f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.004f, 0.02f, 0.13f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.015f, 0.04f, 0.05f},
+    {MASTER_INFER_FROM_NETWORKS, BY_NETWORK, 0.04f, 0.04f, 0.02f},
 };
 
 /* For the searches of the network's styles, in turns. */
@@ -32,6 +34,13 @@ static const float DECIDED_SHARE = 0.1f;
 bool style_is_used(int style, int inference) {
     if (STYLE[style].inference > inference_of_opponents(inference)) return false;
     return STYLE[style].table <= BY_TURNS || inference >= MASTER_INFER_FROM_NETWORKS;
+}
+
+style_set styles_used(int inference) {
+    style_set styles = 0;
+    for (int style = 0; style < STYLES; style++)
+        styles |= (style_set)style_is_used(style, inference) << style;
+    return styles;
 }
 
 void styles_search(master_search *search, const master_settings *settings) {

@@ -30,6 +30,10 @@ static inline int inference_of_opponents(int inference) {
 /* Returns whether a player with this inference allows for a style. */
 bool style_is_used(int style, int inference);
 
+/* Returns all such styles, with a bit for each. */
+typedef uint32_t style_set;
+style_set styles_used(int inference);
+
 /* Fills the tables by which those styles choose, after search_believe. */
 void styles_search(master_search *search, const master_settings *settings);
 
