@@ -47,6 +47,13 @@ static bool names_end(const master_corrections *corrections, end_name end) {
     return false;
 }
 
+/* Returns a value whose odds are multiplied, apart from those of the part that is certain. */
+static float with_odds_factor(float value, float certain, float factor) {
+    if (value <= certain || value >= 1) return value;
+    float wins = (value - certain) * factor;
+    return certain + (1 - certain) * wins / (wins + 1 - value);
+}
+
 void corrections_apply(const master_corrections *corrections, master_search *search, const seen_turn *turn) {
     for (int end = 0; corrections->count && end < search->end_count; end++) {
         float *row = search_row(search, BY_NETWORK, end);
@@ -54,7 +61,7 @@ void corrections_apply(const master_corrections *corrections, master_search *sea
         for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++) {
             if (row[outlook] == SEARCH_NEVER) continue;
             float certain = search_chance_of_guess(search, end, outlook);
-            row[outlook] -= corrections->discount * (row[outlook] - certain);
+            row[outlook] = with_odds_factor(row[outlook], certain, corrections->odds_factor);
             if (!is_named) continue;
             leaf_name name = {name_of_end(search, end), name_of_outlook(search, turn, outlook)};
             int place = corrections_find(corrections, &name);

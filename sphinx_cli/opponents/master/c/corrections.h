@@ -35,7 +35,7 @@ typedef struct {
     int count;
     leaf_name leaves[MOST_CORRECTIONS];
     float values[MOST_CORRECTIONS];
-    float discount; /* the share of its value that every other leaf loses, unless that value is certain */
+    float odds_factor; /* for every other leaf; at the gate, for the game after a wrong guess */
 } master_corrections;
 
 /* Returns a leaf's place in the corrections, or SPHINX_NONE. */

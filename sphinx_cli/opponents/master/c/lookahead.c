@@ -11,14 +11,14 @@
 
 #include "exponential.h"
 
-enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 44 };
+enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 38 };
 /* The default number of samples may take this many times the limit of one search. Only unusual boards and
  * short clocks reach that. */
 enum { WORK_PER_LIMIT = 8 };
-static const float CLOSE_ERRORS = 2; /* a candidate is at most this many such errors behind the best */
+static const float CLOSE_ERRORS = 1.6f; /* a candidate is at most this many such errors behind the best */
 
 /* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
-static const double RARE = 0.15;
+static const double RARE = 0.25;
 static const float TIE_BREAK = 1e-5f;
 
 static void add_candidate(master_lookahead *lookahead, search_choice choice) {
@@ -99,7 +99,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
 
 /* Returns a candidate's lead over the first, from the network and the samples, and writes its error. */
 static float estimate_lead(const master_lookahead *lookahead, const candidate *tried, float *error) {
-    double count = lookahead->sample_count, by_network = tried->value - lookahead->candidates[0].value;
+    double count = tried->sample_count, by_network = tried->value - lookahead->candidates[0].value;
     double by_samples = tried->total / count;
     double noise = (tried->total_squares - count * by_samples * by_samples + RARE * RARE) / (count * count);
     double doubt = lookahead->network_error * lookahead->network_error, trust = doubt / (doubt + noise);
@@ -141,9 +141,12 @@ bool master_lookahead_sample(master_lookahead *lookahead) {
     if (!lookahead_play_sample(lookahead, values)) return false;
     lookahead->total += values[0];
     lookahead->total_squares += values[0] * values[0];
-    for (int i = 1; i < lookahead->count; i++) {
-        lookahead->candidates[i].total += values[i] - values[0];
-        lookahead->candidates[i].total_squares += (values[i] - values[0]) * (values[i] - values[0]);
+    for (int i = 0; i < lookahead->count; i++) {
+        candidate *tried = &lookahead->candidates[i];
+        if (tried->dropped) continue;
+        tried->sample_count++;
+        tried->total += values[i] - values[0];
+        tried->total_squares += (values[i] - values[0]) * (values[i] - values[0]);
     }
     if (++lookahead->sample_count >= lookahead->most_samples || lookahead->work_left < 0) return false;
     return lookahead->sample_count % SAMPLES_PER_CHECK || drop_candidates(lookahead);
@@ -183,13 +186,19 @@ static void correct_candidate(const candidate *tried, float wanted, master_corre
     }
 }
 
+static float odds_of(float value) {
+    const float least = 0.001f;
+    return larger(value, least) / larger(1 - value, least);
+}
+
 static void write_corrections(const master_lookahead *lookahead, master_corrections *corrections) {
-    float best_lead, error, behind[MOST_CANDIDATES];
+    float best_lead, error, behind[MOST_CANDIDATES], total_shift = 0;
     int best = best_candidate(lookahead, &best_lead);
     float value = estimate_value(lookahead, &lookahead->candidates[best], best_lead);
     for (int i = 0; i < lookahead->count; i++) {
         float lead = estimate_lead(lookahead, &lookahead->candidates[i], &error);
         behind[i] = i == best ? 0 : larger(best_lead - lead, TIE_BREAK);
+        total_shift += value - behind[i] - lookahead->candidates[i].value;
     }
     corrections->count = 0;
     for (int done = 0; done < lookahead->count; done++) {
@@ -199,13 +208,10 @@ static void write_corrections(const master_lookahead *lookahead, master_correcti
         correct_candidate(&lookahead->candidates[next], value - behind[next], corrections);
         behind[next] = INFINITY;
     }
-    /* A leaf that was not tried is like those that were, and must not overtake them. */
-    const candidate *first = &lookahead->candidates[0];
-    float doubtful = 0;
-    for (const candidate_leaf *leaf = first->leaves; leaf < first->leaves + SPHINX_COLOURS; leaf++)
-        doubtful += leaf->chance * (leaf->value - leaf->certain);
-    float excess = first->value - value + TIE_BREAK;
-    corrections->discount = excess > 0 && doubtful > 0 ? smaller(excess / doubtful, 1) : 0;
+    /* A leaf that was not tried moves as those that were did in the mean, but must not overtake them. */
+    float first = lookahead->candidates[0].value;
+    float shift = smaller(total_shift / (float)lookahead->count, value - first - TIE_BREAK);
+    corrections->odds_factor = odds_of(first + shift) / odds_of(first);
 }
 
 void master_lookahead_finish(master_lookahead *lookahead) {

@@ -24,6 +24,7 @@ typedef struct {
     bool has_given_away[SPHINX_COLOURS][READERS];
     float value;                 /* the network's */
     double total, total_squares; /* of its samples, each less that of the first candidate */
+    int sample_count;
     bool dropped;
 } candidate;
 
