@@ -9,7 +9,7 @@
 static const float VALUED_LEAVES_PER_POSITION = 0.25f;
 /* The estimate from the solution is better at swaps than at moves, so a swap gets less of the margin. */
 static const float SWAP_STRICTNESS = 2;
-static const float UNSURE_GUESS = -1000, NO_BAR = 1e9f, WIDEST_MARGIN = 4;
+static const float UNSURE_GUESS = -1000, WIDEST_MARGIN = 4;
 enum { FEW_LEAVES = 12, LEAVES_PER_BATCH = 16 };
 
 float search_chance_of_guess(master_search *search, int end, int outlook) {
@@ -100,8 +100,7 @@ static bool same_opponents(const master_search *search, const sphinx_state *one,
     return true;
 }
 
-/* Fills BY_NETWORK with the seat's lead in turns over the mean opponent, from the solution alone. */
-static void estimate_leads(master_search *search) {
+void search_estimate_leads(master_search *search) {
     int count = search->outlooks.count - 1;
     /* Most ends leave the opponents as they were, so their turns are kept apart from the others'. */
     float unchanged[MOST_OUTLOOKS], changed[MOST_OUTLOOKS];
@@ -160,7 +159,7 @@ static void set_bars(master_search *search, float best, float margin) {
     int width = search->outlooks.sighting_count;
     for (int end = 0; end < search->end_count; end++)
         for (int i = 0; i < width; i++)
-            search->bars[end * width + i] = end == search->kept_end ? -NO_BAR : NO_BAR;
+            search->bars[end * width + i] = end == search->kept_end ? -SEARCH_NO_BAR : SEARCH_NO_BAR;
     for (int branch = 0; branch < search->branch_count; branch++) {
         bool always = is_always_kept(search, branch);
         for (int look = branch ? 1 : 0; look < (branch ? search->outlooks.look_count : 1); look++) {
@@ -206,9 +205,7 @@ float search_network_error(master_search *search) {
     return SEARCH_LATE_ERROR * portable_exp(smaller(late_turns - leader_turns(search), 0) * LN_2);
 }
 
-/* The lead is a poor guide late in a game, so the margin doubles with each turn that the leader has fewer
- * than four. */
-static float lateness(master_search *search) {
+float search_lateness(master_search *search) {
     float turns = leader_turns(search);
     return turns >= 4 ? 1 : portable_exp((4 - turns) * LN_2);
 }
@@ -216,14 +213,14 @@ static float lateness(master_search *search) {
 /* Keeps every leaf that the turn can reach: some ends come only after a look, and some never do. */
 static void keep_reachable(master_search *search) {
     int width = search->outlooks.sighting_count;
-    for (int i = 0; i < search->end_count * width; i++) search->bars[i] = NO_BAR;
+    for (int i = 0; i < search->end_count * width; i++) search->bars[i] = SEARCH_NO_BAR;
     for (int branch = 0; branch < search->branch_count; branch++) {
         for (int i = 0; i < search->branches[branch].count; i++) {
             float *bars = search->bars + search->branches[branch].ends[i] * width;
             if (branch == 0)
-                bars[0] = -NO_BAR;
-            else if (bars[width - 1] == NO_BAR)
-                for (int sighting = 1; sighting < width; sighting++) bars[sighting] = -NO_BAR;
+                bars[0] = -SEARCH_NO_BAR;
+            else if (bars[width - 1] == SEARCH_NO_BAR)
+                for (int sighting = 1; sighting < width; sighting++) bars[sighting] = -SEARCH_NO_BAR;
         }
     }
 }
@@ -238,8 +235,8 @@ static bool choose_leaves(master_search *search, float margin) {
         keep_reachable(search);
         return false;
     }
-    margin = margin == 0 ? WIDEST_MARGIN : margin * lateness(search);
-    estimate_leads(search);
+    margin = margin == 0 ? WIDEST_MARGIN : margin * search_lateness(search);
+    search_estimate_leads(search);
     float best = search_best(search, BY_NETWORK).value;
     set_bars(search, best, margin);
     while (leaves > most && margin > 0.01f && count_kept(search) > most) set_bars(search, best, margin /= 2);
@@ -267,6 +264,13 @@ static float log_odds_by_lead(const master_features *features) {
     return scale * (its - own - next_to_play) / sqrtf(its + own);
 }
 
+void search_log_odds(const master_network *network, master_input *inputs, int count, float *log_odds) {
+    if (network)
+        master_network_run_fast(network, inputs, count, log_odds);
+    else
+        for (int i = 0; i < count; i++) log_odds[i] = log_odds_by_lead(features_of(&inputs[i]));
+}
+
 static float points_before_limit(master_search *search, int end, int outlook, master_input *inputs,
                                  float chance) {
     master_prospects prospects[SPHINX_MAX_SEATS];
@@ -286,11 +290,7 @@ static void value_batch(leaf_batch *batch) {
     for (int table = BY_NETWORK; table <= batch->last_table; table++) {
         const master_network *network = table == BY_NETWORK ? search->model->network : NULL;
         float log_odds[LEAVES_PER_BATCH * (SPHINX_MAX_SEATS - 1)];
-        if (network)
-            master_network_run_fast(network, batch->inputs, input_count, log_odds);
-        else
-            for (int i = 0; i < input_count; i++)
-                log_odds[i] = log_odds_by_lead(features_of(&batch->inputs[i]));
+        search_log_odds(network, batch->inputs, input_count, log_odds);
         for (int leaf = 0; leaf < batch->count; leaf++) {
             /* The odds of losing to each opponent add up. */
             float odds_against = 0;
@@ -316,7 +316,7 @@ static void add_leaf(leaf_batch *batch, int end, int outlook) {
     if (batch->count == LEAVES_PER_BATCH) value_batch(batch);
 }
 
-void search_by_network(master_search *search, float margin, float haste, bool by_lead) {
+static void value_leaves(master_search *search, float haste, bool by_lead, bool skips) {
     const master_outlooks *outlooks = &search->outlooks;
     leaf_batch batch;
     batch.search = search;
@@ -326,7 +326,6 @@ void search_by_network(master_search *search, float margin, float haste, bool by
     batch.count = 0;
     batch.last_table = by_lead ? BY_LEAD : BY_NETWORK;
     batch.feature_count = search->model->network ? master_network_features(search->model->network) : 0;
-    bool skips = choose_leaves(search, margin);
     for (int end = 0; end < search->end_count; end++) {
         if (search_at_gate(search, end)) {
             add_leaf(&batch, end, outlooks->count - 1);
@@ -337,7 +336,7 @@ void search_by_network(master_search *search, float margin, float haste, bool by
         for (int outlook = 0; outlook < outlooks->count - 1; outlook++) {
             const master_outlook *leaf = &outlooks->items[outlook];
             bool is_allowed = (leaf->swap != SPHINX_NONE || !search->must_swap) &&
-                              search->bars[end * outlooks->sighting_count + leaf->sighting] != NO_BAR;
+                              search->bars[end * outlooks->sighting_count + leaf->sighting] != SEARCH_NO_BAR;
             if (skips ? is_kept(search, end, leaf->sighting, row[outlook]) : is_allowed)
                 add_leaf(&batch, end, outlook);
             else
@@ -348,4 +347,12 @@ void search_by_network(master_search *search, float margin, float haste, bool by
     for (int end = 0; search->may_guess && end < search->end_count; end++)
         for (int table = BY_NETWORK; search_at_gate(search, end) && table <= batch.last_table; table++)
             fill_guesses(search, table, end, 1);
+}
+
+void search_by_network(master_search *search, float margin, float haste, bool by_lead) {
+    value_leaves(search, haste, by_lead, choose_leaves(search, margin));
+}
+
+void search_value_kept_leaves(master_search *search, float haste) {
+    value_leaves(search, haste, false, true);
 }

@@ -79,10 +79,18 @@ bool search_moves(master_search *search, const master_model *model, const sphinx
     return true;
 }
 
+int search_add_root(master_search *search, sphinx_state state) {
+    memset(state.sphinxes, SPHINX_UNKNOWN, sizeof state.sphinxes);
+    int node = sphinx_turn_add_root(search->turn, &state);
+    for (; search->end_count < search->turn->ends.count; search->end_count++)
+        search->may_guess |= search_at_gate(search, search->end_count);
+    return node;
+}
+
 bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots,
                     unsigned distinct_slots) {
     master_outlooks *outlooks = &search->outlooks;
-    turn_options options = {search->must_swap, search->may_guess, search->branch_count > 1 ? look_slots : 0,
+    turn_options options = {search->must_swap, search->may_guess, search->turn->looks.count ? look_slots : 0,
                             distinct_slots};
     list_outlooks(search, belief, options);
     if ((int64_t)search->end_count * outlooks->count > (int64_t)search->limit * SKIPPED_LEAVES_PER_POSITION)

@@ -86,6 +86,10 @@ int search_work(const master_search *search);
  * Returns false if the turn has more positions than `limit`. */
 bool search_moves(master_search *search, const master_model *model, const sphinx_state *state, int limit);
 
+/* After search_moves, adds the ends of another roll of the same turn, with snakes if the first has them. The
+ * branches stay those of the first. Returns its node in the turn's graph, or SPHINX_NONE past the limit. */
+int search_add_root(master_search *search, sphinx_state state);
+
 /* Lists the outlooks, after search_moves; turn_options explains the slots. Returns false if there are too
  * many leaves for the limit. */
 bool search_believe(master_search *search, const master_belief *belief, unsigned look_slots,
@@ -134,6 +138,22 @@ float search_network_error(master_search *search);
 /* Fills BY_NETWORK with expected points, and with `by_lead` also BY_LEAD, from a formula on the lead in
  * turns. */
 void search_by_network(master_search *search, float margin, float haste, bool by_lead);
+
+/* The steps of search_by_network, for a caller that sets the bars itself. The first fills BY_NETWORK with the
+ * seat's lead in turns over the mean opponent, from the solution alone. After search_back_up, the second
+ * replaces the leads that reach their bars, and all at the gate, by expected points. */
+void search_estimate_leads(master_search *search);
+void search_value_kept_leaves(master_search *search, float haste);
+
+/* The bar of a leaf that is skipped. */
+#define SEARCH_NO_BAR 1e9f
+
+/* Returns the factor on a margin in turns. The lead is a poor guide late in a game, so the margin doubles
+ * with each turn that the leader has fewer than four. */
+float search_lateness(master_search *search);
+
+/* Writes the log-odds of each input by a network, or with NULL by the lead in turns. */
+void search_log_odds(const master_network *network, master_input *inputs, int count, float *log_odds);
 
 /* ---- Draws: round_limit.c ---- */
 

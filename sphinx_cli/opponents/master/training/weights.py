@@ -44,7 +44,9 @@ def load_weights(board: Board, path: Path) -> Weights:
 def save_weights(path: Path, weights: Weights, layout: str = LAYOUT) -> None:
     """Write a network's file. `layout` names the features that it reads."""
     layers = (np.vstack(layer).T for layer in zip(weights.matrices, weights.biases, strict=True))
-    arrays = {"embedding": weights.embedding} | {f"layer{n}": layer for n, layer in enumerate(layers)}
+    arrays = {f"layer{n}": layer for n, layer in enumerate(layers)}
+    if weights.embedding.any():  # without one, the network suits any board
+        arrays["embedding"] = weights.embedding
     # Rounding keeps the tiny weights of an unused unit from becoming subnormal numbers, which are slow.
     rounded: dict[str, Any] = {
         name: np.ascontiguousarray(np.round(array, 6), np.float32) for name, array in arrays.items()
