@@ -6,6 +6,7 @@ token after its `#`, which a browser sends neither to a server nor as a referrer
 """
 
 import asyncio
+import errno
 import os
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -32,6 +33,7 @@ from sphinx_cli.arena.site import LiveSite
 from sphinx_cli.errors import SphinxError
 from sphinx_cli.records.league_entrants import Member
 from sphinx_cli.report.pages import static_files
+from sphinx_cli.text import printable
 
 # On every answer. The pages' own policy, in their heads, allows nothing from elsewhere.
 HEADERS: Final = [
@@ -57,10 +59,13 @@ def make_app(options: ServeOptions, has_entrants: bool, warn: Callable[[str], No
             raise HTTPException(404, "There is no such page.")
         return _send(request, document)
 
-    async def failed(_request: Request, error: Exception) -> Response:
-        warn(str(error))
-        message = "The server cannot do that now, and has told its organiser why. Try again later."
-        return _refused(_request, Refusal(503, message, 60))
+    async def failed(request: Request, error: Exception) -> Response:
+        warn(printable(f"A request has failed. {error}"))
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            refusal = Refusal(507, "The server's disk is full. Tell the organiser, and try again.", 60)
+        else:
+            refusal = Refusal(503, "The server cannot do that now, and has told its organiser why.", 60)
+        return _refused(request, refusal)
 
     @asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:
@@ -163,11 +168,6 @@ class _EntrantRoutes:
             with file_in(draft, ticket.what).open("wb") as file:
                 await _receive(request, file)
             await run_in_threadpool(self._reception.uploads.accept, draft, member.folder, ticket)
-        except OSError as error:
-            message = (
-                f"The server cannot store the upload: {error.strerror}. Tell the organiser, and try again."
-            )
-            raise Refusal(507, message, 60) from None
         finally:
             await run_in_threadpool(self._reception.end_upload, member)
             if draft:

@@ -83,12 +83,15 @@ class Keeper:
         practised = any(self._attempt("Practice games", partial(self._practise, place)) for place in places)
         played = False
         if time.monotonic() >= self._ladder_rests_until:
-            outcome = self._attempt("The ladder", self._ladder.play_next)
+            outcome = self._attempt("The ladder", partial(self._ladder.play_next, self._practice_waits))
             if outcome is None:
                 self._ladder_rests_until = time.monotonic() + _RETRY_SECONDS
             played = bool(outcome)
         if not (practised or played):
             time.sleep(_RETRY_SECONDS if places else _POLL_SECONDS)
+
+    def _practice_waits(self) -> bool:
+        return bool(self._practices.waiting())
 
     def _attempt(self, what: str, job: Callable[[], bool]) -> bool | None:
         """Return what the job returns, or None after telling the organiser why it failed."""
