@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -46,6 +46,9 @@ def classic_board() -> Board:
     return board_of(Layout(**table))
 
 
+_shared_board = lru_cache(Board)  # its tables are slow to make, and every run of a league has the same
+
+
 def board_of(layout: Layout, default_name: str = "") -> Board:
     """Return the board of a layout. The ValueError for an impossible one names the key and the reason."""
     if not limits.BOARD_SIZE_MIN <= layout.size <= limits.BOARD_SIZE_MAX:
@@ -59,7 +62,7 @@ def board_of(layout: Layout, default_name: str = "") -> Board:
         _die_problems(layout), _square_problems(layout, cards, gate), _door_problems(layout)
     ):
         raise ValueError(problem)
-    return Board(
+    return _shared_board(
         gate=gate,
         special_die=tuple(layout.special_die),
         cards=tuple(sorted(cards)),
