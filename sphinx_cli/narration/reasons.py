@@ -91,7 +91,11 @@ def _gains(better: Ending, worse: Ending) -> Iterator[str]:
         yield f"looks under {better.new_look}" + (f" instead of {worse.new_look}" if worse.new_look else "")
     if better.new_look or worse.new_look:
         return
-    if cards := [colour for colour in better.hand if colour not in worse.hand]:
+    cards = [colour for colour in better.hand if colour not in worse.hand]
+    if len(worse.hand) >= len(GUARDS):  # with enough cards for the gate, only a guard's colour can help
+        possible = {colour for colours in better.view.arrangements() for colour in colours[: len(GUARDS)]}
+        cards = [colour for colour in cards if colour in possible]
+    if cards:
         yield f"ends with {listed(cards)} in hand"
     known = [sum(map(bool, ending.view.known[: len(GUARDS)])) for ending in (better, worse)]
     if known[0] > known[1]:
