@@ -121,8 +121,8 @@ def add(
     """
     from sphinx_cli.league.adding import parse_source
 
-    commands = {"build": _words_of("--build", build), "run": _words_of("--run", run)}
-    rows, playing = add_sources(folder, list(map(parse_source, paths)), **commands, **flags)
+    flags |= {"build": _words_of("--build", build), "run": _words_of("--run", run)}
+    rows, playing = add_sources(folder, list(map(parse_source, paths)), **flags)
     if as_json:
         print_json({"entries": [asdict(row) | {"notes": [*row.warnings, *row.notes]} for row in rows]})
         warn(*(f"{row.name}: {text}" for row in rows for text in row.warnings))

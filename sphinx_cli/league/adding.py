@@ -259,9 +259,8 @@ class _Addition:
 
     def __init__(self, league: League, options: AddOptions, listener: RunListener) -> None:
         self._league, self._options, self._listener = league, options, listener
-        batches = (
-            one.batch for member in league.record.entrants for one in (*member.versions, *member.senders)
-        )
+        batches = [version.batch for member in league.record.entrants for version in member.versions]
+        batches += [sender.batch for member in league.record.entrants for sender in member.senders]
         self._batch = max(batches, default=0) + 1
 
     def save(self) -> None:

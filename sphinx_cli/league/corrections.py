@@ -69,12 +69,12 @@ def merge_entrants(record: LeagueRecord, absorbed: Member, kept: Member) -> Memb
 def undo_last_add(league: League) -> list[str]:
     """Take back the last `league add` that changed anything, and save. Return a sentence for each entrant."""
     record = league.record
-    batch = max(
-        (one.batch for member in record.entrants for one in (*member.submissions, *member.senders)), default=0
-    )
+    batches = [version.batch for member in record.entrants for version in member.submissions]
+    batches += [sender.batch for member in record.entrants for sender in member.senders]
+    batch = max(batches, default=0)
     if not batch:
         raise InputError(f"{league.path} has no `league add` that can be taken back.")
-    changes = []
+    changes: list[str] = []
     before = {member: list(member.versions) for member in record.entrants}
     for member in list(record.entrants):
         changes += _take_back(record, member, batch)

@@ -119,7 +119,7 @@ class _Folder:
         new = {name: sha256(data).hexdigest() for name, data in files.items()}
         edited = {name for name in {*files, *self._digests} if self._is_edited(name)}
         if self._is_unlisted:
-            edited -= self._set_aside({name for name in edited if "/" in name}, written)
+            edited = {name for name in edited if "/" not in name}
         # An edited file can stay as it is, unless it is now out of date.
         if outdated := sorted(
             name for name in edited if name in new and new[name] not in self._digests[name]
@@ -130,6 +130,8 @@ class _Folder:
                 f"{listed(paths)} {have} been edited, and would be overwritten, so nothing was written. "
                 "Choose another --out, or give your text a file of another name, which is always kept."
             )
+        if self._is_unlisted:
+            self._set_aside(written)
         self._path.mkdir(parents=True, exist_ok=True)
         self._mark(
             {name: {*self._digests[name], *filter(None, [new.get(name)])} for name in {*new, *self._digests}}
@@ -151,15 +153,14 @@ class _Folder:
             name, ()
         )
 
-    def _set_aside(self, names: set[str], written: Written) -> set[str]:
-        """Whether these were edited cannot be told."""
+    def _set_aside(self, written: Written) -> None:
+        """Whether the entrants' folders were edited cannot be told."""
         earlier = self._path / _EARLIER_FOLDER
-        for folder in {name.partition("/")[0] for name in names}:
+        for folder in [path for path in self._path.iterdir() if path.is_dir() and path != earlier]:
             earlier.mkdir(exist_ok=True)
-            (self._path / folder).rename(earlier / folder)
-        if names:
+            folder.rename(earlier / folder.name)
+        if earlier.exists():
             written.warnings.append(printable(f"The folders that were there before are now in {earlier}."))
-        return names
 
     def _mark(self, digests: Mapping[str, set[str]]) -> None:
         lines = [f"{digest} {name}" for name in sorted(digests) for digest in sorted(digests[name])]

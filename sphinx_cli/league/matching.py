@@ -8,7 +8,7 @@ held back, because the roster lists everybody.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from sphinx_cli.league.directory import Directory, id_key, resembles, words_of
+from sphinx_cli.league.intake.item_kinds import stem
 from sphinx_cli.league.intake.platforms import is_anonymous
 from sphinx_cli.league.intake.splitting import is_download_name, is_nobodys_name
 from sphinx_cli.names import listed
@@ -23,6 +24,7 @@ from sphinx_cli.records.league_entrants import Member, Sender
 from sphinx_cli.text import printable
 
 _TELLING_ID_CHARS = 4  # a shorter one may be part of a file's name by chance
+_MOST_WORDS = 20  # that are looked at in a file's name
 _VERSION_ENDING = re.compile(r"(?:[-_ .]*(?:\(\d+\)|v?\d+|final|new|fixed|latest|copy))$", re.IGNORECASE)
 _WITH_PARTNERS = ("gradescope", "sakai")
 _NAMESAKE_WARNING = "Another entrant has the same name, so they are kept apart."
@@ -55,6 +57,15 @@ class Owner(NamedTuple):
     note: str = ""  # a warning, for the organiser alone
     candidates: Sequence[Member] = ()  # whose it may be, if it is held back
     needs_by_name: bool = False  # whether `--by-name` would settle it
+
+
+class _Part(NamedTuple):
+    """Some words of a submission's name that lead to an entrant."""
+
+    text: str
+    words: frozenset[int]  # their indexes
+    member: Member
+    is_certain: bool  # whether they are enough by themselves
 
 
 def find_owners(claims: Sequence[Claim], directory: Directory, by_name: bool) -> list[Owner]:
@@ -132,6 +143,8 @@ class _Matcher:
             return Owner(members[0], " ".join(owner.note for owner in owners if owner.note))
         sender = claim.senders[0]
         if self._directory.has_roster and not is_anonymous(sender):
+            if self._directory.named(claim.name):
+                return self._not_listed(claim.name)  # the student of that name has another submission here
             return self._from_part_of_name(claim)  # some sites put the user name or the group before it
         has_namesake = len(self._senders_named[claim.found_in, sender.name.casefold()]) > 1
         member = self._directory.new_member(claim.name, [sender.platform_id], has_namesake)
@@ -173,8 +186,8 @@ class _Matcher:
             return Owner(named[0])
         if by_id:
             return self._by_number_alone(claim, sender, by_id, named)
-        # A league of format 1 named these entrants after the whole folder.
-        whole = directory.named(f"{sender.name}({sender.platform_id})") or directory.named(claim.source)
+        # A league of format 1 named these entrants after the whole file or folder.
+        whole = directory.named(f"{sender.name}({sender.platform_id})") or directory.named(stem(claim.source))
         return self._by_name_alone(claim, sender, named or [one for one in whole if not one.is_builtin])
 
     def _by_number_alone(
@@ -259,32 +272,35 @@ class _Matcher:
 
     def _from_part_of_name(self, claim: Claim) -> Owner:
         """Find the one student whose name or number is part of a name such as `hw3_jnovak_final`."""
-        tokens = list(re.finditer(r"[^\W_]+", claim.name))[:20]
-        found: list[tuple[range, Member, bool]] = []
-        for start, stop in combinations_with_replacement(range(len(tokens)), 2):
-            part = claim.name[tokens[start].start() : tokens[stop].end()]
-            rest = claim.name.replace(part, "_", 1)
-            span = range(start, stop + 1)
-            if not is_nobodys_name(part) or part.isdigit():
-                is_telling = len(part) >= _TELLING_ID_CHARS and not re.fullmatch(r"20\d\d", part)
-                found += [(span, member, is_telling) for member in self._directory.with_id(part)]
-            if not is_nobodys_name(part):
-                found += [
-                    (span, member, is_nobodys_name(rest) or self._directory.is_team_name(member, rest))
-                    for member in self._directory.named(part)
-                ]
-        longest = [one for one in found if not any(set(one[0]) < set(other[0]) for other in found)]
-        certain = _distinct(member for _, member, is_certain in longest if is_certain)
-        others = [
-            member
-            for span, member, _ in longest
-            if member not in certain and not tokens[span[0]][0].isdigit()
-        ]
+        found = list(self._parts_on_roster(claim))
+        # `li` is no user name in `wei_li`.
+        parts = [one for one in found if not any(one.words < other.words for other in found)]
+        places = Counter(member for member, _ in {(part.member, part.words) for part in parts})
+        certain = _distinct(part.member for part in parts if part.is_certain or places[part.member] > 1)
+        others = [part.member for part in parts if part.member not in certain and not part.text.isdigit()]
         if len(certain) == 1 and not others:
             return Owner(certain[0])
         if certain or others:
             return _held("Its name does not show whose it is.", certain + others)
         return self._not_listed(claim.name)
+
+    def _parts_on_roster(self, claim: Claim) -> Iterator[_Part]:
+        directory, words = self._directory, list(re.finditer(r"[^\W_]+", claim.name))[:_MOST_WORDS]
+        for first, last in combinations_with_replacement(range(len(words)), 2):
+            start, end = words[first].start(), words[last].end()
+            text, rest = claim.name[start:end], f"{claim.name[:start]}_{claim.name[end:]}"
+            if is_nobodys_name(text) and not text.isdigit():
+                continue
+            span, is_all = frozenset(range(first, last + 1)), is_nobodys_name(rest)
+            for member in directory.with_id(text):
+                # The user name `anna` does not make `Anna Smith` hers.
+                is_word = text.isalpha() and (
+                    bool(claim.senders) or words_of(text)[0] in words_of(member.name)
+                )
+                is_chance = len(text) < _TELLING_ID_CHARS or bool(re.fullmatch(r"20\d\d", text))
+                yield _Part(text, span, member, not is_chance and (is_all or not is_word))
+            for member in directory.named(text) if not text.isdigit() else ():
+                yield _Part(text, span, member, is_all or directory.is_team_name(member, rest))
 
     def _not_listed(self, name: str) -> Owner:
         words = set(words_of(name))

@@ -1,14 +1,13 @@
 """Turns the standings into grades, so that entries that the games cannot tell apart get like grades.
 
-A grade by rank would turn luck into points. So the entries are first put into bands, as in the Newman-Keuls
-method: a stretch of the table whose ends the games cannot tell apart is one band, and any other is cut at its
-widest gap and looked at again. The bands are then laid on the scale by their mean ratings. docs/grades.md
-gives the rule for teachers.
+A grade by rank, or by Elo alone, would turn luck into points. Fixed bands would put a cliff between two
+neighbours. So an entry is graded on its level: the mean rating of all entries that it cannot be told apart
+from. Equal entries then share a level, and close ones have close levels. docs/grades.md gives the rule.
 """
 
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Final, NamedTuple
@@ -18,12 +17,9 @@ from sphinx_cli.stats.ratings import Estimate
 from sphinx_cli.stats.standings import Standings
 from sphinx_cli.text import printable
 
-# The lead in Elo at which a bot wins ten games of eleven. No gap between two bands counts for more, so that
+# The lead in Elo at which a bot wins ten games of eleven. No gap between two levels counts for more, so that
 # one hopeless entry does not squeeze the others together. A class that spans less does not fill the scale.
 CLEAR_LEAD: Final = 400
-# The spread that luck gives k equal entries, over that of two, is about 1 + this times log2(k - 1). That is
-# within 2 % of the studentized range at 95 %, for up to 100 entries.
-_RANGE_GROWTH: Final = 0.19
 _NUMBER: Final = r"(-?\d{1,9}(?:[.,]\d{1,9})?)"
 
 
@@ -52,31 +48,22 @@ def parse_scale(text: str) -> Scale:
     return Scale(*ends)
 
 
-def can_tell_apart(one: Estimate, other: Estimate, field: int, entries: int = 2) -> bool:
-    """Return whether two ratings in a table of `field` differ by more than luck would give, at 95 %.
-
-    They may be the two ends of a stretch of `entries`.
-    """
+def can_tell_apart(one: Estimate, other: Estimate, field: int) -> bool:
+    """Return whether two ratings in a table of `field` differ by more than luck would give, at 95 %."""
     lower, upper = sorted((one, other))
     # Each rating is a lead over the field's mean, so the errors of two are somewhat opposed.
     margin = math.hypot(upper.elo - upper.low, lower.high - lower.elo) * math.sqrt(field / max(field - 1, 1))
-    return upper.elo - lower.elo > margin * (1 + _RANGE_GROWTH * math.log2(entries - 1))
+    return upper.elo - lower.elo > margin
 
 
 def grades_on(scale: Scale, standings: Standings, graded: Collection[str]) -> dict[str, str]:
     """Return the grade of each of the `graded` entrants that has a place, by name."""
-    ratings = [(name, rating) for name, rating in _ratings(standings) if name in graded]
-    bands = list(_bands(ratings, len(standings.ranked)))
-    means = [fmean(rating.elo for _, rating in band) for band in bands]
-    behind = list(
-        accumulate((min(upper - lower, CLEAR_LEAD) for upper, lower in pairwise(means)), initial=0.0)
-    )
+    ratings = {name: rating for name, rating in _ratings(standings) if name in graded}
+    levels = _levels(list(ratings.values()), len(standings.ranked))
+    gaps = (min(upper - lower, CLEAR_LEAD) for upper, lower in pairwise(levels))
+    behind = list(accumulate(gaps, initial=0.0))
     span = max(behind[-1], CLEAR_LEAD)
-    return {
-        name: scale.grade(1 - gap / span)
-        for band, gap in zip(bands, behind, strict=False)
-        for name, _ in band
-    }
+    return {name: scale.grade(1 - gap / span) for name, gap in zip(ratings, behind, strict=False)}
 
 
 def _ratings(standings: Standings) -> list[tuple[str, Estimate]]:
@@ -95,15 +82,23 @@ def _ratings(standings: Standings) -> list[tuple[str, Estimate]]:
     return [(bot.name, bot.rating.shifted(max(shift, floor - bot.rating.elo))) for bot in final] + others
 
 
-def _bands(ratings: Sequence[tuple[str, Estimate]], field: int) -> Iterator[Sequence[tuple[str, Estimate]]]:
-    waiting = [ratings] if ratings else []
-    while waiting:
-        stretch = waiting.pop()
-        # An entry with few games may lie at either end by luck, and says nothing about the others.
-        best = max((rating for _, rating in stretch), key=lambda rating: rating.low)
-        worst = min((rating for _, rating in stretch), key=lambda rating: rating.high)
-        if len(stretch) == 1 or not can_tell_apart(best, worst, field, len(stretch)):
-            yield stretch
-        else:
-            cut = max(range(1, len(stretch)), key=lambda at: stretch[at - 1][1].elo - stretch[at][1].elo)
-            waiting += [stretch[cut:], stretch[:cut]]
+def _levels(ratings: Sequence[Estimate], field: int) -> list[float]:
+    """Return, for each rating in order of place, the mean of all that the games cannot tell apart from it."""
+    # Blocks of places, each with its level, its weight and its size. A level above that of the place before
+    # is pooled with it, as in isotonic regression. That happens only where the margins differ.
+    blocks: list[tuple[float, float, int]] = []
+    for rating in ratings:
+        alike = [other for other in ratings if not can_tell_apart(rating, other, field)]
+        level = fmean([other.elo for other in alike], list(map(_weight, alike)))
+        weight, size = _weight(rating), 1
+        while blocks and blocks[-1][0] < level:
+            last_level, last_weight, last_size = blocks.pop()
+            level = fmean([level, last_level], [weight, last_weight])
+            weight, size = weight + last_weight, size + last_size
+        blocks.append((level, weight, size))
+    return [level for level, _, size in blocks for _ in range(size)]
+
+
+def _weight(rating: Estimate) -> float:
+    """An entry with few games says little about the others."""
+    return max(rating.high - rating.low, 1.0) ** -2

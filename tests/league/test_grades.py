@@ -4,8 +4,10 @@ import csv
 import io
 import shutil
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from types import SimpleNamespace
 
 import pytest
@@ -162,11 +164,20 @@ def test_an_entry_with_few_games_does_not_blur_the_others():
     assert graded([(300, 900), (250, 30), (-250, 30), (-300, 900)]) == [100, 100, 50, 50]
 
 
-@pytest.mark.parametrize("size", [2, 10, 60])
-def test_equal_entries_nearly_always_get_one_grade(size):
+@pytest.mark.parametrize("size", [2, 6, 30])
+def test_equal_entries_get_nearly_one_grade(size):
     random = Random(size)
-    tables = ([(random.gauss(0, 50), 1.96 * 50) for _ in range(size)] for _ in range(300))
-    assert sum(len(set(graded(sorted(table, reverse=True)))) > 1 for table in tables) < 0.08 * 300
+    tables = (sorted((random.gauss(0, 25), 1.96 * 25) for _ in range(size))[::-1] for _ in range(50))
+    assert fmean(100 - min(graded(table)) for table in tables) < 4
+
+
+def test_there_is_no_cliff_between_neighbours_and_a_better_place_never_gets_less():
+    steps = [upper - lower for upper, lower in pairwise(graded([(-20 * n, 100) for n in range(40)]))]
+    assert (min(steps), max(steps), sum(steps)) == (0, 2, 50)
+    random = Random(1)
+    for _ in range(50):
+        result = graded([(-30 * n, random.choice([20, 100, 600])) for n in range(12)])
+        assert result == sorted(result, reverse=True)
 
 
 def test_a_scale_may_run_downwards_and_have_decimals():

@@ -219,6 +219,19 @@ def test_with_a_roster_a_name_that_is_not_certain_is_held_back(name):
     assert list(in_play().values()) == ["x"]
 
 
+@pytest.mark.parametrize(
+    "upload", [moodle("Anna Smith", 8), moodle("Mike Ross", 8), "Anna Smith.py", moodle("Anna Jones", 8)]
+)
+def test_a_stranger_is_not_taken_for_a_student_with_a_like_name(upload):
+    set_roster("Name,Username\nAnna Jones,anna\nMichael Doe,mike\n")
+    hand_in("week1", {moodle("Anna Jones", 7): "anna"})
+    assert (
+        "unclear"
+        in statuses(hand_in("week2", {moodle("Anna Jones", 7): "anna 2", upload: "stranger"})).values()
+    )
+    assert in_play() == {"Anna Jones": "anna 2"}
+
+
 def test_a_file_called_bot_is_nobodys_by_its_name():
     write({"ann/bot.py": source("ann"), "bob/bot.py": source("bob")})
     added("L", "ann/bot.py")

@@ -208,8 +208,8 @@ def _with_digests(unpacked: Unpacked, folder: Path) -> Unpacked:
     whole, needed, documents = {}, {}, []
     for item in items:
         path = "/".join(item.parts)
-        with item.open() as file:
-            whole[ascii(path)] = file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        with (folder / path).open("rb") as file:
+            whole[ascii(path)] = file_digest(file, "sha256").hexdigest()
         if is_document(item) and item.parts[-1] not in code:
             documents.append(path)
         else:
