@@ -106,7 +106,7 @@ def _parameter(flag: str, greeting: Greeting, current: Mapping[str, str]) -> Par
         advice = greeting.why_undeclared(name, numeric, "It declares none of the types spin and float.")
         if re.search(r"\d *(\.\.|[,;\t]) *-?\d", name):
             advice = "Write the name, then = and the range, as in Depth = 1..8."
-        raise ValueError(f"the bot has no such option. {advice}")
+        raise ValueError(f"'{shorten(name.strip(), 60)}': the bot has no such option. {advice}")
     option = _numeric(declared[key])
     low, high = _range(option, bounds) if has_range else (option.min, option.max)
     if low is None or high is None:

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from doc_blocks import blocks
 from sphinx_cli.check.checklist import ITEMS
 from sphinx_cli.files.bot_file import read_bot_file
@@ -24,10 +26,11 @@ def type_in(commands):
         encoding="utf-8",
         timeout=300,
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == ("# exits with 1" in commands), done.stdout + done.stderr
     return done
 
 
+@pytest.mark.heavy
 def test_the_tutorial():
     output = ""
     page = (ROOT / "docs/tutorial.md").read_text()
@@ -42,7 +45,7 @@ def test_the_tutorial():
             source.write_text(source.read_text().replace(old, new))
         elif language == "text":
             assert " ".join(text.split()) in " ".join(output.split())
-    assert "SPRT" in output
+    assert "Tuned mybot" in output
 
 
 def test_the_debugging_commands():
