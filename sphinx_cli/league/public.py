@@ -9,6 +9,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from sphinx_cli.local_paths import LocalPaths
 from sphinx_cli.names import file_name
 from sphinx_cli.records.codec import Damaged, decode_game, encode_game
 from sphinx_cli.records.folder import GAMES_FILE, LogLine, RunFolder
@@ -18,6 +19,7 @@ from sphinx_cli.records.league_folder import League
 from sphinx_cli.stats.contest import Contest, contest_of
 
 _SHORTEST_NAME = 3  # a shorter one would hide ordinary words and numbers
+_WORD = re.compile(r"[^\W\d_]+")
 _NO_FORFEITS = b'"forfeits":[]'
 _QUOTED = re.compile("`.*`")  # a forfeit's message quotes the bot so
 
@@ -72,7 +74,7 @@ class _PublicLeague(League):
             )
             for version in member.versions
         ]
-        reason = member.disqualified and (self.hide_names(member.disqualified) if reasons else "")
+        reason = member.disqualified and (self._reason(member.disqualified) if reasons else "")
         return Member(name=name, folder=file_name(name), alias=name, disqualified=reason, versions=versions)
 
     def _run(self, entry: RunEntry, names: Mapping[str, str]) -> RunEntry:
@@ -80,8 +82,11 @@ class _PublicLeague(League):
             entry,
             versions=dict(sorted((names[name], number) for name, number in entry.versions.items())),
             logged_as={names[name]: entry.logged_as.get(name, name) for name in entry.versions},
-            appeal=entry.appeal and evolve(entry.appeal, reason=self.hide_names(entry.appeal.reason)),
+            appeal=entry.appeal and evolve(entry.appeal, reason=self._reason(entry.appeal.reason)),
         )
+
+    def _reason(self, text: str) -> str:
+        return self.hide_names(LocalPaths([self.path.absolute()]).replace(text, lambda *_: "[path]"))
 
     def open_folder(self, path: Path, names: Mapping[str, str]) -> RunFolder:
         return RunFolder(path, names) if self._real_names else _AnonymousRun(path, names, self.hide_names)
@@ -131,10 +136,11 @@ class _NameHider:
                 known |= {member.name, member.folder}
                 for sender in member.senders:
                     known |= {sender.name, sender.full_name, sender.platform_id, sender.email}
-        for person in self._record.roster.people if self._record.roster else ():
-            known |= {person.name, *person.ids}
-        # A first or last name gives a person away too. `my bot` has no such parts.
-        known |= {word for name in known for word in re.findall(r"[^\W\d_]+", name) if not word.islower()}
+        people = self._record.roster.people if self._record.roster else []
+        known |= {text for person in people for text in (person.name, *person.ids)}
+        # A first or last name gives a person away too. The words of a team's name, or of `my bot`, do not.
+        words = _WORD.findall(" ".join(known - {person.team for person in people}))
+        known |= {word for word in words if not word.islower()}
         known |= set(map(_without_accents, known))
         known -= {member.public_name for member in self._record.entrants}
         names = sorted((name for name in known if len(name) >= _SHORTEST_NAME), key=len, reverse=True)

@@ -43,7 +43,7 @@ def test_only_what_the_organiser_asks_for_is_published():
     new_league("Ada Lovelace", "Eve Adams", flags=["--tc", "5+0.05", "--no-sandbox"])
     added("L", "week", "house=random")
     play(2)
-    invoke("league", "appeal", "L", "1:1", "--reason", "Lovelace says that Fay's bot had a core more.")
+    invoke("league", "appeal", "L", "1:1", "--reason", "Lovelace says that Fay's bot had a core more: /srv/x/log")
     invoke("league", "remove", "L", "Eve Adams", "--reason", "Copied from Ada Lovelace")
     play(2)
     edit_json("L/runs/1/run.json", lambda run: run.update(notes=["The files of Fay Wray changed."]))
@@ -60,7 +60,7 @@ def test_only_what_the_organiser_asks_for_is_published():
     assert "PRIVATE" not in all_of("site")
     for folder in ("site", "L/report"):
         assert not re.search(
-            "(?i)\\bfay|wray|lovelace|adams|987654|copied from|PRIVATE-STDERR", all_of(folder)
+            "(?i)\\bfay|wray|lovelace|adams|987654|/srv/|copied from|PRIVATE-STDERR", all_of(folder)
         )
         assert f"The files of {aliases()['Fay Wray']} changed." in all_of(folder)
     assert games_by_name("site") == {aliases()[name]: games for name, games in games_by_name().items()}
