@@ -120,8 +120,9 @@ def marks(decisions: int, games: int) -> None:
         verdicts["scored less"] += scored[-1] > 0
         verdicts["beyond the margin"] += check.is_confirmed
         verdicts["contradicted"] += check.best.is_clearly_behind
-        if check.best.is_clearly_behind:
-            print(f"{question.view.code()} {decision.action} {said[-1]:.3f} {scored[-1]:.3f}", flush=True)
+        if scored[-1] <= 0:
+            losses = f"judge {said[-1]:.3f}, rollout {scored[-1]:.3f} +/-{check.best.behind_margin:.3f}"
+            print(question.view.code(), decision.action, "for", decision.best.actions[0], losses, flush=True)
     print(f"Of {decisions}: {dict(verdicts)}")
     print(f"Mean loss: {mean(said):.3f} by the judge, {with_margin(scored)} by the rollouts.")
 

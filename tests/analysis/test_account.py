@@ -78,9 +78,8 @@ def test_the_remainder_is_small(bots):
 @pytest.mark.parametrize("looked", ["-", "g3"])
 def test_a_gamble_that_fails_is_bad_luck_whoever_has_seen_the_colour(looked):
     line = f"rounds 1 turn 2 at 0,74 hands -,red+orange+green looked {looked},g1+g2 dice 3"
-    for seed in "123456":
+    if True:
         result = played_by_a_person("--from", line, "--seed", seed, "--out", f"game", answers="enter\n1\n1\n")
-        break
     account = result["account"][1]
     assert result["points"] == [0.5, 0.5]
     expected = {"start": 5 / 8, "luck": -1 / 8, "own_choices": 0, "other_choices": 0, "remainder": 0}

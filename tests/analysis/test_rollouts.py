@@ -18,7 +18,7 @@ ALL = "red+orange+yellow+green+blue+purple"
 LAST_MOVE = f"rounds 8 round 8 turn 2 at 0,74 hands -,{ALL} looked -,g1+g2 dice 3"
 # Seat 2 is about to win, unless seat 1 steals from it.
 THREAT = "at 70,73 hands -,red+orange+yellow looked -,g1+g2+g3 dice 4"
-RACE = f"rounds 12 round 10 at 60,62 hands {ALL},{ALL} looked g1,e1 dice 2"
+RACE = f"rounds 12 round 10 at 60,65 hands {ALL},{ALL} looked g1,e1 dice 2"
 SMALL = ROOT / "tournaments" / "boards" / "small.toml"
 
 
