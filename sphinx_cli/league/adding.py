@@ -230,8 +230,11 @@ def _chosen(
         raise InputError("No submissions were found. Name a folder or an archive that holds some.")
     if (only := options.only) is not None:
         sources = fitting_names(only, (one.submission.source for _, one in found))
-        names = {name for member in directory.named(only) for name in directory.names_of(member)}
-        names |= {*fitting_names(only, (one.submission.name for _, one in found))}
+        owners = {*directory.named(only), *directory.with_id(only)}
+        all_names = {one.submission.name for _, one in found}
+        names = fitting_names(only, all_names) or [
+            name for name in all_names if owners & {*directory.named(name), *directory.with_id(name)}
+        ]
         found = [pair for pair in found if pair[1].submission.source in sources] or [
             pair for pair in found if pair[1].submission.name in names
         ]
@@ -242,9 +245,7 @@ def _chosen(
             if found
             else f"No submission is called {printable(only or '')}."
         )
-        raise InputError(
-            f"{problem} Name one with --only, as the `source` that `--dry-run --json` prints for it."
-        )
+        raise InputError(f"{problem} Name one with --only. `--dry-run` lists them.")
     return found
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from sphinx_cli.league.directory import Directory, id_key, resembles, words_of
+from sphinx_cli.league.directory import Directory, id_key, name_keys, resembles, words_of
 from sphinx_cli.league.intake.item_kinds import stem
 from sphinx_cli.league.intake.platforms import is_anonymous
 from sphinx_cli.league.intake.splitting import is_download_name, is_nobodys_name
@@ -223,9 +223,7 @@ class _Matcher:
         if len(free) > 1 or len(self._senders_named[claim.found_in, sender.name.casefold()]) > len(named):
             return _held("Several students have this name, and its number is not known.", free)
         [member] = free
-        has_other_id = any(
-            old.platform_id and old.platform in (sender.platform, "") for old in member.senders
-        )
+        has_other_id = bool(self._earlier_ids(member, sender))
         if self._directory.people_of(member):
             # Moodle numbers the students anew in each assignment, so the roster's name decides.
             has_other_id = has_other_id and sender.platform != "moodle"
@@ -237,9 +235,21 @@ class _Matcher:
         return Owner(member)
 
     def _ids_of(self, member: Member, sender: Sender) -> Iterator[str]:
-        known = [old for old in self._directory.senders_of(member) if old.platform in (sender.platform, "")]
-        yield from filter(None, (old.platform_id for old in known))
-        yield from (text for person in self._directory.people_of(member) for text in person.ids)
+        people = self._directory.people_of(member)
+        yield from self._earlier_ids(member, sender)
+        for person in people:
+            if len(people) == 1 or name_keys(person.name) & name_keys(sender.name):
+                yield from person.ids
+
+    def _earlier_ids(self, member: Member, sender: Sender) -> list[str]:
+        """Return the numbers that this student has had on the platform. Those of teammates do not count."""
+        is_team = len(self._directory.people_of(member)) > 1
+        return [
+            old.platform_id
+            for old in self._directory.senders_of(member)
+            if old.platform_id and old.platform in (sender.platform, "")
+            if not is_team or name_keys(old.name) & name_keys(sender.name)
+        ]
 
     def _from_file_name(self, claim: Claim) -> Owner:
         directory = self._directory

@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     version: Version | None = None  # None if it is not taken
     needs_check: bool = False
     problem: str = ""  # why it is not taken
+    has_worked: bool = False  # it may have games, so it stays a working version whatever its check says today
 
 
 def draft_version(unpacked: Unpacked, version: Version) -> Version:
@@ -67,7 +68,7 @@ def plan_for(league: League, member: Member, draft: Version, unpacked: Unpacked,
         version = evolve(version, options=last.options, env=last.env, readable=last.readable)
     if working and has_files(working, unpacked) and _settings(working) == _settings(version):
         kept = evolve(working, attempt=max(working.attempt, version.attempt))
-        return Plan("unchanged", kept, needs_check=not _is_intact(league, member, working))
+        return Plan("unchanged", kept, needs_check=not _is_intact(league, member, working), has_worked=True)
     if last and last.failed_step and last is member.versions[-1] and has_files(last, unpacked):
         # It is checked again, because the organiser may have installed what it lacked.
         version = evolve(version, number=last.number, added=last.added, late=last.late or version.late)
@@ -76,6 +77,11 @@ def plan_for(league: League, member: Member, draft: Version, unpacked: Unpacked,
     ):
         return Plan("older", problem=problem)
     status: Status = "broken" if version.failed_step else "updated" if working else "new"
+    undone = member.versions[-1] if member.versions and member.versions[-1].withdrawn else None
+    if undone and version.batch and not undone.failed_step and has_files(undone, unpacked):
+        # The organiser adds again what `league undo` took back, so its games count again.
+        restored = evolve(undone, withdrawn=False, batch=version.batch)
+        return Plan(status, restored, needs_check=not _is_intact(league, member, undone), has_worked=True)
     return Plan(status, version, needs_check=not version.failed_step)
 
 
@@ -108,8 +114,8 @@ def drop_files(league: League, member: Member, version: Version) -> None:
 
 def after_check(plan: Plan, result: Version) -> Plan:
     """Return the plan with the result of its check."""
-    if plan.status == "unchanged":
-        return plan  # it has played, so it stays a working version whatever the machine lacks today
+    if plan.has_worked:
+        return plan
     return Plan("broken" if result.failed_step else plan.status, result)
 
 

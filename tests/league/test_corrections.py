@@ -39,13 +39,14 @@ def test_undo_forgets_whose_a_file_was_said_to_be(unchecked_league):  # noqa: F8
     assert in_play() == {"Ada": "ada", "Bob": "bob"}
 
 
-def test_undo_after_games_brings_back_the_earlier_version_with_its_games(league):
+def test_undo_after_games_and_adding_again_each_bring_back_a_version_with_its_games(league):
     added("L", write(compiled("better"), "week2/ada"), write(compiled("new"), "week2/ed"))
     play(12)
     assert "stay in the logs" in league_command("undo").stdout
     table = standings("L")
     assert (set(table), table["ada"]["version"], table["ada"]["games"]) == ({"ada", "bob", "cy", "di"}, 1, 12)
-    assert added("L", "week2/ada")["ada"]["version"] == 3
+    assert statuses(added("L", "week2")) == {"ada": "updated", "ed": "new"}
+    assert min(games_by_name().values()) >= 12
     invoke("verify", "L")
 
 

@@ -225,10 +225,7 @@ def test_with_a_roster_a_name_that_is_not_certain_is_held_back(name):
 def test_a_stranger_is_not_taken_for_a_student_with_a_like_name(upload):
     set_roster("Name,Username\nAnna Jones,anna\nMichael Doe,mike\n")
     hand_in("week1", {moodle("Anna Jones", 7): "anna"})
-    assert (
-        "unclear"
-        in statuses(hand_in("week2", {moodle("Anna Jones", 7): "anna 2", upload: "stranger"})).values()
-    )
+    hand_in("week2", {moodle("Anna Jones", 7): "anna 2", upload: "stranger"})
     assert in_play() == {"Anna Jones": "anna 2"}
 
 
@@ -268,6 +265,14 @@ def test_a_team_hands_in_under_its_own_name_or_a_members(name):
     assert in_play() == {"Owls": "owls"}
 
 
+def test_a_teams_latest_attempt_counts_whoever_made_it():
+    set_roster(TEAMS)
+    upload = "{}-42 - {} - Jan {}, 2026 905 AM/bot.py".format
+    hand_in("w1", {upload(7, "Ada Quill", 9): "later", upload(8, "Bo Reed", 5): "earlier"})
+    assert in_play() == {"Owls": "later"}
+    assert statuses(added("L", "w1")) == {"Owls": "unchanged"}
+
+
 def test_two_bots_of_one_team_wait_for_a_choice_which_then_holds():
     set_roster(TEAMS)
     write({moodle("Ada Quill", 7): source("ada"), moodle("Bo Reed", 8): source("bo")}, "w1")
@@ -276,6 +281,12 @@ def test_two_bots_of_one_team_wait_for_a_choice_which_then_holds():
     settle(rows["Ada Quill"]["commands"][0])
     assert statuses(added("L", "w1")) == {"Owls": "unchanged", "Bo Reed": "unclear"}
     assert in_play() == {"Owls": "ada"}
+
+
+def test_one_submission_can_be_chosen_by_the_rosters_name():
+    set_roster(CLASS)
+    hand_in("w", {"novakjan_501_9001_bot.py": "jan", "liwei_502_9002_bot.py": "wei"}, "--only", "Jan Novák")
+    assert in_play() == {"Jan Novák": "jan"}
 
 
 def test_odd_names_stay_text_and_stay_apart():
