@@ -6,6 +6,7 @@ third lock before it waits for the games' lock. An arena's ladder watches that o
 needs several takes them in this order: the organiser's, the games', the record's.
 """
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,8 +14,9 @@ from pathlib import Path
 import orjson
 from attrs import asdict
 
+from sphinx_cli import limits
 from sphinx_cli.disk import locked, replace_file, require_free
-from sphinx_cli.errors import InputError
+from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.records.league import LeagueRecord
 from sphinx_cli.records.league_entrants import Member, new_alias
 from sphinx_cli.records.league_folder import (
@@ -33,6 +35,7 @@ _GAMES_LOCK = ".locks/games"
 _OTHER_COMMAND = "another `sphinx league` command"
 _BRIEFLY = 1.0  # seconds; the ladder holds the organiser's lock for a moment when it looks at it
 _FOR_EVER = -1
+_LEAST_FREE_BYTES = 16 * limits.MIB
 
 
 def require_league_folder(path: Path) -> None:
@@ -125,6 +128,15 @@ def organiser_waits(path: Path) -> bool:
     """Return whether a command of the organiser's plays, or waits to."""
     with ExitStack() as stack:
         return not _take(stack, _lock_folder(path, _ORGANISER_LOCK), 0)
+
+
+def require_room(league: League) -> None:
+    """Raise SphinxError if the disk is about full. An entry that then fails is not to blame."""
+    if shutil.disk_usage(league.path).free < _LEAST_FREE_BYTES:
+        raise SphinxError(
+            f"The disk of {printable(str(league.path))} is full, so entries cannot be built or started. "
+            "Nothing is lost. Make room, and give the command again."
+        )
 
 
 def set_disqualified(league: League, member: Member, reason: str | None) -> None:

@@ -15,7 +15,7 @@ from sphinx_cli import limits
 from sphinx_cli.entrants.resolve import BrokenBot
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.confining import settle_sandbox
-from sphinx_cli.league.editing import open_for_change, sole_player
+from sphinx_cli.league.editing import open_for_change, require_room, sole_player
 from sphinx_cli.league.entries import bot_of
 from sphinx_cli.league.pairing import Table, pair_by_strength
 from sphinx_cli.league.running import (
@@ -174,6 +174,7 @@ class Stages:
                 self._leave_out(league, broken)
 
     def _leave_out(self, league: League, broken: BrokenBot) -> None:
+        require_room(league)
         self.unfit.add((broken.name, league.playing[broken.name].number))
         self._listener.warn(str(broken))
 

@@ -102,7 +102,7 @@ def _require_finished(league: League, drop_unfinished: bool, listener: RunListen
     if (final := contest_of(league).pending_final) and not drop_unfinished:
         raise InputError(
             f"The final is unfinished (run {final.number}), and a closed league plays no more. Finish it "
-            "with `sphinx resume` or `sphinx league final`, or add --drop-unfinished to close without its games."
+            "with `sphinx resume` or `sphinx league final`, or add --drop-unfinished to close without it."
         )
     if league.runs and not (last := league.runs[-1]).finished and not last.final:
         listener.warn(f"Run {last.number} is unfinished, and is published as it is.")
@@ -124,9 +124,14 @@ def _verified_games(league: League, listener: RunListener) -> dict[int, int]:
 def _staging(league: League) -> Iterator[Path]:
     site = league.path / _STAGING_FOLDER
     shutil.rmtree(site, ignore_errors=True)  # a killed command leaves it behind
-    site.mkdir(mode=0o700)
     try:
+        site.mkdir(mode=0o700)
         yield site
+    except OSError as error:
+        raise SphinxError(
+            f"Cannot write the site in {printable(str(league.path))}: {error.strerror}. Nothing was "
+            "published, and the league is as it was. Put that right, and give the command again."
+        ) from None
     finally:
         shutil.rmtree(site, ignore_errors=True)
 
