@@ -23,6 +23,8 @@ ELO = 1000  # the bounds of a sequential test
 ANCHOR_ELO = 100_000  # the rating at which --anchor can fix a bot
 NAME_CHARS = 64
 SEED_CHARS = 256
+ROLLOUT_GAMES = 1_000_000  # for each answer
+SUITE_BYTES = MIB
 OPTION_CHARS = 4096
 
 BOT_LINE_BYTES = 64 * KIB

@@ -8,8 +8,10 @@ rests on none of the judge's values, only on its play. Three things narrow its m
 2. The colours are a systematic sample: they are drawn at even steps through the belief, so each arrangement
    comes up as often as it should. Neighbouring games are then alike, and the variance is estimated from the
    differences between neighbours (Wolter, "Introduction to Variance Estimation", chapter 8).
-3. The luck of the rolls is a control variate, as in GNU Backgammon. Its mean is zero whatever values it uses,
-   and it is subtracted with the factor that leaves the least variance.
+3. The luck of the rolls and the looks is a control variate, as in GNU Backgammon. Its mean is zero whatever
+   values it uses, and it is subtracted with the factor that leaves the least variance. Valuing every roll
+   would take most of the time, so the rolls are split into a few groups that are about equally good, and
+   each is compared only with its own group.
 """
 
 import threading
@@ -24,6 +26,7 @@ from typing import Final, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sphinx_cli import limits
 from sphinx_cli.analysis.evaluation import action_lines, belief
 from sphinx_cli.analysis.luck.value import value_function
 from sphinx_cli.analysis.model import SAME_CHANCE, Line
@@ -45,11 +48,10 @@ Numbers: TypeAlias = NDArray[np.float64]
 # Told how many games have been played, and how many will be.
 Progress: TypeAlias = Callable[[int, int], object]
 
-MOST_GAMES: Final = 1_000_000
 SERIOUS_LOSS: Final = 0.03  # an answer that the judge puts this close to the best is rolled out too
 _MOST_SERIOUS: Final = 5
 _SEARCH_MARGIN: Final = 0.45  # in turns
-_ROLL_GROUPS: Final = 5
+_ROLL_GROUPS: Final = 5  # from 4 to 8 give the same margin for the time
 _GAMES_PER_TASK: Final = 16
 _GAMES_TO_FIT: Final = 30  # with fewer, a factor that is fitted on them would hide their variance
 _NORMAL_95: Final = 1.96
@@ -138,8 +140,8 @@ def roll_out_lines(
 ) -> list[RolledOut]:
     """Return what each line scored. Master finishes a line's turn, and only its last action may be a look."""
     require_question(view)
-    if not 1 <= games <= MOST_GAMES:
-        raise ValueError(f"games must be from 1 to {MOST_GAMES:,}, not {games!r}")
+    if not 1 <= games <= limits.ROLLOUT_GAMES:
+        raise ValueError(f"games must be from 1 to {limits.ROLLOUT_GAMES:,}, not {games!r}")
     for line in lines:
         state = state_of(view, view.arrangements()[0])
         for action in line:

@@ -27,7 +27,6 @@ from sphinx_cli.wire.from_referee import parse_board
 from sphinx_cli.wire.to_bot import board_line
 
 SHIPPED_SUITE: Final = Path(__file__).parent / "data" / "suite.txt"
-SUITE_BYTES: Final = limits.MIB
 _THEME: Final = re.compile(r"\[([^\[\]]*)\]")
 _HEADING: Final = "# A question a line: its code, the acceptable answers, a [theme] and a # note.\n"
 
@@ -80,7 +79,7 @@ def add_to_suite(path: Path, entries: Iterable[SuiteEntry]) -> int:
             added += 1
     line_end = "\r\n" if "\r\n" in text else "\n"
     data = (line_end.join(lines) + line_end).encode()
-    if len(data) > SUITE_BYTES:
+    if len(data) > limits.SUITE_BYTES:
         raise InputError(f"{printable(str(path))} would pass the limit of 1 MiB. Start another suite.")
     try:
         if added or not path.exists():
@@ -94,10 +93,10 @@ def add_to_suite(path: Path, entries: Iterable[SuiteEntry]) -> int:
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(SUITE_BYTES + 1)
+            data = file.read(limits.SUITE_BYTES + 1)
     except OSError as error:
         raise InputError(f"The suite {printable(str(path))} cannot be read: {error.strerror}.") from None
-    if len(data) > SUITE_BYTES:
+    if len(data) > limits.SUITE_BYTES:
         raise InputError(f"{printable(str(path))} is larger than a suite's limit of 1 MiB. Split it.")
     return decode_text(data)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from attrs import Factory, define, frozen
 
 from sphinx_cli.analysis.model import DECISION_KINDS, Decision, DecisionKind, GameAnalysis, Mark
+from sphinx_cli.records.league_folder import Stage
 
 # A bot that agrees with `master` this often, over this many decisions, is probably a copy of it.
 COPY_AGREEMENT = 0.97
@@ -129,3 +130,18 @@ class Summary:
                     bot.worst.append(LocatedDecision(folder, analysis.game, decision))
         bot.worst.sort(key=lambda found: (-found.decision.loss, found.folder, found.game))
         del bot.worst[self._worst :]
+
+
+def counted_names(stage: Stage, seats: Sequence[str], wanted: Sequence[str]) -> list[str | None]:
+    """Return the names at a table, with None for each that no longer counts or, if any are, is not wanted."""
+    counts = stage.counts(seats)
+    return [
+        name if counts and stage.is_current(name) and name in (wanted or seats) else None for name in seats
+    ]
+
+
+def counted_games(stage: Stage, wanted: Sequence[str]) -> set[int]:
+    """Return the games of a stage that have a counted name."""
+    outcomes = stage.folder.outcomes()
+    games = {outcome.game for outcome in outcomes if any(counted_names(stage, outcome.seats, wanted))}
+    return games - stage.replayed.keys()

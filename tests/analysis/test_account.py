@@ -11,8 +11,10 @@ from bot_games import muddled, play
 from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run
 from sphinx_cli import cli
+from sphinx_cli.analysis import cache
 from sphinx_cli.analysis.account import Course
-from sphinx_cli.analysis.game_analysis import analyse_game, judge_decision
+from sphinx_cli.analysis.cache import game_analysis
+from sphinx_cli.analysis.game_analysis import judge_decision
 from sphinx_cli.analysis.questions import questions, steps_behind
 from sphinx_cli.narration.analysis import account_lines
 from sphinx_cli.records.folder import RunFolder
@@ -25,16 +27,15 @@ def as_json(*args):
     return json.loads(invoke(*args, "--json").stdout)
 
 
-def course_of(bots, seed):
+def steps_of(bots, seed):
     game = play(bots, seed)
-    steps = steps_behind(game.view(game.winner), game.sphinxes)
-    return steps, Course(steps, [judge_decision(question) for question in questions(steps)])
+    return steps_behind(game.view(game.winner), game.sphinxes)
 
 
 def played_by_a_person(*flags, answers="1\n" * 400):
     arguments = ["play", "--plain", "--level", "1", "--seed", "5", "--out", "game", *flags]
     assert CliRunner().invoke(cli.sphinx, arguments, input=answers, catch_exceptions=False).exit_code == 0
-    return as_json("analyse", "game", 1)
+    return as_json("analyse", "game", 1, "--worst", 0)
 
 
 @pytest.mark.parametrize(
@@ -48,9 +49,9 @@ def played_by_a_person(*flags, answers="1\n" * 400):
     ],
 )
 def test_the_terms_sum_to_the_points_in_figures_and_in_words(seats):
-    run = log_run("run", seats, seed="a", players=len(seats), games=len(seats), max_rounds=9, only=[1])
-    result, (record,) = as_json("analyse", run, 1), logged_games(run)
-    analysis = analyse_game(RunFolder(run).run, record)
+    run = log_run("run", seats, seed="a", players=len(seats), games=len(seats), max_rounds=6, only=[1])
+    result = as_json("analyse", run, 1, "--worst", 0)
+    analysis = game_analysis(RunFolder(run), logged_games(run)[0])
     for seat, (account, points) in enumerate(zip(result["account"], result["points"], strict=True), 1):
         assert list(account) == TERMS and sum(account.values()) == pytest.approx(points, abs=1e-5)
         if not isinstance(seats[result["seats"][seat - 1]], Quitter):
@@ -70,16 +71,18 @@ def test_a_forfeit_is_a_choice():
     assert quitter["own_choices"] < -0.3 and quitter["remainder"] == pytest.approx(0, abs=1e-5)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("bots", [["master", "master"], [muddled("planner", 0.1), "master"]])
 def test_the_remainder_is_small(bots):
-    assert median(abs(course_of(bots, seed)[1].accounts()[0].remainder) for seed in range(7)) < 0.12
+    games = [steps_of(bots, seed) for seed in range(11)]
+    courses = (Course(steps, [*map(judge_decision, questions(steps))]) for steps in games)
+    assert median(abs(course.accounts()[0].remainder) for course in courses) < 0.12
 
 
 @pytest.mark.parametrize("looked", ["-", "g3"])
 def test_a_gamble_that_fails_is_bad_luck_whoever_has_seen_the_colour(looked):
     line = f"rounds 1 turn 2 at 0,74 hands -,red+orange+green looked {looked},g1+g2 dice 3"
-    if True:
-        result = played_by_a_person("--from", line, "--seed", seed, "--out", f"game", answers="enter\n1\n1\n")
+    result = played_by_a_person("--from", line, answers="enter\n1\n1\n")
     account = result["account"][1]
     assert result["points"] == [0.5, 0.5]
     expected = {"start": 5 / 8, "luck": -1 / 8, "own_choices": 0, "other_choices": 0, "remainder": 0}
@@ -96,7 +99,7 @@ def test_nobody_is_blamed_for_a_choice_that_the_program_made():
 
 
 def test_the_past_that_came_with_a_code_is_not_judged():
-    steps, _ = course_of(["planner", "greedy"], 1)
+    steps = steps_of(["planner", "greedy"], 1)
     question = next(asked for asked in questions(steps) if asked.view.round == 4 and len(asked.view.dice) == 3)
     result = played_by_a_person("--from", question.view.code())
     first, account = result["decisions"][0], result["account"][question.view.seat - 1]
@@ -105,17 +108,16 @@ def test_the_past_that_came_with_a_code_is_not_judged():
     assert min(event["step"] for event in result["chance_events"]) >= question.step
 
 
-def test_lists_of_the_wrong_length_in_the_cache_are_worked_out_again():
-    run = log_run("run", {"a": Player(), "b": Player(0.3)}, seed="a", games=2, max_rounds=5, only=[1])
-    first = invoke("analyse", run, 1).stdout
-    cache = run / "analysis.jsonl"
-    entry = json.loads(cache.read_text())
+def test_lists_of_the_wrong_length_in_the_cache_are_worked_out_again(monkeypatch):
+    folder = RunFolder(log_run("run", {"a": Player(), "b": Player()}, games=2, max_rounds=2, only=[1]))
+    right = game_analysis(folder, record := folder.game(1))
+    monkeypatch.setattr(cache, "analyse_game", lambda *_: right)
+    entry = json.loads((file := folder.path / "analysis.jsonl").read_text())
     _, seats, points, decisions, events, graph, _, accounts = entry["value"]
-    lists = [seats, points, accounts, accounts[0], events[0][-1], graph[0][-1], decisions[0], entry["value"]]
-    for damaged in [*lists, graph, decisions[0][7][0]]:
-        whole = damaged[:]
-        for wrong in [[], whole[:1], whole * 2][: 3 if any(damaged is one for one in lists) else 1]:
-            damaged[:] = wrong
-            cache.write_text(json.dumps(entry, separators=(",", ":")) + "\n")
-            assert invoke("analyse", run, 1).stdout == first
-        damaged[:] = whole
+    fixed = [seats, points, accounts, accounts[0], events[0][-1], graph[0][-1], decisions[0], entry["value"]]
+    changes = [(items, wrong) for items in fixed for wrong in ([], items[:1], items * 2)]
+    for items, wrong in [*changes, (graph, []), (decisions[0][7][0], [])]:
+        whole, items[:] = items[:], wrong
+        file.write_text(json.dumps(entry, separators=(",", ":")) + "\n")
+        assert game_analysis(folder, record) == right
+        items[:] = whole

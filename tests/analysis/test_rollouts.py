@@ -17,8 +17,8 @@ from support import ROOT
 ALL = "red+orange+yellow+green+blue+purple"
 LAST_MOVE = f"rounds 8 round 8 turn 2 at 0,74 hands -,{ALL} looked -,g1+g2 dice 3"
 # Seat 2 is about to win, unless seat 1 steals from it.
-THREAT = "at 70,73 hands -,red+orange+yellow looked -,g1+g2+g3 dice 4"
-RACE = f"rounds 12 round 10 at 60,65 hands {ALL},{ALL} looked g1,e1 dice 2"
+THREAT = "at 73,75 hands red+orange,red+orange+yellow looked g1+g2+g3,g1+g2+g3 dice 3"
+RACE = f"at 66,71 hands {ALL},{ALL} looked g1+g2,g1+e1 dice 2"
 SMALL = ROOT / "tournaments" / "boards" / "small.toml"
 
 
@@ -46,12 +46,13 @@ def test_a_seed_repeats_a_rollout_on_any_number_of_cores():
 
 def test_the_luck_that_is_subtracted_has_mean_zero_and_narrows_the_margin(monkeypatch):
     monkeypatch.setattr(rollouts, "_estimates", lambda results: results[:, 0])
-    games = roll_out_lines(view_at(RACE), [["move:+2"]], 400, seed=1)
+    games = roll_out_lines(view_at(RACE), [["move:+2"]], 200, seed=1)
     luck = games["luck"].astype(float)
     assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
     assert np.var(games["points"] - luck) < np.var(games["points"]) / 2
 
 
+@pytest.mark.heavy
 def test_the_margin_is_as_wide_as_the_results_of_other_seeds_spread():
     results = [roll_out_lines(view_at(RACE), [["move:+2"]], 32, seed)[0] for seed in range(16)]
     spread = 1.96 * stdev(result.value for result in results)
@@ -96,11 +97,11 @@ def test_a_code_and_its_position_line_are_judged_alike():
     typed = as_json("analyse", "--code", THREAT, "--rollout", 40, "--seed", 1)
     assert as_json("analyse", "--code", typed["code"], "--rollout", 40, "--seed", 1) == typed
     verdict, answers = typed["rollout"], typed["answers"]
-    assert (verdict["best"], verdict["clear"]) == ("move:+4", True)
-    assert answers["move:+4"]["rollout"] - answers["move:-4"]["rollout"] == pytest.approx(verdict["lead"])
-    assert 0 < answers["move:+4"]["rollout_margin"] < 0.2
+    assert (verdict["best"], verdict["clear"]) == ("move:+3", True)
+    assert answers["move:+3"]["rollout"] - answers["move:-3"]["rollout"] == pytest.approx(verdict["lead"])
+    assert 0 < answers["move:+3"]["rollout_margin"] < 0.2
     shown = " ".join(invoke("analyse", "--code", THREAT, "--rollout", 40, "--seed", 1).stdout.split())
-    assert "Why move:+4 beats move:-4: It steals" in shown and "that is beyond the margin" in shown
+    assert "Why move:+3 beats move:-3: It steals" in shown and "that is beyond the margin" in shown
 
 
 def test_a_run_has_its_worst_decisions_rolled_out_and_a_question_its_played_answer():

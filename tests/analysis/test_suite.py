@@ -9,13 +9,14 @@ import pytest
 from in_process import invoke
 from logged_runs import Player, log_run
 from sphinx_cli.analysis import evaluate
-from sphinx_cli.analysis.suite import SUITE_BYTES, add_to_suite, entry_for, read_suite, shipped_suite
+from sphinx_cli.analysis.suite import add_to_suite, entry_for, read_suite, shipped_suite
 from sphinx_cli.errors import InputError
 from sphinx_cli.kit import Game, load_board
+from sphinx_cli.limits import SUITE_BYTES
 from support import ROOT
 
 SUITE = Path("suite.txt")
-CODE = Game.from_position("at 70,73 hands -,red+orange+yellow looked -,g1+g2+g3 dice 4").view().code()
+CODE = Game.from_position("at 73,75 hands red+orange,red+orange+yellow looked g1+g2+g3,g1+g2+g3 dice 3").view().code()
 
 
 def as_json(*args, expect=0):
@@ -36,7 +37,7 @@ def test_saved_blunders_fail_until_they_are_fixed():
 
 
 def test_saving_keeps_edits_and_adds_no_question_twice():
-    SUITE.write_bytes(edited := f"# mine\r\n{CODE.upper()}  move:-4   # I disagree".encode())
+    SUITE.write_bytes(edited := f"# mine\r\n{CODE.upper()}  move:-3   # I disagree".encode())
     assert "already had 1" in invoke("analyse", "--code", CODE, "--save-suite", SUITE).stderr
     assert SUITE.read_bytes() == edited
     invoke("analyse", "--code", "at 3,9 dice 2,3", "--save-suite", SUITE)
@@ -62,7 +63,7 @@ def test_a_suite_can_mix_boards():
 def test_a_bot_that_forfeits_fails_each_question_with_the_cause():
     invoke("new-bot", "mybot")
     Path("mybot/bot.py").write_text("from sphinx_cli.kit import run\nrun(lambda view: 'jump')\n")
-    SUITE.write_text(f"{CODE} move:+4\n" * 2)
+    SUITE.write_text(f"{CODE} move:+3\n" * 2)
     failures = as_json("ask", "--suite", SUITE, "mybot", expect=1)["failures"]
     assert [("jump" in failure["forfeit"], failure["action"]) for failure in failures] == [(True, None)] * 2
 
@@ -70,16 +71,21 @@ def test_a_bot_that_forfeits_fails_each_question_with_the_cause():
 @pytest.mark.parametrize(
     "data",
     [
-        f"\ufeff{CODE} move:+4 move:-4 [steals] # é\r\n".encode(),
-        f"\n\n  {CODE}\tMOVE:+4, move:-4;\t[ Steals ]#é".encode("utf-16"),
-        f'"{CODE}","move:+4 move:-4",[steals] # é\n,,\n'.encode(),
-        f"{CODE} [steals] move:+4 move:-4 # é\n".encode(),
+        f"\ufeff{CODE} move:+3 move:-3 [steals] # é\r\n".encode(),
+        f"\n\n  {CODE}\tMOVE:+4, move:-3;\t[ Steals ]#é".encode("utf-16"),
+        f'"{CODE}","move:+3 move:-3",[steals] # é\n,,\n'.encode(),
+        f"{CODE} [steals] move:+3 move:-3 # é\n".encode(),
     ],
 )
 def test_a_file_as_people_save_it(data):
     SUITE.write_bytes(data)
     (entry,) = read_suite(SUITE)
-    assert (entry.code, entry.answers, entry.theme, entry.note) == (CODE, ("move:+4", "move:-4"), "steals", "é")
+    assert (entry.code, entry.answers, entry.theme, entry.note) == (
+        CODE,
+        ("move:+3", "move:-3"),
+        "steals",
+        "é",
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,7 +93,7 @@ def test_a_file_as_people_save_it(data):
     [
         (f"\n{CODE}", "line 2: Name the acceptable answers"),
         (f"{CODE} move:+5", "'move:\\+5' is not a legal answer here. Those are: move"),
-        (f"{CODE[:-3]} move:+4", "damaged"),
+        (f"{CODE[:-3]} move:+3", "damaged"),
         ("board gate 7", "not a whole `board` line"),
         ("#" * SUITE_BYTES + "\n", "limit of 1 MiB"),
     ],

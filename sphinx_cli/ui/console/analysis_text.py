@@ -211,8 +211,10 @@ def _rolled_text(rolled: RolledOut | None) -> str:
     return _with_margin(percent(rolled.value), rolled.margin) if rolled else ""
 
 
-def rollout_lines(rolled: Mapping[Action, RolledOut], games: int, seed: str) -> Iterator[str]:
-    """Yield whether the lead of the answer that scored best is beyond its margin."""
+def rollout_lines(
+    rolled: Mapping[Action, RolledOut], lines: Mapping[Action, Line], games: int, seed: str
+) -> Iterator[str]:
+    """Yield whether the lead of the answer that scored best is beyond its margin, and if the judge erred."""
     best, second = next(iter(rolled)), runner_up(rolled)
     if second is None:
         verdict = "These answers come to the same."
@@ -223,6 +225,8 @@ def rollout_lines(rolled: Mapping[Action, RolledOut], games: int, seed: str) -> 
             if gap.is_clearly_behind
             else "that is within the margin. Four times the games would halve it."
         )
+    if rolled[favourite := max(lines, key=lambda action: lines[action].chance)].is_clearly_behind:
+        verdict += f" This contradicts the judge, which prefers {favourite}."
     yield ""
     yield from _wrapped(f"{rollout_settings(games, seed)} {verdict}")
 
