@@ -58,8 +58,9 @@ def roster(folder: Path, file: Path, dry_run: bool, **flags: Any) -> None:
     from sphinx_cli.league.roster_file import RosterOptions, read_roster
 
     read = read_roster(file, RosterOptions(**flags))
+    keep_teams = "team" not in read.columns and flags["team_column"] is None  # a grade sheet seldom has them
     with nullcontext(open_for_change(folder)) if dry_run else _correcting(folder) as league:
-        changes = set_roster(league.record, read.roster)
+        changes = set_roster(league.record, read.roster, keep_teams)
         if not dry_run:
             league.record.hidden = list(
                 dict.fromkeys([*league.record.hidden, printable(str(file.resolve()))])

@@ -7,6 +7,7 @@ or removes an entrant that has handed something in: it says which command would.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from attrs import Factory, define, evolve
 
@@ -33,30 +34,29 @@ class RosterChanges:
     unlisted: dict[str, list[str]] = Factory(dict)
 
 
-@define
-class _Fit:
-    """The groups of the roster that an entrant's submissions lead to, by their indexes."""
+class _Fit(NamedTuple):
+    """The groups of the roster, by their indexes, that one of an entrant's senders leads to."""
 
-    certain: set[int] = Factory(set)
-    possible: set[int] = Factory(set)
+    sender: Sender
+    certain: int | None
+    possible: list[int]
 
 
-def set_roster(record: LeagueRecord, roster: Roster) -> RosterChanges:
-    """Give each person of `roster` an entrant, and put it in the record. Raises InputError."""
+def set_roster(record: LeagueRecord, roster: Roster, keep_teams: bool) -> RosterChanges:
+    """Give each person of `roster` an entrant, and put it in the record. Raises InputError.
+
+    With `keep_teams`, the students stay in the teams that they are in.
+    """
     directory, old_people = Directory(record), record.roster.people if record.roster else []
     earlier = _earlier_selves(roster.people, old_people)
+    for person in roster.people:
+        if keep_teams and person.row in earlier:
+            person.team = earlier[person.row].team
     groups = _groups(roster.people, earlier)
     members = _existing_entrants(groups, earlier, directory)
-    rest = [one for one in record.entrants if one.submissions and one not in members.values()]
-    fits = _fitting_groups(record, roster, groups, [one for one in rest if not one.is_builtin])
-    claims = Counter(index for fit in fits.values() for index in fit.certain)
+    fits = _fitting_groups(record, roster, groups)
     # One who has left the class does not pass an entry on to a namesake who joins.
-    for member, fit in list(fits.items()):
-        if len(fit.certain) == 1 and not directory.people_of(member):
-            [index] = fit.certain
-            if claims[index] == 1 and not (index in members and members[index].versions):
-                members[index] = member
-                del fits[member]
+    _adopt({member: fits[member] for member in fits if not directory.people_of(member)}, members)
     changes = RosterChanges()
     if record.roster:
         stayed = {person.row for person in earlier.values()}
@@ -71,13 +71,16 @@ def set_roster(record: LeagueRecord, roster: Roster) -> RosterChanges:
     record.roster = None
     _name_entrants(record, groups, members, earlier, changes)
     record.roster = roster
-    if len(record.entrants) > limits.ENTRANTS:
-        raise InputError(
-            f"{len(record.entrants):,} entrants would be more than the limit of {limits.ENTRANTS:,}."
-        )
+    if (count := len(record.entrants)) > limits.ENTRANTS:
+        raise InputError(f"{count:,} entrants would be more than the limit of {limits.ENTRANTS:,}.")
     _set_aliases(record, groups, members)
-    for member, fit in fits.items():
-        changes.unlisted[member.name] = [members[index].name for index in sorted(fit.certain or fit.possible)]
+    _move_senders(fits, groups, members, earlier)
+    for member in fits.keys() - members.values():
+        indexes = {
+            index for fit in fits[member] for index in (fit.certain, *fit.possible) if index is not None
+        }
+        changes.unlisted[member.name] = [members[index].name for index in sorted(indexes)]
+    changes.unlisted = dict(sorted(changes.unlisted.items()))
     return changes
 
 
@@ -156,27 +159,64 @@ def _existing_entrants(
 
 
 def _fitting_groups(
-    record: LeagueRecord, roster: Roster, groups: list[list[Person]], members: list[Member]
-) -> dict[Member, _Fit]:
-    """Match each entrant's submissions against the roster, as if they came in now."""
+    record: LeagueRecord, roster: Roster, groups: list[list[Person]]
+) -> dict[Member, list[_Fit]]:
+    """Match the submissions of each entrant that has some against the roster, as if they came in now."""
     stand_ins = [
         Member(name=group[0].team or group[0].name, folder=str(index)) for index, group in enumerate(groups)
     ]
     people = [evolve(person, entrant=str(index)) for index, group in enumerate(groups) for person in group]
     directory = Directory(evolve(record, entrants=stand_ins, roster=evolve(roster, people=people)))
-    index_of = {stand_in: index for index, stand_in in enumerate(stand_ins)}
-    claims = [
-        (member, Claim(name=one.name, senders=(one,) if one.platform_id else (), found_in=member.folder))
-        for member in members
-        for one in (*member.senders, Sender(name=member.name))
+    index_of: dict[Member | None, int] = {stand_in: index for index, stand_in in enumerate(stand_ins)}
+    senders = [
+        (member, sender)
+        for member in record.entrants
+        if member.submissions and not member.is_builtin
+        for sender in (*member.senders, Sender(name=member.name))
     ]
-    fits = {member: _Fit() for member in members}
-    owners = find_owners([claim for _, claim in claims], directory, by_name=False)
-    for (member, _), owner in zip(claims, owners, strict=True):
-        if owner.member in index_of:
-            fits[member].certain.add(index_of[owner.member])
-        fits[member].possible.update(index_of[one] for one in owner.candidates if one in index_of)
-    return fits
+    claims = [
+        Claim(name=sender.name, senders=(sender,) if sender.platform_id else (), found_in=str(number))
+        for number, (_, sender) in enumerate(senders)
+    ]
+    fits = defaultdict(list)
+    for (member, sender), owner in zip(senders, find_owners(claims, directory, by_name=False), strict=True):
+        possible = [index_of[one] for one in owner.candidates if one in index_of]
+        fits[member].append(_Fit(sender, index_of.get(owner.member), possible))
+    return dict(fits)
+
+
+def _adopt(fits: dict[Member, list[_Fit]], members: dict[int, Member]) -> None:
+    """Make an entrant that of the one group which it fits, if no other entry is that group's."""
+    certain = {member: {fit.certain for fit in fits[member] if fit.certain is not None} for member in fits}
+    claims = Counter(index for indexes in certain.values() for index in indexes)
+    for member, indexes in certain.items():
+        if len(indexes) == 1:
+            [index] = indexes
+            if claims[index] == 1 and not (index in members and members[index].versions):
+                members[index] = member
+
+
+def _move_senders(
+    fits: dict[Member, list[_Fit]],
+    groups: list[list[Person]],
+    members: dict[int, Member],
+    earlier: dict[int, Person],
+) -> None:
+    """The next submission of a student who has changed teams must not replace the old team's entry."""
+    moves = {
+        (earlier[person.row].entrant, index)
+        for index, group in enumerate(groups)
+        for person in group
+        if person.row in earlier and earlier[person.row].entrant != person.entrant
+    }
+    for member, own in fits.items():
+        for sender, certain, possible in own:
+            if sender in member.senders and any(
+                (member.folder, one) in moves for one in (certain, *possible)
+            ):
+                member.senders.remove(sender)
+                if certain is not None:
+                    members[certain].senders.append(evolve(sender, batch=0))
 
 
 def _name_entrants(
@@ -197,14 +237,11 @@ def _name_entrants(
             set_name(record, member, f"\0{index}")  # two may swap their names
     directory = Directory(record)
     for index, group in enumerate(groups):
-        qualifiers, has_namesake = (
-            () if group[0].team else group[0].ids,
-            namesakes[wanted[index].casefold()] > 1,
-        )
+        qualifiers = () if group[0].team else group[0].ids
+        has_namesake = namesakes[wanted[index].casefold()] > 1
         if index not in members:
-            record.entrants.append(
-                members.setdefault(index, directory.new_member(wanted[index], qualifiers, has_namesake))
-            )
+            members[index] = directory.new_member(wanted[index], qualifiers, has_namesake)
+            record.entrants.append(members[index])
         elif index in to_rename:
             member = members[index]
             set_name(record, member, directory.free_name(wanted[index], qualifiers, has_namesake))

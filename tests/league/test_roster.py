@@ -171,6 +171,29 @@ class TestInALeague:
         set_roster("Name,Team\nAda Quill,Owls\nBo Reed,Owls\n")
         assert in_play() == {"Owls": "bo"}
 
+    def test_a_student_who_changes_teams_no_longer_replaces_the_old_teams_entry(self):
+        set_roster("Name,Team\nAda Quill,Owls\nBo Reed,Owls\nCy Tan,Larks\n")
+        hand_in("w1", {moodle("Ada Quill", 1): "owls", moodle("Cy Tan", 3): "larks"})
+        set_roster("Name,Team\nAda Quill,Larks\nBo Reed,Owls\nCy Tan,Larks\n")
+        hand_in("w2", {moodle("Ada Quill", 1): "ada"})
+        assert in_play() == {"Owls": "owls", "Larks": "ada"}
+
+    def test_a_grade_sheet_with_no_teams_keeps_the_teams_and_the_aliases(self):
+        set_roster("Name,Team,Alias\nAda Quill,Owls,comet\nBo Reed,Owls,\n")
+        hand_in("w1", {moodle("Ada Quill", 1): "owls"})
+        for _ in range(2):
+            assert "with 1 team" in set_roster('Student,ID\n"Quill, Ada",501\n"Reed, Bo",502\n').stdout
+        assert aliases() == {"Owls": "comet"}
+
+    def test_a_team_that_splits_up_hands_in_apart(self):
+        set_roster("Name,Team\nAda Quill,Owls\nBo Reed,Owls\n")
+        hand_in("w1", {moodle("Ada Quill", 1): "owls", moodle("Bo Reed", 2): "owls"})
+        assert (
+            "merge L Owls 'Bo Reed'" in set_roster("Name\nAda Quill\nBo Reed\n", "--team-column", "").stderr
+        )
+        hand_in("w2", {moodle("Ada Quill", 1): "ada", moodle("Bo Reed", 2): "bo"})
+        assert in_play() == {"Owls": "owls", "Ada Quill": "ada", "Bo Reed": "bo"}
+
     def test_a_team_may_be_typed_in_several_ways_and_no_team_is_no_team(self):
         teams = ["Team 1", "team1.", "1.2", "12", "-", "-", "None", "none", "Default group", "Default group"]
         set_roster(
