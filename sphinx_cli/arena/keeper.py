@@ -34,6 +34,7 @@ from sphinx_cli.tournament.session import NewRun, PlayOptions
 
 _POLL_SECONDS = 0.2
 _RETRY_SECONDS = 10  # after a fault of the machine, such as a full disk
+_PRACTICE_TURN_SECONDS = 15
 _FEWEST_CHECKERS = 2  # so that one slow build never holds up the queue
 _CORES_TO_SPARE_ONE = 4
 _FULL_DISK_BYTES = 64 * limits.MIB  # a failed build may have given back some room
@@ -78,9 +79,8 @@ class Keeper:
             threading.Thread(target=self._check_uploads, daemon=True).start()
 
     def play(self) -> None:
-        """Play one entrant's practice games and one run of the ladder, or rest a moment if none is due."""
-        places = self._practices.waiting()[:1]
-        practised = any(self._attempt("Practice games", partial(self._practise, place)) for place in places)
+        """Give practice games a turn and then the ladder, or rest a moment if neither has games to play."""
+        practised = self._attempt("Practice games", self._practise_for_a_turn)
         played = False
         if time.monotonic() >= self._ladder_rests_until:
             outcome = self._attempt("The ladder", partial(self._ladder.play_next, self._practice_waits))
@@ -88,7 +88,7 @@ class Keeper:
                 self._ladder_rests_until = time.monotonic() + _RETRY_SECONDS
             played = bool(outcome)
         if not (practised or played):
-            time.sleep(_RETRY_SECONDS if places else _POLL_SECONDS)
+            time.sleep(_RETRY_SECONDS if practised is None else _POLL_SECONDS)
 
     def _practice_waits(self) -> bool:
         return bool(self._practices.waiting())
@@ -177,7 +177,14 @@ class Keeper:
         self._listener.warn(printable(f"The upload of {place.key} is not in. {why} It is kept as {kept}."))
         return True
 
-    def _practise(self, place: Place) -> bool:
+    def _practise_for_a_turn(self) -> bool:
+        places, end = self._practices.waiting(), time.monotonic() + _PRACTICE_TURN_SECONDS
+        for place in places:
+            if time.monotonic() < end:
+                self._practise(place)
+        return bool(places)
+
+    def _practise(self, place: Place) -> None:
         league, ticket = League(self._path), self._practices.ticket(place)
         member = invitee_for(league, place.key)
         self._practices.output_path(place).touch()
@@ -195,7 +202,6 @@ class Keeper:
                     ticket, status="refused", problem="The server could not play them. Try again."
                 )
         self._practices.finish(place, result)
-        return True
 
     def _play_practice(self, league: League, member: Member, ticket: Ticket) -> Ticket:
         """Play on a seed of its own, so that practice tells nothing about the league's deals."""

@@ -1,7 +1,9 @@
 """A real arena on loopback: what each entrant gets, and that nothing accepted is lost."""
 
+import io
 import json
 import re
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -9,7 +11,6 @@ import pytest
 
 from arenas import STARTER, class_league, serving, soon, talker
 from in_process import invoke
-from sphinx_cli.arena.client import pack
 from support import sphinx
 from tools_needed import require_tool
 
@@ -67,6 +68,11 @@ def test_the_leagues_files_and_requests_without_a_token_are_refused(arena):
     assert "Access-Control-Allow-Origin" not in form.headers
 
 
+def test_a_client_that_sends_all_before_it_reads_is_told_of_the_size_limit(arena):
+    refused = arena.server.upload(arena.cy, "#" * (21 << 20))
+    assert (refused.status, "the limit is 20 MiB" in refused.text) == (413, True)
+
+
 def test_the_pages_are_the_same_with_and_without_the_sub_path(arena):
     stripped = arena.server._replace(url=arena.server.url.removesuffix("cs101/"))
     assert stripped.ask("games.html").text == arena.server.ask("games.html").text
@@ -91,6 +97,16 @@ def tokens():
     return class_league("L", "Ada", "Bob")
 
 
+def zipped(build=None, padding=0):
+    """A zip of the starter bot, with this shell command as its build."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("bot.py", STARTER + "#" * padding)
+        command = f"build = {json.dumps(['sh', '-c', build])}\n" if build else ""
+        archive.writestr("bot.toml", f'run = "python3 bot.py"\n{command}')
+    return packed.getvalue()
+
+
 def test_submit_shows_the_build_remembers_the_token_and_exits_with_the_result(tokens):
     Path("mybot").mkdir()
     Path("mybot/bot.py").write_text(STARTER)
@@ -110,19 +126,36 @@ def test_submit_shows_the_build_remembers_the_token_and_exits_with_the_result(to
 
 
 def test_a_slow_build_is_watched_as_it_runs_and_holds_up_nobody(tokens):
-    Path("slow").mkdir()
-    Path("slow/bot.py").write_text(STARTER)
-    build = '["python3", "-uc", "import time; print(\'step 1\'); time.sleep(600)"]'
-    Path("slow/bot.toml").write_text(f'run = "python3 bot.py"\nbuild = {build}\n')
-
     with serving("L", "--build-timeout", "600") as server:
-        server.ask("api/me/uploads?name=slow.zip", tokens["Ada"], pack(Path("slow"), 10**6, print)[1])
+        server.ask("api/me/uploads?name=slow.zip", tokens["Ada"], zipped("echo step 1; sleep 600"))
         soon(lambda: "step 1" in server.ask("api/me", tokens["Ada"]).json["uploads"][0]["output"])
         server.upload(tokens["Bob"], STARTER)
         assert server.checked(tokens["Bob"])["status"] == "new"
         assert server.ask("api/me", tokens["Ada"]).json["uploads"][0]["status"] == "running"
     with serving("L", "--build-timeout", "1") as server:
         assert "1 s" in server.checked(tokens["Ada"])["problem"]
+
+
+def test_a_full_disk_refuses_new_uploads_and_loses_none_that_was_accepted(tokens):
+    def limit_files_to(size):
+        for process in helpers:
+            process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+    with serving("L") as server:
+        server.ask("")
+        command = psutil.Process(server.process.pid)
+        helpers = [command, *command.children()]
+        # The upload fits, but not the file that is unpacked from it.
+        limit_files_to(100_000)
+        assert server.ask("api/me/uploads?name=a.zip", tokens["Ada"], zipped(padding=200_000)).status == 202
+        soon(lambda: "will be tried again" in server.log.read_text())
+        refused = server.upload(tokens["Bob"], "#" * 5_000_000)
+        assert (refused.status, "disk is full" in refused.text) == (507, True)
+        assert server.ask("").status == 200
+        limit_files_to(psutil.RLIM_INFINITY)
+        assert server.checked(tokens["Ada"])["status"] == "new"
+        assert server.ask("api/me", tokens["Bob"]).json["uploads"] == []
+    invoke("verify", "L")
 
 
 def test_after_a_kill_the_same_command_goes_on_and_the_organisers_commands_work_meanwhile(tokens):
