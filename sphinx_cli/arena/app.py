@@ -6,7 +6,6 @@ token after its `#`, which a browser sends neither to a server nor as a referrer
 """
 
 import asyncio
-import errno
 import os
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -27,7 +26,7 @@ from sphinx_cli.arena.documents import FRONT_PAGE, Document, PageCache
 from sphinx_cli.arena.options import TRANSFER_SECONDS, ServeOptions
 from sphinx_cli.arena.own_page import OwnPages
 from sphinx_cli.arena.processes import Remote
-from sphinx_cli.arena.queue import file_in, new_draft
+from sphinx_cli.arena.queue import DISK_FULL, file_in, new_draft
 from sphinx_cli.arena.reception import Reception, Refusal, microseconds
 from sphinx_cli.arena.site import LiveSite
 from sphinx_cli.errors import SphinxError
@@ -61,7 +60,7 @@ def make_app(options: ServeOptions, has_entrants: bool, warn: Callable[[str], No
 
     async def failed(request: Request, error: Exception) -> Response:
         warn(printable(f"A request has failed. {error}"))
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
             refusal = Refusal(507, "The server's disk is full. Tell the organiser, and try again.", 60)
         else:
             refusal = Refusal(503, "The server cannot do that now, and has told its organiser why.", 60)

@@ -1,8 +1,8 @@
 """Does the work that entrants wait for: checks their uploads, and plays the ladder and practice games."""
 
-import errno
 import os
 import shutil
+import tempfile
 import threading
 import time
 import traceback
@@ -15,11 +15,11 @@ from attrs import evolve
 
 from sphinx_cli import limits
 from sphinx_cli.arena.options import PRACTICE_GAMES, ServeOptions
-from sphinx_cli.arena.queue import OUTPUT_BYTES, Place, Queue, Ticket, entrant_folder
+from sphinx_cli.arena.queue import DISK_FULL, OUTPUT_BYTES, Place, Queue, Ticket, arena_folder, entrant_folder
 from sphinx_cli.arena.reception import time_of
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
 from sphinx_cli.errors import SphinxError
-from sphinx_cli.league.entries import bot_of, private_paths, scrubber_for
+from sphinx_cli.league.entries import BuildLimits, bot_of, private_paths, scrubber_for
 from sphinx_cli.league.ladder import Ladder
 from sphinx_cli.league.uploads import add_upload, drop_old_files, invitee_for
 from sphinx_cli.league.versions import AddedEntry
@@ -37,7 +37,7 @@ _RETRY_SECONDS = 10  # after a fault of the machine, such as a full disk
 _PRACTICE_TURN_SECONDS = 15
 _FEWEST_CHECKERS = 2  # so that one slow build never holds up the queue
 _CORES_TO_SPARE_ONE = 4
-_FULL_DISK_BYTES = 64 * limits.MIB  # a failed build may have given back some room
+_ROOM_FOR_A_BUILD = 64 * limits.MIB
 
 
 def practice_folder(league: Path, key: str, number: int) -> Path:
@@ -54,9 +54,11 @@ def _play_options(options: ServeOptions) -> PlayOptions:
     return PlayOptions(concurrency=concurrency, cluster=cluster)
 
 
-def _is_for_lack_of_disk(problem: str, league: Path) -> bool:
-    """A build can print anything, so the disk must really be full."""
-    return os.strerror(errno.ENOSPC) in problem and shutil.disk_usage(league).free < _FULL_DISK_BYTES
+def _rule_out_a_full_disk(problem: str, league: Path) -> None:
+    """Raise OSError if an upload may have failed for lack of room. Its own words are no proof of that."""
+    is_named = any(os.strerror(number) in problem for number in DISK_FULL)
+    with tempfile.TemporaryFile(dir=arena_folder(league)) as probe:
+        probe.write(bytes(_ROOM_FOR_A_BUILD if is_named else limits.MIB))
 
 
 class Keeper:
@@ -140,9 +142,9 @@ class Keeper:
         except Exception:  # it would fail again and again, and keep that entrant's next uploads waiting
             self._listener.warn(traceback.format_exc())
             return self._set_aside(place, ticket, "The server failed to check it.")
-        if entry.problem and _is_for_lack_of_disk(entry.problem, self._path):
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         drop_old_files(self._path, place.key)
+        if entry.problem:
+            _rule_out_a_full_disk(entry.problem, self._path)
         result = evolve(
             ticket,
             status=entry.status,
@@ -157,6 +159,7 @@ class Keeper:
         return True
 
     def _add(self, place: Place, ticket: Ticket) -> AddedEntry:
+        options = self._options
         with self._uploads.output_path(place).open("wb", buffering=0) as output:
 
             def show(text: str) -> None:
@@ -168,7 +171,7 @@ class Keeper:
                 self._uploads.file(place),
                 received=time_of(ticket.number).isoformat(),
                 on_output=show,
-                build_seconds=self._options.build_seconds,
+                build_limits=BuildLimits(options.build_seconds, options.build_memory, options.build_disk),
             )
 
     def _set_aside(self, place: Place, ticket: Ticket, why: str) -> bool:

@@ -34,6 +34,8 @@ class ServeOptions:
     upload_bytes: int = 20 * limits.MIB
     versions_per_day: int = 10
     build_seconds: int = 120
+    build_memory: int = 2048  # MB
+    build_disk: int = 512  # MB
     sandbox: bool | None = None  # if the organiser changes whether the league is confined
     games_per_bot: int | None = None
     concurrency: int | None = None

@@ -9,6 +9,7 @@ A request is accepted by renaming its finished draft, and leaves the queue only 
 So a kill at any moment loses nothing that was accepted; at worst, a request is handled twice.
 """
 
+import errno
 import os
 import shutil
 import tempfile
@@ -27,6 +28,7 @@ from sphinx_cli.process.system import IS_WINDOWS
 Kind: TypeAlias = Literal["uploads", "practice"]
 
 OUTPUT_BYTES: Final = 128 * limits.KIB  # of a build and a check together
+DISK_FULL: Final = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _RESULTS_KEPT = 200  # per entrant and kind, and any more that are still needed to count a day's
 _TICKET_FILE = "ticket.json"
 DAY_MICROSECONDS: Final = 24 * 3600 * 1_000_000

@@ -14,6 +14,8 @@ from sphinx_cli.cli.run_options import setting_options
 from sphinx_cli.errors import InputError
 from sphinx_cli.text import printable
 
+_MEGABYTES = click.IntRange(1, 1_000_000)
+
 
 def _deadline(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
     if text is None:
@@ -74,6 +76,10 @@ def _base_path(_context: click.Context, _option: click.Parameter, text: str) -> 
     metavar="SECONDS",
     help="The longest build of an upload.",
 )
+@click.option(
+    "--build-memory", default=2048, type=_MEGABYTES, metavar="MB", help="The memory that a build may hold."
+)
+@click.option("--build-disk", default=512, type=_MEGABYTES, metavar="MB", help="What a build may write.")
 @click.option(
     "--games-per-bot",
     type=click.IntRange(1, limits.GAMES),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 from attrs import evolve
@@ -27,6 +28,14 @@ from sphinx_cli.text import is_utf8, printable, printable_lines, shorten
 COPIES_FOLDER = "copies"  # the league's own store, in which its entries are built and played
 
 _HIDDEN_MODULES = re.compile(r"(sphinx_cli[./]|cannot import name ')(opponents|analysis|envs|players)\b")
+
+
+class BuildLimits(NamedTuple):
+    """Limits for one build, in place of the league's."""
+
+    seconds: int
+    memory_mb: int
+    disk_mb: int
 
 
 def with_digests(version: Version, folder: Path | None) -> Version:
@@ -100,15 +109,18 @@ def checked(
     member: Member,
     version: Version,
     on_output: Callable[[str], None] | None = None,
-    build_seconds: float | None = None,
+    build_limits: BuildLimits | None = None,
 ) -> Version:
     """Build and check a version under the league's limits, and keep the output. Return it with the result.
 
     `on_output` is given the lines of the build and the check as they come, fit to show to the entrant.
     """
     scrub, settings = scrubber_for(league, member, version), league.record.settings
-    if build_seconds:
-        settings = evolve(settings, build_timeout_ms=round(build_seconds * 1000))
+    if build_limits:
+        seconds, memory, disk = build_limits
+        settings = evolve(
+            settings, build_timeout_ms=seconds * 1000, build_memory_mb=memory, build_disk_mb=disk
+        )
 
     def show(lines: str) -> None:
         if on_output:

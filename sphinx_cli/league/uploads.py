@@ -9,7 +9,7 @@ from attrs import evolve
 
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.editing import editing, open_for_change, save
-from sphinx_cli.league.entries import checked
+from sphinx_cli.league.entries import BuildLimits, checked
 from sphinx_cli.league.intake.platforms import Known
 from sphinx_cli.league.intake.projects import Commands
 from sphinx_cli.league.intake.receiving import Intake
@@ -52,7 +52,7 @@ def add_upload(
     *,
     received: str,
     on_output: Callable[[str], None] | None = None,
-    build_seconds: float | None = None,
+    build_limits: BuildLimits | None = None,
 ) -> AddedEntry:
     """Take `file` as one submission of the invitee `key`. Raise InputError if the league can take none.
 
@@ -85,7 +85,7 @@ def add_upload(
                 record_version(member, unfinished if plan.needs_check else plan.version)
                 save(league)
     if plan.version and plan.needs_check:
-        result = checked(league, member, plan.version, on_output=on_output, build_seconds=build_seconds)
+        result = checked(league, member, plan.version, on_output=on_output, build_limits=build_limits)
         plan = after_check(plan, result)
         with editing(path) as league:
             member = next(one for one in league.record.entrants if one.folder == member.folder)

@@ -136,6 +136,21 @@ def test_a_slow_build_is_watched_as_it_runs_and_holds_up_nobody(tokens):
         assert "1 s" in server.checked(tokens["Ada"])["problem"]
 
 
+def test_builds_are_held_to_their_limits_and_old_versions_leave_the_disk(tokens):
+    hoard = "python3 -c 'import time; kept = b\"x\" * (200 << 20); time.sleep(600)'"
+    with serving("L", "--build-memory", "100", "--build-disk", "2") as server:
+
+        def checked(build):
+            server.ask("api/me/uploads?name=a.zip", tokens["Ada"], zipped(build))
+            return server.checked(tokens["Ada"])
+
+        assert "100 MB" in checked(hoard)["problem"]
+        assert "over 2 MB" in checked("head -c 3000000 /dev/zero > big")["problem"]
+        for number in range(5):
+            assert checked(f"head -c 1000000 /dev/zero > big-{number}")["playing"] == number + 3
+    assert sorted(path.name for path in Path("L").rglob("big*")) == ["big-2", "big-3", "big-4"]
+
+
 def test_a_full_disk_refuses_new_uploads_and_loses_none_that_was_accepted(tokens):
     def limit_files_to(size):
         for process in helpers:
