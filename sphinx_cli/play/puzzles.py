@@ -152,4 +152,6 @@ def _now() -> int:
 @cache
 def _shipped() -> dict[str, str]:
     """Return the theme of each shipped puzzle, by its code."""
-    return {}
+    from sphinx_cli.analysis.suite import shipped_suite
+
+    return {entry.code: entry.theme for entry in shipped_suite()}

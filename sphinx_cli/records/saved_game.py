@@ -29,7 +29,7 @@ class SavedGame:
     reminders: bool = True
     ask_all: bool = False
     tutor: bool = False
-    help: list[str] = Factory(list)  # the kinds of help that were used: hint, tutor, guide, practice
+    help: list[str] = Factory(list)  # the kinds of help that were used, such as hint
     turns: list[Turn] = Factory(list)
     forfeits: list[Forfeit] = Factory(list)
 

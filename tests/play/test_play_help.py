@@ -6,9 +6,8 @@ from random import Random
 import pytest
 from attrs import evolve
 
-from human_games import actions_of, new_game, person_in, position, questions, scene_of
+from human_games import actions_of, new_game, person_in, position
 from sphinx_cli.analysis import evaluate
-from sphinx_cli.analysis.reasons import differ_trivially
 from sphinx_cli.game.pieces import COLOURS
 from sphinx_cli.play import coach
 from sphinx_cli.records.saved_game import read_saved
@@ -24,19 +23,17 @@ def test_why_gives_the_judges_chances_for_the_best_turn_and_the_named_one():
         worst, best = min(chances, key=chances.get), max(chances, key=chances.get)
         reply = person.type(f"why {worst}").message
         assert f"with {chances[best]:.1%} to win. It beats your choice ({chances[worst]:.1%})." in reply
-        assert re.search(r"\d instead of \d|% instead of \d", reply)
+        assert re.search(r"\d(%| more turns) instead of \d", reply)
         assert person.type(f"why {best}").message.startswith("Yes. Best is ")
         assert "no 6" in person.type("why +6").message
         assert person.turn == [] and person.game.settings.help == ["why"]
 
 
-def test_no_two_hints_are_worth_the_same_and_differ_trivially():
-    hints = [(view, coach.best_turns(scene_of(view))) for _, view in questions(2, "hints", rounds=3)]
-    for view, (best, *others) in hints:
-        for other in others:
-            is_alike = differ_trivially(view, best.route.actions, other.route.actions)
-            assert not (is_alike and best.chance - other.chance < 0.005)
-    assert {len(advice) for _, advice in hints} >= {1, 3}
+def test_swaps_with_edge_sphinxes_that_nobody_has_seen_are_one_hint():
+    with person_in(new_game()) as person:
+        person.type("+5 +4 g1")
+        swaps = [turn.route.actions[0] for turn in person.type("hint").advice]
+    assert sorted(swap.split(":")[1] == "g1" for swap in swaps) == [False, True]
 
 
 @pytest.mark.parametrize(("reminders", "shown"), [(True, "100%"), (False, "17%")])
@@ -76,14 +73,16 @@ def test_a_game_full_of_takebacks_leaves_a_valid_log():
 @pytest.mark.parametrize("answers", [["no"], ["yes", "no"], ["yes", "yes"]])
 def test_between_people_a_takeback_needs_everybodys_consent_and_shows_no_colour(answers):
     with person_in(new_game(people=["Ann", "Bob", "Cy"])) as person:
-        person.type("", FIRST_TURN, "takeback")
+        person.type("", FIRST_TURN, "", "takeback")
         for name, answer in zip(("Bob", "Cy"), answers, strict=False):
             assert person.question.menu.question == f"{name}, do you agree to take back Ann's last turn?"
             assert person.question.hides and not any(person.question.scene.known)
             person.type(answer)
         is_agreed = "no" not in answers
         assert f"Pass the keyboard to {'Ann' if is_agreed else 'Bob'}" in person.question.menu.question
-        assert (person.game.settings.help, len(person.game.turns)) == ((["takeback"], 1) if is_agreed else ([], 2))
+        assert (person.game.settings.help, len(person.game.turns)) == (
+            (["takeback"], 1) if is_agreed else ([], 2)
+        )
 
 
 def test_the_tutor_warns_again_of_an_answer_that_was_withdrawn(monkeypatch):

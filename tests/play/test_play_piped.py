@@ -136,7 +136,7 @@ def test_a_takeback_starts_a_real_bot_anew_and_tells_it_the_shorter_game():
     Path("counter.py").write_text(COUNTER)
     turn = "+5 +4 g1 swap g2 e1\n"
     play(quote_command([sys.executable, "counter.py"]), "--seed", 3, "--out", "game", input=f"{turn}takeback\n{turn}resign\nyes\n")
-    first, second = Path("asked.txt").read_text().split("started\n")[1:]
+    first, second = Path("asked.txt").read_text().split("started\n")[-2:]
     assert first and first == second
     assert logged_games("game")[0]["help"] == ["takeback"]
     sphinx("verify", "game")

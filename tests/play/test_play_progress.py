@@ -9,6 +9,8 @@ from human_games import Person, new_game, open_finished, person_in, refusal
 from in_process import invoke
 from sphinx_cli.analysis import evaluate
 from sphinx_cli.analysis.questions import read_view
+from sphinx_cli.analysis.evaluation import best_lines
+from sphinx_cli.analysis.suite import shipped_suite
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.files.user_folders import state_folder
 from sphinx_cli.opponents.master.levels import LEVELS
@@ -162,3 +164,21 @@ def test_a_mistake_that_the_rollout_does_not_confirm_is_never_put(monkeypatch):
     add_game(loss=0.1, mistakes=[PastMistake(code=CERTAIN_WIN.code(), played="move:-5", loss=0.8)])
     assert not drill(NextDrill()) and not drill(NextDrill())
     assert [note.outcome for note in read_records(DrillNote)] == ["unclear"]
+
+
+def test_a_newcomer_gets_puzzles_by_theme_and_only_the_missed_one_comes_back():
+    first, second, *_ = (entry for entry in shipped_suite() if entry.theme == "steals")
+    best = " ".join(best_lines(first.view(), 1)[0].actions)
+    out = invoke("play", "--drill", "Steals", input=f"code\n{best}\nnext\nhint\nstop\n").stdout
+    before, _, after = out.partition("Right!")
+    assert first.code in before and "A puzzle on steals." in before and "Best is" not in before
+    assert "Best is" in after and "You solved 1 of 2 drills." in after
+    assert puzzles.next_puzzle(NextDrill(), print).code == second.code
+    assert not Path("runs").exists() and not Progress().history
+    assert "Did you mean" in refusal("play", "--drill", "steels")
+
+
+def test_every_shipped_puzzle_can_be_put():
+    for entry in shipped_suite():
+        puzzle = puzzles.Puzzle(entry.code, entry.view(), "", is_own=False)
+        assert Person(Drill(puzzle, NextDrill(), SavedGame(), LINE_HELP)).question.scene.view.code() == entry.code

@@ -4,6 +4,7 @@ import asyncio
 import re
 
 import pytest
+from textual.widgets import Footer
 
 from human_games import actions_of, live_game, new_game, position
 from sphinx_cli.analysis import evaluate
@@ -16,19 +17,18 @@ from sphinx_cli.opponents.builtin import builtin_choose
 from sphinx_cli.play import coach
 from sphinx_cli.play.commands import SCREEN_HELP
 from sphinx_cli.play.dialogue import Dialogue
-from sphinx_cli.ui.screens import base
-from sphinx_cli.ui.session import Session
-from textual.widgets import Footer
 from sphinx_cli.play.guide import current_lesson, guided_game
 from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.play.review import Review
 from sphinx_cli.records.saved_game import SavedGame
+from sphinx_cli.ui.screens import base
 from sphinx_cli.ui.screens.app import SphinxApp
 from sphinx_cli.ui.screens.board_art import BoardDrawing, BoardLayout
 from sphinx_cli.ui.screens.board_screen import Lines
 from sphinx_cli.ui.screens.game_screen import GameScreen
 from sphinx_cli.ui.screens.menu_screen import ChoiceList
 from sphinx_cli.ui.screens.menu_screens import ReviewScreen
+from sphinx_cli.ui.session import Session
 
 PARTS = ("board", "sphinxes", "news", "heading", "details")
 
@@ -184,7 +184,9 @@ def test_the_mouse_selects_a_square_or_a_line_and_a_second_click_plays():
         for expected in ([], ["move:+5", "take:red", "move:-4", "take:yellow"]):
             await pilot.click("#board", offset=(6, 3))
             assert actions_of(game.turns) == [expected]
-        await pilot.click(next(key for key in pilot.app.screen.query_one(Footer).children if key.description == "undo"))
+        await pilot.click(
+            next(key for key in pilot.app.screen.query_one(Footer).children if key.description == "undo")
+        )
         assert actions_of(game.turns) == [["move:+5", "take:red"]]
 
     drive(new_game(), script)
@@ -235,7 +237,7 @@ def test_a_whole_game_of_four_by_enter_alone_shows_only_seen_colours_and_ends_in
             await settle(pilot)
         assert any(game.state.known[2]) and sphinxes(pilot) == game.state.sphinxes
         assert "A draw" in text_of(pilot, "summary")[0] and "100% │" in text_of(pilot, "middle")[0]
-        assert "?" in words_of(pilot, "middle") and "You went from" in words_of(pilot, "middle")
+        assert "You went from" in words_of(pilot, "middle")
         await pilot.press("enter")
         assert pilot.app.is_running and "Choose a line first" in text_of(pilot, "details")[0]
 
@@ -257,6 +259,8 @@ def test_the_review_hides_the_better_turn_until_it_is_asked_for_and_tries_again(
 
     async def main():
         async with SphinxApp(ReviewScreen(review)).run_test() as pilot:
+            await pilot.pause()
+            assert "??" in words_of(pilot, "middle")  # the graph marks the blunder
             await pilot.press("j")
             assert "○" in text_of(pilot, "board")[9] and "Better" not in words_of(pilot, "summary")
             await pilot.press("right")

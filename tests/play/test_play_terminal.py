@@ -105,7 +105,7 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
         ]:
             terminal.type(typed, reply)
         terminal.enter("Enter play")
-        terminal.press("\x14", "tutor on")
+        terminal.press("\x14", "The tutor is on")
         terminal.type("+4 leave red +5 no look", "Tutor: that is a ")
         terminal.enter("Enter play")
         terminal.press("\x14", "The tutor is off.")
@@ -113,7 +113,7 @@ def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
         assert len(re.findall(r"\d+\.\d%", terminal.panel)) == 3
         terminal.press("5", "> 5")
         assert played() == [[]]
-        terminal.enter("door to 36, +[R]")
+        terminal.enter("+[R], door to 36")
         terminal.type("4", "Look under which sphinx?")
         assert played() == [["move:+5", "take:red", "move:+4"]]
         terminal.press("\x7f", "Undone: forward 4.")
@@ -234,7 +234,7 @@ def test_ctrl_z_gives_the_shell_back_fg_the_game_and_ctrl_d_leaves():
         terminal.press("\x1a", "Stopped")
         terminal.type("printf '\\033[2J'", lambda: not terminal.shows("Enter play"))
         terminal.type("fg", "Enter play")
-        terminal.type("+5", "door to 36, +[R]")
+        terminal.type("+5", "+[R], door to 36")
         terminal.press("\x04", "The game is saved")
 
 

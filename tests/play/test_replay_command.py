@@ -62,7 +62,7 @@ def test_piped_it_prints_everything(game):
     assert re.search(r"\? (Mistake|Blunder), -\d+% by what you knew\. Better: ", text)
     assert not re.search(r"You .*thought|you and you|you's", text)
     account = re.search(r"You went from (\d+)% to 0%\.(.*)", text)
-    terms = re.findall(r"(gave|cost|other) ([-+]?\d+)%", account[2])
+    terms = re.findall(r"(gave|cost|remaining) ([-+]?\d+)%", account[2])
     assert sum(-int(n) if verb == "cost" else int(n) for verb, n in terms) == -int(account[1])
 
 
@@ -113,8 +113,8 @@ def test_stepping_and_going_to_mistakes_in_a_terminal(game):
         assert terminal.shows("chance to win of 63%") and "0.634" not in terminal.text
         assert terminal.shows("[bold]psst")
         terminal.press("1", "as seat 1 saw it")
-        assert terminal.sphinxes == steps[reply].state.known[0]
-        assert "psst" not in terminal.text and "to win" not in terminal.text and "%" not in terminal.text
+        terminal.wait(lambda: terminal.sphinxes == steps[reply].state.known[0])
+        terminal.wait(lambda: not any(map(terminal.shows, ("psst", "to win", "%"))))
         terminal.press("agmm", f"Question {numbers[second_mistake]} of")
         terminal.press("M", f"Question {numbers[first_mistake]} of")
         terminal.wait("Tab played")
