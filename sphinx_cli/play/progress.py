@@ -44,6 +44,7 @@ _AXIS_WIDTH: Final = len("100% |")
 _WIDEST_BAR: Final = 3
 _PAGE_GRAPH: Final = (72, 8)
 _GAMES_BY_KIND: Final = 40
+_GAMES_TO_CATCH_UP: Final = 60  # about what the graph holds; a long history must not delay the list
 
 
 class MeasuredGame(NamedTuple):
@@ -109,7 +110,11 @@ class Progress:
         """Return the level of the latest games and their weakest kind of decision. There must be a game."""
         losses, level = self._recent_losses(), self.playing_level()
         weakest = max(losses, key=losses.__getitem__)
-        like = f"You play at about level {level}." if level else "Your level shows after two or three games without help."
+        like = (
+            f"You play at about level {level}."
+            if level
+            else "Your level shows after two or three games without help."
+        )
         return f"{like} Weakest: {KIND_NAMES[weakest]}." if losses[weakest] else like
 
     def graph(self, width: int, height: int, ascii: bool = False) -> list[str]:
@@ -177,9 +182,9 @@ def level_with_loss(loss_per_turn: float) -> int:
 
 
 def measure_games(progress: Callable[[int, int], None] = lambda _done, _total: None) -> None:
-    """Measure the games of the history that are not measured yet, as far as their folders still hold them."""
+    """Measure the latest games of the history, unless that is done or their folders no longer hold them."""
     judged = {game.game for game in read_records(JudgedGame)}
-    latest = {game.folder: game for game in read_records(PastGame)}.values()
+    latest = {game.folder: game for game in read_records(PastGame)[-_GAMES_TO_CATCH_UP:]}.values()
     waiting = [game for game in latest if game.key not in judged and not _NOT_OWN_GAMES & set(game.help)]
     for done, past in enumerate(waiting):
         progress(done, len(waiting))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from math import inf
 from typing import Final, NamedTuple
 
@@ -151,7 +151,10 @@ def _now() -> int:
 
 @cache
 def _shipped() -> dict[str, str]:
-    """Return the theme of each shipped puzzle, by its code."""
+    """Return the theme of each shipped puzzle, by its code. The themes take turns."""
     from sphinx_cli.analysis.suite import shipped_suite
 
-    return {entry.code: entry.theme for entry in shipped_suite()}
+    by_theme = defaultdict(list)
+    for entry in shipped_suite():
+        by_theme[entry.theme].append(entry)
+    return {entry.code: entry.theme for row in zip_longest(*by_theme.values()) for entry in row if entry}

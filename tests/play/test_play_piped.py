@@ -119,7 +119,9 @@ def test_help_and_what_follows_a_game_come_only_when_they_are_asked_for():
         "lost to level-2 (with help): sphinx play --review " in listed and "sphinx play --level 2" in listed
     )
     out = sphinx("play", "--review", input="rematc\nrematch\n").stdout
-    assert "Your chance, by what anyone saw:\n100% |" in out and "Did you mean rematch?" in out and out.isascii()
+    assert (
+        "Your chance, by what anyone saw:\n100% |" in out and "Did you mean rematch?" in out and out.isascii()
+    )
     assert out.index("level-2 rolled") < out.index("You rolled") < out.index("The game is saved in runs")
 
 
@@ -135,7 +137,14 @@ def test_a_script_that_always_types_1_gets_past_the_tutor_and_through_a_second_t
 def test_a_takeback_starts_a_real_bot_anew_and_tells_it_the_shorter_game():
     Path("counter.py").write_text(COUNTER)
     turn = "+5 +4 g1 swap g2 e1\n"
-    play(quote_command([sys.executable, "counter.py"]), "--seed", 3, "--out", "game", input=f"{turn}takeback\n{turn}resign\nyes\n")
+    play(
+        quote_command([sys.executable, "counter.py"]),
+        "--seed",
+        3,
+        "--out",
+        "game",
+        input=f"{turn}takeback\n{turn}resign\nyes\n",
+    )
     first, second = Path("asked.txt").read_text().split("started\n")[-2:]
     assert first and first == second
     assert logged_games("game")[0]["help"] == ["takeback"]

@@ -7,9 +7,8 @@ import pytest
 
 from human_games import Person, new_game, open_finished, person_in, refusal
 from in_process import invoke
-from sphinx_cli.analysis import evaluate
-from sphinx_cli.analysis.questions import read_view
 from sphinx_cli.analysis.evaluation import best_lines
+from sphinx_cli.analysis.questions import read_view
 from sphinx_cli.analysis.suite import shipped_suite
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.files.user_folders import state_folder
@@ -37,11 +36,17 @@ CERTAIN_WIN = read_view(
 
 def add_game(level=3, result="lost", help=(), loss=None, mistakes=()):
     """Add a game of ten turns to the record; a measured one, if it has a loss per turn."""
-    past = PastGame(folder="gone", level=level, result=result, help=list(help), id=str(len(Progress().history)))
+    past = PastGame(
+        folder="gone", level=level, result=result, help=list(help), id=str(len(Progress().history))
+    )
     add_record(past)
     if loss is not None:
         losses = {"walk": 3 * loss, "swap": 7 * loss}
-        add_record(JudgedGame(game=past.id, date="2026-01-02", players=2, turns=10, losses=losses, mistakes=list(mistakes)))
+        add_record(
+            JudgedGame(
+                game=past.id, date="2026-01-02", players=2, turns=10, losses=losses, mistakes=list(mistakes)
+            )
+        )
 
 
 def install(*files):
@@ -169,7 +174,7 @@ def test_a_mistake_that_the_rollout_does_not_confirm_is_never_put(monkeypatch):
 def test_a_newcomer_gets_puzzles_by_theme_and_only_the_missed_one_comes_back():
     first, second, *_ = (entry for entry in shipped_suite() if entry.theme == "steals")
     best = " ".join(best_lines(first.view(), 1)[0].actions)
-    out = invoke("play", "--drill", "Steals", input=f"code\n{best}\nnext\nhint\nstop\n").stdout
+    out = sphinx("play", "--drill", "Steals", input=f"code\n{best}\nnext\nhint\nstop\n").stdout
     before, _, after = out.partition("Right!")
     assert first.code in before and "A puzzle on steals." in before and "Best is" not in before
     assert "Best is" in after and "You solved 1 of 2 drills." in after
@@ -181,4 +186,7 @@ def test_a_newcomer_gets_puzzles_by_theme_and_only_the_missed_one_comes_back():
 def test_every_shipped_puzzle_can_be_put():
     for entry in shipped_suite():
         puzzle = puzzles.Puzzle(entry.code, entry.view(), "", is_own=False)
-        assert Person(Drill(puzzle, NextDrill(), SavedGame(), LINE_HELP)).question.scene.view.code() == entry.code
+        assert (
+            Person(Drill(puzzle, NextDrill(), SavedGame(), LINE_HELP)).question.scene.view.code()
+            == entry.code
+        )

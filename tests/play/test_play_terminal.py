@@ -2,9 +2,9 @@
 
 import os
 import re
-import subprocess
 import shlex
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -245,4 +245,6 @@ def test_a_terminal_that_cannot_draw_gets_lines_of_whole_words(settings):
         terminal.type("2", "Zoe: square 36, holding red.")
     assert terminal.output.isascii() and "\x1b" not in terminal.output
     assert max(map(len, terminal.output.splitlines())) < settings.get("columns", 80)
-    assert "The corridor runs from the start, square 0, to the gate, square 77." in " ".join(terminal.output.split())
+    assert "The corridor runs from the start, square 0, to the gate, square 77." in " ".join(
+        terminal.output.split()
+    )

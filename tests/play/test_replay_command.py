@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from human_games import open_finished, refusal
+from in_process import invoke
 from sphinx_cli.process.system import quote_command
 from sphinx_cli.records.folder import RunFolder
-from in_process import invoke
 from support import ROOT, sphinx
 from tools_needed import POSIX_ONLY
 
@@ -55,7 +55,9 @@ def game(tmp_path_factory):
 def test_piped_it_prints_everything(game):
     text = sphinx("replay", game, 1).stdout
     assert text.startswith("Game 1: seat 1 you, seat 2 talker.\nThe sphinxes at the start: g1 blue, ")
-    assert re.search(r"talker went forward \d.* \(thought [\d.]+ m?s of 60.0 s; it claimed a chance to win of 63%\)", text)
+    assert re.search(
+        r"talker went forward \d.* \(thought [\d.]+ m?s of 60.0 s; it claimed a chance to win of 63%\)", text
+    )
     assert r"info string \x1b[2J[bold]psst" in text and "\x1b" not in text
     assert "talker saw" in text and "You saw" in text and "talker won." in text
     assert "win 0.634" not in text and "declined." not in text
@@ -71,7 +73,9 @@ def test_a_decision_has_the_number_and_the_code_that_analyse_gives_it(game):
     number, code = re.search(r"(?s)question (\d+),.*?Code: (\S+)", worst).groups()
     one = invoke("replay", game, 1, "--question", number).stdout
     assert f"Question {number}, " in one and f"Code: {code}" in one
-    assert re.search(rf"\n +{number} [^\n]*\n(?: {{8}}.*\n)*? {{8}}Code: {code}", invoke("replay", game).stdout)
+    assert re.search(
+        rf"\n +{number} [^\n]*\n(?: {{8}}.*\n)*? {{8}}Code: {code}", invoke("replay", game).stdout
+    )
 
 
 def test_a_person_is_not_told_how_long_a_built_in_bot_thought():
@@ -103,7 +107,11 @@ def test_stepping_and_going_to_mistakes_in_a_terminal(game):
     from terminal_screen import Terminal
 
     logged = open_finished(RunFolder(game), 1)
-    steps, numbers, (first_mistake, second_mistake, *_) = logged.steps, logged.question_numbers, logged.marked(None)
+    steps, numbers, (first_mistake, second_mistake, *_) = (
+        logged.steps,
+        logged.question_numbers,
+        logged.marked(None),
+    )
     reply = logged.turn_starts[1] + 1
     with Terminal("replay", game, 1) as terminal:
         terminal.wait("Before question 1")
