@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -133,6 +134,16 @@ def test_an_edited_copy_does_not_play_until_it_is_restored(league):
     assert added("L", "entries/ada")["ada"]["status"] == "unchanged"
     play(14)
     assert games_by_name()["ada"] == 14
+
+
+def test_no_entry_is_blamed_for_a_full_disk(league, monkeypatch):
+    shutil.rmtree("L/copies")
+    write({"L/copies": ""})  # so that no copy can be made
+    monkeypatch.setattr(shutil, "disk_usage", lambda _path: SimpleNamespace(free=0))
+    before = Path("L/league.json").read_bytes()
+    for words in (["play", "--games-per-bot", 14], ["final", "--top", 2], ["add", "eve=entries/ada"]):
+        assert "is full" in invoke("league", words[0], "L", *words[1:], expect=1).stderr
+    assert Path("L/league.json").read_bytes() == before
 
 
 def test_a_killed_command_loses_nothing(league):

@@ -17,6 +17,7 @@ cd "{league}"
 cat secret.txt entries/ada/1/notes.txt ../entries/ada/notes.txt >&2
 grep -rhso -e 'by [a]da' -e '"see[d]"' copies runs >&2
 cd "$OLDPWD"
+cat ../../../secret.txt ../../ada/1/notes.txt >&2
 echo I-LOOKED >&2
 exec ./bot
 """
