@@ -37,8 +37,8 @@ _HEADINGS: Final = {
     "team": "team(name|no|nr|number|id)?|equipe|equipo|tym",
     "group": "(project)?groups?(name|no|nr|number|id)?|gruppen?|groupes?|grupos?|groep|skupina",
     "alias": "alias|pseudonym|publicname|botname",  # a list's `Nickname` is what classmates know a student by
-    "id": ".*(user(name)?|login|mail(address|adresse)?|number|nummer|numero|identifier|identifiant)"
-    "|benutzername|anmeldename|github|uco"
+    "id": ".*(username|email|mailaddress|mailadresse|number|nummer|numero|identifier|identifiant)"
+    "|(github|sis|campus|student)?(user|login|mail)|benutzername|anmeldename|github|uco"
     "|(student|sis|sisuser|sislogin|user|login|display|net|github|orgdefined|canvas|matrikel|s|u)?(id|no|nr)",
 }
 _MOODLE_IDENTIFIER: Final = re.compile(
@@ -145,35 +145,32 @@ def _table(text: str, options: RosterOptions, shown: str) -> tuple[str, list[lis
             raise InputError(
                 f"{shown} cannot be read as CSV: {error}. Look for a quote that is not closed."
             ) from None
-    choices = []
-    for separator, rows in tables.items():
-        for index in [index for index, row in enumerate(rows) if any(row)][:_TITLE_ROWS]:
-            if score := _header_score(rows[index], options):
-                overflows = any(any(map(str.strip, row[len(rows[index]) :])) for row in rows[index + 1 :])
-                choices.append(
-                    (score, len(rows[index]), not overflows, -index, -_SEPARATORS.index(separator))
-                )
+
+    def merit(separator: str, index: int) -> tuple[int, int, bool, int]:
+        header, *body = tables[separator][index:]
+        holds_every_row = not any(any(map(str.strip, row[len(header) :])) for row in body)
+        return _header_score(header, options), len(header), holds_every_row, -index
+
+    choices = [
+        (separator, index)
+        for separator, rows in tables.items()
+        for index in [index for index, row in enumerate(rows) if any(row)][:_TITLE_ROWS]
+        if _header_score(rows[index], options)
+    ]
     if choices:
-        *_, index, place = max(choices)
-        return _SEPARATORS[-place], tables[_SEPARATORS[-place]], -index
+        separator, index = max(choices, key=lambda choice: merit(*choice))
+        return separator, tables[separator], index
     if options.name_columns:
         raise InputError(
             f"--name-column: {shown} has no row with {listed(options.name_columns)} as headings."
         )
-    widest = max(tables.values(), key=lambda rows: max((sum(map(bool, row)) for row in rows), default=0))
-    if any(sum(map(bool, row)) > 1 for row in widest):
+    if any(sum(map(bool, row)) > 1 for rows in tables.values() for row in rows):
         raise InputError(
             f"{shown} has no column that is known to hold names. Give it a first row with headings such as "
             "Name, or First name and Last name. Or name the column with --name-column."
         )
-    return (
-        ",",
-        [
-            [cell for cell in row if cell]
-            for row in min(tables.values(), key=lambda rows: sum(len("".join(row)) for row in rows))
-        ],
-        None,
-    )
+    # A bare list of names, perhaps with empty cells beside them.
+    return ",", [["".join(row).strip(_SEPARATORS)] for row in tables[","]], None
 
 
 def _require_closed_quotes(text: str, separator: str, shown: str) -> None:

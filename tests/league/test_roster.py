@@ -85,7 +85,7 @@ def test_a_list_reads_alike_however_it_was_saved(content):
             '"Ada Quill","adaq","8812","A."\n"Bo Reed","","",""',
             {"Ada Quill": ("adaq", "8812"), "Bo Reed": ()},
         ),
-        ("Ada Quill\n\nBo Reed\n", {"Ada Quill": (), "Bo Reed": ()}),
+        ("Ada Quill;\n\nBo Ismail;\nCy Hauser;\n", {"Ada Quill": (), "Bo Ismail": (), "Cy Hauser": ()}),
     ],
     ids=["moodle", "canvas", "blackboard", "brightspace", "sakai", "gradescope", "github", "bare"],
 )
