@@ -386,6 +386,13 @@ def test_no_file_is_dropped_or_chosen_in_silence(files, kept, told):
     assert told in " ".join([*received.notes, *received.warnings])
 
 
+def test_the_libraries_that_a_bot_brings_do_not_hide_it():
+    files = {f"node_modules/lib/{number}.cjs": "" for number in range(150)} | {"racer.js": SOURCE}
+    received = receive_one(files)
+    assert (received.folder / "bot.toml").read_text() == 'run = ["./bot.js"]\n'
+    assert len(files_in(received.folder)) == 152
+
+
 def test_canvas_numbers_come_off_only_where_they_are_not_the_students_own():
     files = {"bot-2.py": f"{SOURCE}open('book.txt')", "book-1.txt": "", "layer-1.txt": "", "layer-2.txt": ""}
     write({f"w/eva_504_900{n}_{name}": text for n, (name, text) in enumerate(files.items())})
@@ -404,8 +411,9 @@ def test_a_later_attempt_with_only_a_report_does_not_hide_the_bot():
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
-def test_an_archive_is_opened_whatever_it_is_called(pack):
-    [received] = receive(write({"100200_file1_submission1": pack(BOT)}, "downloads"))
+@pytest.mark.parametrize("name", ["100200_file1_submission1", "ada.dat", "ada.zip.txt"])
+def test_an_archive_is_opened_whatever_it_is_called(pack, name):
+    [received] = receive(write({name: pack(BOT)}, "downloads"))
     assert files_in(received.folder) == BOT_FILES
 
 

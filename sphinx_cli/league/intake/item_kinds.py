@@ -39,7 +39,7 @@ def has_archive_name(item: PathItem) -> bool:
 
 def is_runnable_source(item: PathItem) -> bool:
     """Return whether the item is a source file that Sphinx can build or run without a `bot.toml`."""
-    return item.kind == "file" and source_suffix(item.parts[-1]) in (*SCRIPT_SUFFIXES, *BUILDABLE_SUFFIXES)
+    return _is_own_file(item) and source_suffix(item.parts[-1]) in (*SCRIPT_SUFFIXES, *BUILDABLE_SUFFIXES)
 
 
 def source_suffix(name: str) -> str:
@@ -63,7 +63,7 @@ def is_document(item: PathItem) -> bool:
 def is_code(item: PathItem) -> bool:
     """Return whether the item is a source file in any common language, or says how to build or start one."""
     name = item.parts[-1]
-    return item.kind == "file" and bool(
+    return _is_own_file(item) and bool(
         is_source(Path(name)) or is_runnable_source(item) or is_bot_file(item) or _BUILD_FILE.fullmatch(name)
     )
 
@@ -85,6 +85,11 @@ def speakers(items: Iterable[PathItem]) -> list[PathItem]:
     """Return the source files that speak the protocol, by themselves or through the kit."""
     sources = islice(filter(is_runnable_source, items), _SOURCES_READ)
     return [item for item in sources if _SPEAKS_PROTOCOL.search(item.text())]
+
+
+def _is_own_file(item: PathItem) -> bool:
+    """The libraries that a bot brings along are never the bot."""
+    return item.kind == "file" and not {"node_modules", "site-packages"} & set(item.parts)
 
 
 def stem(name: str) -> str:

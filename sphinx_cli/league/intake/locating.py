@@ -94,7 +94,7 @@ def _top_bot_file(bot_files: list[PathItem]) -> PathItem | None:
 
 def _project(items: list[PathItem]) -> FoundBot | None:
     """A build file counts if every source that speaks the protocol lies in its folder, in its language."""
-    code = [item for item in items if is_code(item) and "node_modules" not in item.parts]
+    code = list(filter(is_code, items))
     bots = speakers(code)
     folder = common_folder(bots or code)
     for depth in reversed(range(len(folder) + 1)[-_FOLDERS_TRIED:]):

@@ -12,8 +12,15 @@ from typing import IO
 from attrs import evolve
 
 from sphinx_cli import limits
-from sphinx_cli.entrants.file_kinds import foreign_system, starts_like_program
-from sphinx_cli.league.intake.item_kinds import Mentions, is_archive, is_bot_file, speakers
+from sphinx_cli.entrants.file_kinds import foreign_system, starts_like_archive, starts_like_program
+from sphinx_cli.league.intake.item_kinds import (
+    Mentions,
+    is_archive,
+    is_bot_file,
+    is_code,
+    is_document,
+    speakers,
+)
 from sphinx_cli.league.intake.listing import ARCHIVE_ERRORS, Allowance, PathItem, Unusable, list_archive
 from sphinx_cli.league.intake.locating import FoundBot, find_bot, listed_items
 from sphinx_cli.league.intake.projects import Commands
@@ -81,6 +88,11 @@ def _open_archives(
             break
         code = Mentions(speakers(items))
         archives = [item for item in items if is_archive(item) and item.parts[-1] not in code]
+        if not archives and not any(map(is_code, items)):
+            # It may have been renamed, to pass a platform's filter.
+            archives = [
+                item for item in items if not is_document(item) and starts_like_archive(item.head(512))
+            ]
         if not archives:
             break
         if depth == limits.ARCHIVE_NESTING or (opened := opened + len(archives)) > limits.SUBMISSION_ARCHIVES:
