@@ -18,7 +18,7 @@ _CHESS_PLIES = 80  # about the questions in one of our games
 
 def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
     """Yield the cost of a question. The floor is timed just before it, as a machine's speed drifts."""
-    contenders: dict[str, Callable[[], float]] = {"Sphinx": lambda: _sphinx_seconds(bot, games)}
+    contenders: dict[str, Callable[[], float]] = {"Sphinx": lambda: sphinx_seconds(bot, games)}
     if find_spec("chess"):
         contenders["python-chess"] = lambda: _chess_seconds(bot, max(1, games // 100))
     with system.pinned(1) as is_pinned:
@@ -26,7 +26,7 @@ def question_cost(bot: Path, games: int, repeats: int) -> Iterator[str]:
             "pinned to one core:" if is_pinned else "not pinned, as this system cannot:"
         )
         for name, measure in contenders.items():
-            pairs = [(_floor_seconds(bot, 20 * games), measure()) for _ in range(repeats)]
+            pairs = [(floor_seconds(bot, 20 * games), measure()) for _ in range(repeats)]
             ratios = [cost / floor for floor, cost in pairs]
             floor_us, cost_us = (median(seconds) * 1e6 for seconds in zip(*pairs, strict=True))
             yield (
@@ -56,7 +56,7 @@ def start_up(repeats: int) -> Iterator[str]:
     yield f"`sphinx --help`: {own * 1000:.0f} ms, {own / bare:.2f} times importing click, attrs and cattrs"
 
 
-def _floor_seconds(bot: Path, trips: int) -> float:
+def floor_seconds(bot: Path, trips: int) -> float:
     """Return the time of a bare write, poll and read. Windows cannot poll a pipe, so there the read waits."""
     with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         assert process.stdin and process.stdout
@@ -70,7 +70,8 @@ def _floor_seconds(bot: Path, trips: int) -> float:
         return (time.perf_counter() - started) / trips
 
 
-def _sphinx_seconds(bot: Path, games: int) -> float:
+def sphinx_seconds(bot: Path, games: int) -> float:
+    """Return the wall time of a question in a real run."""
     timing = timed_games(bot, games, jobs=1)
     return timing.seconds / timing.questions
 

@@ -233,9 +233,13 @@ class Contents:
         path = self.folder / name
         beside = ("Cargo.toml", "pom.xml") if path.name == "target" else ()
         beside = ("build.gradle", "build.gradle.kts") if path.name in ("build", ".gradle") else beside
-        marks = [path / "CMakeCache.txt", path / "CACHEDIR.TAG", *(path.with_name(file) for file in beside)]
+        marks: list[Path] = [
+            path / "CMakeCache.txt",
+            path / "CACHEDIR.TAG",
+            *(path.with_name(file) for file in beside),
+        ]
         return name != "." and (
-            any(map(os.path.isfile, marks)) or (name == "target" and bool(self._bot.build))
+            any(os.path.isfile(mark) for mark in marks) or (name == "target" and bool(self._bot.build))
         )
 
     def _drop_build_outputs(self, bot: BotFile) -> None:

@@ -60,7 +60,7 @@ def with_copy(entrant: Entrant, confined: bool, store: Path | None = None) -> En
         if copy is None:
             kept_in = Store(store)
             digest = kept_in.add(Contents(folder, confined, entrant.readable))
-            copy = Copy(digest=digest, store=store and str(kept_in.root))
+            copy = Copy(digest=digest, store=str(kept_in.root) if store else None)
         listing = listing_of(copy)
         bot = bot_file_of(copy, listing)
     except InputError as error:
@@ -323,11 +323,13 @@ class Workspace:
             if os.path.lexists(ours) or not (theirs.exists() or (theirs.suffix and theirs.parent.is_dir())):
                 continue
             ours.parent.mkdir(parents=True, exist_ok=True)
-            try:
+            with suppress(OSError):  # Windows lets few users make links
                 (_link_folder if theirs.is_dir() else Path.symlink_to)(ours, theirs)
-            except OSError:  # Windows lets few users make links
-                with suppress(FileNotFoundError):
-                    (shutil.copytree if theirs.is_dir() else shutil.copy2)(theirs, ours)
+            if theirs.exists() and not (ours.exists() and ours.samefile(theirs)):
+                if theirs.is_dir():
+                    shutil.copytree(theirs, ours, dirs_exist_ok=True)
+                else:
+                    shutil.copy2(theirs, ours)
 
     def _return_writes(self) -> None:
         """Move to the author's folder the files that no link led there, such as one saved by renaming."""
@@ -358,7 +360,8 @@ class Workspace:
         """
         given = env.get("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
         environments = [self.origin / name for name, entry in self._listing.items() if _is_environment(entry)]
-        own, found = re.compile(re.escape(str(self.origin)) + r"""(?![^/\\\s'"])[^'"\r\n]*"""), []
+        own = re.compile(re.escape(str(self.origin)) + r"""(?![^/\\\s'"])[^'"\r\n]*""")
+        found: list[str] = []
         for site in (site for path in environments for site in site_folders(path)):
             for file in (*site.glob("*.pth"), *site.glob("__editable__*.py")):
                 paths = own.findall(file.read_text(encoding="utf-8", errors="replace"))

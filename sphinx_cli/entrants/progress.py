@@ -109,7 +109,7 @@ def _rate(reports: Mapping[str, VersionReport], runs: Sequence[Standings]) -> li
     labels: dict[str, str] = {}  # by identity
     entrants: dict[str, Entrant] = {}  # this and the next by label
     met: dict[str, set[str]] = {}
-    stages, games = [], dict[str, int]()
+    stages, games = list[Stage](), dict[str, int]()
     for standings in runs:
         folder = standings.runs[0].folder
         names = dict(_labelled(folder.run, labels))

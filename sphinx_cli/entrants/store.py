@@ -234,8 +234,12 @@ def is_folder(status: os.stat_result) -> bool:
 
 def bytes_in(root: Path) -> int:
     """Return the size of the files in a folder. A file with several names counts once."""
-    files = ((name, status) for name, status in walk(root) if stat.S_ISREG(status.st_mode))
-    return sum({status.st_ino or name: status.st_size for name, status in files}.values())
+    sizes = {}
+    for name, status in walk(root):
+        if stat.S_ISREG(status.st_mode):
+            with suppress(OSError):  # on Windows, a folder's listing lacks the inode
+                sizes[status.st_ino or (root / name).stat().st_ino or name] = status.st_size
+    return sum(sizes.values())
 
 
 def remove(path: Path) -> None:

@@ -47,7 +47,8 @@ def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[F
     if opening.position:
         state = _given_position(run, opening.position)
         if state.legal and turns:  # it stands in the middle of its first turn, whose roll is no step
-            state.events.append(("roll", state.seat, *turns[0]["roll"]))
+            first, second, special = turns[0]["roll"]
+            state.events.append(("roll", state.seat, first, second, special))
     early = {forfeit["seat"]: forfeit["reason"] for forfeit in forfeits if forfeit["round"] == 0}
     if not all(1 <= seat <= players and reason in FORFEIT_REASONS for seat, reason in early.items()):
         raise Damaged("a forfeit has an unknown seat or reason")

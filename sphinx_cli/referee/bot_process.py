@@ -22,7 +22,7 @@ NS_PER_MS = 1_000_000
 
 # The referee waits in slices, and charges a bot little more than one slice for each. Time for which
 # the referee itself was held up (a busy machine, Ctrl-Z, a closed lid) is therefore not the bot's.
-_SLICE_MS = 25
+SLICE_MS = 25
 _MOST_CHARGED_NS = 32 * NS_PER_MS  # Windows rounds a slice up to two of its ticks
 _METERED_AFTER_NS = 20 * NS_PER_MS
 _MOST_BUFFERED_BYTES = limits.MIB
@@ -60,7 +60,7 @@ class BotProcess:
         self.unread = bytearray()  # output of the bot that has not been taken as lines yet
         self.has_answered = False  # it has sent a `bestmove`, and so is known to flush its output
         self.meter: CpuMeter | None = None  # once it has kept the referee waiting in this game
-        self._listener = listener
+        self.listener = listener
         self._stall_ns = stall_ms * NS_PER_MS
         self._output_ended = False
         self._stderr_tail = bytearray()
@@ -69,8 +69,8 @@ class BotProcess:
 
     def send(self, data: bytes) -> None:
         """Write to the bot without waiting, and start the stopwatch."""
-        if self._listener:
-            self._listener(">", data)
+        if self.listener:
+            self.listener(">", data)
         self.spent_ns = 0
         self._last_tick_ns = perf_counter_ns()
         self.child.send(data)
@@ -80,14 +80,18 @@ class BotProcess:
 
         The result may be nothing, or part of a line: add it to `unread` to go on with `read_line`.
         """
-        if self.unread or self._listener:
+        if self.unread or self.listener:
             self.send(data)
             return b""
         start = perf_counter_ns()
-        reply = self.child.exchange(data, _SLICE_MS)
-        self._last_tick_ns = now = perf_counter_ns()
-        self.spent_ns = now - start if now - start < _MOST_CHARGED_NS else _MOST_CHARGED_NS
+        reply = self.child.exchange(data, SLICE_MS)
+        self.time_since(start)
         return reply
+
+    def time_since(self, start_ns: int) -> None:
+        """Set the stopwatch after a first wait, which began at this reading of `perf_counter_ns`."""
+        self._last_tick_ns = now = perf_counter_ns()
+        self.spent_ns = min(now - start_ns, _MOST_CHARGED_NS)
 
     def buffered_line(self) -> bytes | None:
         """Return a whole line that has already been read. One that is too long is dropped, and is a Fault."""
@@ -187,22 +191,22 @@ class BotProcess:
             self._last_tick_ns = perf_counter_ns()  # the reading is not on the bot's clock
         # Asked before the wait, so that whatever it wrote before its exit is still read.
         exited = child.exit_status() is not None
-        left_ms = _SLICE_MS if limit_ns is None else (limit_ns - self.spent_ns) // NS_PER_MS + 1
+        left_ms = SLICE_MS if limit_ns is None else (limit_ns - self.spent_ns) // NS_PER_MS + 1
         has_room = len(self.unread) < _MOST_BUFFERED_BYTES
-        output, stderr = child.receive(0 if exited else min(_SLICE_MS, left_ms), has_room)
+        output, stderr = child.receive(0 if exited else min(SLICE_MS, left_ms), has_room)
         self._keep_stderr(stderr)
         self.unread += output
         # After an exit, a child of the bot may still hold its stdout open.
         self._output_ended = not output and (exited or child.output_ended)
-        if self._listener and (output or self._output_ended):
-            self._listener("<", output)
+        if self.listener and (output or self._output_ended):
+            self.listener("<", output)
         now = perf_counter_ns()
         self.spent_ns += min(now - self._last_tick_ns, _MOST_CHARGED_NS)
         self._last_tick_ns = now
 
     def _keep_stderr(self, chunk: bytes) -> None:
-        if chunk and self._listener:
-            self._listener("!", self.to_origin(chunk.decode(errors="replace")).encode(errors="replace"))
+        if chunk and self.listener:
+            self.listener("!", self.to_origin(chunk.decode(errors="replace")).encode(errors="replace"))
         self._stderr_tail += chunk
         if (excess := len(self._stderr_tail) - limits.STDERR_BYTES) > 0:
             del self._stderr_tail[:excess]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from time import perf_counter_ns
 from typing import Protocol
 
 from sphinx_cli import limits
@@ -10,7 +11,7 @@ from sphinx_cli.game.state import State
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.game import CpuUse, Play, Remark, was_starved
 from sphinx_cli.records.run import Entrant, Settings
-from sphinx_cli.referee.bot_process import NS_PER_MS, BotProcess
+from sphinx_cli.referee.bot_process import NS_PER_MS, SLICE_MS, BotProcess
 from sphinx_cli.referee.cpu_meter import describe_use
 from sphinx_cli.referee.handshake import shake_hands
 from sphinx_cli.referee.seat import Fault
@@ -55,6 +56,7 @@ class BotSeat:
         self.entrant = entrant
         self._launcher = launcher
         self._suspender = launcher.suspender
+        self._takes_turns = launcher.suspender.one_at_a_time
         self._settings = settings = launcher.settings
         self._clock = clock = settings.clock_for(entrant)
         self._process: BotProcess | None = None
@@ -109,25 +111,28 @@ class BotSeat:
         else:
             shown_ms = self._movetime_ms
             allowed_us = None if shown_ms is None else shown_ms * 1000 + self._margin_us
-        info = self._read_unasked(process) if process.unread else None
-        if self._suspender.one_at_a_time:
+        if self._takes_turns:
             self._suspender.wake(process)
-        if allowed_us is not None and allowed_us < _SHORT_ALLOWANCE_US:
-            process.start_meter(0)
-        reply = process.exchange(feed.question(state, shown_ms))
-        action, think_us = _PLAIN_ANSWERS.get(reply), process.spent_ns // 1000
-        if think_us > _LONG_THOUGHT_US:
-            self._suspender.suspend_idle(may_wait=False)
-        if process.meter and action:
-            process.stop_meter()
-        if action in state.legal and (allowed_us is None or think_us <= allowed_us) and not info:
-            play: Play = (action, think_us, shown_ms)
+        question = feed.question(state, shown_ms)
+        if (
+            process.unread
+            or process.listener
+            or (allowed_us is not None and allowed_us < _SHORT_ALLOWANCE_US)
+        ):
+            play = self._ask_with_care(process, question, state, allowed_us, shown_ms)
         else:
-            process.unread += reply
-            play = self._await_answer(process, state, allowed_us, shown_ms, info or [])
-            think_us = play[1]
+            # Between quick bots nearly every question ends here, so the stopwatch is not even set.
+            start = perf_counter_ns()
+            reply = process.child.exchange(question, SLICE_MS)
+            think_us, action = (perf_counter_ns() - start) // 1000, _PLAIN_ANSWERS.get(reply)
+            if think_us <= _LONG_THOUGHT_US and action in state.legal:
+                play = (action, think_us, shown_ms)
+            else:
+                process.time_since(start)
+                process.unread += reply
+                play = self._await_answer(process, state, allowed_us, shown_ms, [])
         if balance_us is not None:
-            self._balance_us = balance_us - think_us
+            self._balance_us = balance_us - play[1]
         process.has_answered = True
         return play
 
@@ -196,6 +201,15 @@ class BotSeat:
         finally:
             self._remark("between", output[: limits.BETWEEN_GAMES_BYTES])
 
+    def _ask_with_care(
+        self, process: BotProcess, question: bytes, state: State, allowed_us: int | None, shown_ms: int | None
+    ) -> Play:
+        info = self._read_unasked(process)
+        if allowed_us is not None and allowed_us < _SHORT_ALLOWANCE_US:
+            process.start_meter(0)
+        process.unread += process.exchange(question)
+        return self._await_answer(process, state, allowed_us, shown_ms, info)
+
     def _read_unasked(self, process: BotProcess) -> list[str]:
         """Go through what came after the last answer. Its `info` lines count towards the next."""
         info: list[str] = []
@@ -214,6 +228,8 @@ class BotSeat:
         self, process: BotProcess, state: State, allowed_us: int | None, shown_ms: int | None, info: list[str]
     ) -> Play:
         limit_ns = None if allowed_us is None else allowed_us * 1000
+        if process.spent_ns > _LONG_THOUGHT_US * 1000:
+            self._suspender.suspend_idle(may_wait=False)
         try:
             while (text := self._unless_info(process.read_line(limit_ns, "`bestmove`"), info)) is None:
                 pass

@@ -31,9 +31,13 @@ class ForfeitWatch:
                     )
             elif len(reasons) < len(seats) - 1 or not reasons:
                 # If all its opponents went out, the game may have ended before it could fail too.
-                self._in_a_row[name] = 0
+                del self._in_a_row[name]
                 self._finished_a_game.add(name)
         return found
+
+    def is_settled(self, bots: int) -> bool:
+        """Return whether a game with no forfeit would change nothing, among this many bots."""
+        return len(self._finished_a_game) == bots and not self._in_a_row
 
     def _too_many(self, name: str) -> str | None:
         count = self._in_a_row[name]

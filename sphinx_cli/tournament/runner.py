@@ -126,7 +126,8 @@ class Runner:
         if not (state.test or self._on_game) and _NO_FORFEITS in game.line:
             # Most games need not be parsed, which matters beside fast bots.
             state.done.add(game.game)
-            state.forfeits.add(self._run.schedule.fixture(game.game).seats, ())
+            if not state.forfeits.is_settled(len(self._run.bots)):
+                state.forfeits.add(self._run.schedule.fixture(game.game).seats, ())
             self._listener.logged()
             return
         outcome = decode_outcome(game.line, self._run)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from in_process import invoke
-from mocks import MOCK, bot_folder, cut_log, interrupt, lines_in, mock, started, untimed, write
+from mocks import MOCK, bot_folder, cut_log, lines_in, mock, started, untimed, write
 from sphinx_cli import limits
 from sphinx_cli.entrants.contents import Contents
 from sphinx_cli.entrants.copies import Workspace, with_copy
@@ -60,7 +60,7 @@ def test_editing_and_deleting_the_folder_touch_neither_a_run_nor_its_resume():
         for change in (lambda: None, lambda: write({"ada/bot.py": "broken"}), lambda: shutil.rmtree(bot)):
             change()
             await_more_games()
-        interrupt(runner)
+        runner.kill()
         assert "Warning" not in runner.communicate(timeout=60)[1]
     with started("resume", "run"):
         await_more_games()

@@ -155,7 +155,8 @@ def test_a_late_answer_is_a_timeout_and_the_next_game_is_untouched(clocked):
 
 def test_a_bot_that_is_only_slow_is_not_told_to_flush(clocked):
     slow = [*forfeits_of(clocked.run, "late-in-seat-1"), *forfeits_of(clocked.run, "only-info")]
-    assert [forfeit["message"] for forfeit in slow] == ["It sent no `bestmove` within 400 ms."] * 3
+    assert ["flush" in forfeit["message"] for forfeit in slow] == [False] * 3
+    assert all(forfeit["message"].startswith("It sent no `bestmove` within 400 ms.") for forfeit in slow)
 
 
 def test_a_slow_start_is_off_the_clock(clocked):
@@ -371,7 +372,7 @@ def test_odd_things_among_the_entries_cost_only_those_entries():
         1,
         "--json",
     )
-    assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["fine", "good", "good-2"]
+    assert sorted(row["name"] for row in json.loads(done.stdout)["standings"]) == ["fine", "good", "imitator"]
     for words in (
         "forgot has no readable bot.toml",
         "not valid UTF-8",

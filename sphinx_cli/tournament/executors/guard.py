@@ -17,7 +17,14 @@ from attrs import evolve
 from sphinx_cli.entrants.copies import Workspaces
 from sphinx_cli.entrants.file_kinds import shebang
 from sphinx_cli.entrants.programs import BrokenBot, is_installed, is_path
-from sphinx_cli.entrants.watch import changed_files, describe_files, is_binding, is_code, path_of, signature_paths
+from sphinx_cli.entrants.watch import (
+    changed_files,
+    describe_files,
+    is_binding,
+    is_code,
+    path_of,
+    signature_paths,
+)
 from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.records.run import Entrant, Run
 from sphinx_cli.text import printable
@@ -99,10 +106,10 @@ class BotGuard:
 
     def _is_in_doubt(self) -> bool:
         """Raise SphinxError if a bot has changed. Return whether one may have, for a moment."""
-        for path, name in self._needed.items():
-            if not os.path.exists(path):
+        for needed, name in self._needed.items():
+            if not os.path.exists(needed):
                 raise SphinxError(
-                    printable(f"The bot {name} needs {path}, which has gone during the run. ")
+                    printable(f"The bot {name} needs {needed}, which has gone during the run. ")
                     + "No game that it played since was logged."
                 )
         is_in_doubt = False

@@ -25,7 +25,7 @@ _OWN_FILES = 32
 _IDLE_MS = 100
 _QUEUED_SECONDS = 0.1  # of play that a worker holds, so that it never waits for the runner
 _MOST_QUEUED = 64
-_GAMES_PER_LOOK = 12  # if they are quick; their lines fit into a pipe
+_LONGEST_PAUSE_SECONDS = 0.015  # the lines of so much play fit into a pipe
 _LAST_GAME_SECONDS = 2  # for a game that is under way when a sequential test ends
 
 
@@ -157,9 +157,10 @@ class LocalWorkers:
 
 
 def _pause_seconds(backlog: Backlog) -> float:
-    """Return how long to let quick games gather. Waking for each would take a tenth of the workers' time."""
-    pause = _GAMES_PER_LOOK * (backlog.seconds_per_game or 0)
-    return pause if backlog.waiting and pause < _QUEUED_SECONDS / 3 else 0
+    """Return how long to let quick games gather. Waking for each would take time from the workers."""
+    pace = backlog.seconds_per_game or 0
+    is_quick = pace < _LONGEST_PAUSE_SECONDS / 2
+    return min(_MOST_QUEUED / 4 * pace, _LONGEST_PAUSE_SECONDS) if is_quick and backlog.waiting else 0
 
 
 def _block_size(run: Run, games_per_worker: int) -> int:
