@@ -130,6 +130,7 @@ class _EntrantRoutes:
             Route("/api/me/practice", self._ask_for_practice, methods=["POST"]),
             self._reading("/api/me/results", self._results),
             self._reading("/api/me/feedback", self._own_page(OwnPages.feedback)),
+            self._reading("/api/me/decisions", self._own_page(OwnPages.decisions)),
             self._reading("/api/me/replays/{run:int}/{game:int}", self._own_page(OwnPages.replay)),
             self._reading("/api/me/practice/{number:int}", self._own_page(OwnPages.practice)),
             self._reading(

@@ -8,15 +8,16 @@ import orjson
 from sphinx_cli.analysis.cache import game_analysis
 from sphinx_cli.arena.keeper import practice_folder
 from sphinx_cli.arena.options import ServeOptions
-from sphinx_cli.arena.site import open_public_contest
+from sphinx_cli.disk import file_stamp
 from sphinx_cli.errors import InputError
 from sphinx_cli.league.entries import scrubber_for
 from sphinx_cli.league.feedback import Dossier, analyse_recent_games, read_dossiers
+from sphinx_cli.league.public import public_contest
 from sphinx_cli.league.uploads import invitee_for
 from sphinx_cli.narration.comparison import compare
 from sphinx_cli.records.folder import RUN_FILE, RunFolder
 from sphinx_cli.records.game import GameRecord
-from sphinx_cli.records.league_folder import League, Stage
+from sphinx_cli.records.league_folder import LEAGUE_FILE, League, Stage
 from sphinx_cli.report.analyses import Mistake
 from sphinx_cli.report.frames import replay_data, steps_of
 from sphinx_cli.report.pages import render
@@ -38,10 +39,24 @@ class OwnPages:
 
     def __init__(self, options: ServeOptions) -> None:
         self._options = options
+        self._league: League | None = None
+        self._stamp: object = None
 
     def feedback(self, key: str) -> str | None:
-        """Return the part of the page about the games of its version in play. It names no other entrant."""
-        league = League(self._options.path)
+        """Return the part of the page with the forfeits and the stderr of its version in play."""
+        league = self._open_league()
+        if (member := invitee_for(league, key)) is None:
+            return None
+        return render(
+            "arena/templates/feedback.html",
+            censor=Censor(Contest(stages=(), league=league)),
+            scrub=scrubber_for(league, member, *member.versions),
+            dossier=read_dossiers(league, ANALYSED_GAMES, only=[member])[member.name],
+        )
+
+    def decisions(self, key: str) -> str | None:
+        """Return the part of the page with its worst decisions. It takes a while, and names nobody else."""
+        league = self._open_league()
         if (member := invitee_for(league, key)) is None:
             return None
         dossiers = read_dossiers(league, ANALYSED_GAMES, only=[member])
@@ -49,27 +64,25 @@ class OwnPages:
             analyse_recent_games(league, dossiers, 1, lambda *_: None)
         dossier = dossiers[member.name]
         return render(
-            "arena/templates/feedback.html",
+            "arena/templates/decisions.html",
             censor=Censor(Contest(stages=(), league=league)),
-            scrub=scrubber_for(league, member, *member.versions),
-            dossier=dossier,
+            summary=dossier.decisions,
             mistakes=_mistakes(dossier),
         )
 
     def replay(self, key: str, run: int, game: int) -> bytes | None:
         """Return the replay of a game of the league, if this entrant played it."""
-        league = League(self._options.path)
-        member = invitee_for(league, key)
-        contest = open_public_contest(self._options)
-        stage = next((stage for stage in contest.all_stages if stage.number == run), None)
-        if member is None or stage is None:
+        league = self._open_league()
+        if (member := invitee_for(league, key)) is None or not 1 <= run <= len(league.record.runs):
             return None
+        contest = public_contest(Contest(stages=(), league=league), self._options.real_names)
+        stage = contest.all_stages[run - 1]
         name = member.name if self._options.real_names else member.public_name
         return _own_replay(stage.folder, game, name, Censor(contest))
 
     def practice(self, key: str, number: int) -> str | None:
         """Return the part of the page that lists its practice games."""
-        league = League(self._options.path)
+        league = self._open_league()
         folder, member = self._practice_run(key, number), invitee_for(league, key)
         if folder is None or member is None:
             return None
@@ -89,6 +102,12 @@ class OwnPages:
         if (folder := self._practice_run(key, number)) is None:
             return None
         return _own_replay(folder, game, folder.run.names[0], Censor(Contest(stages=[Stage(folder)])))
+
+    def _open_league(self) -> League:
+        """The last one is kept while its record is the same, so that its runs are not opened again."""
+        if (stamp := file_stamp(self._options.path / LEAGUE_FILE)) != self._stamp or self._league is None:
+            self._league, self._stamp = League(self._options.path), stamp
+        return self._league
 
     def _practice_run(self, key: str, number: int) -> RunFolder | None:
         path = practice_folder(self._options.path, key, number)

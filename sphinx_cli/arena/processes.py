@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -45,26 +45,38 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
-def lower_priority() -> None:
-    """Let this thread, and the threads and processes that it starts from now on, give way to bots."""
+@contextmanager
+def giving_way_afterwards() -> Iterator[None]:
+    """After the block, this process and the helpers that it has started give way to bots.
+
+    Importing belongs in the block: it happens once, and would take a minute beside busy bots.
+    """
+    if sys.platform == "linux":
+        os.setsid()
+    yield
+    _lower_priority()
+    if sys.platform == "linux":
+        # Linux may divide the processor between sessions first, and each bot has its own: see sched(7).
+        with suppress(OSError):  # a kernel that does not has no such file
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
+def _lower_priority() -> None:
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         psutil.Process().nice(max(_NICENESS, psutil.Process().nice()))
-    if sys.platform == "linux":
-        # Linux may divide the processor between sessions first, and each bot has its own: see sched(7).
-        with suppress(OSError):  # a kernel that does not has no such file
-            os.setsid()
-            Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 class Remote(Generic[Service]):
-    """An object in a process of its own, which starts at the first call and again if it has died."""
+    """An object in a process of its own, which is started again if it has died."""
 
     def __init__(self, service: Callable[[ServeOptions], Service], options: ServeOptions) -> None:
+        """Return once the process is ready."""
         self._service, self._options = service, options
         self._connection: Connection | None = None
         self._turn = asyncio.Lock()
+        self._exchange((bool, (), {}))
 
     async def call(
         self,
@@ -105,6 +117,7 @@ def _answer_calls(
     connection: Connection, make: Callable[[ServeOptions], object], options: ServeOptions
 ) -> None:
     service = make(options)
+    _lower_priority()
     while True:
         try:
             method, arguments, keywords = connection.recv()

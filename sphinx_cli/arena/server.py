@@ -9,7 +9,7 @@ from multiprocessing.process import BaseProcess
 
 from sphinx_cli.arena.keeper import Keeper
 from sphinx_cli.arena.options import ServeOptions
-from sphinx_cli.arena.processes import lower_priority, start_helper
+from sphinx_cli.arena.processes import giving_way_afterwards, start_helper
 from sphinx_cli.arena.queue import arena_folder, discard_drafts
 from sphinx_cli.arena.site import has_entrants
 from sphinx_cli.arena.tokens import read_tokens
@@ -134,8 +134,8 @@ def _answer_requests(listener: socket.socket, options: ServeOptions, with_entran
 
     from sphinx_cli.arena.app import HEADERS, make_app
 
-    app = make_app(options, with_entrants, ServerLog().warn)
-    lower_priority()
+    with giving_way_afterwards():
+        app = make_app(options, with_entrants, ServerLog().warn)
     config = uvicorn.Config(
         app,
         headers=HEADERS,

@@ -48,7 +48,7 @@ def has_entrants(contest: Contest) -> bool:
     return contest.league is not None and not contest.league.is_published
 
 
-def open_public_contest(options: ServeOptions) -> Contest:
+def _open_public_contest(options: ServeOptions) -> Contest:
     """Return the contest as anybody may see it. A league's runs are opened only in that form."""
     league = League(options.path) if is_league(options.path) else None
     if league is None or league.is_published:
@@ -74,7 +74,7 @@ class LiveSite:
         started, documents = time.process_time(), None
         record_stamp = file_stamp(self._options.path / LEAGUE_FILE)
         if (record_stamp, self._logs_stamp()) != self._stamp:
-            contest = open_public_contest(self._options)
+            contest = _open_public_contest(self._options)
             self._growing = [
                 stage for stage in contest.all_stages if not contest.league or not stage.finished
             ]

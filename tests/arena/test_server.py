@@ -30,7 +30,7 @@ def public_texts(server):
 
 def own_texts(server, token):
     games = server.ask("api/latest").json["games"]
-    paths = ["", "/results", "/feedback", *(f"/replays/{run}/{game}" for run, game in games)]
+    paths = ["", "/results", "/feedback", "/decisions", *(f"/replays/{run}/{game}" for run, game in games)]
     return "".join(server.ask(f"api/me{path}", token).text for path in paths)
 
 

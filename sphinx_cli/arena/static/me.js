@@ -81,10 +81,12 @@ const feedback = { games: "", due: 0 };
 
 async function showResults() {
   await showPart("results", "results");
+  if (loading.has("decisions")) return;
   const games = document.querySelector("[data-games]")?.dataset.games ?? "";
   const isNewVersion = parseInt(games, 10) !== parseInt(feedback.games, 10) || feedback.games.endsWith(":0");
   if (games === feedback.games || (Date.now() < feedback.due && !isNewVersion)) return;
-  if (await showPart("feedback", "feedback")) Object.assign(feedback, { games, due: Date.now() + FEEDBACK_MILLISECONDS });
+  const isShown = (await showPart("feedback", "feedback")) && (await showPart("decisions", "decisions"));
+  if (isShown) Object.assign(feedback, { games, due: Date.now() + FEEDBACK_MILLISECONDS });
 }
 
 function showTrouble(text) {
