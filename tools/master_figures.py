@@ -3,20 +3,23 @@
     python tools/master_figures.py FIGURE GAMES [--board FILE] [--seed TEXT]
 
 FIGURE is one of:
+    opponents=N    master against the other built-in bots, with N seats
     levels         each level against the one below it, and against greedy
-    ideas          a sequential test of master against itself without each idea; GAMES is the most per test
-    styles         master against opponents of other styles
-    release=N      master against N copies of the first release's master, as the engine imitates it
+    parts          master against itself without each of its parts
+    effort=N       that effort against the default
     time=N         the CPU time of a question with N seats; time=2 also shows some efforts
-    calibration=N  how true `info win` is in self-play, with at most N samples; master's default is 64
+    calibration    how true `info win` is in self-play
+    exploiter=N    an opponent who knows master's exact strategy, and looks ahead with N samples
 """
 
 import argparse
+from collections.abc import Callable
 from math import log10
 from time import process_time
 
 import numpy as np
 from attrs import evolve
+from master_exploiter import Exploiter
 
 from sphinx_cli.kit import Game, load_board
 from sphinx_cli.opponents.master import bot
@@ -29,10 +32,9 @@ from sphinx_cli.opponents.master.settings import (
     settings_of,
 )
 from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin, play_games
-from sphinx_cli.records.run import Sprt
-from sphinx_cli.stats.sprt import SequentialTest
 
-DEALS_PER_STEP = 100
+# The answers of one game share its result, so margins come from batches of whole games.
+CALIBRATION_BATCHES = 50
 
 
 def elo(score: float) -> float:
@@ -62,72 +64,86 @@ def levels(model: Model, games: int, seed: str) -> None:
     print(f"level 1 against itself: {np.sum(winners < 0)} draws in {games:,} games")
 
 
-def ideas(model: Model, games: int, seed: str) -> None:
-    """Print what each idea is worth. To save time, neither side looks ahead in the tests of the others."""
-    default = settings_of().changed(samples=0)
-    without = {
-        "the board's own network": Seat(general_model(model.solution), default),
-        "looking ahead": Seat(model, default),
-        "inference": Seat(model, default.changed(inference=INFER_NOTHING)),
-        "inference from its own policy": Seat(model, default.changed(inference=INFER_FROM_RACERS)),
-        "allowing for the opponent's inference": Seat(model, default.changed(inference=INFER_FROM_NETWORKS)),
+def parts(model: Model, games: int, seed: str) -> None:
+    """Print what each part is worth. To save time, neither side looks ahead in the tests of the others."""
+    whole = settings_of().changed(samples=0)
+    frank = whole.changed(secrecy=0)
+    pairs = {
+        "keeping secrets": (Seat(model, whole), Seat(model, frank)),
+        "inference": (Seat(model, frank), Seat(model, frank.changed(inference=INFER_NOTHING))),
+        "the network's styles": (
+            Seat(model, frank.changed(inference=INFER_FROM_NETWORKS)),
+            Seat(model, frank.changed(inference=INFER_FROM_RACERS)),
+        ),
+        "the styles that infer": (
+            Seat(model, frank),
+            Seat(model, frank.changed(inference=INFER_FROM_NETWORKS)),
+        ),
+        "the board's own network": (Seat(model, whole), Seat(general_model(model.solution), whole)),
+        "looking ahead": (Seat(model), Seat(model, whole)),
     }
-    for idea, opponent in without.items():
-        test, points = SequentialTest(Sprt(elo0=0, elo1=10), "master"), list[float]()
-        seat = Seat(model) if idea == "looking ahead" else Seat(model, default)
-        while test.verdict == "undecided" and 2 * len(points) < games:
-            for deal in match(seat, [opponent], seed, range(len(points), len(points) + DEALS_PER_STEP)):
-                if test.verdict == "undecided":
-                    test.add_pair(round(4 * deal))
-                    points.append(deal)
-        print(f"without {idea}: {test.verdict}, {result_text(np.array(points))}", flush=True)
+    for part, (seat, without) in pairs.items():
+        print(f"{part}: {result_text(match(seat, [without], seed, range(games // 2)))}", flush=True)
 
 
-def styles(model: Model, games: int, seed: str) -> None:
-    """Print master's scores against opponents who infer nothing, and value positions in other ways."""
-    plain = settings_of().changed(inference=INFER_NOTHING, samples=0)
-    opponents = {
-        "planner": Seat(model, kind="planner"),
-        "the racer": Seat(model, settings_of(style="racer")),
-        "the formula on the lead": Seat(Model(model.solution, None), plain),
-        "the first release's network": Seat(general_model(model.solution), plain),
-    }
-    for name, opponent in opponents.items():
-        print(
-            f"against {name}: {result_text(match(Seat(model), [opponent], seed, range(games // 2)))}",
-            flush=True,
+def opponents(model: Model, games: int, seed: str, players: int) -> None:
+    """Print master's score against copies of each other bot."""
+    others = {"planner": Seat(model, kind="planner"), "the racer": Seat(model, settings_of(style="racer"))}
+    for name, other in others.items():
+        score, margin = mean_and_margin(
+            match(Seat(model), [other] * (players - 1), seed, range(games // players))
         )
+        print(f"against {name}: {score:.1%} ± {margin:.1%}", flush=True)
 
 
-def release(model: Model, games: int, seed: str, copies: int) -> None:
-    """Print master's score against players with the first release's network and kind of inference."""
-    settings = settings_of().changed(inference=INFER_FROM_RACERS, haste=0.001, samples=0)
-    opponents = [Seat(general_model(model.solution), settings)] * copies
-    score, margin = mean_and_margin(match(Seat(model), opponents, seed, range(games // (copies + 1))))
-    print(f"against {copies}: {score:.1%} ± {margin:.1%}")
+def effort(model: Model, games: int, seed: str, amount: int) -> None:
+    """Print an effort's result against the default."""
+    print(result_text(match(Seat(model, settings_of(effort=amount)), [Seat(model)], seed, range(games // 2))))
+
+
+def exploiter(model: Model, games: int, seed: str, samples: int) -> None:
+    """Print the exploiter's result, and how much longer than master it thinks."""
+    default = settings_of()
+    # It is sure that master infers, so its secrets are worth more than master takes its own to be.
+    player = Exploiter(model, default.changed(samples=samples, secrecy=1.5 * default.secrecy))
+    start = process_time()
+    points = np.array(
+        [[player.play(f"{seed} {deal}", seat) for seat in (0, 1)] for deal in range(games // 2)]
+    )
+    ratio = (process_time() - start) / player.masters_seconds - 1
+    print(f"{result_text(points.mean(axis=1))}, with {ratio:.0f} times master's time")
 
 
 def time(model: Model, games: int, seed: str, players: int) -> None:
     """Print the mean and the longest CPU time of the bot's answers, in self-play."""
     bot.prepare(model.board)
-    for effort in (0, 1, 4, 10) if players == 2 else (0,):
+    for amount in (0, 2, 10) if players == 2 else (0,):
         times = []
-        for number in range(max(1, games // (1 + 4 * effort))):
+        for number in range(max(1, games // (1 + 4 * amount))):
             game = Game(players, board=model.board, seed=f"{seed} {number}")
             while not game.over:
-                view, start = evolve(game.view(), options={"effort": effort}), process_time()
+                view, start = evolve(game.view(), options={"effort": amount}), process_time()
                 action = bot.choose(view)
                 times.append(1000 * (process_time() - start))
                 game.apply(action)
-        print(f"effort {effort}: {np.mean(times):.2f} ms per question, at most {max(times):.0f} ms")
+        print(f"effort {amount}: {np.mean(times):.2f} ms per question, at most {max(times):.0f} ms")
 
 
-def calibration(model: Model, games: int, seed: str, samples: int) -> None:
+def calibration(model: Model, games: int, seed: str) -> None:
     """Print, for each tenth, the mean chance that came with master's answers and the share of wins."""
-    seat = Seat(model, settings_of().changed(samples=samples))
-    counts, said, won = play_games([seat] * 2, seed, range(games), forecasts=True).forecasts
-    for count, chance, share in zip(counts, said / counts, won / counts, strict=True):
-        print(f"said {chance:.1%} and won {share:.1%}, in {count:,.0f} answers")
+    size = max(1, games // CALIBRATION_BATCHES)
+    batches = np.array(
+        [
+            play_games([Seat(model)] * 2, seed, range(first, first + size), forecasts=True).forecasts
+            for first in range(0, size * CALIBRATION_BATCHES, size)
+        ]
+    )
+    counts, said, won = batches.sum(axis=0)
+    margins = (
+        1.96 * np.sqrt(CALIBRATION_BATCHES) * (batches[:, 2] - batches[:, 1]).std(axis=0, ddof=1) / counts
+    )
+    for chance, share, margin in zip(said / counts, won / counts, margins, strict=True):
+        print(f"said {chance:.1%} and won {share:.1%} ± {margin:.1%}")
     print(f"largest error: {100 * np.max(np.abs(said - won) / counts):.1f} points")
 
 
@@ -143,8 +159,10 @@ def main() -> None:
     arguments = parser.parse_args()
     name, _, amount = arguments.figure.partition("=")
     common = model_of(load_board(arguments.board)), arguments.games, arguments.seed
-    figures = {figure.__name__: figure for figure in (levels, ideas, styles)}
-    figures_with_number = {"release": release, "time": time, "calibration": calibration}
+    figures = {figure.__name__: figure for figure in (levels, parts, calibration)}
+    figures_with_number: dict[str, Callable[[Model, int, str, int], None]] = {
+        figure.__name__: figure for figure in (opponents, effort, time, exploiter)
+    }
     if name in figures_with_number and amount.isdigit():
         figures_with_number[name](*common, int(amount))
     elif name in figures:

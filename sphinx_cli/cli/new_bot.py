@@ -16,6 +16,8 @@ from sphinx_cli.text import printable
 
 SOURCES = {"python": "bot.py", "javascript": "bot.mjs", "c": "bot.c", "rust": "bot.rs", "java": "Bot.java"}
 SEARCH_LANGUAGES = ("python", "c")
+_SOLVER_PARTS = ("knowledge", "lone_turn", "lone_walk", "solution", "solver", "turn_program", "turns_alone")
+_SOLVER_FILES = ["simd.h", *(part + suffix for part in _SOLVER_PARTS for suffix in (".c", ".h"))]
 
 
 @click.command("new-bot")
@@ -67,10 +69,19 @@ def command(folder: Path, lang: str, search: bool) -> None:
 
 
 def _engine_sources() -> dict[str, str]:
-    """Return the engine's C files by their path in a bot's folder, with one more that includes them all."""
-    sources = {path.name: path.read_text("utf-8") for path in (files("sphinx_cli.engine") / "c").iterdir()}
-    includes = [f'#include "{name}"\n' for name in sorted(sources) if name.endswith(".c")]
-    sources["engine.c"] = "/* Compile this file to get the whole engine. */\n" + "".join(includes)
+    """Return the C files of the engine and of the one-player solution, by their path in a bot's folder."""
+    parts = {
+        "engine.c": ("the whole engine", list((files("sphinx_cli.engine") / "c").iterdir())),
+        "one_player.c": (
+            "what turns_alone.h declares",
+            [files("sphinx_cli.opponents.master") / "c" / name for name in _SOLVER_FILES],
+        ),
+    }
+    sources = {}
+    for name, (what, paths) in parts.items():
+        sources |= {path.name: path.read_text("utf-8") for path in paths}
+        includes = sorted(f'#include "{path.name}"\n' for path in paths if path.name.endswith(".c"))
+        sources[name] = f"/* Compile this file to get {what}. */\n" + "".join(includes)
     return {f"engine/{name}": text for name, text in sources.items()}
 
 

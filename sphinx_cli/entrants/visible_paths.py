@@ -73,7 +73,9 @@ class VisiblePaths:
             covered=frozenset(path for path in covered if not _is_under(path.parent, covered, shown)),
             folder=Path(entrant.folder) if entrant.folder else None,
             may_write_folder=building and bool(entrant.folder),
-            env=build_tools.offline_variables(links) | _environment(entrant),
+            env=build_tools.offline_variables(links)
+            | _environment(entrant)
+            | ({"SPHINX_FAIR_PLAY": "1"} if self._fair_play else {}),
             links=links,
         )
 

@@ -13,7 +13,7 @@ from sphinx_cli.game.view import View
 from sphinx_cli.kit.bot_loop import info, run
 from sphinx_cli.kit.encoding import action_words, encode, observation_fields
 from sphinx_cli.kit.game import Game, load_board
-from sphinx_cli.kit.turns import TurnEnd, turn_ends
+from sphinx_cli.kit.turns import TurnEnd, turn_ends, turns_alone
 from sphinx_cli.wire.options import Option
 
 __all__ = [
@@ -36,4 +36,5 @@ __all__ = [
     "parse_action",
     "run",
     "turn_ends",
+    "turns_alone",
 ]

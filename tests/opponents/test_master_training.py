@@ -21,6 +21,8 @@ from sphinx_cli.opponents.master.training.weights import load_weights
 
 pytest.importorskip("optax")
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture
 def model():

@@ -6,7 +6,7 @@ from itertools import count, product
 from pathlib import Path
 from typing import Final, TypeAlias
 
-from sphinx_cli.engine.structs import NONE, BoardPointer, c_board
+from sphinx_cli.engine.structs import NONE, BoardPointer, CState, StatePointer, c_board
 from sphinx_cli.game.board import Board
 from sphinx_cli.opponents.library import opponents_function
 from sphinx_cli.opponents.master import storage
@@ -28,6 +28,7 @@ _find_reach = opponents_function("master_find_reach", None, BoardPointer, c_void
 _solution_new = opponents_function("master_solution_new", c_void_p, BoardPointer, c_bool, c_char_p)
 _solution_load = opponents_function("master_solution_load", None, c_void_p, c_int, c_int, c_char_p)
 _solution_turns = opponents_function("master_solution_turns", c_float, c_void_p)
+_turns_alone = opponents_function("sphinx_turns_alone", c_float, c_void_p, StatePointer, c_int)
 
 
 class Solution(Handle):
@@ -50,6 +51,10 @@ class Solution(Handle):
     def turns_from_start(self) -> float:
         """The mean turns that a lone player needs to win."""
         return float(_solution_turns(self))
+
+    def turns_alone(self, state: CState, seat: int) -> float:
+        """Return what `sphinx_turns_alone` does, for a seat that counts from 0 and is not out."""
+        return float(_turns_alone(self, state, seat))
 
 
 class Solver(Handle):

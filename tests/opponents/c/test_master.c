@@ -127,7 +127,7 @@ static int check_giving_away(const master_model *model, sphinx_random *random) {
         bool tells = false;
         for (int i = 0; ends_turn && i < SPHINX_ARRANGEMENTS; i++) {
             int now = after_swap(&solution->knowledge, i, swap);
-            CHECK(evidence_odds(&player->evidence[0], MASTER_INFER_FROM_NETWORKS, now) == expected[i]);
+            CHECK(evidence_odds(&player->evidence[0], styles_used(MASTER_INFER_FROM_NETWORKS), now) == expected[i]);
             tells |= expected[i] != expected[0];
         }
         telling_turns += tells;

@@ -1,7 +1,6 @@
 /* The solution of the game for one player, as a function for bots.
  *
- * In a bot's folder this file is engine/solution/turns_alone.h. To use it, add engine/solution/solution_all.c
- * to the build command.
+ * To use it in a starter bot, add engine/one_player.c to the build command.
  */
 #ifndef SPHINX_TURNS_ALONE_H
 #define SPHINX_TURNS_ALONE_H
