@@ -11,7 +11,6 @@ from sphinx_cli.engine.structs import NONE, CState, StatePointer
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
-from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.view import View
 from sphinx_cli.opponents.library import opponents_function
@@ -20,10 +19,9 @@ from sphinx_cli.opponents.master.player import Player, require_question
 from sphinx_cli.opponents.master.settings import settings_of
 
 # Raise it when the C gives other values, as stored analyses are then out of date.
-_JUDGE_VERSION: Final = 3
+_JUDGE_VERSION: Final = 4
 _MOST_LINES: Final = 64
 
-_review = opponents_function("master_review", None, c_void_p, StatePointer)
 _line_after = opponents_function(
     "master_line_after", c_int, c_void_p, StatePointer, c_int16, c_void_p, POINTER(c_float)
 )
@@ -43,29 +41,11 @@ class TurnTooLarge(InputError):
     """A turn has more ways to play it than master can search."""
 
 
-class _Adviser(Player):
-    """Looks ahead where master would have in the present turn, so its advice is what master plays."""
-
-    def follow(self, view: View) -> CState:
-        state = super().follow(view)
-        _review(self, state)
-        return state
-
-    def _read_from(self, events: tuple[Event, ...], first: int) -> bool:
-        last_roll = max((i for i, event in enumerate(events) if event[0] == "roll"), default=0)
-        for i, event in enumerate(events[first:], first):
-            if i > last_roll and event[0] == "play":
-                _review(self, None)
-            if not self._read(event):
-                return False
-        return True
-
-
 def action_lines(view: View) -> dict[Action, Line]:
     """Return, for every legal action in order, the best line that starts with it."""
     require_question(view)
     player = _adviser(model_of(view.board), view.seat, get_ident())
-    state = player.follow(view)
+    state = player.consider(view)
     return {action: _line_of(player, state, action) for action in view.legal}
 
 
@@ -82,7 +62,7 @@ def best_lines(view: View, count: int) -> list[Line]:
     count = min(count, _MOST_LINES)
     paths, chances = (c_int16 * MAX_PATH * count)(), (c_float * count)()
     player = _adviser(model_of(view.board), view.seat, get_ident())
-    found = _checked(_best_lines(player, player.follow(view), count, paths, chances))
+    found = _checked(_best_lines(player, player.consider(view), count, paths, chances))
     return [
         Line(tuple(map(action_word, takewhile(lambda action: action != NONE, path))), chance)
         for path, chance in zip(paths[:found], chances, strict=False)
@@ -97,7 +77,7 @@ def network_version(board: Board) -> str:
 @lru_cache(maxsize=64)
 def _adviser(model: Model, seat: int, thread: int) -> Player:
     """One for each thread and seat, so that stepping through a game reads each event only once per seat."""
-    return _Adviser(model, settings_of())
+    return Player(model, settings_of())
 
 
 def _line_of(player: Player, state: CState, action: Action) -> Line:

@@ -1,7 +1,8 @@
 """One seat of master in the C library, which follows a game from the views that it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_bool, c_float, c_int, c_int16, c_uint64, c_void_p
+from math import inf
 from time import monotonic
 from typing import Final, NamedTuple
 
@@ -78,22 +79,28 @@ class Player(Handle):
         # Counting positions, and not time, keeps the play repeatable.
         positions = max(_LEAST_POSITIONS, seconds * 1000 * _POSITIONS_PER_MS)
         _set_limit(self, int(min(self._settings.limit, positions)))
-        state = self.follow(view)
+        chance = c_float()
+        action = _choose(self, self.consider(view, deadline), chance)
+        if action == NONE:
+            raise ValueError(_NO_ARRANGEMENT)
+        return action_word(action), chance.value
+
+    def consider(self, view: View, deadline: float = inf) -> CState:
+        """Do as `follow`, and look ahead wherever master would have in the present turn.
+
+        So play and advice have the same values, at whichever question of the turn they are first asked.
+        """
+        state = self._follow(view, lambda: self._look_ahead(None, deadline))
+        self._look_ahead(state, deadline)
+        return state
+
+    def _look_ahead(self, state: CState | None, deadline: float) -> None:
         if lookahead := _lookahead_start(self, state):
             try:
                 while monotonic() < deadline and _lookahead_sample(lookahead):
                     pass
             finally:
                 _lookahead_finish(lookahead)
-        return self.choose_in(state)
-
-    def choose_in(self, state: CState) -> tuple[Action, float]:
-        """Return the same as `choose`, for the state that `follow` has just returned, with no clock."""
-        chance = c_float()
-        action = _choose(self, state, chance)
-        if action == NONE:
-            raise ValueError(_NO_ARRANGEMENT)
-        return action_word(action), chance.value
 
     def belief(self, view: View) -> list[float]:
         """Return the chance of each of `ARRANGEMENTS`, from the seat's looks and the opponents' play."""
@@ -120,6 +127,9 @@ class Player(Handle):
 
         A view of another game starts afresh. From a view without its events, nothing is inferred.
         """
+        return self._follow(view, lambda: None)
+
+    def _follow(self, view: View, before_own_play: Callable[[], None]) -> CState:
         state = c_state(view)
         game = view.players, min(view.rounds, MAX_ROUNDS), view.seat - 1, view.seed % 2**64
         if view.board != self._model.board or not 1 <= view.seat <= view.players:
@@ -129,15 +139,22 @@ class Player(Handle):
             _new_game(self, *game)
             read = 0
         self._game = None
-        if self._read_from(view.events, read) and _has_followed(self, state):
+        if self._read_from(view.events, read, before_own_play) and _has_followed(self, state):
             self._game, self._events = game, view.events
         else:
             _new_game(self, *game)
             _set_possible(self, c_arrangements(view.wrong_guesses))
         return state
 
-    def _read_from(self, events: tuple[Event, ...], first: int) -> bool:
-        return all(map(self._read, events[first:]))
+    def _read_from(self, events: tuple[Event, ...], first: int, before_own_play: Callable[[], None]) -> bool:
+        """Return whether the rules allow the events. The call comes before each play since the last roll."""
+        last_roll = max((i for i in range(first, len(events)) if events[i][0] == "roll"), default=-1)
+        for i, event in enumerate(events[first:], first):
+            if i > last_roll and event[0] == "play":
+                before_own_play()
+            if not self._read(event):
+                return False
+        return True
 
     def _read(self, event: Event) -> bool:
         """Return whether the rules allow the event. Those that follow from an action need no reading."""
@@ -166,4 +183,4 @@ def _seconds_for_question(view: View) -> float:
         return view.movetime_ms * _MOVETIME_SHARE / 1000
     if view.time_ms is not None:
         return view.time_ms * _CLOCK_SHARE / 1000
-    return float("inf")
+    return inf

@@ -4,12 +4,6 @@
 /* Advice has no clock, and must value bad choices too, so the network skips nothing that it has time for. */
 enum { ADVICE_LIMIT = 400000 };
 
-void master_review(master_player *player, const sphinx_state *state) {
-    if (!state) state = &player->followed;
-    player_enter_turn(player, state);
-    player_look_ahead(player, state);
-}
-
 static bool search_fully(master_player *player, const sphinx_state *state, const master_belief *belief,
                          const seen_turn *turn) {
     return player_search(player, state, belief, turn, ADVICE_LIMIT);

@@ -44,7 +44,7 @@ void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tab
     }
 }
 
-static float total_odds(const master_evidence *evidence, int arrangement) {
+float evidence_total(const master_evidence *evidence, int arrangement) {
     float total = 0;
     for (int style = 0; style < STYLES; style++) total += evidence->odds[arrangement][style];
     return total;
@@ -58,7 +58,7 @@ float evidence_odds(const master_evidence *evidence, style_set styles, int arran
 }
 
 master_style evidence_draw_style(const master_evidence *evidence, int arrangement, double random) {
-    double left = random * total_odds(evidence, arrangement);
+    double left = random * evidence_total(evidence, arrangement);
     int style = STYLES - 1;
     while (style > 0 && (left -= evidence->odds[arrangement][style]) >= 0) style--;
     return STYLE[style];
@@ -95,7 +95,7 @@ float evidence_of_inferring(const master_evidence *evidence, const master_belief
 
 void evidence_apply(const master_evidence *evidence, master_belief *belief) {
     for (int i = 0; i < belief->count; i++)
-        belief->chances[i] *= total_odds(evidence, belief->arrangements[i]);
+        belief->chances[i] *= evidence_total(evidence, belief->arrangements[i]);
     belief_normalise(belief);
 }
 

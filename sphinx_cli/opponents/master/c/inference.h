@@ -33,6 +33,9 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
 void evidence_weigh_guess(master_evidence *evidence, const master_knowledge *tables, sphinx_action guess,
                           unsigned looked);
 
+/* Returns the odds of an arrangement. */
+float evidence_total(const master_evidence *evidence, int arrangement);
+
 /* Returns the odds of an arrangement, over some of the styles. */
 float evidence_odds(const master_evidence *evidence, style_set styles, int arrangement);
 

@@ -40,7 +40,7 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
             search->outlooks.sightings[sighting].chance,
             leaf.value,
             search_chance_of_guess(search, leaf.end, leaf.outlook),
-            secrecy_exposure(&player->secrecy, search, &player->turn, leaf.end, leaf.outlook)};
+            secrecy_place(&player->secrecy, search, &player->turn, leaf.end, leaf.outlook)};
     }
 }
 
@@ -61,6 +61,7 @@ static bool is_due(master_player *player, const sphinx_state *state) {
 }
 
 master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state) {
+    if (!state) state = &player->followed;
     if (!is_due(player, state)) return NULL;
     float error = search_network_error(player->search);
     int most_samples =

@@ -4,15 +4,13 @@
 
 #include "player.h"
 
-enum { READERS = 2 }; /* an opponent may infer from racers, or from networks too */
-
 /* A candidate's best way on after one colour. */
 typedef struct {
     leaf_name name;
     float chance;   /* of the colour, which may be 0 */
     float value;    /* the network's */
     float certain;  /* the part of that value that is the chance of a right guess */
-    float exposure; /* see secrecy.h */
+    int place;      /* in the player's secrecy, or SPHINX_NONE */
 } candidate_leaf;
 
 typedef struct {
@@ -20,8 +18,7 @@ typedef struct {
     sphinx_state ends[SPHINX_COLOURS]; /* by the colour seen; without a look, only the first */
     int swaps[SPHINX_COLOURS];
     candidate_leaf leaves[SPHINX_COLOURS];
-    float given_away[SPHINX_COLOURS][READERS][SPHINX_ARRANGEMENTS]; /* worked out when first needed */
-    bool has_given_away[SPHINX_COLOURS][READERS];
+    float given_away[SPHINX_COLOURS][SPHINX_ARRANGEMENTS]; /* each is 0 until it is first needed */
     float value;                 /* the network's */
     double total, total_squares; /* of its samples, each less that of the first candidate */
     int sample_count;

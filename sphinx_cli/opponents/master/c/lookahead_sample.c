@@ -104,17 +104,14 @@ static int search_sample(master_lookahead *lookahead, const sphinx_state *state,
     return BY_NETWORK;
 }
 
-/* Returns the odds that an opponent who infers reads from a candidate in the present sample. */
-static const float *given_away(const master_lookahead *lookahead, candidate *tried, int inference) {
-    /* Only an effort has the time to read the turn by the networks. */
-    if (lookahead->player->settings.samples <= MASTER_DEFAULT_SAMPLES) inference = MASTER_INFER_FROM_RACERS;
-    int colour = colour_seen(lookahead, tried), reader = inference - MASTER_INFER_FROM_RACERS;
-    float *odds = tried->given_away[colour][reader];
-    if (!tried->has_given_away[colour][reader])
-        player_give_away(lookahead->player, inference, &tried->ends[colour], tried->slot,
-                         tried->swaps[colour], odds);
-    tried->has_given_away[colour][reader] = true;
-    return odds;
+/* Returns the odds that an opponent who infers gives to an arrangement, after a candidate in this sample. */
+static float given_away(const master_lookahead *lookahead, candidate *tried, int arrangement) {
+    const float least = 1e-12f; /* so that no belief is empty */
+    int colour = colour_seen(lookahead, tried);
+    float *odds = &tried->given_away[colour][arrangement];
+    if (*odds == 0)
+        *odds = larger(player_given_away(lookahead->player, tried->slot, tried->leaves[colour].place, arrangement), least);
+    return *odds;
 }
 
 /* Writes the belief of the seat to act: its looks, and what the player has given away.
@@ -122,8 +119,7 @@ static const float *given_away(const master_lookahead *lookahead, candidate *tri
 static void believe_as_mover(const master_lookahead *lookahead, const sampled_game *game, int inference,
                              master_belief *its) {
     const sphinx_state *state = &game->state;
-    const float *odds =
-        inference == MASTER_INFER_NOTHING ? NULL : given_away(lookahead, game->tried, inference);
+    bool reads = inference != MASTER_INFER_NOTHING && player_reads_itself(lookahead->player, state);
     int own_swap = game->tried->swaps[colour_seen(lookahead, game->tried)];
     const master_knowledge *tables = &solution_of(lookahead)->knowledge;
     belief_from_looks(its, tables, state->sphinxes, state->looked[state->seat], NULL);
@@ -131,7 +127,7 @@ static void believe_as_mover(const master_lookahead *lookahead, const sampled_ga
     for (int i = 0; i < its->count; i++) {
         int before = after_swap(tables, its->arrangements[i], own_swap);
         float chance = (float)(hash_mix(blur + (uint64_t)(before / MASTER_EDGE_ORDERS)) >> 40) / (1 << 24);
-        its->chances[i] = (odds ? odds[before] : 1) * (1 + BLUR * chance);
+        its->chances[i] = (reads ? given_away(lookahead, game->tried, before) : 1) * (1 + BLUR * chance);
     }
     belief_normalise(its);
 }
@@ -242,8 +238,12 @@ static float value_of(const master_lookahead *lookahead, const sampled_game *gam
     const master_player *player = lookahead->player;
     float value = game->state.phase == SPHINX_PHASE_OVER ? points_at_end(&game->state, player->seat)
                                                          : game->value_so_far;
-    float exposure = game->tried->leaves[colour_seen(lookahead, game->tried)].exposure;
-    return value - secrecy_cost(player->secrecy.price, value, exposure) - game->luck;
+    const candidate_leaf *leaf = &game->tried->leaves[colour_seen(lookahead, game->tried)];
+    if (leaf->place != SPHINX_NONE) {
+        int cell = leaf->place + (leaf->name.outlook.colour == SPHINX_NONE ? 0 : leaf->name.outlook.colour);
+        value -= secrecy_cost(player->secrecy.price, value, player->secrecy.cells.items[cell].exposure);
+    }
+    return value - game->luck;
 }
 
 bool lookahead_play_sample(master_lookahead *lookahead, float *values) {

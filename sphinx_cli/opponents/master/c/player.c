@@ -126,21 +126,15 @@ static void weigh_turn(master_player *player, const sphinx_state *end) {
     add_evidence(player, inference_about(player, seat), &player->turn, end, &player->evidence[seat]);
 }
 
-void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
-                      float *odds) {
-    if (!player_reads_itself(player, end)) {
-        for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++) odds[arrangement] = 1;
-        return;
-    }
+float player_given_away(const master_player *player, int slot, int place, int arrangement) {
     const master_knowledge *tables = &player->model->solution->knowledge;
-    master_evidence evidence = player->evidence[player->seat];
-    seen_turn turn = player->turn;
-    if (slot != SPHINX_NONE) turn.slot = slot_across_swap(slot, turn.swap);
-    if (swap != SPHINX_NONE) evidence_swap(&evidence, tables, turn.swap = swap);
-    if (!player->turn_is_weighed) add_evidence(player, inference, &turn, end, &evidence);
-    style_set styles = styles_used(inference);
-    for (int arrangement = 0; arrangement < SPHINX_ARRANGEMENTS; arrangement++)
-        odds[arrangement] = evidence_odds(&evidence, styles, after_swap(tables, arrangement, swap));
+    const seen_turn *turn = &player->turn;
+    float odds = evidence_total(&player->evidence[player->seat], arrangement);
+    if (place == SPHINX_NONE) return odds;
+    int at_start = after_swap(tables, arrangement, turn->swap);
+    slot = slot == SPHINX_NONE ? turn->slot : slot_across_swap(slot, turn->swap);
+    int colour = slot == SPHINX_NONE ? 0 : tables->colours[at_start][slot];
+    return odds * secrecy_likelihood(&player->secrecy, tables, &turn->start, place, at_start, colour);
 }
 
 static void observe_swap(master_player *player, int players, int swap) {

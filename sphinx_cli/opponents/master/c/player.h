@@ -52,11 +52,9 @@ static inline bool is_new_look(const sphinx_state *state, sphinx_action action) 
 /* Writes the player's belief. Returns false if no arrangement fits what it has been told. */
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
 
-/* Writes the odds of each arrangement that an opponent with this inference would read from the player's
- * turns, if the present one went on to an end, with a look at a slot and then a swap. Either may be
- * SPHINX_NONE. The arrangements are those before that swap. This uses the player's search. */
-void player_give_away(const master_player *player, int inference, const sphinx_state *end, int slot, int swap,
-                      float *odds);
+/* Returns the odds that an opponent who infers gives to an arrangement as it is now, once the turn has gone
+ * on to a place in its secrecy, with a look at a slot. Both may be SPHINX_NONE. The player must read itself. */
+float player_given_away(const master_player *player, int slot, int place, int arrangement);
 
 /* Returns whether the player weighs its own turns, as its opponent may. */
 bool player_reads_itself(const master_player *player, const sphinx_state *state);
@@ -102,7 +100,8 @@ typedef struct master_lookahead master_lookahead;
 void player_look_ahead(master_player *player, const sphinx_state *state);
 
 /* Call these before master_choose, to watch a clock between samples.
- * The first makes a plan, and returns NULL if there is no close choice or nothing new since the last one. */
+ * The first makes a plan, and returns NULL if there is no close choice or nothing new since the last one.
+ * A NULL state stands for the one that master_follow has led to. */
 SPHINX_API master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state);
 
 /* Plays each close choice one round further. Returns whether another sample is wanted. */
@@ -130,11 +129,6 @@ SPHINX_API bool master_has_followed(const master_player *player, const sphinx_st
 SPHINX_API void master_set_possible(master_player *player, const sphinx_arrangements *possible);
 
 /* ---- Advice: advice.c. Each returns SPHINX_NONE if the turn is too large or no arrangement fits. ---- */
-
-/* Looks ahead as master would at this question, so that the advice in the rest of the turn agrees with its
- * play. Call it at each of a turn's questions; a NULL state stands for the one that the events have led to.
- */
-SPHINX_API void master_review(master_player *player, const sphinx_state *state);
 
 /* Writes the best way to go on that starts with a legal action, and returns its length. It ends with
  * the turn, a guess, or a look that shows something new. `path` needs room for SPHINX_MAX_PATH. */

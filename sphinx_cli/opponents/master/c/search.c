@@ -81,6 +81,8 @@ bool search_moves(master_search *search, const master_model *model, const sphinx
 
 int search_add_root(master_search *search, sphinx_state state) {
     memset(state.sphinxes, SPHINX_UNKNOWN, sizeof state.sphinxes);
+    memset(state.looked, 0, sizeof state.looked);
+    search->moves_for.root.players = 0; /* the ends are no longer those of one root */
     int node = sphinx_turn_add_root(search->turn, &state);
     for (; search->end_count < search->turn->ends.count; search->end_count++)
         search->may_guess |= search_at_gate(search, search->end_count);

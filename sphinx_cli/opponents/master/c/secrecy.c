@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     float look_weight;
     bool look_is_shared; /* the opponent has seen that slot, and so knows what the look shows */
-    secrecy_cell prior[SPHINX_COLOURS], blind[SPHINX_COLOURS];
+    secrecy_cell prior[SPHINX_COLOURS]; /* before the opponent has seen the play */
 } column_facts;
 
 typedef struct {
@@ -31,26 +31,35 @@ typedef struct {
     unsigned its_seen; /* the slots that the opponent has */
     column_facts columns[MOST_COLUMNS];
     /* About the present hypothesis: */
-    float right_weights[MOST_COLUMNS];
-    bool is_true;
+    float *likelihoods; /* by cell; they are odds until the hypothesis is done */
 } exposure_inquiry;
 
 void secrecy_free(master_secrecy *secrecy) {
     free(secrecy->ends.items);
     free(secrecy->cells.items);
+    free(secrecy->likelihoods.items);
+}
+
+static int cell_count(const master_secrecy *secrecy) {
+    return secrecy->ends.count * secrecy->column_count * SPHINX_COLOURS;
 }
 
 void secrecy_copy(master_secrecy *to, const master_secrecy *from) {
-    int cells = from->ends.count * from->column_count * SPHINX_COLOURS;
+    int cells = cell_count(from), likelihoods = cells * from->hypothesis_count;
     to->is_current = from->is_current;
     to->price = from->price;
     to->ends.count = 0;
-    if (!cells || !TURN_RESERVE(to->cells, cells) || !TURN_RESERVE(to->ends, from->ends.count)) return;
+    if (!cells || !TURN_RESERVE(to->cells, cells) || !TURN_RESERVE(to->ends, from->ends.count) ||
+        !TURN_RESERVE(to->likelihoods, likelihoods))
+        return;
     to->ends.count = from->ends.count;
     to->column_count = from->column_count;
+    to->hypothesis_count = from->hypothesis_count;
     memcpy(to->columns, from->columns, sizeof to->columns);
+    memcpy(to->keys, from->keys, sizeof to->keys);
     memcpy(to->ends.items, from->ends.items, (size_t)to->ends.count * sizeof *to->ends.items);
     memcpy(to->cells.items, from->cells.items, (size_t)cells * sizeof *to->cells.items);
+    memcpy(to->likelihoods.items, from->likelihoods.items, (size_t)likelihoods * sizeof *to->likelihoods.items);
 }
 
 static float weight_of_slot(int slot, int swap) {
@@ -101,14 +110,14 @@ static int list_hypotheses(const master_knowledge *tables, const sphinx_state *s
     return count;
 }
 
-static void add_odds(const exposure_inquiry *inquiry, secrecy_cell *cell, int column, float odds) {
+/* `right` is the weight of the older secrets that are as they truly are. */
+static void add_odds(secrecy_cell *cell, float odds, float right) {
     cell->odds += odds;
-    cell->right_odds += odds * inquiry->right_weights[column];
-    if (inquiry->is_true) cell->true_odds += odds;
+    cell->right_odds += odds * right;
 }
 
-static secrecy_cell *cells_of(const master_secrecy *secrecy, int end, int column) {
-    return secrecy->cells.items + (end * secrecy->column_count + column) * SPHINX_COLOURS;
+static int place_of(const master_secrecy *secrecy, int end, int column) {
+    return (end * secrecy->column_count + column) * SPHINX_COLOURS;
 }
 
 static int colour_of(const master_sighting *seen) { return seen->colour == SPHINX_NONE ? 0 : seen->colour; }
@@ -125,8 +134,8 @@ static void add_leaves(const exposure_inquiry *inquiry, const style_policy *poli
         const float *values = search_row(search, policy->table, end) + seen->first_outlook;
         for (int swap = 0, column = first_column; swap < seen->outlook_count; swap++, column++)
             if (values[swap] > best - STYLE_NEGLIGIBLE * policy->temperature)
-                add_odds(inquiry, cells_of(inquiry->secrecy, end, column) + colour_of(seen), column,
-                         odds * policy_odds(policy, values[swap], best));
+                inquiry->likelihoods[place_of(inquiry->secrecy, end, column) + colour_of(seen)] +=
+                    odds * policy_odds(policy, values[swap], best);
     }
 }
 
@@ -158,30 +167,45 @@ static void add_style(const exposure_inquiry *inquiry, style_policy policy, floa
         add_leaves(inquiry, &policy, 0, 0, 0, odds * without_look / (without_look + with_any_look));
 }
 
-/* Adds what the player would do under the hypothesis that the search has just been told to believe. */
-static void add_hypothesis(exposure_inquiry *inquiry, const hypothesis *supposed) {
-    master_search *search = inquiry->search;
-    const master_outlooks *outlooks = &search->outlooks;
+/* Adds to the cells how the styles played under a hypothesis, and their chance epsilon of any play. */
+static void add_plays(exposure_inquiry *inquiry, const hypothesis *supposed) {
+    master_secrecy *secrecy = inquiry->secrecy;
+    const master_outlooks *outlooks = &inquiry->search->outlooks;
     float blind_odds = 0;
-    for (int style = 0; style < STYLES; style++)
-        blind_odds += supposed->style_odds[style] * STYLE[style].epsilon;
+    for (int style = 0; style < STYLES; style++) blind_odds += supposed->style_odds[style] * STYLE[style].epsilon;
     for (int number = 0, column = 0; number < outlooks->look_count; number++) {
         const master_look *look = &outlooks->looks[number];
         for (int swap = 0; swap < look->swap_count; swap++, column++) {
             float right_odds = 0;
             for (unsigned slots = inquiry->secrets; slots; slots &= slots - 1)
-                right_odds += supposed->right_odds[set_first(slots)] *
-                              weight_of_slot(set_first(slots), look->swaps[swap]);
-            inquiry->right_weights[column] = right_odds / supposed->odds;
+                right_odds +=
+                    supposed->right_odds[set_first(slots)] * weight_of_slot(set_first(slots), look->swaps[swap]);
+            float right = right_odds / supposed->odds;
             for (int i = 0; i < look->sighting_count; i++) {
                 const master_sighting *seen = &outlooks->sightings[look->first_sighting + i];
-                column_facts *facts = &inquiry->columns[column];
-                add_odds(inquiry, &facts->prior[colour_of(seen)], column, supposed->odds * seen->chance);
-                add_odds(inquiry, &facts->blind[colour_of(seen)], column,
-                         blind_odds * seen->chance * blind_chance(search, number));
+                float blindly = blind_odds * seen->chance * blind_chance(inquiry->search, number);
+                add_odds(&inquiry->columns[column].prior[colour_of(seen)], supposed->odds * seen->chance, right);
+                for (int end = 0; end < secrecy->ends.count; end++) {
+                    int cell = place_of(secrecy, end, column) + colour_of(seen);
+                    float odds = inquiry->likelihoods[cell];
+                    if (secrecy->hypothesis_count == 0) secrecy->cells.items[cell].true_odds = odds;
+                    add_odds(&secrecy->cells.items[cell], odds + blindly, right);
+                    inquiry->likelihoods[cell] = (odds + blindly) / supposed->odds;
+                }
             }
         }
     }
+}
+
+/* Adds what the player would do under the hypothesis that the search has just been told to believe. Returns
+ * false if there is no memory. */
+static bool add_hypothesis(exposure_inquiry *inquiry, const hypothesis *supposed) {
+    master_secrecy *secrecy = inquiry->secrecy;
+    master_search *search = inquiry->search;
+    int cells = cell_count(secrecy);
+    if (!TURN_RESERVE(secrecy->likelihoods, (secrecy->hypothesis_count + 1) * cells)) return false;
+    inquiry->likelihoods = secrecy->likelihoods.items + secrecy->hypothesis_count * cells;
+    memset(inquiry->likelihoods, 0, (size_t)cells * sizeof *inquiry->likelihoods);
     styles_search(search, inquiry->settings);
     float best = 0, lookahead_temperature = styles_lookahead_temperature(search, inquiry->settings);
     for (int style = 0, table = BLIND; style < STYLES; style++) {
@@ -190,6 +214,9 @@ static void add_hypothesis(exposure_inquiry *inquiry, const hypothesis *supposed
         add_style(inquiry, style_policy_of(search, style, best, lookahead_temperature),
                   supposed->style_odds[style] * (1 - STYLE[style].epsilon));
     }
+    add_plays(inquiry, supposed);
+    secrecy->keys[secrecy->hypothesis_count++] = supposed->key;
+    return true;
 }
 
 /* Makes room for the ends and the columns of the first search. Returns false if there is no memory. */
@@ -238,11 +265,7 @@ static void find_exposures(exposure_inquiry *inquiry) {
         column_facts *facts = &inquiry->columns[column];
         expose(facts, facts->prior);
         for (int end = 0; end < secrecy->ends.count; end++) {
-            secrecy_cell *cells = cells_of(secrecy, end, column);
-            for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
-                cells[colour].odds += facts->blind[colour].odds;
-                cells[colour].right_odds += facts->blind[colour].right_odds;
-            }
+            secrecy_cell *cells = secrecy->cells.items + place_of(secrecy, end, column);
             expose(facts, cells);
             for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
                 cells[colour].exposure -= facts->prior[colour].exposure;
@@ -253,7 +276,7 @@ static void find_exposures(exposure_inquiry *inquiry) {
     }
     /* The network has learnt from games in which the usual was given away. */
     float mean = true_odds > 0 ? (float)(usual / true_odds) : 0;
-    for (int i = 0; i < secrecy->ends.count * secrecy->column_count * SPHINX_COLOURS; i++)
+    for (int i = 0; i < cell_count(secrecy); i++)
         secrecy->cells.items[i].exposure -= mean;
 }
 
@@ -264,8 +287,9 @@ void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_
     unsigned looked = with_deduction(start->looked[start->seat]),
              its_seen = with_deduction(start->looked[1 - start->seat]);
     secrecy->is_current = true;
-    secrecy->ends.count = 0;
-    if (!(GUARD_SLOTS & ~its_seen) || !search_moves(search, model, start, settings->limit)) return;
+    secrecy->ends.count = secrecy->hypothesis_count = 0;
+    /* A swap may bring a secret to an opponent who has seen every guard. */
+    if (!((start->must_swap ? MASTER_ALL_SIX : GUARD_SLOTS) & ~its_seen) || !search_moves(search, model, start, settings->limit)) return;
     if (!(looked & ~its_seen) && search->branch_count == 1) return;
 
     exposure_inquiry inquiry = {.secrecy = secrecy,
@@ -278,18 +302,18 @@ void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_
     float total = 0;
     for (int i = 0; i < count; i++) total += hypotheses[i].odds;
     int64_t leaves_left = (int64_t)settings->limit * SECRECY_LEAVES_PER_POSITION;
-    for (int i = 0; i < count && leaves_left > 0; i++) {
+    for (int i = 0; i < count && i < MOST_SECRETS && leaves_left > 0; i++) {
         if (i > 1 && hypotheses[i].odds < LEAST_SHARE * total) break;
         master_belief belief;
         belief_from_looks(&belief, tables, tables->colours[hypotheses[i].arrangement], looked, NULL);
         if (!search_believe(search, &belief, MASTER_ALL_SIX, 0)) break;
-        inquiry.is_true = i == 0;
         if (i == 0 &&
             !lay_out(&inquiry, &(seen_turn){.start = *start, .slot = SPHINX_NONE, .swap = SPHINX_NONE}))
             return;
-        add_hypothesis(&inquiry, &hypotheses[i]);
+        if (!add_hypothesis(&inquiry, &hypotheses[i])) break;
         leaves_left -= search->end_count * search->outlooks.count;
     }
+    if (!secrecy->hypothesis_count) secrecy->ends.count = 0;
     if (secrecy->ends.count) find_exposures(&inquiry);
 }
 
@@ -301,39 +325,48 @@ static int find_column(const master_secrecy *secrecy, outlook_name name) {
     return SPHINX_NONE;
 }
 
-/* Returns an outlook's place among the cells of an end, or SPHINX_NONE. */
-static int find_cell(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn,
-                     int outlook) {
-    outlook_name name = name_of_outlook(search, turn, outlook);
-    int column = find_column(secrecy, name), colour = name.colour == SPHINX_NONE ? 0 : name.colour;
-    return column == SPHINX_NONE ? SPHINX_NONE : column * SPHINX_COLOURS + colour;
-}
-
-/* Returns the cells of a search's end, or NULL. After a guess, secrets no longer count. */
-static const secrecy_cell *find_cells(const master_secrecy *secrecy, const master_search *search, int end) {
+/* Returns the number of a search's end, or SPHINX_NONE. After a guess, secrets no longer count. */
+static int find_end(const master_secrecy *secrecy, const master_search *search, int end) {
     end_name name = name_of_end(search, end);
     for (int known = 0; known < secrecy->ends.count && !search_at_gate(search, end); known++)
-        if (memcmp(&secrecy->ends.items[known], &name, sizeof name) == 0) return cells_of(secrecy, known, 0);
-    return NULL;
+        if (memcmp(&secrecy->ends.items[known], &name, sizeof name) == 0) return known;
+    return SPHINX_NONE;
 }
 
-float secrecy_exposure(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn,
-                       int end, int outlook) {
-    const secrecy_cell *cells = find_cells(secrecy, search, end);
-    int place = cells ? find_cell(secrecy, search, turn, outlook) : SPHINX_NONE;
-    return place == SPHINX_NONE ? 0 : cells[place].exposure;
+int secrecy_place(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn, int end,
+                  int outlook) {
+    int known = find_end(secrecy, search, end);
+    int column = known == SPHINX_NONE ? SPHINX_NONE : find_column(secrecy, name_of_outlook(search, turn, outlook));
+    return column == SPHINX_NONE ? SPHINX_NONE : place_of(secrecy, known, column);
+}
+
+float secrecy_likelihood(const master_secrecy *secrecy, const master_knowledge *tables, const sphinx_state *start,
+                         int place, int arrangement, int colour) {
+    const float *likelihoods = secrecy->likelihoods.items + place;
+    int key = key_of(tables, start, arrangement), cells = cell_count(secrecy);
+    for (int i = 0; i < secrecy->hypothesis_count; i++)
+        if (secrecy->keys[i] == key) return likelihoods[i * cells + colour];
+    /* A hypothesis that was too unlikely to search gets the mean of the others. */
+    float total = 0;
+    for (int i = 0; i < secrecy->hypothesis_count; i++) total += likelihoods[i * cells + colour];
+    return total / (float)secrecy->hypothesis_count;
 }
 
 void secrecy_apply(const master_secrecy *secrecy, master_search *search, const seen_turn *turn) {
     if (!secrecy->ends.count) return;
-    int places[MOST_OUTLOOKS], count = search->outlooks.count - 1;
-    for (int outlook = 0; outlook < count; outlook++)
-        places[outlook] = find_cell(secrecy, search, turn, outlook);
+    int columns[MOST_OUTLOOKS], colours[MOST_OUTLOOKS], count = search->outlooks.count - 1;
+    for (int outlook = 0; outlook < count; outlook++) {
+        outlook_name name = name_of_outlook(search, turn, outlook);
+        columns[outlook] = find_column(secrecy, name);
+        colours[outlook] = name.colour == SPHINX_NONE ? 0 : name.colour;
+    }
     for (int end = 0; end < search->end_count; end++) {
-        const secrecy_cell *cells = find_cells(secrecy, search, end);
+        int known = find_end(secrecy, search, end);
         float *row = search_row(search, BY_NETWORK, end);
-        for (int outlook = 0; cells && outlook < count; outlook++)
-            if (places[outlook] != SPHINX_NONE)
-                row[outlook] -= secrecy_cost(secrecy->price, row[outlook], cells[places[outlook]].exposure);
+        for (int outlook = 0; known != SPHINX_NONE && outlook < count; outlook++) {
+            if (columns[outlook] == SPHINX_NONE) continue;
+            int cell = place_of(secrecy, known, columns[outlook]) + colours[outlook];
+            row[outlook] -= secrecy_cost(secrecy->price, row[outlook], secrecy->cells.items[cell].exposure);
+        }
     }
 }

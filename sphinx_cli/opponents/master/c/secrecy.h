@@ -13,6 +13,7 @@
 
 /* A look and a swap, whatever the colour seen. */
 enum { MOST_COLUMNS = MOST_LOOKS * MOST_SWAPS };
+enum { MOST_SECRETS = 64 };
 
 /* All that concerns one end, column and colour. The first three add up over what the player may know. */
 typedef struct {
@@ -29,6 +30,11 @@ typedef struct {
     outlook_name columns[MOST_COLUMNS];
     TURN_ARRAY(end_name) ends;      /* none if nothing can be given away */
     TURN_ARRAY(secrecy_cell) cells; /* shape (ends, columns, colours) */
+
+    /* The things that the opponent thinks the player may know, as far as they were searched. */
+    int hypothesis_count;
+    int keys[MOST_SECRETS];
+    TURN_ARRAY(float) likelihoods; /* shape (hypotheses, cells): the chance of each cell's play and colour */
 } master_secrecy;
 
 void secrecy_free(master_secrecy *secrecy);
@@ -42,9 +48,15 @@ void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_
                    const master_settings *settings, const sphinx_state *start,
                    const master_evidence *given_away);
 
-/* Returns the exposure of a leaf, in a search that follows `turn`. */
-float secrecy_exposure(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn,
-                       int end, int outlook);
+/* Returns the first cell, for colour 0, of a leaf's end and column in a search that follows `turn`; or
+ * SPHINX_NONE if the leaf gives nothing away. */
+int secrecy_place(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn, int end,
+                  int outlook);
+
+/* Returns the likelihood of the play at a place, as the opponent would work it out for an arrangement at the
+ * start of the turn. `colour` is what the turn's look shows in that arrangement, or 0 without a look. */
+float secrecy_likelihood(const master_secrecy *secrecy, const master_knowledge *tables, const sphinx_state *start,
+                         int place, int arrangement, int colour);
 
 /* Returns what an exposure costs a leaf with this value. */
 static inline float secrecy_cost(float price, float value, float exposure) {
