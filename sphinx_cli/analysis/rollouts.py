@@ -30,15 +30,13 @@ from sphinx_cli import limits
 from sphinx_cli.analysis.evaluation import action_lines, belief
 from sphinx_cli.analysis.luck.value import value_function
 from sphinx_cli.analysis.model import SAME_CHANCE, Line
-from sphinx_cli.engine.actions import action_number
-from sphinx_cli.engine.structs import MAX_SEATS, NONE, CState, c_state
+from sphinx_cli.engine.structs import MAX_SEATS, NONE, CState, action_number, c_state
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.code import history_of
 from sphinx_cli.game.pieces import ARRANGEMENTS, SLOTS, SNAKES, Arrangement
 from sphinx_cli.game.view import View, state_of, view_of
-from sphinx_cli.opponents.library import opponents_function
-from sphinx_cli.opponents.master.handles import Handle
+from sphinx_cli.opponents.library import Handle, opponents_function
 from sphinx_cli.opponents.master.model import model_of
 from sphinx_cli.opponents.master.player import Player, require_question
 from sphinx_cli.opponents.master.settings import INFER_FROM_NETWORKS, Settings, settings_of

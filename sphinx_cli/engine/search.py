@@ -7,9 +7,17 @@ from operator import index
 
 from attrs import frozen
 
-from sphinx_cli.engine.actions import MAX_PATH, action_word
 from sphinx_cli.engine.library import rules_function
-from sphinx_cli.engine.structs import MAX_SEATS, BoardPointer, CBoard, CState, StatePointer, checked
+from sphinx_cli.engine.structs import (
+    MAX_PATH,
+    MAX_SEATS,
+    BoardPointer,
+    CBoard,
+    CState,
+    StatePointer,
+    action_word,
+    checked,
+)
 from sphinx_cli.game.actions import Action
 
 ALL_PEEKS = 0b111111

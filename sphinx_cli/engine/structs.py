@@ -1,16 +1,28 @@
-"""The structures of `sphinx.h`, and how they are made from the objects of the reference rules.
+"""The structures and actions of `sphinx.h`, and how they are made from the objects of the reference rules.
 
 Every structure that these functions return has been checked, so it is safe to pass to C.
 """
 
 from collections.abc import Iterable, Sequence
-from ctypes import POINTER, Structure, c_bool, c_char_p, c_int, c_int16, c_int32, c_uint8, c_uint64
-from functools import lru_cache
+from ctypes import (
+    POINTER,
+    Structure,
+    c_bool,
+    c_char_p,
+    c_int,
+    c_int16,
+    c_int32,
+    c_uint8,
+    c_uint64,
+    create_string_buffer,
+)
+from functools import cache, lru_cache
 from operator import index
 from struct import Struct
 from struct import error as PackingError
 
 from sphinx_cli.engine.library import rules_function
+from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
@@ -23,6 +35,9 @@ UNKNOWN = len(COLOURS)  # in place of a colour
 PHASES = tuple(Phase)
 MAX_SEATS = max(PLAYER_COUNTS)
 MAX_ROUNDS = 2**31 - 1
+MAX_LEGAL = 120
+MAX_PATH = 1024
+_ACTION_TEXT = 32
 _SQUARES = 958
 _MAX_FACES = 100
 
@@ -82,6 +97,26 @@ _add_door = rules_function("sphinx_board_add_door", c_bool, BoardPointer, c_int,
 _is_valid = rules_function("sphinx_state_is_valid", c_bool, BoardPointer, StatePointer)
 _all_arrangements = rules_function("sphinx_arrangements_init", None, ArrangementsPointer)
 _exclude = rules_function("sphinx_arrangements_exclude", None, ArrangementsPointer, c_char_p, c_char_p)
+_action_text = rules_function("sphinx_action_text", c_char_p, c_int16, c_char_p)
+_action_parse = rules_function("sphinx_action_parse", c_int16, c_char_p)
+
+
+@cache
+def action_word(number: int) -> Action:
+    """Return the word of an action's number. Raises ValueError if the number is no action."""
+    text = create_string_buffer(_ACTION_TEXT)
+    if c_int16(number).value != number or not _action_text(number, text):
+        raise ValueError(f"{number} is not the number of an action")
+    return text.value.decode()
+
+
+@cache
+def action_number(word: Action) -> int:
+    """Return the number of an action's word. Raises ValueError if the word is no action."""
+    number: int = _action_parse(str.encode(word, errors="replace"))
+    if number < 0 or action_word(number) != word:
+        raise ValueError(f"{word!r} is not an action")
+    return number
 
 
 @lru_cache(maxsize=8)

@@ -11,8 +11,7 @@ from weakref import finalize
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sphinx_cli.engine.actions import action_number
-from sphinx_cli.engine.structs import MAX_ROUNDS, MAX_SEATS, c_board
+from sphinx_cli.engine.structs import MAX_ROUNDS, MAX_SEATS, action_number, c_board
 from sphinx_cli.envs.episode import MASTER_LEVELS, check_opponent
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import DEFAULT_ROUNDS

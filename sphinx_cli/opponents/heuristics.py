@@ -4,8 +4,15 @@ from ctypes import POINTER, c_int, c_int16, c_void_p
 from functools import lru_cache
 from weakref import finalize
 
-from sphinx_cli.engine.actions import MAX_PATH, action_word
-from sphinx_cli.engine.structs import BoardPointer, CState, StatePointer, c_board, c_state
+from sphinx_cli.engine.structs import (
+    MAX_PATH,
+    BoardPointer,
+    CState,
+    StatePointer,
+    action_word,
+    c_board,
+    c_state,
+)
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase

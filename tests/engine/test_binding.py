@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from attrs import evolve
 
-from sphinx_cli.engine.actions import action_number, action_word
-from sphinx_cli.engine.structs import c_arrangements
+from sphinx_cli.engine.structs import action_number, action_word, c_arrangements
 from sphinx_cli.game.state import WrongGuess
 from sphinx_cli.kit import Game, Phase, load_board, turn_ends
 from sphinx_cli.opponents import greedy, planner

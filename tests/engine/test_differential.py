@@ -6,16 +6,18 @@ from random import Random
 import pytest
 
 from bot_games import DICE, odd_board
-from sphinx_cli.engine.actions import MAX_LEGAL, action_number, action_word
 from sphinx_cli.engine.library import rules_function
 from sphinx_cli.engine.perft import TurnCount, count_turn
 from sphinx_cli.engine.structs import (
+    MAX_LEGAL,
     ArrangementsPointer,
     BoardPointer,
     CArrangements,
     CBoard,
     CState,
     StatePointer,
+    action_number,
+    action_word,
     c_arrangements,
     c_board,
     c_state,

@@ -13,11 +13,10 @@ from sphinx_cli.opponents.master import files
 from sphinx_cli.opponents.master.model import best_model, model_of
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import INFER_NOTHING, settings_of
-from sphinx_cli.opponents.master.training.calibration import calibrated
 from sphinx_cli.opponents.master.training.examples import Examples
 from sphinx_cli.opponents.master.training.self_play import Seat, play_games
 from sphinx_cli.opponents.master.training.targets import targets_of
-from sphinx_cli.opponents.master.training.weights import load_weights
+from sphinx_cli.opponents.master.training.weights import calibrated, load_weights
 
 pytest.importorskip("optax")
 

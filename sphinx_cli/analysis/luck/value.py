@@ -13,16 +13,14 @@ from typing import Final, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sphinx_cli.engine.actions import action_number
-from sphinx_cli.engine.structs import MAX_SEATS, StatePointer, c_state_of
+from sphinx_cli.engine.structs import MAX_SEATS, StatePointer, action_number, c_state_of
 from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import COLOURS, SNAKES, Arrangement, Dice
 from sphinx_cli.game.state import State
-from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.library import Handle, opponents_function
 from sphinx_cli.opponents.master.files import board_key
-from sphinx_cli.opponents.master.handles import Handle
 from sphinx_cli.opponents.master.model import BoardTooLarge, Model, shipped_model, solution_of
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import Settings, settings_of

@@ -6,8 +6,7 @@ from itertools import takewhile
 from threading import get_ident
 from typing import Final, NamedTuple
 
-from sphinx_cli.engine.actions import MAX_PATH, action_number, action_word
-from sphinx_cli.engine.structs import NONE, CState, StatePointer
+from sphinx_cli.engine.structs import MAX_PATH, NONE, CState, StatePointer, action_number, action_word
 from sphinx_cli.errors import InputError
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board

@@ -9,9 +9,8 @@ from typing import Final
 from zipfile import ZipFile
 
 from sphinx_cli.game.board import Board
-from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.library import Handle, opponents_function
 from sphinx_cli.opponents.master import storage
-from sphinx_cli.opponents.master.handles import Handle
 
 _feature_field = opponents_function("master_feature_field", c_char_p, c_int, POINTER(c_int))
 _network_new = opponents_function(

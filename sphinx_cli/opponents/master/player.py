@@ -6,13 +6,14 @@ from math import inf
 from time import monotonic
 from typing import Final, NamedTuple
 
-from sphinx_cli.engine.actions import action_number, action_word
 from sphinx_cli.engine.structs import (
     MAX_ROUNDS,
     NONE,
     ArrangementsPointer,
     CState,
     StatePointer,
+    action_number,
+    action_word,
     c_arrangements,
     c_state,
 )
@@ -21,8 +22,7 @@ from sphinx_cli.game.events import Event
 from sphinx_cli.game.phase import Phase
 from sphinx_cli.game.pieces import ARRANGEMENTS, COLOURS, SLOTS, SNAKES
 from sphinx_cli.game.view import View
-from sphinx_cli.opponents.library import opponents_function
-from sphinx_cli.opponents.master.handles import Handle
+from sphinx_cli.opponents.library import Handle, opponents_function
 from sphinx_cli.opponents.master.model import Model
 from sphinx_cli.opponents.master.settings import Settings
 

@@ -8,9 +8,8 @@ from typing import Final, TypeAlias
 
 from sphinx_cli.engine.structs import NONE, BoardPointer, CState, StatePointer, c_board
 from sphinx_cli.game.board import Board
-from sphinx_cli.opponents.library import opponents_function
+from sphinx_cli.opponents.library import Handle, opponents_function
 from sphinx_cli.opponents.master import storage
-from sphinx_cli.opponents.master.handles import Handle
 from sphinx_cli.opponents.master.storage import FLOAT32, UINT8, UINT16, ArrayHeader
 
 # Told how much is done, and an estimate of the total.

@@ -4,32 +4,11 @@
 
 #include "check.h"
 #include "endgame.h"
-#include "lone_walk.h"
 #include "player.h"
 #include "self_play.h"
-#include "solver.h"
+#include "turns_alone.h"
 
 enum { GATE = 12, WIDTH = 16 };
-
-static master_solution *solve(const sphinx_board *board) {
-    master_solver *solver = master_solver_new(board);
-    CHECK(solver);
-    for (int left = 1; left;) CHECK((left = master_solver_pass(solver)) >= 0);
-    static master_reach_chances reach[GATE * GATE];
-    master_find_reach(board, reach);
-    master_solution *solution =
-        master_solution_new(board, master_solver_is_wide(solver), (const float *)reach);
-    CHECK(solution);
-    static uint16_t steps[SPHINX_HANDS * MASTER_KNOWLEDGES];
-    for (int channel = 0; channel < MASTER_CHANNELS; channel++) {
-        for (int square = 0; square < GATE; square++) {
-            master_solver_steps(solver, channel, square, steps);
-            master_solution_load(solution, channel, square, steps);
-        }
-    }
-    master_solver_free(solver);
-    return solution;
-}
 
 static master_network *random_network(sphinx_random *random) {
     static float numbers[(MASTER_FEATURES + 2) * WIDTH + 1];
@@ -98,43 +77,57 @@ static void check_twins(const master_model *model, master_settings settings, int
     master_search_free(search);
 }
 
-/* What a player expects the last action of its turn to give away is what that action then does give away.
- * Returns in how many turns that was anything. */
-static int check_giving_away(const master_model *model, sphinx_random *random) {
+/* Returns the distance between two sets of odds, once each is scaled to add up to 1. */
+static float distance(const float *one, const float *other, int count) {
+    float totals[2] = {0, 0}, sum = 0;
+    for (int i = 0; i < count; i++) totals[0] += one[i], totals[1] += other[i];
+    for (int i = 0; i < count; i++) sum += fabsf(one[i] / totals[0] - other[i] / totals[1]);
+    return sum;
+}
+
+/* Adds how far a player's turns moved its opponent's belief, and by how much the player's forecast missed. */
+static void measure_giving_away(const master_model *model, sphinx_random *random, float *moved,
+                                float *missed) {
     const master_solution *solution = model->solution;
     master_search *search = master_search_new();
     master_player *player = master_player_new(model, search, master_level(MASTER_LEVELS));
+    player->settings.samples = 0;
     sphinx_state state;
-    CHECK(sphinx_state_init(&state, 2, NULL, 3));
+    CHECK(sphinx_state_init(&state, 2, NULL, 4));
     sphinx_deal(&state, random);
-    int telling_turns = 0;
     while (state.phase != SPHINX_PHASE_OVER) {
         if (state.phase == SPHINX_PHASE_ROLL) sphinx_roll_random(&solution->board, &state, random);
         sphinx_state before = state;
         sphinx_action legal[SPHINX_MAX_LEGAL];
-        sphinx_action action =
-            legal[sphinx_random_below(random, (uint32_t)sphinx_legal(&solution->board, &state, legal))];
+        int count = sphinx_legal(&solution->board, &state, legal);
+        sphinx_action action = state.seat ? legal[sphinx_random_below(random, (uint32_t)count)]
+                                          : master_choose(player, &state, NULL);
         sphinx_apply(&solution->board, &state, action);
-        int kind = sphinx_action_kind(action), offset = action - kind,
-            swap = kind == SPHINX_SWAP ? offset : SPHINX_NONE;
-        int slot =
-            kind == SPHINX_PEEK && !(with_deduction(before.looked[0]) >> offset & 1) ? offset : SPHINX_NONE;
-        bool ends_turn = before.seat == 0 && state.phase == SPHINX_PHASE_ROLL && kind != SPHINX_GUESS;
-        float expected[SPHINX_ARRANGEMENTS];
-        player_enter_turn(player, &before);
-        if (ends_turn) player_give_away(player, MASTER_INFER_FROM_NETWORKS, &state, slot, swap, expected);
-        master_observe(player, &before, action, &state);
-        bool tells = false;
-        for (int i = 0; ends_turn && i < SPHINX_ARRANGEMENTS; i++) {
-            int now = after_swap(&solution->knowledge, i, swap);
-            CHECK(evidence_odds(&player->evidence[0], styles_used(MASTER_INFER_FROM_NETWORKS), now) == expected[i]);
-            tells |= expected[i] != expected[0];
+        int swap = action - SPHINX_SWAP, place = SPHINX_NONE;
+        if (before.seat == 0 && !before.dice[0] && sphinx_action_kind(action) == SPHINX_SWAP) {
+            master_belief own;
+            CHECK(player_believe(player, &before, &own) && search_start(search, model, &before, &own, 1000));
+            for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++)
+                if (search->outlooks.items[outlook].swap == swap)
+                    place = secrecy_place(&player->secrecy, search, &player->turn, 0, outlook);
         }
-        telling_turns += tells;
+        master_belief its; /* all that the opponent may think possible */
+        belief_from_looks(&its, &solution->knowledge, before.sphinxes, before.looked[1], NULL);
+        float prior[SPHINX_ARRANGEMENTS], forecast[SPHINX_ARRANGEMENTS], read[SPHINX_ARRANGEMENTS];
+        for (int i = 0; place != SPHINX_NONE && i < its.count; i++) {
+            prior[i] = player_given_away(player, SPHINX_NONE, SPHINX_NONE, its.arrangements[i]);
+            forecast[i] = player_given_away(player, SPHINX_NONE, place, its.arrangements[i]);
+        }
+        master_observe(player, &before, action, &state);
+        if (place == SPHINX_NONE) continue;
+        for (int i = 0; i < its.count; i++)
+            read[i] =
+                evidence_total(player->evidence, solution->knowledge.swapped[swap][its.arrangements[i]]);
+        *moved += distance(prior, read, its.count);
+        *missed += distance(forecast, read, its.count);
     }
     master_player_free(player);
     master_search_free(search);
-    return telling_turns;
 }
 
 int main(void) {
@@ -144,8 +137,8 @@ int main(void) {
     for (int colour = 0; colour < SPHINX_COLOURS; colour++)
         CHECK(sphinx_board_add_card(&board, 1 + colour, colour));
     CHECK(sphinx_board_add_mummy(&board, 7) && sphinx_board_add_door(&board, 8, 11));
-    master_solution *solution = solve(&board);
-    CHECK(master_solution_turns(solution) > 2 && master_solution_turns(solution) < 8);
+    master_solution *solution = sphinx_solve(&board);
+    CHECK(solution && master_solution_turns(solution) > 2 && master_solution_turns(solution) < 8);
     check_endgame(solution, &random);
     master_network *network = random_network(&random);
     const master_model models[] = {{solution, network}, {solution, NULL}};
@@ -159,9 +152,9 @@ int main(void) {
     thinking.samples = MASTER_DEFAULT_SAMPLES + 1; /* the least effort */
     thinking.limit = 2000;
     check_twins(&models[0], thinking, 2, &random);
-    int telling_turns = 0;
-    for (int game = 0; game < 4; game++) telling_turns += check_giving_away(&models[0], &random);
-    CHECK(telling_turns > 0);
+    float moved = 0, missed = 0;
+    for (int game = 0; game < 8; game++) measure_giving_away(&models[1], &random, &moved, &missed);
+    CHECK(moved > 0.5f && missed < moved / 4);
 
     const master_seat seats[] = {{&models[1], master_level(MASTER_LEVELS), MASTER_SEAT_MASTER, true, 0},
                                  {&models[1], master_racer(), MASTER_SEAT_PLANNER, false, 1}};

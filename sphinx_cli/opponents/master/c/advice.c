@@ -27,7 +27,8 @@ static bool value_guess(master_player *player, const sphinx_state *state, const 
     /* The one leaf is the best guess. Every guess leads to the same if it is wrong. */
     const float *row = search_row(player->search, BY_NETWORK, 0);
     float best = search_chance_of_guess(player->search, 0, 0);
-    float wrong = best < 0.99f ? (row[0] - best) / (1 - best) : row[player->search->outlooks.count - 1];
+    const float nearly_sure = 0.99f; /* beyond it, the division would magnify rounding errors */
+    float wrong = best < nearly_sure ? (row[0] - best) / (1 - best) : row[player->search->outlooks.count - 1];
     float right = belief_in_guess(belief, player->search->outlooks.tables, guess);
     *value = right + (1 - right) * wrong;
     return true;
@@ -52,10 +53,9 @@ static bool value_look(master_player *player, const sphinx_state *after, const m
  */
 static bool keep_below_looking(master_player *player, const sphinx_state *state, const master_belief *belief,
                                float *value) {
-    const float tie_break = 1e-5f;
     if (!search_fully(player, state, belief, &player->turn)) return false;
     float looking = search_best(player->search, BY_NETWORK).value;
-    if (*value > looking) *value = looking - tie_break;
+    if (*value > looking) *value = looking - SEARCH_TIE_BREAK;
     return true;
 }
 

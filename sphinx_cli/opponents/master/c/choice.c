@@ -2,6 +2,8 @@
 #include "hash.h"
 #include "player.h"
 
+enum { ROUNDS_TO_USE_A_SECRET = 3 };
+
 /* Writes, for each outlook, an error from 0 to 1 that depends on the slot of its look and on its swap. */
 static void misjudge_outlooks(const master_player *player, const sphinx_state *state, float *errors) {
     const master_outlooks *outlooks = &player->search->outlooks;
@@ -69,6 +71,8 @@ static void weigh_secrets(master_player *player) {
     }
     player->secrecy.price =
         player->settings.secrecy * evidence_of_inferring(&player->evidence[1 - player->seat], &possible);
+    /* Secrets are worth nothing once the opponent has too few turns left to use them. */
+    if (start->rounds - start->round < ROUNDS_TO_USE_A_SECRET) player->secrecy.price = 0;
     master_settings reader = player->settings;
     reader.inference = inference_of_opponents(reader.inference);
     secrecy_weigh(&player->secrecy, player->search, player->model, &reader, start, &given_away);

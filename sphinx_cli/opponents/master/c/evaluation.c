@@ -9,8 +9,11 @@
 static const float VALUED_LEAVES_PER_POSITION = 0.25f;
 /* The estimate from the solution is better at swaps than at moves, so a swap gets less of the margin. */
 static const float SWAP_STRICTNESS = 2;
-static const float UNSURE_GUESS = -1000, WIDEST_MARGIN = 4;
-enum { FEW_LEAVES = 12, LEAVES_PER_BATCH = 16 };
+static const float UNSURE_GUESS = -1000; /* a gamble's lead, which must not raise the bar for other leaves */
+static const float WIDEST_MARGIN = 4, NARROWEST_MARGIN = 0.01f; /* in turns, when the limit sets the margin */
+static const float CERTAIN_BUT_FOR_ROUNDING = 0.999999f;
+enum { FEW_LEAVES = 12 }; /* valuing so few takes no longer than choosing among them */
+enum { LEAVES_PER_BATCH = 16 };
 
 float search_chance_of_guess(master_search *search, int end, int outlook) {
     if (!search_at_gate(search, end)) return 0;
@@ -22,7 +25,7 @@ float search_chance_of_guess(master_search *search, int end, int outlook) {
         if (!(search->outlooks.tables->guard_set[set] & ~hand) && guards->best_order[set] > best)
             best = guards->best_order[set];
     }
-    return best > 0.999999f ? 1 : best;
+    return best > CERTAIN_BUT_FOR_ROUNDING ? 1 : best;
 }
 
 float search_next_turn_chance(master_search *search, int end, int outlook, int seat) {
@@ -207,7 +210,8 @@ float search_network_error(master_search *search) {
 
 float search_lateness(master_search *search) {
     float turns = leader_turns(search);
-    return turns >= 4 ? 1 : portable_exp((4 - turns) * LN_2);
+    const float early_turns = 4;
+    return turns >= early_turns ? 1 : portable_exp((early_turns - turns) * LN_2);
 }
 
 /* Keeps every leaf that the turn can reach: some ends come only after a look, and some never do. */
@@ -239,7 +243,8 @@ static bool choose_leaves(master_search *search, float margin) {
     search_estimate_leads(search);
     float best = search_best(search, BY_NETWORK).value;
     set_bars(search, best, margin);
-    while (leaves > most && margin > 0.01f && count_kept(search) > most) set_bars(search, best, margin /= 2);
+    while (leaves > most && margin > NARROWEST_MARGIN && count_kept(search) > most)
+        set_bars(search, best, margin /= 2);
     return true;
 }
 

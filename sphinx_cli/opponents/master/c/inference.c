@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* The odds that an opponent lays out another colour than the one that it saw under that guard. */
+/* The likelihood that an opponent lays out another colour than the one that it saw under that guard. */
 static const float MISREMEMBERS = 0.05f;
 /* This keeps every arrangement possible, however long an opponent has played as if it were not. */
 static const float LEAST_ODDS = 1e-7f;
@@ -64,9 +64,11 @@ master_style evidence_draw_style(const master_evidence *evidence, int arrangemen
     return STYLE[style];
 }
 
+static const float CARELESS_EPSILON = 0.03f;
+
 static int kind_of_style(int style) {
     if (STYLE[style].table == BLIND) return STYLE_BLIND;
-    bool is_careless = STYLE[style].epsilon >= 0.03f;
+    bool is_careless = STYLE[style].epsilon >= CARELESS_EPSILON;
     if (STYLE[style].table == BY_TURNS) return is_careless ? STYLE_CARELESS_RACER : STYLE_RACER;
     return is_careless ? STYLE_CARELESS_MASTER : STYLE_MASTER;
 }

@@ -1,6 +1,6 @@
 #include "master.h"
 
-/* The mistakes of the levels below the top, set so that the steps between levels are about even. */
+/* The mistakes of the levels below the top, tuned so that the steps between levels are about even. */
 static const struct {
     int32_t races;
     float misjudging, forgetting, short_sight;
@@ -10,12 +10,20 @@ static const struct {
     {0, 0.05f, 0.003f, 0.06f},
 };
 
+/* Tuned. A higher price of secrets gains no more against a master, and costs against those who do not infer.
+ */
+static const float SECRECY = 0.24f;
+/* Too little to outweigh any real difference in value. */
+static const float HASTE = 0.0002f;
+/* Ordinary turns have a few hundred positions. This many take a few milliseconds. */
+enum { LIMIT = 40000 };
+
 master_settings master_level(int level) {
     master_settings settings = {.inference = MASTER_INFER_FROM_ALL,
                                 .samples = MASTER_DEFAULT_SAMPLES,
-                                .limit = 40000,
-                                .haste = 0.0002f,
-                                .secrecy = 0.19f};
+                                .limit = LIMIT,
+                                .haste = HASTE,
+                                .secrecy = SECRECY};
     if (level >= MASTER_LEVELS) return settings;
     int index = level < 1 ? 0 : level - 1;
     settings.inference = MASTER_INFER_NOTHING;

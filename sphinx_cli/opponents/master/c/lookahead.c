@@ -11,15 +11,22 @@
 
 #include "exponential.h"
 
-enum { SAMPLES_PER_CHECK = 8, LEAST_SAMPLES = 38 };
+/* These were tuned on 900 positions with 128 samples each, for the gain in value for each sample played. */
+enum { SAMPLES_PER_CHECK = 8 };
+enum { LEAST_SAMPLES = 38 };            /* earlier in a game, where it would get fewer, it gains too little */
+static const float CLOSE_ERRORS = 1.6f; /* a candidate is at most this many network errors behind the best */
+static const float DROP_ERRORS = 1.3f;  /* it is dropped when it is this many standard errors behind */
+/* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
+static const double RARE = 0.25;
+
+static const float SAMPLE_MARGIN = 0.08f; /* the `margin` of the searches within a sample */
+/* With each doubling of the samples, they are searched more widely, and a candidate has longer to catch up.
+ */
+static const float MARGIN_PER_DOUBLING = 0.06f, DROP_ERRORS_PER_DOUBLING = 0.2f;
 /* The default number of samples may take this many times the limit of one search. Only unusual boards and
  * short clocks reach that. */
 enum { WORK_PER_LIMIT = 8 };
-static const float CLOSE_ERRORS = 1.6f; /* a candidate is at most this many such errors behind the best */
-
-/* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
-static const double RARE = 0.25;
-static const float TIE_BREAK = 1e-5f;
+static const float SAME_VALUE = 1e-6f; /* choices this close differ in nothing that matters */
 
 static void add_candidate(master_lookahead *lookahead, search_choice choice) {
     const master_player *player = lookahead->player;
@@ -69,7 +76,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     if (most_samples < LEAST_SAMPLES) return NULL;
     /* The samples are weighed against the network's own values, and not those of an earlier lookahead. */
     if (player->corrections.count) player_value_leaves(player, &player->turn);
-    /* Choices of equal value differ in nothing that matters, so more are ranked than will be kept. */
+    /* Only one of several choices with the same value is tried, so more are ranked than will be kept. */
     search_choice choices[4 * MOST_CANDIDATES];
     int count = search_ranked(player->search, BY_NETWORK, true, choices, 4 * MOST_CANDIDATES);
     master_lookahead *lookahead = choices[0].value < 1 ? calloc(1, sizeof *lookahead) : NULL;
@@ -81,14 +88,14 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     lookahead->most_samples = most_samples;
     lookahead->work_left =
         (int64_t)player->settings.limit * WORK_PER_LIMIT * player->settings.samples / MASTER_DEFAULT_SAMPLES;
-    /* With more samples, each is searched more widely, and a candidate gets more time to catch up. */
     float doublings =
         larger(portable_log((float)player->settings.samples / MASTER_DEFAULT_SAMPLES) / LN_2, 0);
-    lookahead->margin = 0.08f + 0.06f * doublings;
-    lookahead->drop_errors = 1.3f + 0.2f * doublings;
+    lookahead->margin = SAMPLE_MARGIN + MARGIN_PER_DOUBLING * doublings;
+    lookahead->drop_errors = DROP_ERRORS + DROP_ERRORS_PER_DOUBLING * doublings;
     float least = choices[0].value - CLOSE_ERRORS * error;
     for (int i = 0; i < count && lookahead->count < MOST_CANDIDATES && choices[i].value > least; i++)
-        if (i == 0 || choices[i - 1].value - choices[i].value > 1e-6f) add_candidate(lookahead, choices[i]);
+        if (i == 0 || choices[i - 1].value - choices[i].value > SAME_VALUE)
+            add_candidate(lookahead, choices[i]);
     if (lookahead->count < 2) {
         free(lookahead);
         return NULL;
@@ -98,7 +105,8 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     return lookahead;
 }
 
-/* Returns a candidate's lead over the first, from the network and the samples, and writes its error. */
+/* Returns a candidate's lead over the first, from the network and the samples, and writes its standard
+ * error. The network's lead is a normal prior, which the samples update. */
 static float estimate_lead(const master_lookahead *lookahead, const candidate *tried, float *error) {
     double count = tried->sample_count, by_network = tried->value - lookahead->candidates[0].value;
     double by_samples = tried->total / count;
@@ -198,7 +206,7 @@ static void write_corrections(const master_lookahead *lookahead, master_correcti
     float value = estimate_value(lookahead, &lookahead->candidates[best], best_lead);
     for (int i = 0; i < lookahead->count; i++) {
         float lead = estimate_lead(lookahead, &lookahead->candidates[i], &error);
-        behind[i] = i == best ? 0 : larger(best_lead - lead, TIE_BREAK);
+        behind[i] = i == best ? 0 : larger(best_lead - lead, SEARCH_TIE_BREAK);
         total_shift += value - behind[i] - lookahead->candidates[i].value;
     }
     corrections->count = 0;
@@ -211,7 +219,7 @@ static void write_corrections(const master_lookahead *lookahead, master_correcti
     }
     /* A leaf that was not tried moves as those that were did in the mean, but must not overtake them. */
     float first = lookahead->candidates[0].value;
-    float shift = smaller(total_shift / (float)lookahead->count, value - first - TIE_BREAK);
+    float shift = smaller(total_shift / (float)lookahead->count, value - first - SEARCH_TIE_BREAK);
     corrections->odds_factor = odds_of(first + shift) / odds_of(first);
 }
 

@@ -7,10 +7,10 @@
 /* A candidate's best way on after one colour. */
 typedef struct {
     leaf_name name;
-    float chance;   /* of the colour, which may be 0 */
-    float value;    /* the network's */
-    float certain;  /* the part of that value that is the chance of a right guess */
-    int place;      /* in the player's secrecy, or SPHINX_NONE */
+    float chance;  /* of the colour, which may be 0 */
+    float value;   /* the network's */
+    float certain; /* the part of that value that is the chance of a right guess */
+    int place;     /* in the player's secrecy, or SPHINX_NONE */
 } candidate_leaf;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     int swaps[SPHINX_COLOURS];
     candidate_leaf leaves[SPHINX_COLOURS];
     float given_away[SPHINX_COLOURS][SPHINX_ARRANGEMENTS]; /* each is 0 until it is first needed */
-    float value;                 /* the network's */
+    float value;                                           /* the network's */
     double total, total_squares; /* of its samples, each less that of the first candidate */
     int sample_count;
     bool dropped;

@@ -110,7 +110,9 @@ static float given_away(const master_lookahead *lookahead, candidate *tried, int
     int colour = colour_seen(lookahead, tried);
     float *odds = &tried->given_away[colour][arrangement];
     if (*odds == 0)
-        *odds = larger(player_given_away(lookahead->player, tried->slot, tried->leaves[colour].place, arrangement), least);
+        *odds = larger(
+            player_given_away(lookahead->player, tried->slot, tried->leaves[colour].place, arrangement),
+            least);
     return *odds;
 }
 

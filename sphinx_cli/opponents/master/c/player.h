@@ -53,7 +53,8 @@ static inline bool is_new_look(const sphinx_state *state, sphinx_action action) 
 bool player_believe(const master_player *player, const sphinx_state *state, master_belief *belief);
 
 /* Returns the odds that an opponent who infers gives to an arrangement as it is now, once the turn has gone
- * on to a place in its secrecy, with a look at a slot. Both may be SPHINX_NONE. The player must read itself. */
+ * on to a place in its secrecy, with a look at a slot. Both may be SPHINX_NONE. The player must read itself.
+ */
 float player_given_away(const master_player *player, int slot, int place, int arrangement);
 
 /* Returns whether the player weighs its own turns, as its opponent may. */

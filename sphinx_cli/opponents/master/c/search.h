@@ -14,6 +14,9 @@
 /* The value of a leaf that the rules forbid, or that was skipped. */
 #define SEARCH_NEVER (-1e9f)
 
+/* Puts one value behind another, by less than anybody is shown. */
+#define SEARCH_TIE_BREAK 1e-5f
+
 /* Returns how open a game with this value is: 1 if it is even, and 0 if it is decided. */
 static inline float openness(float value) { return value > 0 && value < 1 ? 4 * value * (1 - value) : 0; }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* An edge matters only if it is swapped, so its secret is worth this share of a guard's. */
+/* An edge matters only if it is swapped, so its secret is taken to be worth this share of a guard's. */
 static const float EDGE_WEIGHT = 0.3f;
 /* A hypothesis with less than this share of the opponent's belief is not searched. */
 static const float LEAST_SHARE = 0.015f;
@@ -59,7 +59,8 @@ void secrecy_copy(master_secrecy *to, const master_secrecy *from) {
     memcpy(to->keys, from->keys, sizeof to->keys);
     memcpy(to->ends.items, from->ends.items, (size_t)to->ends.count * sizeof *to->ends.items);
     memcpy(to->cells.items, from->cells.items, (size_t)cells * sizeof *to->cells.items);
-    memcpy(to->likelihoods.items, from->likelihoods.items, (size_t)likelihoods * sizeof *to->likelihoods.items);
+    memcpy(to->likelihoods.items, from->likelihoods.items,
+           (size_t)likelihoods * sizeof *to->likelihoods.items);
 }
 
 static float weight_of_slot(int slot, int swap) {
@@ -172,19 +173,21 @@ static void add_plays(exposure_inquiry *inquiry, const hypothesis *supposed) {
     master_secrecy *secrecy = inquiry->secrecy;
     const master_outlooks *outlooks = &inquiry->search->outlooks;
     float blind_odds = 0;
-    for (int style = 0; style < STYLES; style++) blind_odds += supposed->style_odds[style] * STYLE[style].epsilon;
+    for (int style = 0; style < STYLES; style++)
+        blind_odds += supposed->style_odds[style] * STYLE[style].epsilon;
     for (int number = 0, column = 0; number < outlooks->look_count; number++) {
         const master_look *look = &outlooks->looks[number];
         for (int swap = 0; swap < look->swap_count; swap++, column++) {
             float right_odds = 0;
             for (unsigned slots = inquiry->secrets; slots; slots &= slots - 1)
-                right_odds +=
-                    supposed->right_odds[set_first(slots)] * weight_of_slot(set_first(slots), look->swaps[swap]);
+                right_odds += supposed->right_odds[set_first(slots)] *
+                              weight_of_slot(set_first(slots), look->swaps[swap]);
             float right = right_odds / supposed->odds;
             for (int i = 0; i < look->sighting_count; i++) {
                 const master_sighting *seen = &outlooks->sightings[look->first_sighting + i];
                 float blindly = blind_odds * seen->chance * blind_chance(inquiry->search, number);
-                add_odds(&inquiry->columns[column].prior[colour_of(seen)], supposed->odds * seen->chance, right);
+                add_odds(&inquiry->columns[column].prior[colour_of(seen)], supposed->odds * seen->chance,
+                         right);
                 for (int end = 0; end < secrecy->ends.count; end++) {
                     int cell = place_of(secrecy, end, column) + colour_of(seen);
                     float odds = inquiry->likelihoods[cell];
@@ -276,8 +279,7 @@ static void find_exposures(exposure_inquiry *inquiry) {
     }
     /* The network has learnt from games in which the usual was given away. */
     float mean = true_odds > 0 ? (float)(usual / true_odds) : 0;
-    for (int i = 0; i < cell_count(secrecy); i++)
-        secrecy->cells.items[i].exposure -= mean;
+    for (int i = 0; i < cell_count(secrecy); i++) secrecy->cells.items[i].exposure -= mean;
 }
 
 void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_model *model,
@@ -289,7 +291,9 @@ void secrecy_weigh(master_secrecy *secrecy, master_search *search, const master_
     secrecy->is_current = true;
     secrecy->ends.count = secrecy->hypothesis_count = 0;
     /* A swap may bring a secret to an opponent who has seen every guard. */
-    if (!((start->must_swap ? MASTER_ALL_SIX : GUARD_SLOTS) & ~its_seen) || !search_moves(search, model, start, settings->limit)) return;
+    if (!((start->must_swap ? MASTER_ALL_SIX : GUARD_SLOTS) & ~its_seen) ||
+        !search_moves(search, model, start, settings->limit))
+        return;
     if (!(looked & ~its_seen) && search->branch_count == 1) return;
 
     exposure_inquiry inquiry = {.secrecy = secrecy,
@@ -336,12 +340,13 @@ static int find_end(const master_secrecy *secrecy, const master_search *search, 
 int secrecy_place(const master_secrecy *secrecy, const master_search *search, const seen_turn *turn, int end,
                   int outlook) {
     int known = find_end(secrecy, search, end);
-    int column = known == SPHINX_NONE ? SPHINX_NONE : find_column(secrecy, name_of_outlook(search, turn, outlook));
+    int column =
+        known == SPHINX_NONE ? SPHINX_NONE : find_column(secrecy, name_of_outlook(search, turn, outlook));
     return column == SPHINX_NONE ? SPHINX_NONE : place_of(secrecy, known, column);
 }
 
-float secrecy_likelihood(const master_secrecy *secrecy, const master_knowledge *tables, const sphinx_state *start,
-                         int place, int arrangement, int colour) {
+float secrecy_likelihood(const master_secrecy *secrecy, const master_knowledge *tables,
+                         const sphinx_state *start, int place, int arrangement, int colour) {
     const float *likelihoods = secrecy->likelihoods.items + place;
     int key = key_of(tables, start, arrangement), cells = cell_count(secrecy);
     for (int i = 0; i < secrecy->hypothesis_count; i++)

@@ -3,7 +3,8 @@
  * The player reads its own turn as that opponent will (see inference.h), but before it plays, and for all the
  * leaves at once. A leaf's *exposure* is the chance that the opponent then gives to the true colours of the
  * slots that only the player has seen. A leaf that exposes more than the usual play loses value, and one that
- * hides a colour or suggests a wrong one gains.
+ * hides a colour or suggests a wrong one gains. The likelihoods are kept, so that the opponents in a
+ * lookahead can read each candidate without another search.
  */
 #ifndef MASTER_SECRECY_H
 #define MASTER_SECRECY_H
@@ -13,6 +14,7 @@
 
 /* A look and a swap, whatever the colour seen. */
 enum { MOST_COLUMNS = MOST_LOOKS * MOST_SWAPS };
+/* The most that are searched of the things that the player may know. */
 enum { MOST_SECRETS = 64 };
 
 /* All that concerns one end, column and colour. The first three add up over what the player may know. */
@@ -55,8 +57,8 @@ int secrecy_place(const master_secrecy *secrecy, const master_search *search, co
 
 /* Returns the likelihood of the play at a place, as the opponent would work it out for an arrangement at the
  * start of the turn. `colour` is what the turn's look shows in that arrangement, or 0 without a look. */
-float secrecy_likelihood(const master_secrecy *secrecy, const master_knowledge *tables, const sphinx_state *start,
-                         int place, int arrangement, int colour);
+float secrecy_likelihood(const master_secrecy *secrecy, const master_knowledge *tables,
+                         const sphinx_state *start, int place, int arrangement, int colour);
 
 /* Returns what an exposure costs a leaf with this value. */
 static inline float secrecy_cost(float price, float value, float exposure) {

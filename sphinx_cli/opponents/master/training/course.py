@@ -17,11 +17,15 @@ from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import settings_of
 from sphinx_cli.opponents.master.solution import Solution
 from sphinx_cli.opponents.master.training import fitting
-from sphinx_cli.opponents.master.training.calibration import calibrated
 from sphinx_cli.opponents.master.training.examples import joined, load_examples, save_examples
 from sphinx_cli.opponents.master.training.pool import play_pool
 from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin, play_games
-from sphinx_cli.opponents.master.training.weights import load_weights, random_weights, save_weights
+from sphinx_cli.opponents.master.training.weights import (
+    calibrated,
+    load_weights,
+    random_weights,
+    save_weights,
+)
 
 # Told what is being done, and how many of the games have been played.
 Progress: TypeAlias = Callable[[str, int], object]

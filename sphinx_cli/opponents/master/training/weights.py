@@ -5,12 +5,17 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sphinx_cli.disk import replacing
 from sphinx_cli.game.board import Board
 from sphinx_cli.opponents.master.network import FEATURES, LAYOUT, embedding_rows, layout_digest
 
 HIDDEN: Final = (64, 32)
+# The answers of one game share its result, so this many count as one trial.
+_ANSWERS_PER_TRIAL: Final = 8
+# The usual size of a correction, in log-odds. With few games, this keeps it near 0.
+_USUAL_CORRECTION: Final = 0.1
 
 
 class Weights(NamedTuple):
@@ -53,3 +58,24 @@ def save_weights(path: Path, weights: Weights, layout: str = LAYOUT) -> None:
     }
     with replacing(path) as file:
         np.savez_compressed(file, layout=np.frombuffer(layout_digest(layout), np.uint8), **rounded)
+
+
+def calibrated(weights: Weights, forecasts: NDArray[np.float64]) -> Weights:
+    """Return the weights with their log-odds scaled and shifted to fit the `forecasts` of some `Games`.
+
+    A search picks the ends that the network overrates, and the opponents in training are a little weaker
+    than master. Both make the stated chances too hopeful.
+    """
+    # Most answers in the top tenth are sure wins, which do not come from the network.
+    counts, said, won = forecasts[:, :-1][:, forecasts[1, :-1] > 0]
+    chances = said / counts
+    terms = np.stack([np.log(chances / (1 - chances)), np.ones_like(chances)])
+    # One Newton step of a logistic regression.
+    curvature = (terms * said * (1 - chances)) @ terms.T + _ANSWERS_PER_TRIAL / _USUAL_CORRECTION**2 * np.eye(
+        2
+    )
+    stretch, shift = np.linalg.solve(curvature, terms @ (won - said)).tolist()
+    return weights._replace(
+        matrices=(*weights.matrices[:-1], weights.matrices[-1] * (1 + stretch)),
+        biases=(*weights.biases[:-1], weights.biases[-1] * (1 + stretch) + shift),
+    )
