@@ -43,7 +43,8 @@ def games(bots, tables, **settings):
 
 
 def test_a_bot_at_no_table_stands_still_until_its_next_game():
-    script = bot_folder("ticker") / "bot.py"
+    script = bot_folder("ticker", extra='writes = ["ticks"]') / "bot.py"
+    script.with_name("ticks").touch()
     script.write_text(TICKER + script.read_text())
     bots = resolve_bots(["ticker", mock("think", 0.03, "a"), mock("think", 0.03, "b")])
     tables = [(1, ("ticker", "a")), (2, ("a", "b")), (3, ("b", "a")), (4, ("a", "ticker"))]
