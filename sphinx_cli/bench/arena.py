@@ -2,11 +2,9 @@
 
 import asyncio
 import io
-import json
 import subprocess
 import sys
 import time
-import urllib.request
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +25,7 @@ from sphinx_cli.arena.tokens import invite
 from sphinx_cli.bench.arena_league import make_league
 from sphinx_cli.bench.runs import SPHINX, run_checked
 from sphinx_cli.errors import InputError, SphinxError
+from sphinx_cli.league.ladder import DEFAULT_GOAL
 from sphinx_cli.process import system
 from sphinx_cli.records.folder import FINISHED_FILE, GAMES_FILE
 from sphinx_cli.records.league_folder import RUNS_FOLDER, League
@@ -34,7 +33,7 @@ from sphinx_cli.records.league_folder import RUNS_FOLDER, League
 ENTRANTS = 200
 READERS = 50
 _PAST_GAMES_FACTOR = 10  # the league begins with this many times --games
-_READING_SECONDS = 2  # for each page, in each repeat
+_READING_SECONDS = 4  # for each page, in each repeat
 _LONGEST_WAIT_SECONDS = 300
 _IDLE_SECONDS = 4  # without a new run, after which the ladder counts as resting
 
@@ -42,6 +41,9 @@ _IDLE_SECONDS = 4  # without a new run, after which the ladder counts as resting
 class _Server(NamedTuple):
     process: "subprocess.Popen[str]"
     url: str
+
+    def read_front_page(self) -> None:
+        asyncio.run(_read_together(self.url, "index.html", readers=1, seconds=0))
 
 
 def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
@@ -59,19 +61,20 @@ def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
         )
         with _counting_games(path) as alone:
             run_checked([*SPHINX, "league", "play", str(path), "--games-per-bot", str(each + more)])
-        with _counting_games(path) as served, _serving(path, each + 2 * more):
-            _wait_for_rest(path)
+        with _counting_games(path) as served, _serving(path, each + 2 * more) as server:
+            memory = _watch_until_rest(server, path)
         yield (
-            f"  games a second: {served[0]:,.0f} under `serve`, {alone[0]:,.0f} under `league play`, "
-            f"ratio {served[0] / alone[0]:.2f}"
+            f"  games a second: {served[0]:,.0f} under `serve` with a reader, {alone[0]:,.0f} under "
+            f"`league play`, ratio {served[0] / alone[0]:.2f}"
         )
-        with _serving(path, 100) as server:
-            seconds = [
-                _time_to_rating(server, token, number) for number, token in enumerate(tokens[:repeats])
-            ]
+        yield f"  memory of the server: {memory[0]:.0f} MiB early in those games, {memory[1]:.0f} MiB after them"
+        with _serving(path, DEFAULT_GOAL) as server:
+            server.read_front_page()
+            time.sleep(_IDLE_SECONDS)
+            seconds = [_time_to_rating(Client(server.url, token)) for token in tokens[:repeats]]
         yield f"  from an upload to a first rating: {median(seconds):.1f} s (at most {max(seconds):.1f} s)"
-        with _serving(path, 2 * each + 2 * more) as server:
-            yield from _reading(server, path, repeats)
+        with _serving(path, each + 10 * more) as server:
+            yield _reading(server, path, repeats)
             numbers, took = _upload_all(server, tokens)
             server.process.kill()
         lost = _lost_uploads(path, numbers)
@@ -131,19 +134,20 @@ def _counting_games(path: Path) -> Iterator[list[float]]:
     rate.append(played / (logs[-1].stat().st_mtime - started))
 
 
-def _wait_for_rest(path: Path) -> None:
-    before = _last_run(path)
+def _watch_until_rest(server: _Server, path: Path) -> tuple[float, float]:
+    """Poll the front page as a browser does. Return the server's MiB once games have begun, and at the end."""
+    before, memory = _last_run(path), []
 
     def rests() -> bool:
-        finished = path / RUNS_FOLDER / str(last := _last_run(path)) / FINISHED_FILE
-        return last > before and finished.exists() and time.time() - finished.stat().st_mtime > _IDLE_SECONDS
+        server.read_front_page()
+        if (last := _last_run(path)) == before:
+            return False
+        memory.append(_own_memory(server) / limits.MIB)
+        finished = path / RUNS_FOLDER / str(last) / FINISHED_FILE
+        return finished.exists() and time.time() - finished.stat().st_mtime > _IDLE_SECONDS
 
-    _wait(rests, "the ladder", pause=0.5)
-
-
-def _standing(server: _Server, alias: str) -> dict[str, Any]:
-    with urllib.request.urlopen(f"{server.url}api/standings", timeout=_LONGEST_WAIT_SECONDS) as answer:
-        return next(bot for bot in json.load(answer)["standings"] if bot["name"] == alias)
+    _wait(rests, "the ladder", pause=2)
+    return memory[len(memory) // 4], memory[-1]
 
 
 def _submission(mark: str) -> bytes:
@@ -155,47 +159,48 @@ def _submission(mark: str) -> bytes:
     return packed.getvalue()
 
 
-def _time_to_rating(server: _Server, token: str, number: int) -> float:
+def _time_to_rating(client: Client) -> float:
     """Return the seconds until the public standings rate a new version, and wait until the arena is idle."""
-    client = Client(server.url, token)
+
+    def standing() -> dict[str, Any]:
+        return next(bot for bot in client.standings() if bot["name"] == alias)
+
     alias = client.status()["alias"]
-    _standing(server, alias)
     started = time.perf_counter()
-    checked = client.await_check(client.upload("bot.zip", _submission(f"first {number}")), lambda _: None)
+    checked = client.await_check(client.upload("bot.zip", _submission(alias)), lambda _: None)
     if checked["status"] != "updated":
         raise SphinxError(f"The benchmark's upload is not in. {checked['problem']}")
-    _wait(lambda: (bot := _standing(server, alias))["version"] == 2 and bot["games"], "a rating", pause=0.3)
+    _wait(lambda: (bot := standing())["version"] == 2 and bot["games"], "a rating", pause=0.3)
     seconds = time.perf_counter() - started
-    _wait(lambda: _standing(server, alias)["rank"], "a rank", pause=0.5)
-    time.sleep(2)
+    _wait(lambda: standing()["rank"], "a rank", pause=1)
+    time.sleep(_IDLE_SECONDS)
     return seconds
 
 
-def _reading(server: _Server, path: Path, repeats: int) -> Iterator[str]:
-    before = _last_run(path)
-    urllib.request.urlopen(server.url, timeout=_LONGEST_WAIT_SECONDS).close()
-    log = path / RUNS_FOLDER / str(before + 1) / GAMES_FILE
+def _reading(server: _Server, path: Path, repeats: int) -> str:
+    log = path / RUNS_FOLDER / str(_last_run(path) + 1) / GAMES_FILE
+    server.read_front_page()
     _wait(lambda: log.exists() and log.stat().st_size, "games")
     times: dict[str, list[float]] = {"index.html": [], "report.css": []}
     for _ in range(repeats):
         for page, found in times.items():
-            found += asyncio.run(_read_together(server.url, page))
+            found += asyncio.run(_read_together(server.url, page, READERS, _READING_SECONDS))
     page_ms, file_ms = (1000 * quantiles(found, n=20)[-1] for found in times.values())
-    yield (
+    return (
         f"  95th percentile with {READERS} readers during games: standings {page_ms:.0f} ms, "
         f"static file {file_ms:.0f} ms, ratio {page_ms / file_ms:.1f}"
     )
-    yield f"  memory of the server's own processes: {_own_memory(server) / limits.MIB:.0f} MiB"
 
 
-async def _read_together(url: str, page: str) -> list[float]:
+async def _read_together(url: str, page: str, readers: int, seconds: float) -> list[float]:
     """Return the seconds of each answer, while every reader asks again as soon as it has one."""
-    address, times, end = urlsplit(url), [], time.perf_counter() + _READING_SECONDS
+    address, times, end = urlsplit(url), [], time.perf_counter() + seconds
     request = f"GET /{page} HTTP/1.1\r\nHost: {address.netloc}\r\nAccept-Encoding: gzip\r\n\r\n".encode()
 
     async def read() -> None:
         answers, requests = await asyncio.open_connection(address.hostname, address.port)
-        while (started := time.perf_counter()) < end:
+        while not times or time.perf_counter() < end:
+            started = time.perf_counter()
             requests.write(request)
             head = await answers.readuntil(b"\r\n\r\n")
             if not head.startswith(b"HTTP/1.1 200"):
@@ -204,7 +209,7 @@ async def _read_together(url: str, page: str) -> list[float]:
             times.append(time.perf_counter() - started)
         requests.close()
 
-    await asyncio.wait_for(asyncio.gather(*(read() for _ in range(READERS))), _LONGEST_WAIT_SECONDS)
+    await asyncio.wait_for(asyncio.gather(*(read() for _ in range(readers))), _LONGEST_WAIT_SECONDS)
     return times
 
 

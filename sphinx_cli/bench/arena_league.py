@@ -19,7 +19,7 @@ from sphinx_cli.records.league_folder import ENTRIES_FOLDER, League
 from sphinx_cli.records.run import Entrant
 from sphinx_cli.records.schedule import Pairings
 
-ROUNDS = 30
+ROUNDS = 12  # about the length of a game between good bots
 _BOTS_PER_RUN = 10
 _GAMES_PER_RUN = 100
 
