@@ -13,7 +13,7 @@ from bot_games import muddled, play, racer
 from sphinx_cli.game.pieces import ARRANGEMENTS, COLOURS
 from sphinx_cli.game.state import State
 from sphinx_cli.game.view import state_of, view_of
-from sphinx_cli.kit import Game, load_board
+from sphinx_cli.kit import Game, View, load_board
 from sphinx_cli.opponents.master import advice, bot
 from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
 from sphinx_cli.opponents.master.model import general_model, model_of
@@ -27,13 +27,13 @@ from sphinx_cli.opponents.master.settings import (
 )
 from sphinx_cli.opponents.master.training.self_play import Seat, match, play_games
 
-# From the first release: digests of its racer's actions by the number of seats, for the seeds from 0,
-# and its network's values of seat 1's turns in the games with the seed 0.
-RELEASE_RACER = {
+# Digests of the racer's actions by the number of seats, for the seeds from 0,
+# and the general network's values of seat 1's turns in the games with the seed 0.
+RACER_DIGESTS = {
     2: ["cafa3206", "d4132f21", "f6b19355", "af702b02", "55e3451d", "a527f6e5"],
     4: ["10e981e0", "adaf5201", "a8c660b0", "63f15cdd", "9e2e320e", "fa5b91e6"],
 }
-RELEASE_VALUES = {2: [0.65198, 0.72595, 0.91243, 0.79141, 1.0], 3: [0.40187, 0.48294, 0.5977, 0.46068]}
+GENERAL_VALUES = {2: [0.65198, 0.72595, 0.91243, 0.79141, 1.0], 3: [0.40187, 0.48294, 0.5977, 0.46068]}
 
 
 @pytest.fixture
@@ -56,20 +56,20 @@ def questions(bots, seed, **settings):
     return asked
 
 
-@pytest.mark.parametrize("players", RELEASE_RACER)
-def test_the_racer_chooses_as_in_the_first_release_whatever_the_other_options(players):
+@pytest.mark.parametrize("players", RACER_DIGESTS)
+def test_the_racer_never_changes_whatever_the_other_options(players):
     choose = with_options(style="racer", level=1, effort=3)
     games = (" ".join(action for _, action in questions([choose] * players, seed)) for seed in range(6))
-    assert [sha256(game.encode()).hexdigest()[:8] for game in games] == RELEASE_RACER[players]
+    assert [sha256(game.encode()).hexdigest()[:8] for game in games] == RACER_DIGESTS[players]
 
 
-@pytest.mark.parametrize("players", RELEASE_VALUES)
-def test_the_search_gives_the_first_releases_values_with_its_network(model, players):
+@pytest.mark.parametrize("players", GENERAL_VALUES)
+def test_the_general_network_still_reads_the_features_that_it_was_trained_on(model, players):
     settings = settings_of().changed(inference=INFER_NOTHING, haste=0.001, margin=0, samples=0)
     player = Player(general_model(model.solution), settings)
     turns = [view for view, _ in questions([racer] * players, 0) if len(view.dice) == 3 and view.seat == 1]
     values = [player.choose(evolve(view, events=()))[1] for view in turns]
-    assert values == pytest.approx(RELEASE_VALUES[players], abs=2e-5)
+    assert values == pytest.approx(GENERAL_VALUES[players], abs=2e-5)
 
 
 @pytest.mark.parametrize(
@@ -90,9 +90,9 @@ def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense
 
 def test_an_opponent_who_infers_is_read_better_by_allowing_for_that(model):
     def seat(seat_model, inference):
-        return Player(seat_model, settings_of().changed(inference=inference, samples=0))
+        return Player(seat_model, settings_of().changed(inference=inference, samples=0, secrecy=0))
 
-    reader, opponent = seat(model, INFER_FROM_ALL), seat(general_model(model.solution), INFER_FROM_RACERS)
+    reader, opponent = seat(model, INFER_FROM_ALL), seat(model, INFER_FROM_RACERS)
     plain, gains = seat(model, INFER_FROM_NETWORKS), []
     for seed in range(80):
         game = play([racer, lambda view: opponent.choose(view)[0]], seed, rounds=4)
@@ -108,6 +108,46 @@ def test_a_belief_is_the_same_whether_the_game_is_followed_or_read_at_once(model
     for view, _ in questions([muddled("master", 0.1)] * players, seed=4, rounds=6):
         if view.seat == 2:
             assert follower.belief(view) == Player(model, settings_of()).belief(view)
+
+
+def test_a_master_who_keeps_secrets_gives_less_away(model):
+    reader = Player(model, settings_of().changed(samples=0))
+
+    def read(secrecy):
+        """By game: the logarithm of how much likelier the reader finds the truth, in its fourth turn."""
+        player, gains = Player(model, settings_of().changed(samples=0, secrecy=secrecy)), []
+        for seed in range(60):
+            game = Game(seed=seed)
+            while not game.over and (view := game.view()).round < 4:
+                game.apply((reader if view.seat == 1 else player).choose(view)[0])
+            if not game.over:
+                truth = ARRANGEMENTS.index(game.sphinxes)
+                gains.append(log(reader.belief(game.view(1))[truth] * len(game.view(1).arrangements())))
+        return gains
+
+    assert mean(read(settings_of().secrecy)) < mean(read(0)) - 0.05
+
+
+@pytest.mark.parametrize(
+    ("code", "better", "worse"),
+    [
+        # Rollouts put each better answer 6 points ahead. Both follow a candidate that the lookahead drops.
+        ("sx1-udatc-ejqgiceoyaeauaaaoaccmcoafjlc5qsuqqou4sbuaauoqrag4oaawptez", "steal:purple", "skip"),
+        ("sx1-udatc-ejwryeufifmdj6aann3y5ggfjiseasx5yb", "move:-3", "move:+3"),
+    ],
+)
+def test_a_choice_that_the_lookahead_dropped_keeps_its_value(code, better, worse):
+    lines = advice.action_lines(View.from_code(code))
+    assert 0 < lines[better].chance - lines[worse].chance < 0.12
+
+
+def test_master_plays_the_best_advice_when_it_is_first_asked_in_the_middle_of_a_turn(model):
+    asked = [view for seed in range(2) for view, _ in questions([muddled("master", 0.3)] * 2, seed)]
+    for view in [view for view in asked if view.round > 3 and len(view.dice) < 3][:25]:
+        action, chance = Player(model, settings_of()).choose(view)
+        lines = advice.action_lines(view)
+        assert lines[action].chance == pytest.approx(chance, abs=1e-4)
+        assert chance == pytest.approx(max(line.chance for line in lines.values()), abs=1e-4)
 
 
 def gate_view(opponent_square, opponent_cards, opponent_looks):
@@ -160,7 +200,7 @@ def test_advice_agrees_with_master_where_looking_ahead_changes_its_choice(model,
         best = max(line.chance for line in by_action.values())
         losses.append(best - by_action[action].chance)
         hasty_losses.append(best - by_action[hasty.choose(view)[0]].chance)
-    assert sum(losses) < 0.2 * sum(hasty_losses)
+    assert max(losses) < 0.002 and max(hasty_losses) > 0.005
     # The advice depends on the view alone, and not on what was asked before.
     assert [advice.action_lines(view) for view, _ in asked[::-29]] == lines[::-29]
 
@@ -181,7 +221,7 @@ def test_a_view_that_asks_nothing_or_contradicts_itself_is_refused():
 
 
 def test_the_chance_to_win_is_calibrated(model):
-    seat = Seat(model, settings_of().changed(samples=0, margin=0.4))
+    seat = Seat(model, settings_of().changed(samples=0, margin=0.4, secrecy=0))
     counts, said, won = play_games([seat] * 2, "test", range(500), forecasts=True).forecasts
     for tenths in (slice(0, 3), slice(3, 7), slice(7, 10)):
         assert said[tenths].sum() == pytest.approx(won[tenths].sum(), abs=0.08 * counts[tenths].sum())

@@ -10,9 +10,8 @@ static const struct {
     {0, 0.05f, 0.003f, 0.06f},
 };
 
-/* Tuned. A higher price of secrets gains no more against a master, and costs against those who do not infer.
- */
-static const float SECRECY = 0.24f;
+/* Tuned. A higher price gains little more against a master, and costs against a bot that does not infer. */
+static const float SECRECY = 0.3f;
 /* Too little to outweigh any real difference in value. */
 static const float HASTE = 0.0002f;
 /* Ordinary turns have a few hundred positions. This many take a few milliseconds. */

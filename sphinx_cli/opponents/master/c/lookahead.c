@@ -13,7 +13,7 @@
 
 /* These were tuned on 900 positions with 128 samples each, for the gain in value for each sample played. */
 enum { SAMPLES_PER_CHECK = 8 };
-enum { LEAST_SAMPLES = 38 };            /* earlier in a game, where it would get fewer, it gains too little */
+enum { LEAST_SAMPLES = 34 };            /* earlier in a game, where it would get fewer, it gains too little */
 static const float CLOSE_ERRORS = 1.6f; /* a candidate is at most this many network errors behind the best */
 static const float DROP_ERRORS = 1.3f;  /* it is dropped when it is this many standard errors behind */
 /* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
