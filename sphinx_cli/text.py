@@ -10,6 +10,7 @@ _SPELLING_MARKS = re.compile("[\u200c-\u200f\u061c\u180e\U000e0020-\U000e007f]")
 # Emoji that are newer than this Python's tables.
 _EMOJI = range(0x1F000, 0x1FB00)
 
+_CHOICES_LISTED = 30
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
@@ -55,13 +56,14 @@ def plural(count: int, noun: str) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """Return the sentence that follows the report of an unknown word: the nearest choice, or all of them."""
+    """Return the sentence that follows the report of an unknown word: the nearest choice, or a list."""
     from difflib import get_close_matches
 
     known = list(choices)
     if close := get_close_matches(word[:200], known, n=1):
         return f"Did you mean '{close[0]}'?"
-    return f"Use one of: {', '.join(known)}."
+    more = f" and {len(known) - _CHOICES_LISTED:,} more" if len(known) > _CHOICES_LISTED else ""
+    return f"Use one of: {', '.join(known[:_CHOICES_LISTED])}{more}."
 
 
 def _is_harmless(char: str) -> bool:
