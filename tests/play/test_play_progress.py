@@ -118,7 +118,7 @@ def test_stored_progress_and_drills_open_and_a_cut_line_costs_only_itself():
         file.write('{"format":1,"co')
     add_record(DrillNote(code="new", time=1, outcome="solved"))
     assert [note.outcome for note in read_records(DrillNote)] == ["confirmed", "missed", "solved"]
-    assert [game.judged.turns for game in Progress().games][0] == 8 and len(Progress().games) == 2
+    assert Progress().games[0].judged.turns == 8 and len(Progress().games) == 2
 
 
 def test_practice_and_shared_games_are_not_measured():
