@@ -125,6 +125,10 @@ class PageScreen(SphinxScreen, ModalScreen[None]):
             frame.border_title = self.page.title
             yield Static()
 
+    def on_mount(self) -> None:
+        """Fill the frame before it first shows, as its height follows the text."""
+        self.on_resize()
+
     def on_resize(self) -> None:
         """Wrap the text for the terminal's width."""
         width = min(self.app.size.width, _PAGE_COLUMNS) - 4  # the frame, its padding and the scroll bar
