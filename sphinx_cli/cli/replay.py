@@ -79,7 +79,7 @@ def command(
 
 
 def _league_notes(stage: Stage, record: GameRecord) -> list[str]:
-    """Return which versions played, if newer ones have replaced them, and whether an appeal undid the game."""
+    """Return which versions that played have been replaced, and whether an appeal undid the game."""
     notes = [
         f"{printable(name)} played as version {stage.versions[name]}, which has since been replaced."
         for name in record["seats"]

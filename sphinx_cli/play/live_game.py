@@ -146,7 +146,10 @@ class LiveGame:
         return action
 
     def before_last_turn(self, seat: int) -> list[Turn]:
-        """Return the game up to the first choice of the last turn in which `seat` chose. Raises CannotUndo."""
+        """Return the game up to the first choice of the last turn in which `seat` chose.
+
+        Raises CannotUndo.
+        """
         for index, turn in reversed(list(enumerate(self.turns))):
             chosen = [place for place, play in enumerate(turn["plays"]) if was_chosen(play)]
             if turn["seat"] == seat and chosen:

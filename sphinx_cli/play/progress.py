@@ -23,7 +23,7 @@ from sphinx_cli.records.history import JudgedGame, PastGame, PastMistake, add_re
 from sphinx_cli.records.verify import open_game
 from sphinx_cli.text import plural
 
-# By level: what it loses per turn, against all levels, in points. `python tools/level_losses.py` measures them.
+# By level: what it loses per turn, against all levels. `python tools/level_losses.py` measures them.
 LOSS_PER_TURN: Final = {1: 0.159, 2: 0.145, 3: 0.135, 4: 0.125, 5: 0.089, 6: 0.054, 7: 0.03, 8: 0.0}
 RECENT_GAMES: Final = 10
 TURNS_FOR_A_LEVEL: Final = 15  # about two games

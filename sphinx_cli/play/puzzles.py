@@ -1,7 +1,7 @@
 """Which position a drill puts next: one that is due again, a past mistake, or a shipped puzzle.
 
-A position that was missed is due at the next sitting. Each time that it is then solved, the wait grows, as in
-Leitner's boxes, until it is learnt. A miss starts that anew. A past mistake counts as missed once, in its game.
+A position that was missed is due at the next sitting. Each time that it is then solved, the wait grows, as
+in Leitner's boxes, until it is learnt. A miss starts that anew. A past mistake counts as missed in its game.
 """
 
 import time
