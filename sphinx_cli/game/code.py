@@ -1,4 +1,4 @@
-"""A view as one word, to be pasted and shared. protocol/positions.md defines the format.
+"""A view as one word, to be pasted and shared. Codes are stored in suites, so a change needs a new VERSION.
 
 A code is `VERSION-BOARD-BODY`. The body is a string of bits in base 32, followed by a checksum.
 

@@ -69,6 +69,9 @@ def _started(
 def ask_question(view: View, bot: str, options: AskOptions) -> None:
     """Put a question from a code to a bot, and print the judgement of its answer."""
     entrant = options.applied_to(resolve_bots([bot])[0])
+    others_looks = (looks for seat, looks in enumerate(view.looked, 1) if seat != view.seat)
+    if not view.events and (view.wrong_guesses or any(map(any, others_looks))):
+        warn("A typed position has no past, so the bot is not told of others' looks or of wrong guesses.")
     prepare_judge(view.board)
     with _started(entrant, Settings(), (), options) as player:
         reply = ask(player, view)
