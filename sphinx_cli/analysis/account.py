@@ -7,7 +7,9 @@ change for these reasons:
 2. The mover's choices. They cost it the judge's loss, which is a mean over all colours that it had to allow
    for. The other seats share that in proportion to their chances.
 3. A gamble. If others have seen colours that the mover has not, its choices do better or worse with the true
-   colours than they do in the mean. It could not know, so the difference is luck.
+   colours than they do in the mean. It could not know, so the difference is luck. Near the gate it begins
+   before the roll: the graph tries every roll, and so is the first to see which guesses would be right. That
+   jump from the end of the last turn counts too. It is far larger than where the mover lacks no colour.
 4. A forfeit, which counts as a choice.
 
 What is left is the remainder. It is the error of the values: the value at the end of a turn is not quite the
@@ -29,24 +31,19 @@ _DECIMALS = 6
 
 
 class _GameWithTurnEnds(ValuedGame):
-    """Notes the value at the end of each turn in which the mover lacked a colour that another had seen."""
+    """Notes the value at the end of each turn."""
 
     def __init__(self, start: State) -> None:
         super().__init__(value_function(start.board), start)
-        self.after_gambles: dict[int, Values] = {}  # by the turn's last step
+        self.ends: dict[int, Values] = {}  # by the turn's last step
         self._steps, self._before = 0, start
-        self._has_secrets = False
 
     def follow(self, step: Step) -> None:
         self._steps += 1
-        state = step.state
-        if step.kind == "roll":
-            by_slot = zip(state.known[step.seat - 1], *state.known, strict=True)
-            self._has_secrets = any(any(seen) and not own for own, *seen in by_slot)
-        elif step.kind == "play" and not state.legal and self._has_secrets:
+        if step.kind == "play" and not step.state.legal:
             # The colours are those before the action, which may be a swap.
-            self.after_gambles[self._steps] = self.after_action(step.action, [self._before.sphinxes])[0]
-        self._before = state
+            self.ends[self._steps] = self.after_action(step.action, [self._before.sphinxes])[0]
+        self._before = step.state
         super().follow(step)
 
 
@@ -62,8 +59,10 @@ class Course:
         self.chance_events = tuple(event for event in chance_events if event.step > given)
         self.graph = tuple(point for point in graph if point.step >= given)
         if self.graph[0].step > given:
-            self.graph = (_point_within_turn(steps[given].state, given, decisions, self.graph[0]), *self.graph)
-            game.after_gambles[self.graph[1].step] = np.array(self.graph[1].chances)
+            self.graph = (
+                _point_within_turn(steps[given].state, given, decisions, self.graph[0]),
+                *self.graph,
+            )
         self.gambles: list[Gamble] = []
         seats = len(steps[0].state.at)
         self._luck = np.zeros(seats)
@@ -71,13 +70,18 @@ class Course:
         events = {event.step: event for event in self.chance_events}
         losses = {decision.step: decision.loss for decision in decisions}
         for point, following in pairwise(self.graph):
-            turn, last = range(point.step + 1, following.step + 1), following.step
-            expected = point.chances + self._add_turn(steps[point.step].state, point, turn, events, losses)
-            if steps[last].kind == "out":
+            state, turn = steps[point.step].state, range(point.step + 1, following.step + 1)
+            expected = point.chances + self._add_turn(state, point, turn, events, losses)
+            if steps[following.step].kind == "out":
                 self._choices[point.seat - 1] += following.chances - expected
-            elif last in game.after_gambles:
-                self._luck += (luck := game.after_gambles[last] - expected)
-                self.gambles.append(Gamble(last, point.seat, point.round, tuple(map(_rounded, luck))))
+            elif state.legal or _lacks_a_seen_colour(state):
+                luck = game.ends[following.step] - expected
+                if point.step > given and _can_reach_gate(state):
+                    luck += np.array(point.chances) - game.ends.get(point.step, point.chances)
+                self._luck += luck
+                self.gambles.append(
+                    Gamble(following.step, point.seat, point.round, tuple(map(_rounded, luck)))
+                )
 
     def accounts(self) -> tuple[Account, ...]:
         """Return each seat's account."""
@@ -108,6 +112,22 @@ class Course:
         self._choices[mover] += choices
         total: Values = luck + choices
         return total
+
+
+def _lacks_a_seen_colour(state: State) -> bool:
+    """Return whether another seat has seen a sphinx that the seat to act has not."""
+    by_slot = zip(state.known[state.seat - 1], *state.known, strict=True)
+    return any(any(seen) and not own for own, *seen in by_slot)
+
+
+def _can_reach_gate(state: State) -> bool:
+    """Return whether two moves and an entry can take the seat to act to the gate, on an empty board."""
+    board, squares = state.board, {state.at[state.seat - 1]}
+    most = max(die for roll in board.rolls for die in roll if isinstance(die, int))
+    for _ in range(2):
+        stops = {to for square in squares for to in range(square + 1, min(square + most + 1, board.gate))}
+        squares |= {board.door_to[to] or to for to in stops}
+    return max(squares) + most >= board.gate
 
 
 def _point_within_turn(

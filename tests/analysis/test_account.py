@@ -33,7 +33,7 @@ def steps_of(bots, seed):
 
 
 def played_by_a_person(*flags, answers="1\n" * 400):
-    arguments = ["play", "--plain", "--level", "1", "--seed", "5", "--out", "game", *flags]
+    arguments = ["play", "--plain", "--level", "5", "--seed", "5", "--out", "game", *flags]
     assert CliRunner().invoke(cli.sphinx, arguments, input=answers, catch_exceptions=False).exit_code == 0
     return as_json("analyse", "game", 1, "--worst", 0)
 
@@ -76,13 +76,13 @@ def test_a_forfeit_is_a_choice():
 def test_the_remainder_is_small(bots):
     games = [steps_of(bots, seed) for seed in range(11)]
     courses = (Course(steps, [*map(judge_decision, questions(steps))]) for steps in games)
-    assert median(abs(course.accounts()[0].remainder) for course in courses) < 0.12
+    assert median(abs(course.accounts()[0].remainder) for course in courses) < 0.08
 
 
 @pytest.mark.parametrize("looked", ["-", "g3"])
 def test_a_gamble_that_fails_is_bad_luck_whoever_has_seen_the_colour(looked):
     line = f"rounds 1 turn 2 at 0,74 hands -,red+orange+green looked {looked},g1+g2 dice 3"
-    result = played_by_a_person("--from", line, answers="enter\n1\n1\n")
+    result = played_by_a_person("--from", line, "--seed", "2", answers="enter\n1\n1\n")
     account = result["account"][1]
     assert result["points"] == [0.5, 0.5]
     expected = {"start": 5 / 8, "luck": -1 / 8, "own_choices": 0, "other_choices": 0, "remainder": 0}
@@ -95,12 +95,16 @@ def test_nobody_is_blamed_for_a_choice_that_the_program_made():
     asked = [play for turn in record["turns"] for play in turn["plays"] if len(play) > 1]
     automatic = {number for number, play in enumerate(asked, 1) if play[1] == 0}
     assert automatic
-    assert {decision["question"] for decision in result["decisions"]} == set(range(1, len(asked) + 1)) - automatic
+    assert {decision["question"] for decision in result["decisions"]} == set(
+        range(1, len(asked) + 1)
+    ) - automatic
 
 
 def test_the_past_that_came_with_a_code_is_not_judged():
     steps = steps_of(["planner", "greedy"], 1)
-    question = next(asked for asked in questions(steps) if asked.view.round == 4 and len(asked.view.dice) == 3)
+    question = next(
+        asked for asked in questions(steps) if asked.view.round == 4 and len(asked.view.dice) == 3
+    )
     result = played_by_a_person("--from", question.view.code())
     first, account = result["decisions"][0], result["account"][question.view.seat - 1]
     assert (first["question"], first["code"]) == (question.number, question.view.code())

@@ -6,7 +6,7 @@ from statistics import mean, stdev
 import numpy as np
 import pytest
 
-from bot_games import muddled, odd_board
+from bot_games import muddled
 from in_process import invoke
 from logged_runs import Player, log_run
 from sphinx_cli.analysis import rollout, rollouts
@@ -70,7 +70,7 @@ def test_a_typed_wrong_guess_rules_out_its_colours():
     assert rollout(view_at(line), 60, seed=1)["enter:3"].value == pytest.approx(2 / 3, abs=0.01)
 
 
-@pytest.mark.parametrize(("players", "board"), [(3, load_board), (4, lambda: odd_board(2, 5, [2, 7, "snakes"]))])
+@pytest.mark.parametrize(("players", "board"), [(3, load_board), (4, lambda: load_board(SMALL))])
 def test_other_seats_and_boards(players, board):
     game, bot = Game(players, seed=3, board=board(), rounds=4), muddled("greedy", 0.2)
     while game.view().round < 3:
@@ -112,7 +112,9 @@ def test_a_run_has_its_worst_decisions_rolled_out_and_a_question_its_played_answ
     question = as_json("analyse", run, worst["game"], "--question", worst["question"], *flags)
     assert question["code"] == worst["code"]
     assert question["answers"][worst["action"]]["rollout"] == worst["rollout"]
-    assert as_json("analyse", "--code", worst["code"])["answers"][worst["action"]]["chance"] == worst["chance"]
+    assert (
+        as_json("analyse", "--code", worst["code"])["answers"][worst["action"]]["chance"] == worst["chance"]
+    )
 
 
 def test_a_code_of_another_board_needs_that_board():

@@ -16,7 +16,11 @@ from sphinx_cli.limits import SUITE_BYTES
 from support import ROOT
 
 SUITE = Path("suite.txt")
-CODE = Game.from_position("at 73,75 hands red+orange,red+orange+yellow looked g1+g2+g3,g1+g2+g3 dice 3").view().code()
+CODE = (
+    Game.from_position("at 73,75 hands red+orange,red+orange+yellow looked g1+g2+g3,g1+g2+g3 dice 3")
+    .view()
+    .code()
+)
 
 
 def as_json(*args, expect=0):
@@ -72,7 +76,7 @@ def test_a_bot_that_forfeits_fails_each_question_with_the_cause():
     "data",
     [
         f"\ufeff{CODE} move:+3 move:-3 [steals] # é\r\n".encode(),
-        f"\n\n  {CODE}\tMOVE:+4, move:-3;\t[ Steals ]#é".encode("utf-16"),
+        f"\n\n  {CODE}\tMOVE:+3, move:-3;\t[ Steals ]#é".encode("utf-16"),
         f'"{CODE}","move:+3 move:-3",[steals] # é\n,,\n'.encode(),
         f"{CODE} [steals] move:+3 move:-3 # é\n".encode(),
     ],

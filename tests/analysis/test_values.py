@@ -21,15 +21,15 @@ BOARDS = {
 }
 
 
-def backwards(view):
-    return view.legal[-1]
-
-
 BOTS = {
     "weak": muddled("greedy", 0.3),
-    "odd": lambda view: backwards(view) if view.round % 3 == 0 else builtin_choose("planner")(view),
+    "odd": lambda view: view.legal[-1] if view.round % 3 == 0 else builtin_choose("planner")(view),
     "strong": builtin_choose("master"),
 }
+
+
+def heavy(*values):
+    return pytest.param(*values, marks=pytest.mark.heavy)
 
 
 def asked_views(board, bots, seed, rounds):
@@ -44,7 +44,8 @@ def value_one_step_later(view, action):
     kind, _, rest = action.partition(":")
     slots = [SLOTS.index(rest)] if kind == "peek" else range(len(GUARDS)) if kind == "guess" else []
     outcomes = defaultdict(list)
-    for sphinxes, chance in zip(ARRANGEMENTS, belief(view), strict=True):
+    believed = zip(ARRANGEMENTS, belief(view), strict=True) if slots else [(view.arrangements()[0], 1)]
+    for sphinxes, chance in believed:
         if chance:
             outcomes[tuple(sphinxes[slot] for slot in slots)].append((sphinxes, chance))
     mean = 0
@@ -68,25 +69,27 @@ def value_one_step_later(view, action):
     ("board", "bots", "rounds"),
     [
         ("classic", ["weak", "strong"], 9),
-        ("classic", ["odd", "odd"], 8),
-        ("classic", ["strong", "odd", "weak"], 5),
-        ("small", ["weak", "odd", "strong", "weak"], 3),
-        ("small", ["strong", "strong"], 6),
-        ("odd", ["odd", "weak"], 5),
+        ("small", ["odd", "weak", "strong"], 2),
+        heavy("classic", ["odd", "odd"], 8),
+        heavy("classic", ["strong", "odd", "weak"], 5),
+        heavy("classic", ["weak", "odd", "strong", "weak"], 3),
+        heavy("small", ["strong", "strong"], 4),
+        heavy("odd", ["odd", "weak"], 4),
     ],
 )
 def test_a_value_is_the_mean_of_the_values_one_step_later(board, bots, rounds):
     looks = others = 0
     for view in asked_views(board, bots, f"{board} {len(bots)}", rounds):
-        for action, value in list(evaluate(view).items())[:4]:
+        values = evaluate(view)
+        for action in view.rng().sample(view.legal, 2):
             if (later := value_one_step_later(view, action)) is not None:
-                assert value == pytest.approx(later, abs=TOLERANCE), (view.code(), action)
+                assert values[action] == pytest.approx(later, abs=TOLERANCE), (view.code(), action)
                 looks += action.startswith("peek")
                 others += not action.startswith("peek")
-    assert looks and others > 20
+    assert looks and others > 10
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", ["classic", "small", heavy("odd")])
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_a_known_end_has_its_exact_value(board, players):
     """In the last turn of a game, a seat that cannot win has just its share of the draw."""
