@@ -18,7 +18,7 @@ from sphinx_cli.opponents.master.player import Player, require_question
 from sphinx_cli.opponents.master.settings import settings_of
 
 # Raise it when the C gives other values, as stored analyses are then out of date.
-_JUDGE_VERSION: Final = 5
+_JUDGE_VERSION: Final = 6
 _MOST_LINES: Final = 64
 
 _line_after = opponents_function(

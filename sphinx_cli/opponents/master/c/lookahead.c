@@ -13,11 +13,17 @@
 
 /* These were tuned on 900 positions with 128 samples each, for the gain in value for each sample played. */
 enum { SAMPLES_PER_CHECK = 8 };
-enum { LEAST_SAMPLES = 34 };            /* earlier in a game, where it would get fewer, it gains too little */
+enum { LEAST_SAMPLES = 32 };            /* earlier in a game, where it would get fewer, it gains too little */
 static const float CLOSE_ERRORS = 1.6f; /* a candidate is at most this many network errors behind the best */
 static const float DROP_ERRORS = 1.3f;  /* it is dropped when it is this many standard errors behind */
 /* A rare large difference may not have come up in the samples yet, so one of this size is assumed. */
 static const double RARE = 0.25;
+
+/* The close choices often differ only in a card, a look or a swap, and rollouts show that the network can be
+ * 20 points wrong about another plan. So the last places go to the best choices that end on other squares, up
+ * to this many errors behind. */
+static const float FAR_ERRORS = 3;
+enum { MOST_CLOSE = 5 };
 
 static const float SAMPLE_MARGIN = 0.08f; /* the `margin` of the searches within a sample */
 /* With each doubling of the samples, they are searched more widely, and a candidate has longer to catch up.
@@ -51,6 +57,34 @@ static void add_candidate(master_lookahead *lookahead, search_choice choice) {
     }
 }
 
+/* Returns where a choice leaves the seat's pawn; with a look, after the first of its colours. */
+static int last_square(const master_search *search, search_choice choice) {
+    if (choice.look)
+        choice = search_best_leaf(search, BY_NETWORK, choice.branch,
+                                  search->outlooks.looks[choice.look].first_sighting);
+    return search_end(search, choice.end)->at[search->root.seat];
+}
+
+/* Writes the choices to try, with the best first, and returns how many there are. */
+static int list_choices(master_search *search, float error, search_choice *choices) {
+    /* Only one of several choices with the same value is tried, so more are ranked than will be kept. */
+    search_choice ranked[4 * MOST_CANDIDATES];
+    int count = 0, ranked_count = search_ranked(search, BY_NETWORK, true, ranked, 4 * MOST_CANDIDATES);
+    float best = ranked[0].value;
+    for (int i = 0; i < ranked_count && count < MOST_CLOSE && ranked[i].value > best - CLOSE_ERRORS * error;
+         i++)
+        if (i == 0 || ranked[i - 1].value - ranked[i].value > SAME_VALUE) choices[count++] = ranked[i];
+    ranked_count = search_ranked(search, BY_NETWORK, false, ranked, 4 * MOST_CANDIDATES);
+    for (int i = 0;
+         i < ranked_count && count < MOST_CANDIDATES && ranked[i].value > best - FAR_ERRORS * error; i++) {
+        bool is_listed = false;
+        for (int j = 0; j < count; j++)
+            is_listed |= last_square(search, choices[j]) == last_square(search, ranked[i]);
+        if (!is_listed) choices[count++] = ranked[i];
+    }
+    return count;
+}
+
 /* Returns whether a lookahead is due, and if so leaves the whole turn in the search. */
 static bool is_due(master_player *player, const sphinx_state *state) {
     player_enter_turn(player, state);
@@ -76,10 +110,9 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
     if (most_samples < LEAST_SAMPLES) return NULL;
     /* The samples are weighed against the network's own values, and not those of an earlier lookahead. */
     if (player->corrections.count) player_value_leaves(player, &player->turn);
-    /* Only one of several choices with the same value is tried, so more are ranked than will be kept. */
-    search_choice choices[4 * MOST_CANDIDATES];
-    int count = search_ranked(player->search, BY_NETWORK, true, choices, 4 * MOST_CANDIDATES);
-    master_lookahead *lookahead = choices[0].value < 1 ? calloc(1, sizeof *lookahead) : NULL;
+    search_choice choices[MOST_CANDIDATES];
+    int count = list_choices(player->search, error, choices);
+    master_lookahead *lookahead = count > 1 && choices[0].value < 1 ? calloc(1, sizeof *lookahead) : NULL;
     if (!lookahead) return NULL;
     lookahead->player = player;
     lookahead->opponent_count = player->search->opponent_count;
@@ -92,14 +125,7 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
         larger(portable_log((float)player->settings.samples / MASTER_DEFAULT_SAMPLES) / LN_2, 0);
     lookahead->margin = SAMPLE_MARGIN + MARGIN_PER_DOUBLING * doublings;
     lookahead->drop_errors = DROP_ERRORS + DROP_ERRORS_PER_DOUBLING * doublings;
-    float least = choices[0].value - CLOSE_ERRORS * error;
-    for (int i = 0; i < count && lookahead->count < MOST_CANDIDATES && choices[i].value > least; i++)
-        if (i == 0 || choices[i - 1].value - choices[i].value > SAME_VALUE)
-            add_candidate(lookahead, choices[i]);
-    if (lookahead->count < 2) {
-        free(lookahead);
-        return NULL;
-    }
+    for (int i = 0; i < count; i++) add_candidate(lookahead, choices[i]);
     lookahead->root = player->search->root;
     player_believe(player, state, &lookahead->belief);
     return lookahead;
