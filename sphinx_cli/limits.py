@@ -54,3 +54,10 @@ PATH_DEPTH = 40  # folders inside folders in a submission
 DOWNLOAD_BYTES = 1024 * MIB  # one folder or archive of many submissions, unpacked
 DOWNLOAD_FILES = 200_000
 ROSTER_BYTES = 8 * MIB
+
+UPLOADS_PER_HOUR = 20  # of one entrant to an arena, broken ones too
+PRACTICES_PER_HOUR = 10  # of one entrant
+UPLOADS_WAITING = 3  # of one entrant
+QUEUE_UPLOADS = 1000
+QUEUE_BYTES = 4096 * MIB
+UPLOAD_SECONDS = 300  # for one to arrive

@@ -22,8 +22,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import Receive, Scope, Send
 
+from sphinx_cli import limits
 from sphinx_cli.arena.documents import FRONT_PAGE, Document, PageCache
-from sphinx_cli.arena.options import TRANSFER_SECONDS, ServeOptions
+from sphinx_cli.arena.options import ServeOptions
 from sphinx_cli.arena.own_page import OwnPages
 from sphinx_cli.arena.processes import Remote
 from sphinx_cli.arena.queue import DISK_FULL, file_in, new_draft
@@ -208,12 +209,12 @@ class _EntrantRoutes:
 async def _receive(request: Request, file: IO[bytes]) -> None:
     """Write the body to the disk. The HTTP server sees to it that its length is the one announced."""
     try:
-        async with asyncio.timeout(TRANSFER_SECONDS):
+        async with asyncio.timeout(limits.UPLOAD_SECONDS):
             async for chunk in request.stream():
                 await run_in_threadpool(file.write, chunk)
     except (TimeoutError, ClientDisconnect):
         raise Refusal(
-            408, f"The upload did not arrive whole within {TRANSFER_SECONDS} s. Send it again."
+            408, f"The upload did not arrive whole within {limits.UPLOAD_SECONDS} s. Send it again."
         ) from None
     await run_in_threadpool(file.flush)
     await run_in_threadpool(os.fsync, file.fileno())

@@ -14,7 +14,7 @@ from pathlib import Path
 from attrs import evolve
 
 from sphinx_cli import limits
-from sphinx_cli.arena.options import PRACTICE_GAMES, ServeOptions
+from sphinx_cli.arena.options import ServeOptions
 from sphinx_cli.arena.queue import DISK_FULL, OUTPUT_BYTES, Place, Queue, Ticket, arena_folder, entrant_folder
 from sphinx_cli.arena.reception import time_of
 from sphinx_cli.entrants.resolve import BotRequest, BrokenBot, resolve_field
@@ -34,6 +34,7 @@ from sphinx_cli.tournament.session import NewRun, PlayOptions
 
 _POLL_SECONDS = 0.2
 _RETRY_SECONDS = 10  # after a fault of the machine, such as a full disk
+_PRACTICE_GAMES = 4  # rounded up, so that the entrant sits equally often in each seat
 _PRACTICE_TURN_SECONDS = 15
 _FEWEST_CHECKERS = 2  # so that one slow build never holds up the queue
 _CORES_TO_SPARE_ONE = 4
@@ -215,7 +216,7 @@ class Keeper:
         players = league.record.settings.players
         names = [ticket.what] if players == 2 else [f"{ticket.what}-{n}" for n in range(1, players)]
         opponents, _ = resolve_field([BotRequest(what=ticket.what, base=folder, name=name) for name in names])
-        games = ceil(PRACTICE_GAMES / players) * players
+        games = ceil(_PRACTICE_GAMES / players) * players
         run = Run(
             kind="match",
             seed=new_secret(),

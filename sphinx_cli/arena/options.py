@@ -1,21 +1,12 @@
-"""What the organiser can choose about a server, and the limits that hold for every one."""
+"""What the organiser can choose about a server."""
 
 from datetime import datetime
 from math import ceil
 from pathlib import Path
-from typing import Final
 
 from attrs import frozen
 
 from sphinx_cli import limits
-
-UPLOADS_PER_HOUR: Final = 20  # per entrant, broken ones too
-PRACTICES_PER_HOUR: Final = 10  # per entrant
-WAITING_PER_ENTRANT: Final = 3
-QUEUE_UPLOADS: Final = 1000
-QUEUE_BYTES: Final = 4096 * limits.MIB
-TRANSFER_SECONDS: Final = 300  # for one upload to arrive
-PRACTICE_GAMES: Final = 4  # rounded up, so that the entrant sits equally often in each seat
 
 
 @frozen(kw_only=True)

@@ -9,15 +9,8 @@ from math import ceil
 
 from attrs import asdict
 
-from sphinx_cli.arena.options import (
-    PRACTICES_PER_HOUR,
-    QUEUE_BYTES,
-    QUEUE_UPLOADS,
-    UPLOADS_PER_HOUR,
-    WAITING_PER_ENTRANT,
-    ServeOptions,
-    too_large,
-)
+from sphinx_cli import limits
+from sphinx_cli.arena.options import ServeOptions, too_large
 from sphinx_cli.arena.queue import DAY_MICROSECONDS, Place, Queue, Ticket, new_draft
 from sphinx_cli.arena.tokens import read_tokens, token_hash, tokens_path
 from sphinx_cli.disk import file_stamp
@@ -108,7 +101,7 @@ class Reception:
             if member.folder in self._arriving:
                 raise Refusal(429, "Another upload of yours is still arriving. Wait for it.", 5)
             sizes = [*self._waiting_sizes(), *self._arriving.values()]
-            if len(sizes) >= QUEUE_UPLOADS or sum(sizes) + size > QUEUE_BYTES:
+            if len(sizes) >= limits.QUEUE_UPLOADS or sum(sizes) + size > limits.QUEUE_BYTES:
                 raise Refusal(503, "The queue of uploads is full. Try again in a minute.", 60)
             self._arriving[member.folder] = size
             # A long name loses its start, because the suffix says what the file is.
@@ -132,7 +125,9 @@ class Reception:
             if any(ticket.status is None for ticket in tickets):
                 raise Refusal(429, "Your last practice games are still to be played. Wait for them.", 5)
             recent = [ticket for ticket in tickets if ticket.number > now - _HOUR_MICROSECONDS]
-            _require_rate(recent, PRACTICES_PER_HOUR, "round", "of practice an hour", _HOUR_MICROSECONDS)
+            _require_rate(
+                recent, limits.PRACTICES_PER_HOUR, "round", "of practice an hour", _HOUR_MICROSECONDS
+            )
             ticket = Ticket(number=self._new_number(now), what=opponent)
             self.practices.accept(new_draft(self._path), member.folder, ticket)
             return ticket
@@ -151,15 +146,15 @@ class Reception:
         deadline = self._options.deadline
         if deadline and now / 1e6 > deadline.timestamp():
             raise Refusal(403, f"The deadline has passed. It was {deadline:%Y-%m-%d %H:%M %Z}.")
-        if sum(ticket.status is None for ticket in tickets) >= WAITING_PER_ENTRANT:
+        if sum(ticket.status is None for ticket in tickets) >= limits.UPLOADS_WAITING:
             message = (
-                f"You have {WAITING_PER_ENTRANT} uploads waiting, which is the limit. Wait for their checks."
+                f"You have {limits.UPLOADS_WAITING} uploads waiting, which is the limit. Try again later."
             )
             raise Refusal(429, message, 10)
         versions = _versions_of_a_day(tickets, now)
         _require_rate(versions, self._options.versions_per_day, "new version", "a day", DAY_MICROSECONDS)
         recent = [ticket for ticket in tickets if ticket.number > now - _HOUR_MICROSECONDS]
-        _require_rate(recent, UPLOADS_PER_HOUR, "upload", "an hour", _HOUR_MICROSECONDS)
+        _require_rate(recent, limits.UPLOADS_PER_HOUR, "upload", "an hour", _HOUR_MICROSECONDS)
 
     def _waiting_sizes(self) -> list[int]:
         sizes = {}

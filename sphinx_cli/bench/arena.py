@@ -62,12 +62,12 @@ def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
         with _counting_games(path) as alone:
             run_checked([*SPHINX, "league", "play", str(path), "--games-per-bot", str(each + more)])
         with _counting_games(path) as served, _serving(path, each + 2 * more) as server:
-            memory = _watch_until_rest(server, path)
+            early, late = _watch_until_rest(server, path)
         yield (
             f"  games a second: {served[0]:,.0f} under `serve` with a reader, {alone[0]:,.0f} under "
             f"`league play`, ratio {served[0] / alone[0]:.2f}"
         )
-        yield f"  memory of the server: {memory[0]:.0f} MiB early in those games, {memory[1]:.0f} MiB after them"
+        yield f"  the server's memory: {early:.0f} MiB early in those games, {late:.0f} MiB after them"
         with _serving(path, DEFAULT_GOAL) as server:
             server.read_front_page()
             time.sleep(_IDLE_SECONDS)
@@ -135,7 +135,7 @@ def _counting_games(path: Path) -> Iterator[list[float]]:
 
 
 def _watch_until_rest(server: _Server, path: Path) -> tuple[float, float]:
-    """Poll the front page as a browser does. Return the server's MiB once games have begun, and at the end."""
+    """Poll the front page as a browser does. Return the server's MiB early in the games, and after them."""
     before, memory = _last_run(path), []
 
     def rests() -> bool:

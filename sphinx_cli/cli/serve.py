@@ -9,11 +9,13 @@ from typing import Any
 import click
 
 from sphinx_cli import limits
+from sphinx_cli.arena.options import ServeOptions
 from sphinx_cli.cli.league_options import disclosure_options, sandbox_option
 from sphinx_cli.cli.run_options import setting_options
 from sphinx_cli.errors import InputError
 from sphinx_cli.text import printable
 
+_USUAL = ServeOptions(path=Path())
 _MEGABYTES = click.IntRange(1, 1_000_000)
 
 
@@ -41,8 +43,10 @@ def _base_path(_context: click.Context, _option: click.Parameter, text: str) -> 
 
 @click.command("serve", context_settings={"show_default": True})
 @click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--host", default="127.0.0.1", help="Where to listen. 0.0.0.0 lets other machines in.")
-@click.option("--port", default=8000, type=click.IntRange(0, 65535), metavar="N", help="0 takes a free one.")
+@click.option("--host", default=_USUAL.host, help="Where to listen. 0.0.0.0 lets other machines in.")
+@click.option(
+    "--port", default=_USUAL.port, type=click.IntRange(0, 65535), metavar="N", help="0 takes a free one."
+)
 @click.option(
     "--base-path", default="", metavar="/PATH", callback=_base_path, help="Answer under this sub-path too."
 )
@@ -56,14 +60,14 @@ def _base_path(_context: click.Context, _option: click.Parameter, text: str) -> 
 @click.option("--deadline", metavar="TIME", callback=_deadline, help="Take no uploads after this time.")
 @click.option(
     "--upload-size",
-    default=20,
+    default=_USUAL.upload_bytes // limits.MIB,
     type=click.IntRange(1, limits.SUBMISSION_BYTES // limits.MIB),
     metavar="MIB",
     help="The largest upload.",
 )
 @click.option(
     "--versions-per-day",
-    default=10,
+    default=_USUAL.versions_per_day,
     type=click.IntRange(1, 400),
     metavar="N",
     help="Working versions that an entrant may hand in within 24 hours.",
@@ -71,15 +75,21 @@ def _base_path(_context: click.Context, _option: click.Parameter, text: str) -> 
 @click.option(
     "--build-timeout",
     "build_seconds",
-    default=120,
+    default=_USUAL.build_seconds,
     type=click.IntRange(1, limits.SECONDS),
     metavar="SECONDS",
     help="The longest build of an upload.",
 )
 @click.option(
-    "--build-memory", default=2048, type=_MEGABYTES, metavar="MB", help="The memory that a build may hold."
+    "--build-memory",
+    default=_USUAL.build_memory,
+    type=_MEGABYTES,
+    metavar="MB",
+    help="The memory that a build may hold.",
 )
-@click.option("--build-disk", default=512, type=_MEGABYTES, metavar="MB", help="What a build may write.")
+@click.option(
+    "--build-disk", default=_USUAL.build_disk, type=_MEGABYTES, metavar="MB", help="What a build may write."
+)
 @click.option(
     "--games-per-bot",
     type=click.IntRange(1, limits.GAMES),
@@ -97,7 +107,6 @@ def command(path: Path, title: str | None, info: bool | None, upload_size: int, 
     """
     if not all(map(find_spec, ("starlette", "uvicorn"))):
         raise InputError("`sphinx serve` needs the extra `arena`: pip install 'sphinx-referee[arena]'")
-    from sphinx_cli.arena.options import ServeOptions
     from sphinx_cli.arena.server import serve
     from sphinx_cli.stats.contest import open_contest
     from sphinx_cli.tournament.config import config_of_flags

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from arenas import class_league, invited
 from in_process import invoke
-from sphinx_cli.arena import reception as reception_module
-from sphinx_cli.arena.options import UPLOADS_PER_HOUR, WAITING_PER_ENTRANT, ServeOptions
+from sphinx_cli import limits
+from sphinx_cli.arena.options import ServeOptions
 from sphinx_cli.arena.queue import DAY_MICROSECONDS, Place, file_in, new_draft
 from sphinx_cli.arena.reception import Reception, Refusal, microseconds
 from tools_needed import require_tool
@@ -92,7 +92,7 @@ def test_only_working_versions_of_the_last_day_count_towards_the_limit(tokens):
         upload(desk, tokens["Ada"], status)
     expected = (429, "The limit is 2 new versions a day. Try again in 24 hours.")
     assert refusal(desk, tokens["Ada"]) == refusal(reception(versions_per_day=2), tokens["Ada"]) == expected
-    for _ in range(UPLOADS_PER_HOUR):
+    for _ in range(limits.UPLOADS_PER_HOUR):
         upload(desk, tokens["Bob"], "broken")
     assert "20 uploads an hour" in refusal(desk, tokens["Bob"])[1]
 
@@ -101,13 +101,13 @@ def test_the_size_and_the_queue_are_bounded(tokens, monkeypatch):
     desk = reception(upload_bytes=1 << 20)
     assert refusal(desk, tokens["Ada"], size=(1 << 20) + 1)[0] == 413
     assert refusal(desk, tokens["Ada"], size=0) == (400, "The file is empty.")
-    for _ in range(WAITING_PER_ENTRANT):
+    for _ in range(limits.UPLOADS_WAITING):
         upload(desk, tokens["Ada"])
     assert refusal(desk, tokens["Ada"])[0] == 429
-    monkeypatch.setattr(reception_module, "QUEUE_UPLOADS", WAITING_PER_ENTRANT + 1)
+    monkeypatch.setattr(limits, "QUEUE_UPLOADS", limits.UPLOADS_WAITING + 1)
     upload(desk, tokens["Bob"])
     assert refusal(desk, tokens["Bob"]) == (503, "The queue of uploads is full. Try again in a minute.")
-    assert desk.status(desk.entrant(tokens["Bob"]))["uploads"][0]["ahead"] == WAITING_PER_ENTRANT
+    assert desk.status(desk.entrant(tokens["Bob"]))["uploads"][0]["ahead"] == limits.UPLOADS_WAITING
 
 
 @pytest.mark.parametrize(
