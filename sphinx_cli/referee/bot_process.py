@@ -47,7 +47,7 @@ class BotProcess:
         child: Child,
         stall_ms: int,
         listener: Listener | None = None,
-        to_origin: Callable[[str], str] = str,
+        to_origin: Callable[[str], str] | None = None,
     ) -> None:
         """`stall_ms` is how long the bot may leave its stdin unread when there is no clock.
 
@@ -162,7 +162,7 @@ class BotProcess:
         text = dropped + self._stderr_tail.decode(errors="replace").replace("\r\n", "\n")
         self._stderr_tail.clear()
         self._stderr_dropped = 0
-        return self.to_origin(text)
+        return self.to_origin(text) if self.to_origin else text
 
     def exit_status(self, wait_seconds: float = 0) -> int | None:
         """Return the bot's exit status (negative for a signal), or None if it still runs after the wait."""
@@ -206,7 +206,8 @@ class BotProcess:
 
     def _keep_stderr(self, chunk: bytes) -> None:
         if chunk and self.listener:
-            self.listener("!", self.to_origin(chunk.decode(errors="replace")).encode(errors="replace"))
+            shown = self.to_origin(chunk.decode(errors="replace")).encode() if self.to_origin else chunk
+            self.listener("!", shown)
         self._stderr_tail += chunk
         if (excess := len(self._stderr_tail) - limits.STDERR_BYTES) > 0:
             del self._stderr_tail[:excess]

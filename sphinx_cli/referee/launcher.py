@@ -57,7 +57,7 @@ class _Placed(NamedTuple):
     """A bot as it is started, which for a folder bot is in its copy."""
 
     entrant: Entrant
-    to_origin: Callable[[str], str] = str  # puts the author's own paths into a message
+    to_origin: Callable[[str], str] | None = None  # puts the author's paths in place of the copy's
 
 
 class Launcher:
@@ -113,7 +113,8 @@ class Launcher:
         """
         placed, to_origin = self._place(entrant, on_output)
         if problem := why_not_runnable(placed.command[0], is_tool=placed.kind == "folder", env=placed.env):
-            raise BrokenBot(entrant.name, "\n".join([to_origin(problem), *_copy_hints(placed, problem)]))
+            lines = [to_origin(problem), *self._copy_hints(problem)] if to_origin else [problem]
+            raise BrokenBot(entrant.name, "\n".join(lines))
 
     def warnings(self) -> Iterable[str]:
         """Return a warning for each bot that has written into its copy."""
@@ -169,8 +170,8 @@ class Launcher:
         fault.stderr = stderr[-_FORFEIT_STDERR_CHARS:]
         if verdict := self._end(process):
             fault.reason, fault.message = "crash", f"It {verdict}."
-        elif process.to_origin is not str and not self._sandbox and _lacks_file(fault.stderr):
-            fault.message += f" {_COPY_HINT}"
+        elif process.to_origin:
+            fault.message = " ".join([fault.message, *self._copy_hints(fault.stderr)])
         return stderr
 
     def retire(self, processes: Sequence[BotProcess]) -> None:
@@ -236,7 +237,7 @@ class Launcher:
         if failure:
             command = shorten(printable(workspace.to_origin(" ".join(bot.build))), 400)
             lines = [f"Its build, `{command}`, {failure}:", log.rstrip(), shell_advice("build", bot.build)]
-            raise BrokenBot(bot.name, "\n".join(filter(None, [*lines, *_copy_hints(bot, log)])))
+            raise BrokenBot(bot.name, "\n".join(filter(None, [*lines, *self._copy_hints(log)])))
         return log
 
     def _end(self, process: BotProcess) -> str | None:
@@ -258,6 +259,11 @@ class Launcher:
             self._watchdog.watch(child, build_memory_mb if building else self.settings.memory_mb)
         return child
 
+    def _copy_hints(self, output: str) -> list[str]:
+        """Return advice for a folder bot that seems to lack a file. A confined one could not follow it."""
+        lacks_file = _FILE_TROUBLE.search(output) and "PATH" not in output
+        return [_COPY_HINT] if lacks_file and not self._sandbox else []
+
     def _sandbox_hints(self, entrant: Entrant) -> Iterable[str]:
         """Yield what the sandbox may have to do with a bot's failure to start."""
         for path in entrant.readable if self._sandbox else ():
@@ -267,14 +273,6 @@ class Launcher:
             yield "In the sandbox it sees only its script's folder. If it needs more, give it a bot.toml."
         if self._sandbox and self.settings.fair_play and entrant.kind != "builtin":
             yield "Under fair play it cannot use the built-in opponents, `analysis` or `envs`."
-
-
-def _copy_hints(entrant: Entrant, output: str) -> Iterable[str]:
-    return [_COPY_HINT] if entrant.kind == "folder" and _lacks_file(output) else []
-
-
-def _lacks_file(output: str) -> bool:
-    return bool(_FILE_TROUBLE.search(output)) and "PATH" not in output
 
 
 def _os_problem(error: OSError) -> str:

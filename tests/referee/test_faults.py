@@ -377,7 +377,7 @@ def test_odd_things_among_the_entries_cost_only_those_entries():
         "forgot has no readable bot.toml",
         "not valid UTF-8",
         "pipe cannot play",
-        "imitator plays as good-2",
+        "named after their folders: good and imitator",
     ):
         assert words in done.stderr
 
