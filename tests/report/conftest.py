@@ -1,11 +1,8 @@
 """One report that the tests of both browsers open."""
 
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
+from browsers import hosting
 from logged_runs import MARKUP, Player, Quitter, log_run
 from sphinx_cli.files.board_file import Layout
 from sphinx_cli.game.pieces import COLOURS
@@ -34,7 +31,5 @@ def run(tmp_path_factory):
 @pytest.fixture
 def web_host(run):
     """The address of that report on a web server of the test's own."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=run)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/report"
-        server.shutdown()
+    with hosting(run / "report") as address:
+        yield address

@@ -2,12 +2,12 @@
 
 import json
 import re
-from mimetypes import guess_type
 from pathlib import Path
 
 import pytest
 
 from browsers import PATIENCE_MS, chromium, visitor
+from in_process import invoke
 from logged_runs import MARKUP, Absentee, Player, Quitter, log_run, write_results
 from made_up_leagues import league_contest, member, stage_of
 from sphinx_cli.analysis.cache import game_analysis
@@ -17,7 +17,7 @@ from sphinx_cli.records.folder import RunFolder
 from sphinx_cli.records.replay import replay
 from sphinx_cli.report.site import ReportOptions, write_report
 from sphinx_cli.stats.contest import open_contest
-from support import logged_games, sphinx
+from support import ROOT, logged_games, sphinx
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.heavy
@@ -353,37 +353,12 @@ def test_a_finalists_counts_lead_to_that_many_games(visit):
         expect(page.locator("#count")).to_have_text(f"1 to {games} of {games}")
 
 
-def test_a_report_that_is_written_again_is_not_mixed_with_what_the_browser_has_kept(browser):
-    # Nothing listens there: `answer` gives every file.
-    site, kept = "http://127.0.0.1/report/", {}
-
-    def answer(route):
-        """Stands in for the cache, which Playwright turns off: only a reload fetches a page again."""
-        url = route.request.url
-        reloads = route.request.is_navigation_request() and route.request.frame.url.partition("#")[0] == url
-        path = Path("site", url.removeprefix(site).partition("?")[0])
-        if reloads or url not in kept:
-            kept[url] = path.read_bytes() if path.exists() else None
-        route.fulfill(status=200 if kept[url] else 404, body=kept[url], content_type=guess_type(path)[0])
-
-    def edition():
-        return re.search('"(.*)"', Path("site/edition.js").read_text())[1]
-
-    log_run("one", {"ann": Quitter(), "bob": Quitter()}, games=2)
-    log_run("two", {"cy": Quitter(), "di": Quitter()}, games=4)
-    with browser.new_page() as page:
-        page.route(f"{site}**", answer)
-        for run, games, bots in (("one", 2, "ann v bob"), ("two", 4, "cy v di")):
-            write(run)
-            if page.url == "about:blank":
-                page.goto(f"{site}index.html")
-            page.get_by_role("link", name="Games", exact=True).click()
-            expect(page.locator("html")).to_have_attribute("data-edition", edition())
-            expect(page.locator("#count")).to_have_text(f"1 to {games} of {games}")
-            page.locator("a.replay").first.click()
-            expect(page.locator("h1")).to_have_text(f"Game 1: {bots}")
-            page.get_by_role("link", name="Standings").click()
-            expect(page.locator(".lede")).to_have_text(f"{games} games.")
+def test_a_game_that_was_played_again_is_found_by_its_old_number(visit):
+    invoke("report", ROOT / "tests/samples/league-2/published", "--out", "site")
+    page = visit("index.html", Path("site"))
+    expect(page.locator("main")).to_contain_text("(3:1 as 4:1): The machine was busy.")
+    page = visit("games.html#game=3:1", Path("site"))
+    expect(page.locator("#games td:first-child")).to_have_text([re.compile("4:1.*3:1 played again")])
 
 
 def test_the_pages_work_from_a_folder_of_a_web_host(browser, web_host):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from sphinx_cli.report import catalogue
 from sphinx_cli.report.privacy import Censor
 from sphinx_cli.report.site import ReportOptions, write_report
 from sphinx_cli.stats.contest import open_contest
-from support import sphinx
+from support import ROOT, sphinx
 
 QUITTERS = {"ann": Quitter(), "bob": Quitter()}
 
@@ -266,3 +267,10 @@ def test_a_leagues_pages_have_the_history_the_final_and_no_secret(monkeypatch):
     assert not re.findall("my plan|the-secret", everything("site"))
     write_report(league_contest([]), Path("site"), ReportOptions())
     assert "No games have been played yet" in text_of("site/index.html")
+
+
+def test_a_closed_leagues_page_gives_a_check_of_its_secret_that_works():
+    report(ROOT / "tests/samples/league-2/published", "--out", "site")
+    front = text_of("site/index.html")
+    secret, commitment = re.search(r"printf %s (\w+) \| sha256sum.* --commitment (\w+)", front).groups()
+    assert sha256(secret.encode()).hexdigest() == commitment

@@ -6,6 +6,9 @@ from marionette_driver.errors import JavascriptException, NoSuchWindowException
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
+from browsers import hosting
+from in_process import invoke
+from logged_runs import Quitter, log_run
 from support import wait_until
 from tools_needed import require_tool
 
@@ -100,3 +103,17 @@ def test_the_keys_step_and_leave_the_chosen_speed_alone(firefox, run):
         assert find(firefox, "#speed").get_property("value") == "900"
     firefox.navigate(f"{(run / 'report').as_uri()}/replay.html#game=3")
     expect_text(firefox, "#missing", "--game 1:3")
+
+
+def test_a_report_that_is_written_again_is_not_mixed_with_what_the_browser_has_kept(firefox, tmp_path):
+    with hosting(tmp_path / "site") as site:
+        for names, games in ((["ann", "bob"], 2), (["cy", "di"], 4)):
+            log_run(names[0], dict.fromkeys(names, Quitter()), games=games)
+            invoke("report", names[0], "--out", "site")
+            firefox.navigate(f"{site}/index.html")
+            expect_text(firefox, ".lede", f"{games} games")
+            firefox.navigate(f"{site}/games.html")
+            expect_text(firefox, ".brand", " v ".join(names))
+            expect_text(firefox, "#count", f"1 to {games} of {games}")
+            find(firefox, "a.replay").click()
+            expect_text(firefox, "h1", f"Game 1: {' v '.join(names)}")

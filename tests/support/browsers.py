@@ -1,12 +1,32 @@
-"""Headless Chromium for the tests of the pages. It opens no connection itself."""
+"""A web host, and headless Chromium, for the tests of the pages. Chromium opens no connection itself."""
 
 import sys
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from support import ROOT
 from tools_needed import require_tool
 
 PATIENCE_MS = 60_000  # only a failing test waits this long
+
+
+class _CachedFiles(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=600")  # as GitHub Pages does
+        super().end_headers()
+
+
+@contextmanager
+def hosting(folder):
+    """Yield the address of a folder on a static web host on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_CachedFiles, directory=folder.parent)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/{folder.name}"
+        finally:
+            server.shutdown()
 
 
 @contextmanager
