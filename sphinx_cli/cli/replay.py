@@ -11,11 +11,12 @@ from sphinx_cli.play.replay import LoggedGame
 from sphinx_cli.records.folder import GAMES_FILE, RunFolder
 from sphinx_cli.records.game import GameRecord
 from sphinx_cli.records.history import finished_games
+from sphinx_cli.records.league_folder import Stage
 from sphinx_cli.records.replay import seat_input
 from sphinx_cli.records.saved_game import newest_first
 from sphinx_cli.records.verify import open_game
 from sphinx_cli.records.writer import RUNS_FOLDER
-from sphinx_cli.stats.contest import Stage, open_contest
+from sphinx_cli.stats.contest import open_contest
 from sphinx_cli.text import printable
 from sphinx_cli.ui.console.progress import prepare_master
 from sphinx_cli.ui.lines.terminal import can_draw, say, shows_unicode

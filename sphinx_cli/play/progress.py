@@ -173,7 +173,7 @@ class Progress:
 
     def _against_levels(self) -> list[PastGame]:
         """A practice game is the second half of a game that has been counted already."""
-        return [game for game in self.history if game.level and "practice" not in game.help]
+        return [game for game in self.history if game.level in LEVELS and "practice" not in game.help]
 
 
 def level_with_loss(loss_per_turn: float) -> int:
@@ -188,7 +188,7 @@ def measure_games(progress: Callable[[int, int], None] = lambda _done, _total: N
     waiting = [game for game in latest if game.key not in judged and not _NOT_OWN_GAMES & set(game.help)]
     for done, past in enumerate(waiting):
         progress(done, len(waiting))
-        with suppress(SphinxError, OSError):  # it was deleted; `sphinx verify` explains a damaged one
+        with suppress(SphinxError, OSError, ValueError):  # it is gone; `sphinx verify` explains damage
             folder = RunFolder(Path(past.folder))
             if folder.run.kind == "play" and past.id in ("", folder.run.id):
                 _measure(LoggedGame(folder.run, open_game(folder, 1).record), past.key)

@@ -6,13 +6,15 @@ They outlast the games' folders. docs/play.md is the specification.
 
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Final, Literal, TypeVar
 
 import orjson
 from attrs import Factory, asdict, frozen
 
-from sphinx_cli.errors import SphinxError
+from sphinx_cli import limits
+from sphinx_cli.errors import InputError, SphinxError
 from sphinx_cli.files.user_folders import state_folder
 from sphinx_cli.records.codec import Damaged, decode
 from sphinx_cli.records.folder import FINISHED_FILE, RunFolder
@@ -59,6 +61,12 @@ class JudgedGame:
     losses: dict[str, float]  # by kind of decision
     mistakes: list[PastMistake]
 
+    def __attrs_post_init__(self) -> None:
+        """Refuse what no graph can show."""
+        datetime.fromisoformat(self.date)
+        if not all(0 <= loss <= limits.ROUNDS for loss in self.losses.values()):
+            raise ValueError("a loss is out of range")
+
 
 @frozen(kw_only=True)
 class DrillNote:
@@ -90,11 +98,17 @@ def add_record(record: Record) -> None:
 
 def read_records(kind: type[Record]) -> list[Record]:
     """Return the records of one kind, the oldest first. A line that a crash cut short costs only itself."""
-    records = []
+    records, path = [], state_folder() / _FILES[kind]
     with suppress(OSError):
-        for line in (state_folder() / _FILES[kind]).read_bytes().splitlines():
-            with suppress(Damaged):
+        for line in path.read_bytes().splitlines():
+            try:
                 records.append(decode(line, kind))
+            except Damaged:
+                continue
+            except InputError:
+                raise InputError(
+                    f"{path} was written by a newer Sphinx. Upgrade Sphinx to read it."
+                ) from None
     return records
 
 

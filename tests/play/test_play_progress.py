@@ -121,6 +121,16 @@ def test_stored_progress_and_drills_open_and_a_cut_line_costs_only_itself():
     assert Progress().games[0].judged.turns == 8 and len(Progress().games) == 2
 
 
+def test_a_record_of_a_newer_format_is_named_and_nonsense_is_left_out():
+    add_game(loss=0.1)
+    progress = state_folder() / "progress.jsonl"
+    line = progress.read_text()
+    progress.write_text(line + line.replace('"walk":', '"walk":-'))
+    assert len(read_records(JudgedGame)) == 1
+    progress.write_text(line.replace('"format":1', '"format":2'))
+    assert "progress.jsonl was written by a newer Sphinx" in refusal("play", "--stats")
+
+
 def test_practice_and_shared_games_are_not_measured():
     for request in (new_game(help=["practice"]), new_game(people=["Ann", "Bob"]), new_game()):
         with person_in(request) as person:
