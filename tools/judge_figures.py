@@ -14,7 +14,7 @@ from sphinx_cli.analysis.account import Course
 from sphinx_cli.analysis.evaluation import action_lines, belief, evaluate
 from sphinx_cli.analysis.game_analysis import judge_decision
 from sphinx_cli.analysis.model import MARK_THRESHOLDS, Line, mark_of
-from sphinx_cli.analysis.questions import Question, questions, steps_behind
+from sphinx_cli.analysis.questions import questions, steps_behind
 from sphinx_cli.analysis.rollouts import roll_out_lines
 from sphinx_cli.analysis.suite import SuiteEntry, add_to_suite, entry_for
 from sphinx_cli.analysis.worst import check_decision
@@ -30,6 +30,7 @@ Bot = Callable[[View], str]
 
 
 def master(**options: int | str) -> Bot:
+    """Return `master` with these options."""
     return lambda view: builtin_choose("master")(evolve(view, options=options))
 
 
@@ -50,6 +51,7 @@ UNLIKE_BOTS = [
 
 
 def played(bots: Sequence[Bot], seed: str) -> list[Step]:
+    """Return the steps of a game between these bots."""
     game = Game(len(bots), seed=seed)
     while not game.over:
         game.apply(bots[game.turn - 1](game.view()))
@@ -65,7 +67,7 @@ def mixed_games(seed: str, bots: Sequence[Bot] = UNLIKE_BOTS) -> Iterator[list[S
 
 @click.group(help=__doc__)
 def figures() -> None:
-    pass
+    """The commands below."""
 
 
 @figures.command()
@@ -83,7 +85,9 @@ def values(games: int) -> None:
                     tried[is_look] += 1
                     outside[is_look] += gap > 0.02
                     largest = max(largest, gap)
-    print(f"Outside: {outside[True]} of {tried[True]} looks, {outside[False]} of {tried[False]} other actions.")
+    print(
+        f"Outside: {outside[True]} of {tried[True]} looks, {outside[False]} of {tried[False]} other actions."
+    )
     print(f"The largest gap is {100 * largest:.2f} points.")
 
 
@@ -197,7 +201,7 @@ def confirmed_entry(view: View, themes: Sequence[str], games: int) -> SuiteEntry
     if len(right) > min(len(wrong), 3) or ranked[0].chance - wrong[0].chance < CLEAR_LEAD:
         return None
     rival = next((line for line in wrong if line.actions[0] in tempting), None)
-    if not rival or (theme := theme_of(view, right[0], rival)) not in themes:
+    if not rival or not (theme := theme_of(view, right[0], rival)) or theme not in themes:
         return None
     wrong = list(dict.fromkeys([wrong[0], rival]))
     rolled = roll_out_lines(view, [line.actions for line in [*right, *wrong]], games, view.code(), 1)
@@ -225,6 +229,7 @@ def theme_of(view: View, best: Line, rival: Line) -> str | None:
 
 
 def deeds_of(view: View, line: Line) -> set[str]:
+    """Return the kinds of event that a line causes."""
     state = state_of(view, view.arrangements()[0])
     for action in line.actions:
         state.apply(action)
@@ -232,6 +237,7 @@ def deeds_of(view: View, line: Line) -> set[str]:
 
 
 def with_margin(numbers: Sequence[float]) -> str:
+    """Return a mean and its 95 % margin."""
     return f"{mean(numbers):+.3f} +/-{1.96 * stdev(numbers) / len(numbers) ** 0.5:.3f}"
 
 

@@ -10,7 +10,6 @@ import os
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, Final
 
@@ -49,7 +48,9 @@ _READINGS_PER_ENTRANT = 4  # that may wait for a reader at once
 def make_app(options: ServeOptions, has_entrants: bool, warn: Callable[[str], None]) -> Starlette:
     """Return the application. `warn` tells the organiser of a fault, whose details no visitor gets."""
     site = Remote(LiveSite, options)
-    cache = PageCache(partial(site.call, LiveSite.read), partial(site.call, LiveSite.document), warn)
+    cache = PageCache(
+        lambda wanted: site.call(LiveSite.read, wanted), lambda path: site.call(LiveSite.document, path), warn
+    )
     texts = static_files() | static_files(__package__)
     static = {name: Document.of(name, text) for name, text in texts.items()}
 

@@ -194,7 +194,8 @@ def _reading(server: _Server, path: Path, repeats: int) -> str:
 
 async def _read_together(url: str, page: str, readers: int, seconds: float) -> list[float]:
     """Return the seconds of each answer, while every reader asks again as soon as it has one."""
-    address, times, end = urlsplit(url), [], time.perf_counter() + seconds
+    address, end = urlsplit(url), time.perf_counter() + seconds
+    times: list[float] = []
     request = f"GET /{page} HTTP/1.1\r\nHost: {address.netloc}\r\nAccept-Encoding: gzip\r\n\r\n".encode()
 
     async def read() -> None:

@@ -77,7 +77,7 @@ def _engine_sources() -> dict[str, str]:
             [files("sphinx_cli.opponents.master") / "c" / name for name in _SOLVER_FILES],
         ),
     }
-    sources = {}
+    sources: dict[str, str] = {}
     for name, (what, paths) in parts.items():
         sources |= {path.name: path.read_text("utf-8") for path in paths}
         includes = sorted(f'#include "{path.name}"\n' for path in paths if path.name.endswith(".c"))

@@ -272,7 +272,8 @@ class Contents:
 
     def _may_take(self, name: str) -> bool:
         real = Path(os.path.realpath(self.folder / name))
-        return not self._confined or any(map(real.is_relative_to, [self.folder, *self._readable]))
+        allowed = [str(self.folder), *self._readable]
+        return not self._confined or any(map(real.is_relative_to, allowed))
 
     def _read_sources(self) -> Iterator[str]:
         """Add what the source files name as `../PATH`, which the copy would lack. Yield the text of each."""

@@ -1,8 +1,8 @@
 """The numbered versions of each folder bot, the runs that played them, and what can be pruned.
 
 A folder's files become a version when a run that plays them is stored. So a draft that was only checked, or
-that did not build, gets no number, and is never what `@last` means. A revision from git becomes one when it is
-named, with the date of its commit. A bot is known by the real path of its folder.
+that did not build, gets no number, and is never what `@last` means. A revision from git becomes one when it
+is named, with the date of its commit. A bot is known by the real path of its folder.
 """
 
 import os

@@ -142,7 +142,9 @@ class League:
 
     @cached_property
     def _working(self) -> dict[str, int | None]:
-        return {member.name: member.working and member.working.number for member in self.record.entrants}
+        return {
+            member.name: member.working.number if member.working else None for member in self.record.entrants
+        }
 
     @cached_property
     def _disqualified(self) -> frozenset[str]:

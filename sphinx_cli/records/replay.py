@@ -48,7 +48,7 @@ def replay_turns(run: Run, deal_number: int, turns: list[Turn], forfeits: list[F
         state = _given_position(run, opening.position)
         if state.legal and turns:  # it stands in the middle of its first turn, whose roll is no step
             first, second, special = turns[0]["roll"]
-            state.events.append(("roll", state.seat, first, second, special))
+            state.events.append(("roll", state.seat, int(first), int(second), special))
     early = {forfeit["seat"]: forfeit["reason"] for forfeit in forfeits if forfeit["round"] == 0}
     if not all(1 <= seat <= players and reason in FORFEIT_REASONS for seat, reason in early.items()):
         raise Damaged("a forfeit has an unknown seat or reason")

@@ -10,7 +10,7 @@ from sphinx_cli.game.actions import Action
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.game.view import View, state_of
 from sphinx_cli.records.run import Entrant, Run
-from sphinx_cli.referee.seat import Fault, Seat, explain
+from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.text import printable
 
 
@@ -23,7 +23,7 @@ class Reply(NamedTuple):
     forfeit: str = ""  # the reason, and what is known of it
 
 
-def ask(bot: Seat, view: View, bot_seed: int = 0) -> Reply:
+def ask(bot: BotSeat, view: View, bot_seed: int = 0) -> Reply:
     """Ask a question as a game of its own, in which the bot is told all that the view's seat was."""
     state = state_of(view, view.arrangements()[0])  # any colours will do, as it is told only those seen
     state.events = list(view.events)

@@ -44,7 +44,7 @@ def final_warnings(final: Standings) -> Iterator[str]:
         yield "The final is unfinished, so it decides no places yet."
         return
     if pending := final.contest.pending_final:
-        yield f"Run {pending.number}, which would change the final, is unfinished. Its games do not count yet."
+        yield f"Run {pending.number} of the final is unfinished. Its games do not count yet."
     if replaced := [bot.name for bot in final.ranked if bot.replaced]:
         yield f"The final was played by an earlier version of {listed(replaced)}. Its places stand."
 
@@ -65,6 +65,6 @@ def _changed_bots(stages: Sequence[Stage], numbering: Numbering) -> list[str]:
 
 def _identity(bot: Entrant, run: Run) -> object:
     """Return what makes a bot play as it does, leaving out where it was kept."""
-    program = (bot.builtin, run.version) if bot.builtin else [Path(word).name for word in bot.command]
+    program: object = (bot.builtin, run.version) if bot.builtin else [Path(word).name for word in bot.command]
     program = bot.copy.digest if bot.copy else program
     return program, sorted(bot.files.values()) if not bot.builtin else None, bot.options, bot.env, bot.clock

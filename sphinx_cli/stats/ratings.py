@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from math import sqrt
 from typing import Final, NamedTuple
 
-import numpy as np
-
 from sphinx_cli.stats.groups import Groups
 from sphinx_cli.stats.margins import PRIOR_MARGIN, Z_95, adjusted_margins, one_sided_margins
 from sphinx_cli.stats.model import ELO, SEATS, fit
@@ -84,8 +82,11 @@ class Ratings:
         """Return the mean of some parameters, and each parameter's two covariances with that mean."""
         if parameters not in self._means:  # every rating is measured against the same mean
             fitted, rows = self._fit, list(parameters)
-            covariances = (matrix[rows].mean(axis=0) for matrix in (fitted.covariance, fitted.model_covariance))
-            self._means[parameters] = float(fitted.strengths[rows].mean()), next(covariances), next(covariances)
+            self._means[parameters] = (
+                float(fitted.strengths[rows].mean()),
+                fitted.covariance[rows].mean(axis=0),
+                fitted.model_covariance[rows].mean(axis=0),
+            )
         return self._means[parameters]
 
     def _contrast(self, one: int, others: Sequence[int]) -> Estimate:

@@ -132,7 +132,7 @@ class Standings:
 
     @property
     def notes(self) -> list[str]:
-        """What the runs recorded for their readers, such as that master could not be prepared; and appeals."""
+        """The appeals, and what the runs recorded for their readers, such as that master is unprepared."""
         of_runs = dict.fromkeys(note for run in self.all_runs for note in run.folder.run.notes)
         return [*of_runs, *self.contest.notes]
 

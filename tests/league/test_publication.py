@@ -43,7 +43,9 @@ def test_only_what_the_organiser_asks_for_is_published():
     new_league("Ada Lovelace", "Eve Adams", flags=["--tc", "5+0.05", "--no-sandbox"])
     added("L", "week", "house=random")
     play(2)
-    invoke("league", "appeal", "L", "1:1", "--reason", "Lovelace says that Fay's bot had a core more: /srv/x/log")
+    invoke(
+        "league", "appeal", "L", "1:1", "--reason", "Lovelace says that Fay's bot had a core more: /srv/x/log"
+    )
     invoke("league", "remove", "L", "Eve Adams", "--reason", "Copied from Ada Lovelace")
     play(2)
     edit_json("L/runs/1/run.json", lambda run: run.update(notes=["The files of Fay Wray changed."]))

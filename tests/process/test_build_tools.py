@@ -139,7 +139,8 @@ def test_gradle(registry):
     published = Path("registry/lib/word/1")
     write(
         {
-            "word-1.pom": "<project><groupId>lib</groupId><artifactId>word</artifactId><version>1</version></project>"
+            "word-1.pom": "<project><groupId>lib</groupId><artifactId>word</artifactId>\n"
+            "<version>1</version></project>"
         },
         published,
     )
