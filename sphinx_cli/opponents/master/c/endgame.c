@@ -53,20 +53,6 @@ static route after_walk(const route_finder *finder, route way, int to) {
     return way;
 }
 
-/* Returns the largest die that a roll has left after using two, of which 0 is none; or 0 if it lacks them. */
-static int die_left(const master_roll *roll, int first, int second) {
-    int largest = 0;
-    for (int i = 0; i < 3; i++) {
-        if (roll->dice[i] == first && first)
-            first = 0;
-        else if (roll->dice[i] == second && second)
-            second = 0;
-        else if (roll->dice[i])
-            largest = roll->dice[i];
-    }
-    return first || second ? 0 : largest;
-}
-
 /* Walks a route on to the gate, and credits the rolls that allow it. */
 static void enter(const route_finder *finder, route way, int first, int second) {
     const master_solution *solution = finder->solution;
@@ -83,10 +69,10 @@ static void enter(const route_finder *finder, route way, int first, int second) 
     if (!finishes->any)
         memset(finishes->by_roll, 0, (size_t)solution->roll_count * sizeof *finishes->by_roll);
     finishes->any = true;
-    for (int roll = 0; roll < solution->roll_count; roll++) {
-        if (die_left(&solution->rolls[roll], first, second) < distance) continue;
-        finishes->by_roll[roll].any_way |= hands;
-        if (way.is_past_mummy) finishes->by_roll[roll].past_mummy |= hands;
+    const master_rest *rest = &solution->rests[solution->first_rest[first][second]];
+    for (; rest->largest_die >= distance; rest++) {
+        finishes->by_roll[rest->roll].any_way |= hands;
+        if (way.is_past_mummy) finishes->by_roll[rest->roll].past_mummy |= hands;
     }
 }
 

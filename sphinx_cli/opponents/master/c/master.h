@@ -63,7 +63,7 @@ typedef struct {
     float short_sight; /* the chance that it plays a turn one die at a time */
 } master_settings;
 
-enum { MASTER_LEVELS = 8, MASTER_DEFAULT_SAMPLES = 68 };
+enum { MASTER_LEVELS = 8, MASTER_DEFAULT_SAMPLES = 76 };
 
 /* Return the settings of a level from 1 to MASTER_LEVELS, and those of the racer. */
 SPHINX_API master_settings master_level(int level);

@@ -16,6 +16,40 @@ static void list_dice(master_solution *solution) {
     }
 }
 
+/* Returns the largest die that a roll has left after using two, of which 0 is none; or 0 if it lacks them. */
+static int die_left(const master_roll *roll, int first, int second) {
+    int largest = 0;
+    for (int i = 0; i < 3; i++) {
+        if (roll->dice[i] == first && first)
+            first = 0;
+        else if (roll->dice[i] == second && second)
+            second = 0;
+        else if (roll->dice[i])
+            largest = roll->dice[i];
+    }
+    return first || second ? 0 : largest;
+}
+
+/* Lists the rests of two used dice from `start` on, and returns where the next list can start. */
+static int list_rests_of(master_solution *solution, int first, int second, int start) {
+    int next = start;
+    for (int die = solution->largest_die; die > 0; die--)
+        for (int roll = 0; solution->is_die[die] && roll < solution->roll_count; roll++)
+            if (die_left(&solution->rolls[roll], first, second) == die)
+                solution->rests[next++] = (master_rest){(uint16_t)roll, (uint8_t)die};
+    if (next == start) return start;
+    solution->first_rest[first][second] = (uint16_t)start;
+    return next + 1;
+}
+
+static void list_rests(master_solution *solution) {
+    int next = 1; /* the list at 0 stays empty */
+    for (int first = 0; first <= solution->largest_die; first++)
+        for (int second = 0; second <= solution->largest_die; second++)
+            if ((!first || solution->is_die[first]) && (!second || solution->is_die[second]))
+                next = list_rests_of(solution, first, second, next);
+}
+
 static void list_ways_to_enter(master_solution *solution) {
     const sphinx_board *board = &solution->board;
     uint8_t *moves = solution->moves_to_enter;
@@ -47,6 +81,7 @@ master_solution *master_solution_new(const sphinx_board *board, bool wide, const
     memcpy(solution->reach, reach, reach_bytes);
     master_knowledge_init(&solution->knowledge);
     list_dice(solution);
+    list_rests(solution);
     list_ways_to_enter(solution);
     return solution;
 }

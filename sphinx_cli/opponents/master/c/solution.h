@@ -34,7 +34,15 @@ typedef struct {
     int ways; /* of the 36 * face_count rolls, how many are this one */
 } master_roll;
 
-enum { MASTER_MAX_ROLLS = 21 * SPHINX_MAX_FACES };
+/* A roll that has a die left after one or two given dice were used, or none. */
+typedef struct {
+    uint16_t roll;
+    uint8_t largest_die;
+} master_rest;
+
+/* A roll is in at most 13 lists of rests: 1 with no die used, 6 with one, and 6 with two. Each list has an
+ * end mark. */
+enum { MASTER_MAX_ROLLS = 21 * SPHINX_MAX_FACES, MASTER_MAX_RESTS = 2 * 13 * MASTER_MAX_ROLLS + 1 };
 
 typedef struct sphinx_solution {
     sphinx_board board;
@@ -47,6 +55,10 @@ typedef struct sphinx_solution {
     int roll_count, largest_die;
     master_roll rolls[MASTER_MAX_ROLLS];
     bool is_die[SPHINX_MAX_DIE + 1];
+    /* For two used dice, of which 0 is none: where their rests start. The largest dice come first, and a 0
+     * ends the list. */
+    uint16_t first_rest[SPHINX_MAX_DIE + 1][SPHINX_MAX_DIE + 1];
+    master_rest rests[MASTER_MAX_RESTS];
     uint8_t moves_to_enter[SPHINX_MAX_GATE]; /* by square: the fewest moves before `enter`, or 3 for more than
                                                 2 */
     uint64_t may_enter[SPHINX_HANDS];        /* by the colours ahead: a bit for each hand that may enter */
