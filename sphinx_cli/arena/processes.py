@@ -3,23 +3,16 @@
 import asyncio
 import multiprocessing
 import os
-import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
-
-import psutil
 
 from sphinx_cli.arena.options import ServeOptions
 from sphinx_cli.errors import SphinxError
-
-# Beside a busy bot, such a process gets a tenth of a core: enough to answer, and too little to slow the bot.
-_NICENESS = 10
+from sphinx_cli.process import system
 
 Service = TypeVar("Service")
 Result = TypeVar("Result")
@@ -34,7 +27,7 @@ def start_helper(target: Callable[..., None], *arguments: object) -> BaseProcess
 
 
 def _run_helper(target: Callable[..., None], *arguments: object) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command, which then ends its helpers
+    system.ignore_interrupts()  # Ctrl-C is for the command, which then ends its helpers
     threading.Thread(target=_end_with_parent, daemon=True).start()
     target(*arguments)
 
@@ -51,21 +44,9 @@ def giving_way_afterwards() -> Iterator[None]:
 
     Importing belongs in the block: it happens once, and would take a minute beside busy bots.
     """
-    if sys.platform == "linux":
-        os.setsid()
+    system.start_session()
     yield
-    _lower_priority()
-    if sys.platform == "linux":
-        # Linux may divide the processor between sessions first, and each bot has its own: see sched(7).
-        with suppress(OSError):  # a kernel that does not has no such file
-            Path("/proc/self/autogroup").write_text(str(_NICENESS))
-
-
-def _lower_priority() -> None:
-    if sys.platform == "win32":
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        psutil.Process().nice(max(_NICENESS, psutil.Process().nice()))
+    system.lower_priority()
 
 
 class Remote(Generic[Service]):
@@ -117,7 +98,7 @@ def _answer_calls(
     connection: Connection, make: Callable[[ServeOptions], object], options: ServeOptions
 ) -> None:
     service = make(options)
-    _lower_priority()
+    system.lower_priority()
     while True:
         try:
             method, arguments, keywords = connection.recv()

@@ -3,7 +3,6 @@
 import asyncio
 import io
 import subprocess
-import sys
 import time
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -48,7 +47,7 @@ class _Server(NamedTuple):
 
 def arena_figures(program: Path, games: int, repeats: int) -> Iterator[str]:
     """Yield a line for each figure, measured on two cores."""
-    if sys.platform != "linux":
+    if system.NAME != "Linux":
         raise InputError("This part of the benchmark needs a confined league, and so Linux.")
     path = program.with_name("league")
     each = make_league(path, program, ENTRANTS, _PAST_GAMES_FACTOR * games)

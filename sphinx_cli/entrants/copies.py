@@ -41,6 +41,7 @@ from sphinx_cli.entrants.watch import files_in_place
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, BotFile, read_bot_file
 from sphinx_cli.names import listed
+from sphinx_cli.process import system
 from sphinx_cli.records.run import Copy, Entrant, Run
 from sphinx_cli.text import printable
 
@@ -238,7 +239,7 @@ class Workspace:
             lay_out(self.store, self._listing, self.folder, () if self._bot.build else unwritten)
             for name in (name for name, entry in self._listing.items() if _is_environment(entry)):
                 if os.path.isdir(self.origin / name):
-                    _link_folder(self.folder / name, self.origin / name)
+                    system.link_folder(self.folder / name, self.origin / name)
             self._link_writes()
             log = ""
             if self._bot.build:
@@ -324,7 +325,7 @@ class Workspace:
                 continue
             ours.parent.mkdir(parents=True, exist_ok=True)
             with suppress(OSError):  # Windows lets few users make links
-                (_link_folder if theirs.is_dir() else Path.symlink_to)(ours, theirs)
+                (system.link_folder if theirs.is_dir() else Path.symlink_to)(ours, theirs)
             if theirs.exists() and not (ours.exists() and ours.samefile(theirs)):
                 if theirs.is_dir():
                     shutil.copytree(theirs, ours, dirs_exist_ok=True)
@@ -450,15 +451,6 @@ def _has_users(root: Path) -> bool:
             return True
         shutil.rmtree(folder, ignore_errors=True)
     return False
-
-
-def _link_folder(link: Path, target: Path) -> None:
-    if os.name == "nt":
-        import _winapi  # a junction needs no privilege, unlike a link
-
-        _winapi.CreateJunction(str(target), str(link))  # type: ignore[attr-defined,unused-ignore]
-    else:
-        link.symlink_to(target)
 
 
 def _is_environment(entry: Entry) -> bool:

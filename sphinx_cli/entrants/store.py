@@ -25,6 +25,7 @@ from sphinx_cli.disk import locked, replace_file
 from sphinx_cli.entrants.contents import Contents, Entry
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.user_folders import state_folder
+from sphinx_cli.process import system
 from sphinx_cli.text import printable
 
 Listing: TypeAlias = dict[str, Entry]  # a copy's entries, by path from the bot's folder
@@ -97,7 +98,7 @@ class Store:
         known, listing = read_json(known_path).get("files", {}), dict(contents.others)
         settled, now = {}, time.time_ns()
         for name, status in contents.files.items():
-            is_program = status.st_mode & stat.S_IXUSR and os.name != "nt"
+            is_program = status.st_mode & stat.S_IXUSR and not system.IS_WINDOWS
             signature = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
             *then, value = known.get(name, [""])
             entry = Entry("program" if is_program else "file", value, status.st_size, status.st_mtime_ns)
@@ -245,12 +246,12 @@ def bytes_in(root: Path) -> int:
 def remove(path: Path) -> None:
     """Remove a file, a link or a whole folder, whatever permissions a build has left on it."""
     if not (os.path.lexists(path) and is_folder(path.lstat())):
-        if os.name == "nt" and path.is_file() and not path.is_symlink():
+        if system.IS_WINDOWS and path.is_file() and not path.is_symlink():
             path.chmod(0o600)
         path.unlink(missing_ok=True)
         return
     path.chmod(0o700)
     for name, status in walk(path):
-        if is_folder(status) or (os.name == "nt" and stat.S_ISREG(status.st_mode)):
+        if is_folder(status) or (system.IS_WINDOWS and stat.S_ISREG(status.st_mode)):
             (path / name).chmod(0o700)
     shutil.rmtree(path)

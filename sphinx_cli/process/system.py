@@ -1,5 +1,6 @@
 """What Sphinx asks of the machine and of its own process, in the same words on every system."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,9 +22,17 @@ discard_typed_input = _machine.discard_typed_input
 interrupt_on_termination = _machine.interrupt_on_termination
 is_out_of_resources = _machine.is_out_of_resources
 is_shutdown_status = _machine.is_shutdown_status
+link_folder = _machine.link_folder
+lower_priority = _machine.lower_priority
 on_termination = _machine.on_termination
 poll_function = _machine.poll_function
 quote_command = _machine.quote_command
+start_session = _machine.start_session
+
+
+def ignore_interrupts() -> None:
+    """Make Ctrl-C do nothing to this process."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @contextmanager

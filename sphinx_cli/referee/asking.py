@@ -10,6 +10,7 @@ from sphinx_cli.game.actions import Action
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.game.view import View, state_of
 from sphinx_cli.records.run import Entrant, Run
+from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.seat import Fault, explain
 from sphinx_cli.text import printable
 

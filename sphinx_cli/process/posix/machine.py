@@ -16,6 +16,8 @@ from pathlib import Path
 # the folder under /sys/fs/cgroup, which is also the controller's name, and the quota's files.
 _VERSIONS = (("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]))
 _TERMINATION_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+# Beside a busy bot, such a process gets a tenth of a core: enough to answer, and too little to slow the bot.
+_NICENESS = 10
 
 
 def cores() -> int:
@@ -67,6 +69,25 @@ def on_termination(handler: Callable[[], object]) -> None:
     """Call `handler` at Ctrl-C, at a request to terminate, and when the terminal closes."""
     for number in (signal.SIGINT, *_TERMINATION_SIGNALS):
         signal.signal(number, lambda *_: handler())
+
+
+def start_session() -> None:
+    """Leave the parent's session where the system shares out the processor by session, as Linux may."""
+    if sys.platform == "linux":
+        os.setsid()
+
+
+def lower_priority() -> None:
+    """Make this process give way to bots. Call `start_session` first."""
+    os.nice(max(0, _NICENESS - os.nice(0)))
+    # Linux may divide the processor between sessions first, and each bot has its own: see sched(7).
+    with suppress(OSError):  # a kernel that does not has no such file
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
+def link_folder(link: Path, target: Path) -> None:
+    """Make `link` lead to a folder."""
+    link.symlink_to(target)
 
 
 def discard_typed_input() -> None:

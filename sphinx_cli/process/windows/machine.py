@@ -1,11 +1,13 @@
 """The functions of `process.system`, on Windows."""
 
+import _winapi
 import errno
 import msvcrt
 import re
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 _CONTROL_C_EXIT = 0xC000013A
 _CRASHES = {
@@ -60,6 +62,22 @@ def on_termination(handler: Callable[[], object]) -> None:
     """Call `handler` at Ctrl-C and at Ctrl-Break."""
     for number in (signal.SIGINT, signal.SIGBREAK):
         signal.signal(number, lambda *_: handler())
+
+
+def start_session() -> None:
+    """Do nothing: Windows shares out the processor by priority alone."""
+
+
+def lower_priority() -> None:
+    """Make this process give way to bots."""
+    import psutil  # late, because `sphinx --help` imports this module
+
+    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+
+
+def link_folder(link: Path, target: Path) -> None:
+    """Make `link` lead to a folder. A junction needs no privilege, unlike a symbolic link."""
+    _winapi.CreateJunction(str(target), str(link))
 
 
 def discard_typed_input() -> None:
