@@ -19,6 +19,7 @@ from sphinx_cli.entrants.store import Store, folder_key, remove
 from sphinx_cli.entrants.watch import changed_in_folder, is_code, path_of
 from sphinx_cli.errors import InputError
 from sphinx_cli.files.bot_file import BOT_FILE, read_bot_file
+from sphinx_cli.league.editing import require_room
 from sphinx_cli.local_paths import LocalPaths
 from sphinx_cli.records.league_entrants import FailedStep, Member, Version
 from sphinx_cli.records.league_folder import ENTRIES_FOLDER, LEAGUE_FILE, RUNS_FOLDER, SECRET_FILE, League
@@ -63,6 +64,7 @@ def bot_of(league: League, member: Member, version: Version) -> Entrant:
         bot, confined = _resolved(league, member, version), league.record.settings.sandbox
         changed = changed_in_folder(evolve(bot, files=files), confined) if bot.copy else []
     except (OSError, ValueError, TypeError, InputError):
+        require_room(league)
         raise BrokenBot(member.name, f"The league's copy of it is missing or damaged. {advice}") from None
     # Before it had a store, a league played an unconfined bot in its folder, where it could write notes.
     if changed := [name for name in changed if confined or name == BOT_FILE or is_code(path_of(bot, name))]:
@@ -127,6 +129,7 @@ def checked(
             on_output(f"{scrub(lines)}\n")
 
     def failed(step: FailedStep, problem: str) -> Version:
+        require_room(league)
         return evolve(version, failed_step=step, problem=scrub(problem))
 
     try:
