@@ -14,6 +14,7 @@ FIGURE is one of:
 
 import argparse
 from collections.abc import Callable
+from itertools import pairwise
 from math import log10
 from time import process_time
 
@@ -21,20 +22,21 @@ import numpy as np
 from attrs import evolve
 from master_exploiter import Exploiter
 
+from sphinx_cli.analysis.luck.events import course_of_game
+from sphinx_cli.analysis.questions import steps_behind
 from sphinx_cli.kit import Game, load_board
 from sphinx_cli.opponents.master import bot
 from sphinx_cli.opponents.master.levels import LEVELS
 from sphinx_cli.opponents.master.model import Model, general_model, model_of
+from sphinx_cli.opponents.master.player import Player
 from sphinx_cli.opponents.master.settings import (
     INFER_FROM_NETWORKS,
-    INFER_FROM_RACERS,
     INFER_NOTHING,
     settings_of,
 )
 from sphinx_cli.opponents.master.training.self_play import Seat, match, mean_and_margin, play_games
 
-# The answers of one game share its result, so margins come from batches of whole games.
-CALIBRATION_BATCHES = 50
+BINS = 10
 
 
 def elo(score: float) -> float:
@@ -68,15 +70,13 @@ def parts(model: Model, games: int, seed: str) -> None:
     """Print what each part is worth. To save time, neither side looks ahead in the tests of the others."""
     whole = settings_of().changed(samples=0)
     frank = whole.changed(secrecy=0)
+    unread = frank.changed(inference=INFER_FROM_NETWORKS)
     pairs = {
         "keeping secrets": (Seat(model, whole), Seat(model, frank)),
         "inference": (Seat(model, frank), Seat(model, frank.changed(inference=INFER_NOTHING))),
-        "the network's styles": (
-            Seat(model, frank.changed(inference=INFER_FROM_NETWORKS)),
-            Seat(model, frank.changed(inference=INFER_FROM_RACERS)),
-        ),
+        # Keeping secrets rests on them, so it goes with them.
         "the styles that infer": (
-            Seat(model, frank),
+            Seat(model, whole),
             Seat(model, frank.changed(inference=INFER_FROM_NETWORKS)),
         ),
         "the board's own network": (Seat(model, whole), Seat(general_model(model.solution), whole)),
@@ -102,7 +102,7 @@ def effort(model: Model, games: int, seed: str, amount: int) -> None:
 
 
 def exploiter(model: Model, games: int, seed: str, samples: int) -> None:
-    """Print the exploiter's result, and how much longer than master it thinks."""
+    """Print the exploiter's luck-adjusted result, and how much longer than master it thinks."""
     default = settings_of()
     # It is sure that master infers, so its secrets are worth more than master takes its own to be.
     player = Exploiter(model, default.changed(samples=samples, secrecy=1.5 * default.secrecy))
@@ -129,19 +129,37 @@ def time(model: Model, games: int, seed: str, players: int) -> None:
         print(f"effort {amount}: {np.mean(times):.2f} ms per question, at most {max(times):.0f} ms")
 
 
+def forecasts(model: Model, seed: str) -> list[tuple[float, float]]:
+    """Play a game of master against itself. For each answer, return its chance and what came of it.
+
+    That is the seat's points less its later luck, which has the same mean and much less noise.
+    """
+    players, said = [Player(model, settings_of()) for _ in range(2)], []
+    game = Game(board=model.board, seed=seed)
+    while not game.over:
+        action, chance = players[game.turn - 1].choose(game.view())
+        said.append(chance)
+        game.apply(action)
+    steps = steps_behind(game.view(game.winner or 1), game.sphinxes)
+    events, graph = course_of_game(steps)
+    results = [
+        graph[-1].chances[step.seat - 1]
+        - sum(event.luck[step.seat - 1] for event in events if event.step >= number)
+        for number, (before, step) in enumerate(pairwise(steps), 1)
+        if len(before.state.legal) > 1
+    ]
+    return list(zip(said, results, strict=True))
+
+
 def calibration(model: Model, games: int, seed: str) -> None:
-    """Print, for each tenth, the mean chance that came with master's answers and the share of wins."""
-    size = max(1, games // CALIBRATION_BATCHES)
-    batches = np.array(
-        [
-            play_games([Seat(model)] * 2, seed, range(first, first + size), forecasts=True).forecasts
-            for first in range(0, size * CALIBRATION_BATCHES, size)
-        ]
-    )
-    counts, said, won = batches.sum(axis=0)
-    margins = (
-        1.96 * np.sqrt(CALIBRATION_BATCHES) * (batches[:, 2] - batches[:, 1]).std(axis=0, ddof=1) / counts
-    )
+    """Print, for each tenth, the mean chance that came with master's answers and the points that followed."""
+    totals = np.zeros((3, games, BINS))
+    for game in range(games):
+        for chance, result in forecasts(model, f"{seed} {game}"):
+            totals[:, game, min(int(chance * BINS), BINS - 1)] += 1, chance, result
+    counts, said, won = totals.sum(axis=1)
+    # The answers of one game share its result, so the margins come from whole games.
+    margins = 1.96 * np.sqrt(games) * (totals[2] - totals[1]).std(axis=0, ddof=1) / counts
     for chance, share, margin in zip(said / counts, won / counts, margins, strict=True):
         print(f"said {chance:.1%} and won {share:.1%} ± {margin:.1%}")
     print(f"largest error: {100 * np.max(np.abs(said - won) / counts):.1f} points")

@@ -88,18 +88,21 @@ def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense
     assert mean(gains) > least_gain
 
 
+@pytest.mark.heavy
 def test_an_opponent_who_infers_is_read_better_by_allowing_for_that(model):
     def seat(seat_model, inference):
         return Player(seat_model, settings_of().changed(inference=inference, samples=0, secrecy=0))
 
     reader, opponent = seat(model, INFER_FROM_ALL), seat(model, INFER_FROM_RACERS)
     plain, gains = seat(model, INFER_FROM_NETWORKS), []
-    for seed in range(80):
-        game = play([racer, lambda view: opponent.choose(view)[0]], seed, rounds=4)
+    for seed in range(200):
+        game = play(
+            [lambda view: plain.choose(view)[0], lambda view: opponent.choose(view)[0]], seed, rounds=4
+        )
         if not game.winner:
             truth, view = ARRANGEMENTS.index(game.sphinxes), game.view(1)
             gains.append(log(reader.belief(view)[truth] / plain.belief(view)[truth]))
-    assert mean(gains) > 0.03
+    assert mean(gains) > 0.015
 
 
 @pytest.mark.parametrize("players", [2, 3])

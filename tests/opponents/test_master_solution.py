@@ -138,11 +138,13 @@ def test_a_board_is_solved_once_however_many_ask_and_again_if_its_file_is_damage
     assert [done for done, _ in steps] == list(range(1, len(steps) + 1))
     assert [done == total for done, total in steps] == [False] * (len(steps) - 1) + [True]
     assert_fixed_point(tiny, 8, COLOURS[:3], ["red", "orange", None, "blue", "green", None])
-    assert "pass 1" not in invoke("prepare", "--board", "tiny.toml").stderr
+    written = path.stat().st_mtime_ns
+    invoke("prepare", "--board", "tiny.toml")
+    assert path.stat().st_mtime_ns == written
 
     whole = np.load(path)["steps"]
     path.write_bytes(path.read_bytes()[:1000])
-    assert "pass 1" in invoke("prepare", "--board", "tiny.toml").stderr
+    invoke("prepare", "--board", "tiny.toml")
     assert np.array_equal(np.load(path)["steps"], whole)
 
 

@@ -59,6 +59,21 @@ static bool keep_below_looking(master_player *player, const sphinx_state *state,
     return true;
 }
 
+void player_note_wasted_look(master_player *player, const sphinx_state *state, sphinx_action action) {
+    master_belief belief;
+    if (state->seat != player->seat || state->phase != SPHINX_PHASE_PEEK || is_new_look(state, action) ||
+        with_deduction(state->looked[state->seat]) == MASTER_ALL_SIX ||
+        !player_believe(player, state, &belief))
+        return;
+    player_enter_turn(player, state);
+    sphinx_state after = *state;
+    step_apply(&player->model->solution->board, &after, action);
+    if (!search_fully(player, &after, &belief, &player->turn)) return;
+    float value = search_best(player->search, BY_NETWORK).value, lowered = value;
+    if (keep_below_looking(player, state, &belief, &lowered) && lowered > 0)
+        player->corrections.scale *= lowered / value;
+}
+
 int master_line_after(master_player *player, const sphinx_state *state, sphinx_action action,
                       sphinx_action *path, float *chance) {
     const master_solution *solution = player->model->solution;

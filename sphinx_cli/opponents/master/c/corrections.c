@@ -68,4 +68,9 @@ void corrections_apply(const master_corrections *corrections, master_search *sea
             if (place != SPHINX_NONE) row[outlook] = corrections->values[place];
         }
     }
+    for (int end = 0; corrections->scale < 1 && end < search->end_count; end++) {
+        float *row = search_row(search, BY_NETWORK, end);
+        for (int outlook = 0; outlook < search->outlooks.count - 1; outlook++)
+            if (row[outlook] != SEARCH_NEVER && row[outlook] < 1) row[outlook] *= corrections->scale;
+    }
 }

@@ -36,6 +36,7 @@ typedef struct {
     leaf_name leaves[MOST_CORRECTIONS];
     float values[MOST_CORRECTIONS];
     float odds_factor; /* for every other leaf; at the gate, for the game after a wrong guess */
+    float scale;       /* for all leaves, after a wasted look that the network prefers to a real one */
 } master_corrections;
 
 /* Returns a leaf's place in the corrections, or SPHINX_NONE. */

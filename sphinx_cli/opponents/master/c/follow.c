@@ -22,6 +22,7 @@ static bool follow_action(master_player *player, int action) {
     const sphinx_board *board = &player->model->solution->board;
     const sphinx_state before = player->followed;
     if (!sphinx_is_legal(board, &before, action)) return false;
+    player_note_wasted_look(player, &before, (sphinx_action)action);
     sphinx_apply(board, &player->followed, (sphinx_action)action);
     master_observe(player, &before, (sphinx_action)action, &player->followed);
     return true;

@@ -264,6 +264,15 @@ static bool has_secrets(const master_knowledge *tables, const seen_turn *turn,
     return false;
 }
 
+/* Returns the summed odds of the styles that infer from networks, but for the secretive one. */
+static float odds_of_frank_readers(float *const *rows, int count) {
+    float total = 0;
+    for (int style = 0; style < STYLES; style++)
+        if (STYLE[style].inference == MASTER_INFER_FROM_NETWORKS && style != SECRETIVE_STYLE)
+            for (int i = 0; i < count; i++) total += rows[i][style];
+    return total;
+}
+
 void evidence_weigh_turn(master_evidence *evidence, master_search *search, const master_model *model,
                          const master_settings *settings, const seen_turn *turn,
                          const master_belief *possible, const master_evidence *given_away) {
@@ -292,14 +301,21 @@ void evidence_weigh_turn(master_evidence *evidence, master_search *search, const
     }
 
     float *rows[SPHINX_ARRANGEMENTS], largest = 0;
+    for (int i = 0; i < possible->count; i++)
+        rows[i] = evidence->odds[after_swap(tables, possible->arrangements[i], turn->swap)];
+    bool keeps_secrets = turn->start.players == 2 && style_is_used(SECRETIVE_STYLE, settings->inference);
+    float frank_before = odds_of_frank_readers(rows, possible->count);
     for (int i = 0; i < possible->count; i++) {
-        int arrangement = possible->arrangements[i];
-        int colour = turn->slot == SPHINX_NONE ? 0 : tables->colours[arrangement][turn->slot];
-        rows[i] = evidence->odds[after_swap(tables, arrangement, turn->swap)];
-        for (int style = 0; style < STYLES; style++) {
-            rows[i][style] *= hypotheses[hypothesis_of[i]].chances[style][colour];
-            largest = rows[i][style] > largest ? rows[i][style] : largest;
-        }
+        int colour = turn->slot == SPHINX_NONE ? 0 : tables->colours[possible->arrangements[i]][turn->slot];
+        for (int style = 0; style < STYLES; style++)
+            if (!keeps_secrets || style != SECRETIVE_STYLE)
+                rows[i][style] *= hypotheses[hypothesis_of[i]].chances[style][colour];
+    }
+    /* The secretive style plays this turn as often as the frank ones do in the mean, whatever it has seen. */
+    float pooled = keeps_secrets ? odds_of_frank_readers(rows, possible->count) / frank_before : 1;
+    for (int i = 0; i < possible->count; i++) {
+        rows[i][SECRETIVE_STYLE] *= pooled;
+        for (int style = 0; style < STYLES; style++) largest = larger(largest, rows[i][style]);
     }
     for (int i = 0; i < possible->count; i++) {
         for (int style = 0; style < STYLES; style++) {

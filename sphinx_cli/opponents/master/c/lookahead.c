@@ -96,9 +96,8 @@ static bool is_due(master_player *player, const sphinx_state *state) {
     /* A plan from a forced action of this turn may hold, but its search is gone. */
     player->plan_length = player->plan_played = 0;
     if (!player_plan(player, state, true) || !player->plan_is_open) return false;
-    const master_search *search = player->search;
-    bool ends_game = state->round == state->rounds && search->opponents[0] < state->seat;
-    return search->opponent_count && !ends_game;
+    /* In the last round the values are worked out exactly. */
+    return player->search->opponent_count && state->round < state->rounds;
 }
 
 master_lookahead *master_lookahead_start(master_player *player, const sphinx_state *state) {
@@ -109,7 +108,8 @@ master_lookahead *master_lookahead_start(master_player *player, const sphinx_sta
         (int)((float)player->settings.samples * error / SEARCH_LATE_ERROR) / player->search->opponent_count;
     if (most_samples < LEAST_SAMPLES) return NULL;
     /* The samples are weighed against the network's own values, and not those of an earlier lookahead. */
-    if (player->corrections.count) player_value_leaves(player, &player->turn);
+    if (player->corrections.count || player->corrections.scale < 1)
+        player_value_leaves(player, &player->turn);
     search_choice choices[MOST_CANDIDATES];
     int count = list_choices(player->search, error, choices);
     master_lookahead *lookahead = count > 1 && choices[0].value < 1 ? calloc(1, sizeof *lookahead) : NULL;

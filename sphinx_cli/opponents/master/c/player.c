@@ -62,6 +62,7 @@ void master_new_game(master_player *player, int seat, uint64_t seed) {
     player->forgotten = 0;
     player->plan_length = player->plan_played = 0;
     player->turn.start.round = 0;
+    player->corrections.scale = 1;
     sphinx_arrangements_init(&player->possible);
     for (int other = 0; player->evidence && other < SPHINX_MAX_SEATS; other++)
         evidence_init(&player->evidence[other], inference_about(player, other));
@@ -83,6 +84,7 @@ void player_enter_turn(master_player *player, const sphinx_state *state) {
     player->plan_length = player->plan_played = 0;
     player->is_reviewed = player->has_learnt = false;
     player->corrections.count = player->secrecy.ends.count = 0;
+    player->corrections.scale = 1;
     player->secrecy.is_current = false;
     for (int slot = 0; state->seat == player->seat && slot < SPHINX_SLOTS; slot++)
         if (player_random(player, state, TOPIC_FORGETTING + (uint64_t)slot) < player->settings.forgetting)
@@ -158,6 +160,7 @@ static void observe_guess(master_player *player, const sphinx_state *before, sph
     player->is_reviewed = false;
     player->has_learnt = true;
     player->corrections.count = player->secrecy.ends.count = 0;
+    player->corrections.scale = 1;
     player->secrecy.is_current = true;
     if (before->seat == player->seat) player->forgotten &= ~(unsigned)GUARD_SLOTS;
     if (player->evidence)

@@ -89,6 +89,10 @@ SPHINX_API void master_set_limit(master_player *player, int limit);
 bool player_search(master_player *player, const sphinx_state *state, const master_belief *belief,
                    const seen_turn *turn, int limit);
 
+/* Call it before an action is observed. If that wastes the player's look, the rest of the turn is then worth
+ * what advice gave for the action. */
+void player_note_wasted_look(master_player *player, const sphinx_state *state, sphinx_action action);
+
 /* Makes a plan for the state, unless the last one still holds. Returns false if no arrangement fits.
  * With `wants_chance`, plan_chance is set even for a player that races. */
 bool player_plan(master_player *player, const sphinx_state *state, bool wants_chance);

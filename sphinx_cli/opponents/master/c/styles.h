@@ -11,6 +11,10 @@
 
 enum { STYLES = 16, BLIND = SPHINX_NONE };
 
+/* With two seats, this style hides and bluffs, as master does. Its turns are taken to say nothing of the
+ * colours, so no inference becomes certain. */
+enum { SECRETIVE_STYLE = 14 };
+
 typedef struct {
     int inference;     /* its own, up to MASTER_INFER_FROM_NETWORKS */
     int table;         /* by which it chooses, or BLIND */
