@@ -2,7 +2,7 @@
 
 For the first bot of each run it prints the plain and the adjusted score, how many times fewer games the
 second needs for the same margin, the mean of each kind of luck, and the CPU time. Margins are 95 %.
-Play the runs with --no-duplicate. docs/analysis.md quotes the results.
+Play the runs with --no-duplicate. docs/luck.md quotes the results.
 """
 
 import sys
@@ -37,15 +37,18 @@ def main(path: Path) -> None:
         record = decode_game(line.data)
         seat = record["seats"].index(folder.run.names[0])
         events, _ = course_of_game(list(replay(folder.run, record)))
-        luck = [sum(event.luck[seat] for event in events if event.kind == kind) for kind in KINDS]
-        rows.append([record["result"]["points"][seat], *luck])
+        by_kind = [sum(event.luck[seat] for event in events if event.kind == kind) for kind in KINDS]
+        rows.append([record["result"]["points"][seat], *by_kind])
     milliseconds = 1000 * (process_time() - start) / len(rows)
     points, *lucks = np.array(rows).T
-    adjusted = points - sum(lucks)
+    # With thousands of games, each game's own factor is that of them all.
+    luck = np.sum(lucks, axis=0)
+    factor = min(np.cov(points, luck)[0, 1] / luck.var(ddof=1), 1)
+    adjusted = points - factor * luck
     samples = np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows)))
     low, high = np.percentile(points[samples].var(axis=1) / adjusted[samples].var(axis=1), [2.5, 97.5])
     print(f"{path}: {len(rows):,} games, {milliseconds:.0f} ms of CPU time to adjust each")
-    print(f"  score {mean_text(points)}, adjusted {mean_text(adjusted)}")
+    print(f"  score {mean_text(points)}, adjusted {mean_text(adjusted)} with a factor of {factor:.2f}")
     print(f"  {points.var() / adjusted.var():.2f} times fewer games ({low:.2f} to {high:.2f})")
     print("  mean luck:", ", ".join(f"{k} {mean_text(luck)}" for k, luck in zip(KINDS, lucks, strict=True)))
 

@@ -11,7 +11,9 @@ from in_process import invoke
 from logged_runs import Absentee, Player, Quitter, log_run
 from sphinx_cli.analysis import cache
 from sphinx_cli.analysis.luck import store as luck_store
+from sphinx_cli.analysis.luck.events import game_luck
 from sphinx_cli.analysis.model import DECISION_KINDS
+from sphinx_cli.records.folder import RunFolder
 from support import ROOT, logged_games, sphinx
 
 SAMPLES = ROOT / "tests" / "samples"
@@ -39,14 +41,15 @@ def test_the_figures_of_a_run_are_the_means_of_its_games(run):
     steady, shaky = bots["steady"], bots["shaky"]
     assert steady["agreement"] > shaky["agreement"]
     games = [as_json("analyse", run, game) for game in (1, 2, 3, 4)]
-    standings = by_name(as_json("standings", run, "--luck-adjusted"), "standings")
+    stored = [game_luck(RunFolder(run).run, game) for game in logged_games(run)]
     for bot in (steady, shaky):
         seats = [(game, game["seats"].index(bot["name"])) for game in games]
         losses = [d["loss"] for game, seat in seats for d in game["decisions"] if d["seat"] == seat + 1]
         luck = sum(event["luck"][seat] for game, seat in seats for event in game["chance_events"])
         assert bot["loss_per_game"] == pytest.approx(sum(losses) / 4, abs=1e-4)
         assert bot["luck_per_game"] == pytest.approx(luck / 4, abs=1e-4)
-        assert bot["luck_per_game"] == pytest.approx(standings[bot["name"]]["luck_per_game"], abs=1e-3)
+        adjusting = sum(by_seat[seat] for by_seat, (_, seat) in zip(stored, seats, strict=True))
+        assert luck == pytest.approx(adjusting, abs=1e-4)
         assert tuple(bot["by_kind"]) == DECISION_KINDS
         assert sum(kind["decisions"] for kind in bot["by_kind"].values()) == len(losses)
         assert [worst["loss"] for worst in bot["worst"]] == sorted(losses, reverse=True)[:2]
@@ -123,13 +126,6 @@ def test_an_upgrade_keeps_stored_luck_and_renews_analyses(run, monkeypatch):
     assert as_json("standings", run, "--luck-adjusted") == before
     invoke("analyse", run, 1)
     assert (run / "analysis.jsonl").read_text().count("\n") == 2
-
-
-def test_the_stored_luck_of_this_format_is_read(monkeypatch):
-    run = shutil.copytree(SAMPLES / "format-1-four-seats", "old")
-    shutil.copy(SAMPLES / "luck-1" / "luck.jsonl", run)
-    monkeypatch.setattr(luck_store, "game_luck", refuse)
-    assert all(bot["luck_per_game"] for bot in as_json("standings", run, "--luck-adjusted")["standings"])
 
 
 def test_the_printed_command_asks_the_bot_as_it_is_now():

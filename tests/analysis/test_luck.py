@@ -135,14 +135,24 @@ def test_the_luck_of_a_roll_has_mean_zero_whatever_is_rolled_and_whatever_nobody
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_values_are_chances_and_luck_is_the_value_drawn_less_the_mean(game):
+def test_values_are_chances_and_what_one_seat_gains_by_luck_the_others_lose(game):
     steps, _, found = odd_game(*game)
     events, graph = course_of_game(steps)
     for lottery, event in zip(found, events, strict=True):
         assert lottery.values.min() >= 0 and np.allclose(lottery.values.sum(axis=1), 1, atol=1e-5)
-        assert event.luck == pytest.approx(lottery.values[lottery.drawn] - lottery.values.mean(0), abs=1e-6)
+        assert sum(event.luck) == pytest.approx(0, abs=1e-5)
         assert not lottery.values[:, [at is None for at in steps[lottery.step].state.at]].any()
     assert graph[-1].chances == tuple(result_of(steps[-1].state)["points"])
+
+
+def test_the_best_roll_is_good_luck_and_the_luck_of_all_rolls_cancels():
+    deal, rolls = ARRANGEMENTS[0], classic_board().rolls
+    luck = {}
+    for roll in {tuple(sorted(roll[:2])) + roll[2:] for roll in rolls}:
+        steps = steps_of(2, deal, [roll, None])
+        luck[roll] = course_of_game(steps)[0][0].luck[0]
+    assert sum(luck[tuple(sorted(roll[:2])) + roll[2:]] for roll in rolls) == pytest.approx(0, abs=1e-3)
+    assert luck[1, 1, 1] < -0.02 and luck[5, 6, 3] > 0.02
 
 
 def test_a_guess_is_worth_the_game_exactly_if_it_is_right():

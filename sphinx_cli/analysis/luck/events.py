@@ -1,4 +1,4 @@
-"""The luck of a game: what its chance events were worth. docs/analysis.md explains the method.
+"""The luck of a game: what its chance events were worth. docs/luck.md explains the method.
 
 The luck of one event is the value of its outcome, less the mean of the same value over all its outcomes. That
 has mean zero for any value function and any players, so subtracting it from a result adds no bias.
@@ -24,7 +24,7 @@ from sphinx_cli.records.game import GameRecord, result_of
 from sphinx_cli.records.replay import Step, replay
 from sphinx_cli.records.run import Run
 
-# Stored with each game's luck. Raise it with any change that gives a game other luck.
+# Stored with each game's luck. A test pins a digest of each version's results.
 LUCK_VERSION: Final = 2
 _DECIMALS: Final = 6
 

@@ -1,6 +1,6 @@
 """The value function behind luck: each seat's chance to win, from all that any seat has seen.
 
-This is the binding of c/luck_game.h. tools/luck_training.py makes the networks.
+This is the binding of c/luck_game.h. tools/luck_training.py makes the network.
 """
 
 import threading
@@ -14,13 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sphinx_cli.engine.structs import MAX_SEATS, StatePointer, action_number, c_state_of
-from sphinx_cli.files.board_file import classic_board
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.pieces import COLOURS, SNAKES, Arrangement, Dice
 from sphinx_cli.game.state import State
 from sphinx_cli.opponents.library import Handle, opponents_function
-from sphinx_cli.opponents.master.files import board_key
 from sphinx_cli.opponents.master.model import BoardTooLarge, Model, shipped_model, solution_of
 from sphinx_cli.opponents.master.network import Network
 from sphinx_cli.opponents.master.settings import Settings, settings_of
@@ -28,8 +26,8 @@ from sphinx_cli.records.replay import Step
 
 Values: TypeAlias = NDArray[np.float64]
 
-CLASSIC_NETWORK: Final = Path(__file__).parent / "data" / "classic.npz"
-GENERAL_NETWORK: Final = CLASSIC_NETWORK.with_name("general.npz")  # it has no embedding of the squares
+NETWORK: Final = Path(__file__).parent / "data" / "network.npz"
+LAYOUT: Final[str] = opponents_function("luck_layout", c_char_p)().decode()
 
 
 class _CModel(Structure):
@@ -58,7 +56,7 @@ class ValueFunction:
     def __init__(self, inference: Model, network: Path) -> None:
         """`inference` is the master that infers, for each seat, the colours that others have seen."""
         self.inference = inference
-        self._network = Network(inference.board, network)
+        self._network = Network(inference.board, network, layout=LAYOUT)
         self.model = _CModel(inference.solution.pointer, self._network.pointer)
         self.rolls = bytes(die for roll in inference.board.rolls for die in _numbers(roll))
 
@@ -72,8 +70,7 @@ class ValuedGame:
             _thread.memory = Handle(_new(), "luck_game_free")
         self.memory: Handle = _thread.memory
         self._function, self._seats = function, len(start.at)
-        watcher = settings_of().changed(samples=0)  # the networks were trained with such watchers
-        if not _start(self.memory, function.model, function.inference, watcher, c_state_of(start)):
+        if not _start(self.memory, function.model, function.inference, settings_of(), c_state_of(start)):
             raise MemoryError
 
     def follow(self, step: Step) -> None:
@@ -108,10 +105,8 @@ def value_function(board: Board) -> ValueFunction:
         solution = solution_of(board)
     except BoardTooLarge as problem:
         raise BoardTooLarge(f"Luck and analysis need master's solution, but {problem}") from None
-    is_classic = board_key(board) == board_key(classic_board())
     # Luck must be the same on every machine, whatever networks its user has trained.
-    inference = shipped_model(solution, portable=True)
-    return ValueFunction(inference, CLASSIC_NETWORK if is_classic else GENERAL_NETWORK)
+    return ValueFunction(shipped_model(solution, portable=True), NETWORK)
 
 
 def _numbers(roll: Dice) -> list[int]:

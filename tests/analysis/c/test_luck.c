@@ -38,13 +38,13 @@ static void check_roll(luck_game *game, const sphinx_state *state) {
     chances_by_seat chances[ROLLS];
     CHECK(luck_game_after_rolls(game, rolls, ROLLS, chances));
     for (int i = 0; i < ROLLS; i++) check_chances(state, chances[i]);
+}
 
-    master_input inputs[LUCK_MAX_PAIRS];
-    uint8_t pairs[LUCK_MAX_PAIRS][2];
+static void check_inputs(luck_game *game, sphinx_action action) {
+    master_input inputs[SPHINX_MAX_SEATS - 1];
     memset(inputs, 0xff, sizeof inputs); /* not a number, so a feature that is left out shows */
-    int count = luck_game_inputs(game, inputs, pairs);
-    CHECK(count > 0);
-    for (int i = 0; i < MASTER_FEATURES; i++) CHECK(isfinite(inputs[count - 1].features[i]));
+    CHECK(luck_game_inputs(game, action, inputs));
+    for (int i = 0; i < MASTER_FEATURES; i++) CHECK(isfinite(inputs[0].features[i]));
 }
 
 /* Values an action with the true colours, and with others under the slots that it leaves unseen. */
@@ -66,7 +66,7 @@ static void check_action(luck_game *game, const sphinx_state *after, sphinx_acti
 /* Returns how many guesses were made. */
 static int check_game(luck_game *game, const luck_model *model, int players, sphinx_random *random) {
     const sphinx_board *board = &model->solution->board;
-    const master_model inference = {model->solution, model->network, NULL};
+    const master_model inference = {model->solution, model->network};
     sphinx_state state;
     CHECK(sphinx_state_init(&state, players, NULL, 5));
     sphinx_deal(&state, random);
@@ -90,6 +90,7 @@ static int check_game(luck_game *game, const luck_model *model, int players, sph
             int kind = sphinx_action_kind(action);
             sphinx_apply(board, &state, action);
             if (kind == SPHINX_PEEK || kind == SPHINX_GUESS) check_action(game, &state, action, random);
+            if (state.phase == SPHINX_PHASE_ROLL) check_inputs(game, action);
             guesses += kind == SPHINX_GUESS;
             luck_game_play(game, action);
         }

@@ -6,12 +6,10 @@
 #include "player.h"
 
 struct luck_game {
-    /* By seat, as at the latest roll but with any swap since. The ends of a search have no newer ones,
-     * so training must not have either. */
-    luck_opinion opinions[SPHINX_MAX_SEATS];
     sphinx_state state; /* the whole truth */
     const luck_model *model;
     luck_search *search;
+    luck_position position; /* working memory */
     master_search *watchers_search;
     master_player *watchers[SPHINX_MAX_SEATS];
 };
@@ -47,19 +45,6 @@ static const master_evidence *evidence_about(const luck_game *game, int seat) {
     return &game->watchers[witness]->evidence[seat];
 }
 
-/* Writes each seat's opinion as it is now. */
-static void read_opinions(const luck_game *game, luck_opinion *opinions) {
-    const sphinx_state state = erased(game->state);
-    const master_knowledge *tables = &game->model->solution->knowledge;
-    master_belief revealed, belief;
-    belief_from_looks(&revealed, tables, state.sphinxes, luck_revealed(&state), NULL);
-    for (int seat = 0; seat < state.players; seat++) {
-        player_believe(game->watchers[seat], &state, &belief);
-        opinions[seat] = luck_opinion_of(tables, &belief);
-        luck_styles_of(evidence_about(game, seat), &revealed, opinions[seat].styles);
-    }
-}
-
 bool luck_game_start(luck_game *game, const luck_model *model, const master_model *inference,
                      master_settings settings, const sphinx_state *state) {
     game->model = model;
@@ -70,14 +55,12 @@ bool luck_game_start(luck_game *game, const luck_model *model, const master_mode
         if (!game->watchers[seat]) return false;
         master_new_game(game->watchers[seat], seat, 0);
     }
-    read_opinions(game, game->opinions);
     return true;
 }
 
 master_player *luck_game_watcher(luck_game *game, int seat) { return game->watchers[seat]; }
 
 void luck_game_roll(luck_game *game, int first, int second, int face) {
-    read_opinions(game, game->opinions);
     sphinx_roll(&game->state, first, second, face);
 }
 
@@ -85,30 +68,37 @@ void luck_game_play(luck_game *game, sphinx_action action) {
     const sphinx_state before = erased(game->state);
     sphinx_apply(&game->model->solution->board, &game->state, action);
     const sphinx_state after = erased(game->state);
-    for (int seat = 0; seat < before.players; seat++) {
+    for (int seat = 0; seat < before.players; seat++)
         if (before.at[seat] != SPHINX_NONE) master_observe(game->watchers[seat], &before, action, &after);
-        if (sphinx_action_kind(action) == SPHINX_SWAP)
-            game->opinions[seat] = luck_opinion_after_swap(game->opinions[seat], action - SPHINX_SWAP);
-    }
 }
 
 void luck_game_forfeit(luck_game *game) { sphinx_forfeit(&game->state); }
 
-/* Returns what a search from this state may read. */
-static luck_position position_of(const luck_game *game, sphinx_state state, const luck_opinion *opinions) {
-    luck_position position = {.model = game->model, .state = erased(state), .opinions = opinions};
-    master_belief belief;
-    player_believe(game->watchers[state.seat], &position.state, &belief);
-    luck_believe(&game->model->solution->knowledge, &position.state, &belief, &position.belief);
+/* Returns what a search may read in the game's state, or in one that follows it by an action. The watchers
+ * have not weighed the present turn yet, so the end of a turn is valued here as it was in the search of its
+ * roll. */
+static const luck_position *position_of(luck_game *game, sphinx_state state, sphinx_action action) {
+    const master_knowledge *tables = &game->model->solution->knowledge;
+    luck_position *position = &game->position;
+    position->model = game->model;
+    position->master = game->watchers[0]->model;
+    position->state = erased(state);
+    bool is_swap = action != SPHINX_NONE && sphinx_action_kind(action) == SPHINX_SWAP;
+    const sphinx_state known = is_swap ? erased(game->state) : position->state;
+    belief_from_looks(&position->possible, tables, known.sphinxes, luck_revealed(&known), NULL);
+    for (int seat = 0; seat < state.players; seat++) {
+        if (state.at[seat] == SPHINX_NONE) continue;
+        player_believe(game->watchers[seat], &known, &position->beliefs[seat]);
+        evidence_style_shares(evidence_about(game, seat), &position->possible, position->styles[seat]);
+        if (is_swap) belief_swap(&position->beliefs[seat], tables, action - SPHINX_SWAP);
+    }
+    if (is_swap) belief_swap(&position->possible, tables, action - SPHINX_SWAP);
     return position;
 }
 
 bool luck_game_after_rolls(luck_game *game, const uint8_t rolls[][3], int count,
                            float chances[][SPHINX_MAX_SEATS]) {
-    luck_opinion opinions[SPHINX_MAX_SEATS];
-    read_opinions(game, opinions);
-    const luck_position position = position_of(game, game->state, opinions);
-    return luck_after_rolls(game->search, &position, rolls, count, chances);
+    return luck_after_rolls(game->search, position_of(game, game->state, SPHINX_NONE), rolls, count, chances);
 }
 
 bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t sphinxes[][SPHINX_SLOTS],
@@ -117,13 +107,13 @@ bool luck_game_after_action(luck_game *game, sphinx_action action, const uint8_t
         sphinx_state state = game->state;
         memcpy(state.sphinxes, sphinxes[i], SPHINX_SLOTS);
         sphinx_apply(&game->model->solution->board, &state, action);
-        const luck_position position = position_of(game, state, game->opinions);
-        if (!luck_of_position(game->search, &position, chances[i])) return false;
+        if (!luck_of_position(game->search, position_of(game, state, action), chances[i])) return false;
     }
     return true;
 }
 
-int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2]) {
-    const sphinx_state state = luck_before_roll(erased(game->state));
-    return luck_pair_inputs(game->model, &state, game->opinions, inputs, pairs);
+bool luck_game_inputs(luck_game *game, sphinx_action action, master_input *inputs) {
+    sphinx_state state = game->state;
+    sphinx_apply(&game->model->solution->board, &state, action);
+    return luck_inputs_of_position(game->search, position_of(game, state, action), inputs);
 }

@@ -36,8 +36,8 @@ SPHINX_API bool luck_game_after_action(luck_game *game, sphinx_action action,
                                        const uint8_t sphinxes[][SPHINX_SLOTS], int count,
                                        float chances[][SPHINX_MAX_SEATS]);
 
-/* For training, when a roll is due: writes the network's input for each pair of seats that are playing,
- * and the two seats of each, and returns the number of pairs. */
-SPHINX_API int luck_game_inputs(const luck_game *game, master_input *inputs, uint8_t pairs[][2]);
+/* For training: writes the network's input against each opponent, after an action that ends the turn but not
+ * the game. */
+SPHINX_API bool luck_game_inputs(luck_game *game, sphinx_action action, master_input *inputs);
 
 #endif

@@ -1,336 +1,356 @@
-/* Searches the graph of a turn three times, each time more narrowly. Rough values rule out most
- * choices. The mover's believed values rank the rest. The true values of its best choices are mixed,
- * because a player may take any of them. All rolls share one graph, and each node is valued once. */
+/* All rolls share one graph of the turn, which is gone through three times, each time more narrowly:
+ *
+ * 1. The lead in turns rules out most leaves.
+ * 2. Master's network ranks the rest, as the mover believes them to be.
+ * 3. The true values of the best choices are mixed, because a player may take any of them. */
 #include "luck_search.h"
 
 #include <stdlib.h>
 
-#include "steps.h"
-#include "turn.h"
+#include "player.h"
 
-/* A choice that is believed to lose this much is not expected, when the best chance is one half. */
-static const float CHOICE_WIDTH = 0.06f;
+/* These were tuned for the variance that is left, and the time taken, in games between two masters. */
 
-/* A choice in the outer part of that width has too little weight to be worth valuing. */
-static const float LEAST_CLOSENESS = 0.1f;
+/* A way to play that is this many turns behind the best is not tried: early in a game, at most, and after a
+ * look on the way to the gate. */
+static const float EARLY_MARGIN = 0.07f, WIDEST_MARGIN = 0.8f, GATE_LOOK_MARGIN = 0.05f;
+/* The mover is taken to choose by a softmax on the network's values. Its temperature, in an even game, is the
+ * first of these plus a share of the network's error. */
+static const float TEMPERATURE = 0.002f, ERROR_SHARE = 0.25f;
+/* A choice that is this many temperatures behind is not worth the time to value it. */
+static const float NEGLIGIBLE = 1;
+/* The odds of the very choice that master would make, where another of the same value has 1. */
+static const float BEST_ODDS = 2;
+/* Chances differ less in a decided game, so there the temperature falls to this share. */
+static const float DECIDED_SHARE = 0.1f;
 
-/* A way to play that is roughly this much worse than the best is not tried, likewise. */
-static const float ROUGH_MARGIN = 0.03f;
+enum { MOST_NODES = 50000, MOST_CHOICES = 16, MOST_ROLLS = 36 * SPHINX_MAX_FACES };
 
-enum { MOST_NODES = 50000, MOST_CHOICES = 16 };
-
-/* The values of a node by sight, each with a record of whether it has been worked out. */
+/* Which of a node's values have been worked out. */
 typedef struct {
-    int rough_count;
-    unsigned has_slack;
-    uint64_t has_believed;
-    uint64_t has_truth;
+    uint64_t has_bar, has_truth; /* by sighting */
+    int best_count;              /* for the first so many sightings */
+    bool reaches_gate;
 } node_flags;
 
-/* Every node has these, and few have the other values, so they lie apart to suit the cache. */
 typedef struct {
-    float of[LUCK_ROUGH_SIGHTS];
-} rough_values;
-
-typedef struct {
-    float slack[LUCK_ROUGH_SIGHTS]; /* how much rough chance the choices from here on may still lose */
-    float believed[LUCK_SIGHTS];
-    float truth[LUCK_SIGHTS][SPHINX_MAX_SEATS];
-} node_values;
+    float of[SPHINX_MAX_SEATS];
+} by_seat;
 
 struct luck_search {
-    luck_turn turn;
-    sphinx_turn *graph;
-    bool must_swap;
+    master_search *master;
+    luck_leaves *leaves;
+    float temperature;
+    int width; /* the number of sightings, of which only the first applies before a look */
     TURN_ARRAY(node_flags) flags;
-    TURN_ARRAY(rough_values) rough;
-    TURN_ARRAY(node_values) values;
+    /* These have the shape (nodes, sightings). */
+    TURN_ARRAY(float) best; /* by the table BY_NETWORK */
+    TURN_ARRAY(float) bars; /* the least lead of a leaf after it that is kept */
+    TURN_ARRAY(by_seat) truth;
+    sphinx_state states[MOST_ROLLS]; /* after the rolls */
 };
 
-/* A swap at an end, a slot at a look, or otherwise the next node. */
-typedef struct {
-    int option;
-    float believed;
-} choice;
+typedef enum { SEARCHED, TOO_LARGE, NO_MEMORY } search_result;
 
 luck_search *luck_search_new(void) {
     luck_search *search = calloc(1, sizeof *search);
-    if (search && (search->graph = sphinx_turn_new())) return search;
-    free(search);
+    if (search && (search->master = master_search_new()) && (search->leaves = luck_leaves_new()))
+        return search;
+    luck_search_free(search);
     return NULL;
 }
 
 void luck_search_free(luck_search *search) {
     if (!search) return;
-    sphinx_turn_free(search->graph);
+    master_search_free(search->master);
+    luck_leaves_free(search->leaves);
     free(search->flags.items);
-    free(search->rough.items);
-    free(search->values.items);
+    free(search->best.items);
+    free(search->bars.items);
+    free(search->truth.items);
     free(search);
 }
 
+static const turn_node *node_of(const luck_search *search, int number) {
+    return &search->master->turn->nodes.items[number];
+}
+
 static const turn_edge *edges_of(const luck_search *search, const turn_node *node) {
-    return &search->graph->edges.items[node->first_edge];
+    return &search->master->turn->edges.items[node->first_edge];
 }
 
 static bool is_look(const luck_search *search, const turn_node *node) {
     return node->edge_count && edges_of(search, node)->action == SPHINX_PEEK;
 }
 
-/* Returns the slots that the mover may want to look under. */
-static unsigned look_options(const luck_search *search) {
-    const sphinx_state *root = &search->turn.root;
-    return luck_distinct_slots(SPHINX_ALL_PEEKS & ~(unsigned)root->looked[root->seat], luck_revealed(root));
+/* ---- Working back from master's table ---- */
+
+/* Returns the value of a look, from those of the node after it. */
+static float look_value(const luck_search *search, const float *after, int number) {
+    const master_outlooks *outlooks = &search->master->outlooks;
+    const master_look *look = &outlooks->looks[number];
+    float value = 0;
+    for (int sighting = look->first_sighting; sighting < look->first_sighting + look->sighting_count;
+         sighting++) {
+        if (after[sighting] == SEARCH_NEVER) return SEARCH_NEVER;
+        value += outlooks->sightings[sighting].chance * after[sighting];
+    }
+    return value;
 }
 
-static float rough_look(const luck_search *search, const float *after, int slot) {
-    float mean = 0;
-    for (int colour = 0; colour < SPHINX_COLOURS; colour++)
-        mean += search->turn.belief.opinion.chance[slot][colour] *
-                after[luck_rough_sight(luck_sight(slot, colour))];
-    return mean;
-}
-
-/* Returns a node's rough values: one before the look, and LUCK_ROUGH_SIGHTS after it. */
-static const float *rough_of(luck_search *search, int number, int count) {
-    float *rough = search->rough.items[number].of;
-    if (search->flags.items[number].rough_count >= count) return rough;
-    search->flags.items[number].rough_count = count;
-    const turn_node *node = &search->graph->nodes.items[number];
-    const turn_edge *edges = edges_of(search, node);
-    float best[LUCK_ROUGH_SIGHTS] = {0};
+/* Returns a node's best values, for at least the first `count` sightings. */
+static const float *best_of(luck_search *search, int number, int count) {
+    float *restrict best = &search->best.items[number * search->width];
+    node_flags *flags = &search->flags.items[number];
+    if (flags->best_count >= count) return best;
+    flags->best_count = count;
+    const turn_node *node = node_of(search, number);
     if (node->end != SPHINX_NONE) {
-        luck_rough_chances(&search->turn, &node->state, search->must_swap, count, best);
-    } else if (is_look(search, node)) {
-        const float *after = rough_of(search, edges->node, LUCK_ROUGH_SIGHTS);
-        for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
-            float mean = rough_look(search, after, set_first(slots));
-            best[0] = mean > best[0] ? mean : best[0];
-        }
-    } else {
-        for (int i = 0; i < node->edge_count; i++) rough_of(search, edges[i].node, count);
-        for (int i = 0; i < node->edge_count; i++) {
-            const float *next = search->rough.items[edges[i].node].of;
-            for (int sight = 0; sight < LUCK_ROUGH_SIGHTS; sight++)
-                best[sight] = next[sight] > best[sight] ? next[sight] : best[sight];
-        }
+        flags->reaches_gate = search_at_gate(search->master, node->end);
+        return memcpy(best, &search->master->end_best[node->end * search->width],
+                      (size_t)count * sizeof *best);
     }
-    memcpy(rough, best, sizeof best);
-    return rough;
-}
-
-/* Lets the ways on from a node lose up to `slack`, unless another way to it already allows more. */
-static void allow(luck_search *search, int number, int rough, float slack) {
-    node_values *values = search->values.items;
-    unsigned *has_slack = &search->flags.items[number].has_slack;
-    if (slack < 0 || (*has_slack >> rough & 1 && slack <= values[number].slack[rough])) return;
-    *has_slack |= 1u << rough;
-    values[number].slack[rough] = slack;
-    const turn_node *node = &search->graph->nodes.items[number];
     const turn_edge *edges = edges_of(search, node);
-    float best = search->rough.items[number].of[rough];
-    if (!is_look(search, node)) {
-        for (int i = 0; i < node->edge_count; i++)
-            allow(search, edges[i].node, rough,
-                  slack - (best - search->rough.items[edges[i].node].of[rough]));
-        return;
+    for (int sighting = 0; sighting < count; sighting++) best[sighting] = SEARCH_NEVER;
+    if (is_look(search, node)) {
+        const float *after = best_of(search, edges->node, search->width);
+        for (int look = 1; look < search->master->outlooks.look_count; look++)
+            best[0] = larger(best[0], look_value(search, after, look));
+        flags->reaches_gate = search->flags.items[edges->node].reaches_gate;
+        return best;
     }
-    for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
-        int slot = set_first(slots);
-        float left = slack - (best - rough_look(search, search->rough.items[edges->node].of, slot));
-        for (int colour = 0; colour < SPHINX_COLOURS; colour++)
-            if (search->turn.belief.opinion.chance[slot][colour] > 0)
-                allow(search, edges->node, luck_rough_sight(luck_sight(slot, colour)), left);
+    for (int i = 0; i < node->edge_count; i++) {
+        const float *next = best_of(search, edges[i].node, count);
+        for (int sighting = 0; sighting < count; sighting++)
+            best[sighting] = larger(best[sighting], next[sighting]);
+        flags->reaches_gate |= search->flags.items[edges[i].node].reaches_gate;
     }
-}
-
-static float believed_of(luck_search *search, int number, int sight);
-
-static float believed_look(luck_search *search, int after, int slot) {
-    float mean = 0;
-    for (int colour = 0; colour < SPHINX_COLOURS; colour++) {
-        float chance = search->turn.belief.opinion.chance[slot][colour];
-        if (chance > 0) mean += chance * believed_of(search, after, luck_sight(slot, colour));
-    }
-    return mean;
-}
-
-/* Writes the choices at a node that rough values leave, and returns their number, which is at least 1. */
-static int list_choices(luck_search *search, int number, int sight, choice *choices) {
-    const turn_node *node = &search->graph->nodes.items[number];
-    const turn_edge *edges = edges_of(search, node);
-    const node_values *values = search->values.items;
-    int count = 0, rough = luck_rough_sight(sight);
-    float best = search->rough.items[number].of[rough], slack = values[number].slack[rough];
-    if (node->end != SPHINX_NONE) {
-        int swaps[SPHINX_SWAPS + 1];
-        count = luck_candidate_swaps(&search->turn, &node->state, search->must_swap, sight, slack, swaps);
-        for (int i = 0; i < count; i++)
-            choices[i] =
-                (choice){swaps[i], luck_believed_chance(&search->turn, &node->state, sight, swaps[i])};
-    } else if (is_look(search, node)) {
-        for (unsigned slots = look_options(search); slots; slots &= slots - 1) {
-            int slot = set_first(slots);
-            if (best - rough_look(search, search->rough.items[edges->node].of, slot) <= slack)
-                choices[count++] = (choice){slot, believed_look(search, edges->node, slot)};
-        }
-    } else {
-        for (int i = 0; i < node->edge_count; i++) {
-            int next = edges[i].node;
-            if (best - search->rough.items[next].of[rough] <= slack)
-                choices[count++] = (choice){next, believed_of(search, next, sight)};
-        }
-    }
-    return count;
-}
-
-static float best_believed(const choice *choices, int count) {
-    float best = 0;
-    for (int i = 0; i < count; i++) best = choices[i].believed > best ? choices[i].believed : best;
     return best;
 }
 
-static float believed_of(luck_search *search, int number, int sight) {
-    float *believed = &search->values.items[number].believed[sight];
-    if (!(search->flags.items[number].has_believed >> sight & 1)) {
-        search->flags.items[number].has_believed |= (uint64_t)1 << sight;
-        choice choices[MOST_CHOICES];
-        int count = list_choices(search, number, sight, choices);
-        *believed = best_believed(choices, count);
-    }
-    return *believed;
+static float best_after(luck_search *search, int node, int sighting) {
+    return best_of(search, node, sighting ? search->width : 1)[sighting];
 }
 
-static const float *truth_of(luck_search *search, int number, int sight);
-
-static void add_chances(float *sum, const float *chances, float weight) {
-    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) sum[seat] += weight * chances[seat];
+/* Forgets the values of all nodes, after the table BY_NETWORK has changed. */
+static void start_pass(luck_search *search) {
+    search_back_up(search->master, BY_NETWORK);
+    memset(search->flags.items, 0, (size_t)search->master->turn->nodes.count * sizeof(node_flags));
 }
 
-/* Adds `weight` times the true chances after a choice to `sum`. */
-static void add_choice(luck_search *search, int number, int sight, int option, float weight, float *sum) {
-    const turn_node *node = &search->graph->nodes.items[number];
+/* ---- Steps 1 and 2 ---- */
+
+static void keep_leaves(luck_search *search, int number, int sighting, float bar);
+
+/* Keeps the leaves that are within a margin of the best, after each sighting of a look. */
+static void keep_look(luck_search *search, int after, int number, float margin) {
+    const master_look *look = &search->master->outlooks.looks[number];
+    for (int sighting = look->first_sighting; sighting < look->first_sighting + look->sighting_count;
+         sighting++)
+        keep_leaves(search, after, sighting, best_after(search, after, sighting) - margin);
+}
+
+/* Keeps the leaves after a node whose lead reaches the bar. */
+static void keep_leaves(luck_search *search, int number, int sighting, float bar) {
+    float *lowest = &search->bars.items[number * search->width + sighting];
+    uint64_t *has_bar = &search->flags.items[number].has_bar;
+    if (best_after(search, number, sighting) < bar || (*has_bar >> sighting & 1 && *lowest <= bar)) return;
+    *has_bar |= (uint64_t)1 << sighting;
+    *lowest = bar;
+    const turn_node *node = node_of(search, number);
     if (node->end != SPHINX_NONE) {
-        float chances[SPHINX_MAX_SEATS];
-        luck_true_chances(&search->turn, &node->state, sight, option, chances);
-        add_chances(sum, chances, weight);
+        search->master->bars[node->end * search->width + sighting] = bar;
     } else if (is_look(search, node)) {
-        unsigned colours = luck_possible_colours(&node->state, option);
-        float share = weight / (float)set_size(colours);
-        for (; colours; colours &= colours - 1) {
-            int seen = luck_sight(option, set_first(colours));
-            add_chances(sum, truth_of(search, edges_of(search, node)->node, seen), share);
+        int after = edges_of(search, node)->node;
+        for (int look = 1; look < search->master->outlooks.look_count; look++) {
+            float margin = look_value(search, best_of(search, after, search->width), look) - bar;
+            if (margin >= 0) keep_look(search, after, look, margin);
         }
     } else {
-        add_chances(sum, truth_of(search, option, sight), weight);
+        for (int i = 0; i < node->edge_count; i++)
+            keep_leaves(search, edges_of(search, node)[i].node, sighting, bar);
     }
 }
 
-static const float *truth_of(luck_search *search, int number, int sight) {
-    float *truth = search->values.items[number].truth[sight];
-    if (search->flags.items[number].has_truth >> sight & 1) return truth;
-    search->flags.items[number].has_truth |= (uint64_t)1 << sight;
-    choice choices[MOST_CHOICES];
-    int count = list_choices(search, number, sight, choices);
-    float best = best_believed(choices, count), width = CHOICE_WIDTH * luck_openness(best) + 1e-4f;
-    float sum[SPHINX_MAX_SEATS] = {0}, total = 0;
-    for (int i = 0; i < count; i++) {
-        float closeness = 1 - (best - choices[i].believed) / width,
-              weight = closeness * closeness * closeness;
-        if (closeness <= LEAST_CLOSENESS) continue;
-        add_choice(search, number, sight, choices[i].option, weight, sum);
-        total += weight;
+/* Fills BY_NETWORK for the leaves that the mover may choose after any of the roots. */
+static void value_believed_leaves(luck_search *search, const int *roots, int count) {
+    master_search *master = search->master;
+    search_estimate_leads(master);
+    start_pass(search);
+    for (int i = 0; i < master->end_count * search->width; i++) master->bars[i] = SEARCH_NO_BAR;
+    float lateness = search_lateness(master);
+    float margin = smaller(EARLY_MARGIN * lateness * lateness, WIDEST_MARGIN);
+    for (int i = 0; i < count; i++)
+        keep_leaves(search, roots[i], 0, best_after(search, roots[i], 0) - margin);
+    /* A guess may be worth more than its lead says, so a look that can be followed by one is always tried. */
+    for (int i = 0; i < master->turn->looks.count; i++) {
+        int after = edges_of(search, node_of(search, master->turn->looks.items[i].node))->node;
+        for (int look = 1; search->flags.items[after].reaches_gate && look < master->outlooks.look_count;
+             look++)
+            keep_look(search, after, look, GATE_LOOK_MARGIN);
     }
-    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) truth[seat] = sum[seat] / total;
+    search_value_kept_leaves(master, master_level(MASTER_LEVELS).haste);
+    start_pass(search);
+}
+
+/* ---- Step 3 ---- */
+
+/* Writes what the mover believes of each choice at a node, and returns their number. The choices are the
+ * swaps at an end, the slots at a look, and otherwise the edges. */
+static int list_choices(luck_search *search, const turn_node *node, int sighting, float *values) {
+    const master_outlooks *outlooks = &search->master->outlooks;
+    if (node->end != SPHINX_NONE) {
+        const master_sighting *seen = &outlooks->sightings[sighting];
+        const float *row = search_row(search->master, BY_NETWORK, node->end);
+        memcpy(values, row + seen->first_outlook, (size_t)seen->outlook_count * sizeof *values);
+        return seen->outlook_count;
+    }
+    const turn_edge *edges = edges_of(search, node);
+    if (is_look(search, node)) {
+        for (int look = 1; look < outlooks->look_count; look++)
+            values[look - 1] = look_value(search, best_of(search, edges->node, search->width), look);
+        return outlooks->look_count - 1;
+    }
+    for (int i = 0; i < node->edge_count; i++) values[i] = best_after(search, edges[i].node, sighting);
+    return node->edge_count;
+}
+
+static void add_chances(by_seat *sum, by_seat chances, float weight) {
+    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) sum->of[seat] += weight * chances.of[seat];
+}
+
+static by_seat truth_of(luck_search *search, int number, int sighting);
+
+static by_seat truth_of_choice(luck_search *search, const turn_node *node, int sighting, int choice) {
+    const master_outlooks *outlooks = &search->master->outlooks;
+    by_seat truth = {{0}};
+    if (node->end != SPHINX_NONE) {
+        luck_leaf_chances(search->leaves, node->end, outlooks->sightings[sighting].first_outlook + choice,
+                          truth.of);
+    } else if (is_look(search, node)) {
+        const master_look *look = &outlooks->looks[1 + choice];
+        for (int seen = look->first_sighting; seen < look->first_sighting + look->sighting_count; seen++) {
+            float chance = luck_sighting_chance(search->leaves, seen);
+            if (chance > 0) add_chances(&truth, truth_of(search, edges_of(search, node)->node, seen), chance);
+        }
+    } else {
+        truth = truth_of(search, edges_of(search, node)[choice].node, sighting);
+    }
     return truth;
 }
 
-/* Forgets the values of all nodes. Returns false if memory ran out. */
-static bool start_pass(luck_search *search, bool must_swap) {
-    int nodes = search->graph->nodes.count;
-    if (!TURN_RESERVE(search->flags, nodes) || !TURN_RESERVE(search->rough, nodes) ||
-        !TURN_RESERVE(search->values, nodes))
-        return false;
-    memset(search->flags.items, 0, (size_t)nodes * sizeof(node_flags));
-    search->must_swap = must_swap;
-    return true;
-}
-
-static void add_root(luck_search *search, int root) {
-    allow(search, root, 0, ROUGH_MARGIN * luck_openness(rough_of(search, root, 1)[0]));
-}
-
-/* Call this only after all roots have been added. */
-static void write_chances(luck_search *search, int root, float *chances) {
-    memcpy(chances, truth_of(search, root, LUCK_NO_SIGHT), SPHINX_MAX_SEATS * sizeof(float));
-}
-
-/* Starts the graph at `root`. Returns false if it has too many nodes, or if memory ran out. */
-static bool start_graph(luck_search *search, const luck_position *position, const sphinx_state *root) {
-    bool looks = set_size(root->looked[root->seat]) < SPHINX_SLOTS - 1;
-    const sphinx_board *board = &position->model->solution->board;
-    luck_turn_init(&search->turn, position);
-    return sphinx_turn_search_moves(search->graph, board, root, looks, MOST_NODES) != SPHINX_NONE;
-}
-
-/* Values a position without a search, as if the turn of its seat were still to come or were over. */
-static void write_static_chances(const luck_position *position, float *chances) {
-    sphinx_state state = position->state;
-    if (state.phase == SPHINX_PHASE_ROLL) state = luck_before_roll(state);
-    luck_chances(position->model, &state, position->opinions, chances);
-}
-
-static void write_points(const sphinx_state *state, float *points) {
-    int playing = 0;
-    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) playing += state->at[seat] != SPHINX_NONE;
-    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) {
-        if (state->winner != SPHINX_NONE)
-            points[seat] = seat == state->winner;
-        else
-            points[seat] = state->at[seat] == SPHINX_NONE ? 0 : 1 / (float)playing;
+static by_seat truth_of(luck_search *search, int number, int sighting) {
+    by_seat *truth = &search->truth.items[number * search->width + sighting];
+    if (search->flags.items[number].has_truth >> sighting & 1) return *truth;
+    search->flags.items[number].has_truth |= (uint64_t)1 << sighting;
+    const turn_node *node = node_of(search, number);
+    float values[MOST_CHOICES] = {0}, total = 0;
+    int count = list_choices(search, node, sighting, values), best = 0;
+    for (int i = 1; i < count; i++)
+        if (values[i] > values[best]) best = i;
+    /* Nobody turns down a sure win. */
+    float stake = values[best] >= 1 ? 1e-3f : DECIDED_SHARE + (1 - DECIDED_SHARE) * openness(values[best]);
+    by_seat sum = {{0}};
+    for (int i = 0; i < count; i++) {
+        float behind = (values[best] - values[i]) / (search->temperature * stake);
+        if (behind >= NEGLIGIBLE) continue;
+        float odds = i == best ? BEST_ODDS : portable_exp(-behind);
+        add_chances(&sum, truth_of_choice(search, node, sighting, i), odds);
+        total += odds;
     }
+    for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) truth->of[seat] = sum.of[seat] / total;
+    return *truth;
+}
+
+/* ---- Whole positions ---- */
+
+/* Does steps 1 and 2 for some states of one turn, which all owe a swap or all do not, and writes their nodes.
+ */
+static search_result search_states(luck_search *search, const luck_position *position,
+                                   const sphinx_state *states, int count, int *roots) {
+    master_search *master = search->master;
+    bool fits = search_moves(master, position->master, states, MOST_NODES);
+    for (int i = 0; fits && i < count; i++)
+        fits = (roots[i] = search_add_root(master, states[i])) != SPHINX_NONE;
+    if (!fits || !search_believe(master, &position->beliefs[states->seat], MASTER_ALL_SIX, 0))
+        return TOO_LARGE;
+    search->width = master->outlooks.sighting_count;
+    int nodes = master->turn->nodes.count, cells = nodes * search->width;
+    if (!TURN_RESERVE(search->flags, nodes) || !TURN_RESERVE(search->best, cells) ||
+        !TURN_RESERVE(search->bars, cells) || !TURN_RESERVE(search->truth, cells) ||
+        !luck_leaves_start(search->leaves, position, master))
+        return NO_MEMORY;
+    search->temperature = TEMPERATURE + ERROR_SHARE * search_network_error(master);
+    value_believed_leaves(search, roots, count);
+    return SEARCHED;
+}
+
+static void write_chances(luck_search *search, int root, float *chances) {
+    const by_seat truth = truth_of(search, root, 0);
+    memcpy(chances, truth.of, sizeof truth.of);
+}
+
+/* Returns the state in which a roll is due as the end of the turn before it. */
+static sphinx_state as_end_of_turn(sphinx_state state) {
+    int roller = state.seat;
+    do state.seat = (uint8_t)((state.seat + state.players - 1) % state.players);
+    while (state.at[state.seat] == SPHINX_NONE);
+    state.round -= state.seat > roller;
+    return state;
+}
+
+/* Values a position with no search: as if its turn were over, or before a roll, as the turn before left it.
+ */
+static bool write_static_chances(luck_search *search, const luck_position *position, float *chances) {
+    sphinx_state state = position->state;
+    if (state.phase == SPHINX_PHASE_ROLL) state = as_end_of_turn(state);
+    step_end_turn(&state);
+    int root;
+    if (search_states(search, position, &state, 1, &root) != SEARCHED) return false;
+    write_chances(search, root, chances);
+    return true;
 }
 
 bool luck_after_rolls(luck_search *search, const luck_position *position, const uint8_t rolls[][3], int count,
                       float chances[][SPHINX_MAX_SEATS]) {
-    int roots[36 * SPHINX_MAX_FACES];
-    bool fits = true;
-    for (int i = 0; i < count && fits; i++) {
-        sphinx_state root = position->state;
-        step_roll(&root, rolls[i][0], rolls[i][1], rolls[i][2]);
-        if (i == 0) fits = start_graph(search, position, &root);
-        fits = fits && (roots[i] = sphinx_turn_add_root(search->graph, &root)) != SPHINX_NONE;
+    search_result result = SEARCHED;
+    for (int must_swap = 0; must_swap < 2 && result == SEARCHED; must_swap++) {
+        int roots[MOST_ROLLS], numbers[MOST_ROLLS], found = 0;
+        for (int i = 0; i < count; i++) {
+            if ((rolls[i][2] == SPHINX_SNAKES) != must_swap) continue;
+            search->states[found] = position->state;
+            step_roll(&search->states[found], rolls[i][0], rolls[i][1], rolls[i][2]);
+            numbers[found++] = i;
+        }
+        if (found) result = search_states(search, position, search->states, found, roots);
+        for (int i = 0; i < found && result == SEARCHED; i++)
+            write_chances(search, roots[i], chances[numbers[i]]);
     }
-    if (!fits) {
-        /* With the same value for every roll, the roll has no luck. */
-        for (int i = 0; i < count; i++) write_static_chances(position, chances[i]);
-        return search->graph->nodes.count >= MOST_NODES;
-    }
-    for (int must_swap = 0; must_swap < 2; must_swap++) {
-        if (!start_pass(search, must_swap)) return false;
-        for (int i = 0; i < count; i++)
-            if ((rolls[i][2] == SPHINX_SNAKES) == must_swap) add_root(search, roots[i]);
-        for (int i = 0; i < count; i++)
-            if ((rolls[i][2] == SPHINX_SNAKES) == must_swap) write_chances(search, roots[i], chances[i]);
-    }
+    if (result != TOO_LARGE) return result == SEARCHED;
+    /* With the same value for every roll, the roll has no luck. */
+    if (!write_static_chances(search, position, chances[0])) return false;
+    for (int i = 1; i < count; i++) memcpy(chances[i], chances[0], sizeof *chances);
     return true;
 }
 
 bool luck_of_position(luck_search *search, const luck_position *position, float *chances) {
-    const sphinx_state *root = &position->state;
-    if (root->phase == SPHINX_PHASE_OVER) {
-        write_points(root, chances);
-    } else if (root->phase == SPHINX_PHASE_ROLL) {
-        write_static_chances(position, chances);
-    } else if (start_graph(search, position, root)) {
-        bool entering =
-            root->phase == SPHINX_PHASE_GUESS || root->to == position->model->solution->board.gate;
-        if (!start_pass(search, root->must_swap && !entering)) return false;
-        add_root(search, 0);
-        write_chances(search, 0, chances);
-    } else {
-        write_static_chances(position, chances);
-        return search->graph->nodes.count >= MOST_NODES;
+    const sphinx_state *state = &position->state;
+    if (state->phase == SPHINX_PHASE_OVER) {
+        for (int seat = 0; seat < SPHINX_MAX_SEATS; seat++) chances[seat] = points_at_end(state, seat);
+        return true;
     }
+    int root;
+    search_result result =
+        state->phase == SPHINX_PHASE_ROLL ? TOO_LARGE : search_states(search, position, state, 1, &root);
+    if (result == TOO_LARGE) return write_static_chances(search, position, chances);
+    if (result == SEARCHED) write_chances(search, root, chances);
+    return result == SEARCHED;
+}
+
+bool luck_inputs_of_position(luck_search *search, const luck_position *position, master_input *inputs) {
+    const sphinx_state state = as_end_of_turn(position->state);
+    int root;
+    if (search_states(search, position, &state, 1, &root) != SEARCHED) return false;
+    luck_leaf_inputs(search->leaves, 0, 0, inputs);
     return true;
 }
