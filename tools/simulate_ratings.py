@@ -46,7 +46,7 @@ def coverage(scenario: Scenario, trials: int) -> Coverage:
     covered = leads_covered = 0
     log_widths = 0.0
     for _ in range(trials):
-        ratings = Ratings(with_scaled_luck([play(scenario, rng)], bots)[0], bots)
+        ratings = Ratings(with_scaled_luck([play(scenario, rng)], bots)[0], bots, is_luck_scaled=True)
         reference = ratings.reference(range(bots))
         for bot in range(bots):
             rating = ratings.lead(bot, reference)

@@ -6,7 +6,6 @@ python tools/simulate_sprt.py TRIALS DIR    # luck-adjusted, with pairs drawn fr
 
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -60,12 +59,28 @@ def pool_of_run(folder: RunFolder) -> Floats:
     return pairs
 
 
-def from_pool(pool: Floats, elo: float, rng: Generator) -> Floats:
-    """Return random pairs of a pool, whose luck is shifted so that the first bot leads by exactly `elo`."""
-    half_points, luck = pool.mean(axis=0)
-    shift = half_points / 2 - luck - 2 * expected_score(elo)
-    pairs: Floats = rng.choice(pool, PAIRS_PER_DRAW) + np.array([0, shift])
-    return pairs
+class PooledPairs:
+    """Pairs from a pool, drawn with weights that give the wanted lead and keep the mean luck at 0."""
+
+    def __init__(self, pool: Floats) -> None:
+        self._pool = pool
+        self._shares: dict[float, Floats] = {}  # by lead, the running sum of the weights
+
+    def __call__(self, elo: float, rng: Generator) -> Floats:
+        """Return some pairs, as a `PairSource` does."""
+        if elo not in self._shares:
+            self._shares[elo] = self._weights(elo).cumsum()
+        pairs: Floats = self._pool[self._shares[elo][:-1].searchsorted(rng.random(PAIRS_PER_DRAW))]
+        return pairs
+
+    def _weights(self, elo: float) -> Floats:
+        """Exponential tilting, solved by Newton's method."""
+        errors, tilt = self._pool - [4 * expected_score(elo), 0], np.zeros(2)
+        for _ in range(20):
+            weights: Floats = np.exp(errors @ tilt)
+            tilt -= np.linalg.solve(errors.T * weights @ errors, weights @ errors)
+        weights /= weights.sum()
+        return weights
 
 
 def simulate(sprt: Sprt, pairs: PairSource, elo: float, trials: int, adjusted: bool) -> tuple[float, float]:
@@ -122,14 +137,14 @@ def main() -> None:
     print("| `--sprt` | alpha, beta | Pairs | Wrong H1 | Wrong H0 | Mean games |\n" + "|---" * 6 + "|")
     if len(sys.argv) > 2:
         folder = RunFolder(Path(sys.argv[2]))
-        real_pairs = partial(from_pool, pool_of_run(folder))
+        real_pairs = PooledPairs(pool_of_run(folder))
         for sprt in (USUAL, WIDE):
             print_row(sprt, f"adjusted, {' v '.join(folder.run.names)}", real_pairs, trials, adjusted=True)
         return
     for sprt, raw in RAW_CASES:
         print_row(sprt, f"raw, {raw.level:.0%} level", raw, trials, adjusted=False)
     for sprt, label, scenario in ADJUSTED_CASES:
-        print_row(sprt, label, partial(from_pool, pool_of_simulation(scenario)), trials, adjusted=True)
+        print_row(sprt, label, PooledPairs(pool_of_simulation(scenario)), trials, adjusted=True)
 
 
 if __name__ == "__main__":

@@ -35,9 +35,9 @@ class PentanomialEvidence:
     def strength(self) -> float:
         """Return the log-likelihood of the observed frequencies, less that of the likeliest with this mean.
 
-        By Lagrange duality it is the maximum of the concave sum(count * log(1 + tilt * gap)) over the tilts
-        that give no score a negative probability. Scores not yet seen count too, so a series of equal
-        results is never mistaken for a small variance.
+        This is empirical likelihood (Owen, Biometrika 75, 1988): the maximum of the concave
+        sum(count * log(1 + tilt * gap)) over the tilts that give no score a negative probability. Scores not
+        yet seen count too, so a series of equal results is never mistaken for a small variance.
         """
         terms = [(count, gap) for count, gap in zip(self._counts, self._gaps, strict=True) if count and gap]
         if not terms:

@@ -16,8 +16,8 @@ from sphinx_cli.stats.tally import Deals, Flags, Floats, Indexes
 
 # Tables and verdicts that were stored with an earlier version subtracted all of the luck, and still do.
 FIRST_SCALED_VERSION: Final = 2
-# Added to one bot's sum of squared luck, so that a few deals give a small factor. One game adds as much.
-_PRIOR_SQUARES: Final = 0.15
+# Added to one bot's sum of squared luck, so that a few deals give a small factor. Three games add as much.
+_PRIOR_SQUARES: Final = 0.5
 
 
 class RunningFactor:

@@ -37,7 +37,9 @@ PRIOR: Final = Estimate(0.0, -ELO * PRIOR_MARGIN, ELO * PRIOR_MARGIN)  # the rat
 class Ratings:
     """The ratings of bots that are numbered from 0."""
 
-    def __init__(self, all_deals: Sequence[Deals], bots: int) -> None:
+    def __init__(self, all_deals: Sequence[Deals], bots: int, is_luck_scaled: bool = False) -> None:
+        """`is_luck_scaled` says that the luck has been through `with_scaled_luck`."""
+        self._is_luck_scaled = is_luck_scaled
         self.totals = Totals(all_deals, bots)
         self.groups = Groups(self.totals)
         self._bots = bots
@@ -47,8 +49,8 @@ class Ratings:
 
     @property
     def luck_adds_noise(self) -> bool:
-        """Whether the luck-adjusted results vary clearly more than the raw ones."""
-        return self._fit.variance_ratio > _NOISY_VARIANCE_RATIO
+        """Whether the luck-adjusted results vary clearly more than the raw ones. Scaled luck adds none."""
+        return not self._is_luck_scaled and self._fit.variance_ratio > _NOISY_VARIANCE_RATIO
 
     def reference(self, candidates: Collection[int]) -> list[int]:
         """Return the candidates whose mean is the zero of the scale.
@@ -107,6 +109,9 @@ class Ratings:
         if is_bot and self._luck_adjusted:
             model_margin = margin_by(self._fit.model_covariance, with_mean_by_model)
             near, far = adjusted_margins(difference, margin, model_margin)
+            if self._is_luck_scaled:
+                # Scaled luck fades out near 0 % and 100 %, so it leaves no noise that reaches beyond them.
+                far = min(far, max(margin, model_margin))
         elif is_bot and self.groups.is_one_sided(one, rest):
             near, far = one_sided_margins(difference, margin)
         near, far = (max(_MIN_MARGIN, share * ELO * side) for side in (near, far))

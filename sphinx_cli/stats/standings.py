@@ -175,9 +175,9 @@ class _Pool:
     def standings(self, final: Standings | None = None) -> Standings:
         """Return the table of the runs read so far. A finished `final` decides its top places."""
         deals, luck_factor = self._tally.deals(), 1.0
-        if self._tally.luck_version >= FIRST_SCALED_VERSION:
+        if is_scaled := self._tally.luck_version >= FIRST_SCALED_VERSION:
             deals, luck_factor = with_scaled_luck(deals, len(self._numbering.bots))
-        ratings = Ratings(deals, len(self._numbering.bots))
+        ratings = Ratings(deals, len(self._numbering.bots), is_scaled)
         reference = ratings.reference(self._listed)
         rows = self._rows(ratings, reference)
         if self._is_final:
@@ -275,7 +275,7 @@ class _Pool:
                 f"The bots fall into {len(leaders)} groups that have not met, led by {listed(leaders)}. "
                 "Ratings compare only within a group."
             )
-        if ratings.luck_adds_noise and self._tally.luck_version < FIRST_SCALED_VERSION:
+        if ratings.luck_adds_noise:
             yield (
                 "Most of these games are one-sided, so luck adjustment adds noise and widens the intervals. "
                 "Compare with --no-luck-adjusted."

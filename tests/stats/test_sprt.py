@@ -1,7 +1,6 @@
 """The sequential test: its likelihood ratio, its indifference to order, its edges and its error rates."""
 
 import sys
-from functools import partial
 from itertools import cycle
 from math import isfinite, log
 from random import Random
@@ -17,7 +16,7 @@ from sphinx_cli.stats.sprt import SequentialTest, expected_score
 from support import ROOT
 
 sys.path.append(str(ROOT / "tools"))
-from simulate_sprt import RawPairs, from_pool, pool_of_simulation, simulate
+from simulate_sprt import PooledPairs, RawPairs, pool_of_simulation, simulate
 from simulated_games import Scenario
 
 NEVER = {"alpha": 1e-300, "beta": 1e-300}
@@ -134,9 +133,7 @@ def test_nothing_counts_past_a_game_that_is_still_going():
 @pytest.mark.parametrize("adjusted", [False, True])
 def test_errors_are_about_as_rare_as_alpha_and_beta(adjusted):
     sprt = Sprt(elo0=0, elo1=25 if adjusted else 50, alpha=0.05, beta=0.15)
-    pairs = (
-        partial(from_pool, pool_of_simulation(Scenario((0, 0), 2, 4000))) if adjusted else RawPairs(0.6, 0.2)
-    )
+    pairs = PooledPairs(pool_of_simulation(Scenario((0, 0), 2, 4000))) if adjusted else RawPairs(0.6, 0.2)
     assert 0.02 < simulate(sprt, pairs, 0, 400, adjusted)[0] < 0.07
     assert 0.07 < 1 - simulate(sprt, pairs, sprt.elo1, 400, adjusted)[0] < 0.18
 

@@ -94,7 +94,7 @@ def round_robin(wins):
     ]
 
 
-def write_results(path, games, finished=True, **settings):
+def write_results(path, games, finished=True, luck_version=1, **settings):
     """A run with made-up results and no turns. Each game is (seats, winner), and perhaps its luck by name."""
     path, names = Path(path), sorted({name for game in games for name in game[0]})
     run = Run(
@@ -113,7 +113,7 @@ def write_results(path, games, finished=True, **settings):
             record["result"] = {"winner": seats.index(winner) + 1, "rounds": 1, "points": points}
             record["questions"] = record["think_us"] = [0] * len(seats)
             if luck:
-                record["luck"] = {"version": 1, "points": [luck[0][name] for name in seats]}
+                record["luck"] = {"version": luck_version, "points": [luck[0][name] for name in seats]}
             writer.append(encode_game(record | {"turns": []}))
         if finished:
             writer.finish(len(games))
