@@ -166,6 +166,7 @@ def test_the_public_names_and_signatures_stay():
         *("action_words", "encode", "observation_fields"),
         "COLOURS", "SLOTS", "Board", "Game", "IllegalAction", "Option", "View", "info", "load_board",
         "parse_action", "run", "Phase", "Playouts", "SearchBudgetExceeded", "TurnEnd", "turn_ends",
+        "turns_alone",
     }  # fmt: skip
     functions = [
         run,
@@ -218,7 +219,7 @@ def test_the_page_describes_every_public_name_and_no_other():
 
 
 def test_the_examples_of_the_page_run(capsys):
-    walker, playout, sampler, odds = blocks(PAGE, "python")
+    walker, playout, sampler, odds, solved = blocks(PAGE, "python")
     Path("odds.py").write_text(odds)
     runpy.run_path("odds.py")
     assert capsys.readouterr().out == "0.505\n"
@@ -231,8 +232,10 @@ def test_the_examples_of_the_page_run(capsys):
     Path("walker/bot.toml").write_text('run = "./walker.py"')
     Path("sampler.py").write_text(sampler)
     flags = ["--games", 2, "--max-rounds", 2, "--no-clock", "--seed", 5, "-j1", "--json", "--out", "run"]
-    done = sphinx("match", "walker", "sampler.py", "--option", "walker.Collect=false", *flags)
-    assert [row["forfeits"] for row in json.loads(done.stdout)["standings"]] == [0, 0]
+    Path("solved.py").write_text(solved)
+    bots = ["--bot", "walker", "--bot", "sampler.py", "--bot", "solved.py"]
+    done = sphinx("tournament", *bots, "--option", "walker.Collect=false", *flags)
+    assert [row["forfeits"] for row in json.loads(done.stdout)["standings"]] == [0, 0, 0]
     game = logged_games("run")[0]
     plays = [play for turn in game["turns"] if turn["seat"] == 1 for play in turn["plays"]]
     assert plays[0][3] == ["string 720 arrangements are possible"]

@@ -134,7 +134,7 @@ def test_the_warning_counts_the_rolls_with_which_an_opponent_reaches_the_gate(sq
 
 
 def test_a_small_chance_to_reach_the_gate_is_worth_no_warning_and_a_known_way_is():
-    scene = position([1, 57], ["green", "red orange blue"], (1, 1, 1))
+    scene = position([1, 44], ["green", "red orange blue"], (1, 1, 1))
     assert 0.1 < gate_threats(scene)[2] < 0.5 and not gate_warning(scene)
     has_seen_the_guards = evolve(scene.view, looked=(scene.view.looked[0], (True,) * 3 + (False,) * 3))
     assert "could reach the gate" in gate_warning(evolve(scene, view=has_seen_the_guards))

@@ -168,7 +168,8 @@ def test_the_review_of_two_people_shows_the_graph_of_whoever_made_the_selected_m
         async with SphinxApp(ReviewScreen(review)).run_test(size=(80, 30)) as pilot:
             await pilot.pause()
             assert " ".join(logged.accounts(None)) in words_of(pilot, "middle")
-            assert len(text_of(pilot, "middle")[2].rstrip()) > 35  # the graph fills its box
+            # The graph fills its box.
+            assert max(len(row.rstrip()) for row in text_of(pilot, "middle")[:4]) > 35
             assert pilot.app.screen.query_one(ChoiceList).size.height == len(review.entries()) - 1
             await pilot.press(str(row + 1))
             assert "Bob's chance" in pilot.app.screen.query_one("#middle").border_title

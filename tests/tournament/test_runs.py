@@ -261,4 +261,6 @@ def test_a_luck_adjusted_test_stores_each_games_luck_and_ends_alike_however_it_i
     checked = invoke("verify", "run", expect=1)
     (problem,) = checked.stdout.splitlines()
     assert problem.startswith("game 1 (line 1 of games.jsonl): its turns give the luck")
-    assert "The luck of 1 game comes from another version" in checked.stderr
+    games[0]["luck"]["points"].reverse()
+    Path("run/games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
+    assert "The luck of 1 game comes from another version" in invoke("verify", "run").stdout

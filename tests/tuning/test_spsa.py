@@ -7,6 +7,7 @@ from statistics import mean
 import pytest
 
 from sphinx_cli.errors import InputError
+from sphinx_cli.referee.handshake import Greeting
 from sphinx_cli.tuning.parameters import Parameter, parameters_of
 from sphinx_cli.tuning.spsa import Spsa, step_count
 from sphinx_cli.wire.options import Option
@@ -18,7 +19,7 @@ OPTIONS = [
     Option("Old", "0.25"),
     Option("Quiet", True),
 ]
-DECLARED = {option.name.lower(): option for option in OPTIONS}
+DECLARED = Greeting(options={option.name.lower(): option for option in OPTIONS})
 
 
 def searched(optimum, seed, games=4000, steepness=0.5):
