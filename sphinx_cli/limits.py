@@ -1,4 +1,4 @@
-"""Every limit on input, in one place. docs/limits.md lists them."""
+"""The limits on input that docs/limits.md lists. Bounds on one algorithm's work stand beside it."""
 
 KIB = 1024
 MIB = KIB * KIB
@@ -18,6 +18,7 @@ PAIRINGS = 1_000_000  # tables stored in one run
 ENORMOUS_GAMES = 50_000  # a round-robin above this is warned of
 ROUNDS = 10_000
 CONCURRENCY = 1024
+MEMORY_MB = 100_000_000
 SECONDS = 1_000_000  # any clock or deadline; its milliseconds fit 31 bits
 ELO = 1000  # the bounds of a sequential test
 ANCHOR_ELO = 100_000  # the rating at which --anchor can fix a bot

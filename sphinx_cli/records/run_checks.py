@@ -9,7 +9,6 @@ from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Run
 
 MOST_MILLISECONDS = limits.SECONDS * 1000
-MOST_MEMORY_MB = 100_000_000
 
 
 def impossibilities(run: Run) -> Iterator[str]:
@@ -39,10 +38,10 @@ def _numbers(run: Run) -> Iterator[tuple[str, int | None, int, int]]:
     yield "start_timeout_ms", settings.start_timeout_ms, 1, MOST_MILLISECONDS
     yield "ready_timeout_ms", settings.ready_timeout_ms, 1, MOST_MILLISECONDS
     yield "quit_timeout_ms", settings.quit_timeout_ms, 0, MOST_MILLISECONDS
-    yield "memory_mb", settings.memory_mb, 1, MOST_MEMORY_MB
+    yield "memory_mb", settings.memory_mb, 1, limits.MEMORY_MB
     yield "build_timeout_ms", settings.build_timeout_ms, 1, MOST_MILLISECONDS
-    yield "build_memory_mb", settings.build_memory_mb, 1, MOST_MEMORY_MB
-    yield "build_disk_mb", settings.build_disk_mb, 1, MOST_MEMORY_MB
+    yield "build_memory_mb", settings.build_memory_mb, 1, limits.MEMORY_MB
+    yield "build_disk_mb", settings.build_disk_mb, 1, limits.MEMORY_MB
     yield "concurrency", run.concurrency, 1, limits.CONCURRENCY
     for clock in _clocks(run):
         yield "time_ms", clock.time_ms, 0 if clock.inc_ms else 1, MOST_MILLISECONDS

@@ -14,7 +14,7 @@ from sphinx_cli.files.bot_file import Command
 from sphinx_cli.files.toml import converter, quoted, read_toml, text_of
 from sphinx_cli.game.time_control import TimeControl
 from sphinx_cli.records.run import Settings, Sprt
-from sphinx_cli.records.run_checks import MOST_MEMORY_MB, MOST_MILLISECONDS
+from sphinx_cli.records.run_checks import MOST_MILLISECONDS
 from sphinx_cli.text import is_printable, printable
 from sphinx_cli.tournament.clocks import milliseconds, parse_time_control
 from sphinx_cli.tournament.field import refuse_too_many
@@ -126,7 +126,7 @@ class TournamentConfig:
     memory: int | None = _setting(
         f"Kill a bot that holds more memory than this.  [{CONTEST_MEMORY_MB} for a league and --bots]",
         "MB",
-        (1, MOST_MEMORY_MB),
+        (1, limits.MEMORY_MB),
         "memory_mb",
     )
     cluster: str | None = _setting("Play the games on a Dask cluster.", "ADDRESS")
