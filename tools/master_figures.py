@@ -70,7 +70,6 @@ def parts(model: Model, games: int, seed: str) -> None:
     """Print what each part is worth. To save time, neither side looks ahead in the tests of the others."""
     whole = settings_of().changed(samples=0)
     frank = whole.changed(secrecy=0)
-    unread = frank.changed(inference=INFER_FROM_NETWORKS)
     pairs = {
         "keeping secrets": (Seat(model, whole), Seat(model, frank)),
         "inference": (Seat(model, frank), Seat(model, frank.changed(inference=INFER_NOTHING))),

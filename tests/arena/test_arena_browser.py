@@ -28,7 +28,8 @@ def test_two_entrants_try_each_others_pages(browser, arena):
         assert bob.locator("img").count() == 0
         assert bob.evaluate("[location.hash, document.documentElement.scrollWidth]") == ["", 320]
         bob.locator("#forfeits a.replay").first.click()
-        expect(bob.locator("#details")).to_contain_text("info-bobs")
+        expect(bob.locator("#details")).to_contain_text("It exited with status 1")
+        assert "info-bobs" in bob.evaluate("JSON.stringify(replay.frames)")
         bobs_replay = bob.evaluate("location.href")
         sent = [request.url.partition("#")[0] + request.headers.get("referer", "") for request in requests]
         assert arena.bob not in "".join(sent)
@@ -71,6 +72,7 @@ def test_from_an_upload_to_a_rank_and_practice_with_the_keyboard_alone(browser):
         table.goto(server.url)
         expect(table.locator(".verdict")).to_have_text("No games have been played yet.")
         page.goto(f"{server.url}me.html#{tokens['Ada']}")
+        expect(page.get_by_label("A zip")).to_be_visible()
         for source, news in (("import nothing_like_it", "It is not in."), (STARTER, "Version 2 is in.")):
             page.get_by_label("A zip").focus()
             with page.expect_file_chooser() as chooser:

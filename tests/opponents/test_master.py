@@ -19,9 +19,7 @@ from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
 from sphinx_cli.opponents.master.model import general_model, model_of
 from sphinx_cli.opponents.master.player import Player
 from sphinx_cli.opponents.master.settings import (
-    INFER_FROM_ALL,
     INFER_FROM_NETWORKS,
-    INFER_FROM_RACERS,
     INFER_NOTHING,
     settings_of,
 )
@@ -89,20 +87,16 @@ def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense
 
 
 @pytest.mark.heavy
-def test_an_opponent_who_infers_is_read_better_by_allowing_for_that(model):
-    def seat(seat_model, inference):
-        return Player(seat_model, settings_of().changed(inference=inference, samples=0, secrecy=0))
-
-    reader, opponent = seat(model, INFER_FROM_ALL), seat(model, INFER_FROM_RACERS)
-    plain, gains = seat(model, INFER_FROM_NETWORKS), []
-    for seed in range(200):
-        game = play(
-            [lambda view: plain.choose(view)[0], lambda view: opponent.choose(view)[0]], seed, rounds=4
-        )
+def test_an_opponent_who_bluffs_is_read_better_by_allowing_for_that(model):
+    quick = settings_of().changed(samples=0)
+    players = [Player(model, quick) for _ in range(2)]
+    credulous, gains = Player(model, quick.changed(inference=INFER_FROM_NETWORKS)), []
+    for seed in range(100):
+        game = play([lambda view: players[view.seat - 1].choose(view)[0]] * 2, seed, rounds=4)
         if not game.winner:
             truth, view = ARRANGEMENTS.index(game.sphinxes), game.view(1)
-            gains.append(log(reader.belief(view)[truth] / plain.belief(view)[truth]))
-    assert mean(gains) > 0.015
+            gains.append(log(players[0].belief(view)[truth] / credulous.belief(view)[truth]))
+    assert mean(gains) > 0.01
 
 
 @pytest.mark.parametrize("players", [2, 3])

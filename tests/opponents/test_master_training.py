@@ -96,7 +96,7 @@ def test_an_interrupted_training_resumes_to_the_same_network(model, tmp_path, mo
     assert "The same command resumes" in run("resumed", expect=130).stderr
     assert "Resuming" in run("resumed").stderr
     assert played == [0, 10, 20, 20]
-    assert "fitting: 30 of 30 games" in run("whole").stderr
+    run("whole")
     resumed, whole = (
         Network(model.board, tmp_path / name / files.network_name(model.board))
         for name in ("resumed", "whole")

@@ -113,7 +113,7 @@ def test_a_report_that_is_written_again_is_not_mixed_with_what_the_browser_has_k
             firefox.navigate(f"{site}/index.html")
             expect_text(firefox, ".lede", f"{games} games")
             firefox.navigate(f"{site}/games.html")
-            expect_text(firefox, ".brand", " v ".join(names))
             expect_text(firefox, "#count", f"1 to {games} of {games}")
+            expect_text(firefox, "#games", names[0])
             find(firefox, "a.replay").click()
             expect_text(firefox, "h1", f"Game 1: {' v '.join(names)}")
