@@ -136,8 +136,8 @@ def forecasts(model: Model, seed: str) -> list[tuple[float, float]]:
     players, said = [Player(model, settings_of()) for _ in range(2)], []
     game = Game(board=model.board, seed=seed)
     while not game.over:
-        action, chance = players[game.turn - 1].choose(game.view())
-        said.append(chance)
+        action, chance = players[game.turn - 1].choose(view := game.view())
+        said.append(bot.chance_against_equal(view, chance))
         game.apply(action)
     steps = steps_behind(game.view(game.winner or 1), game.sphinxes)
     events, graph = course_of_game(steps)

@@ -15,6 +15,7 @@ from sphinx_cli.game.state import State
 from sphinx_cli.game.view import state_of, view_of
 from sphinx_cli.kit import Game, View, load_board
 from sphinx_cli.opponents.master import advice, bot
+from sphinx_cli.opponents.master.bot import chance_against_equal
 from sphinx_cli.opponents.master.levels import DESCRIPTIONS, LEVELS
 from sphinx_cli.opponents.master.model import general_model, model_of
 from sphinx_cli.opponents.master.player import Player
@@ -84,6 +85,16 @@ def test_inference_finds_the_true_colours_likelier_and_is_not_fooled_by_nonsense
         assert {sphinxes for sphinxes, chance in belief.items() if chance} == set(view.arrangements())
         gains.append(log(belief[game.sphinxes] * len(view.arrangements())))
     assert mean(gains) > least_gain
+
+
+@pytest.mark.parametrize(
+    ("looked", "is_lowered"), [("g1+g2,g3", True), ("g1+g2,g1+e1", False), ("g1+g2+e1+e2+e3,g3", False)]
+)
+def test_the_stated_chance_is_lowered_only_where_it_rests_on_what_the_opponent_saw(looked, is_lowered):
+    view = Game.from_position(f"at 1,2 looked {looked} dice 3", seed=1).view()
+    stated = [chance_against_equal(view, value / 100) for value in range(101)]
+    assert stated == sorted(stated) and (stated[0], stated[100]) == (0, 1)
+    assert (stated[85] < 0.75) == is_lowered
 
 
 @pytest.mark.heavy

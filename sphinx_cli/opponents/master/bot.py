@@ -2,11 +2,13 @@
 
 import sys
 from functools import lru_cache
+from itertools import pairwise
 from threading import Lock
 from typing import Final
 
 from sphinx_cli.game.actions import Action
 from sphinx_cli.game.board import Board
+from sphinx_cli.game.pieces import GUARDS
 from sphinx_cli.game.view import View
 from sphinx_cli.kit.bot_loop import info, run
 from sphinx_cli.opponents import planner
@@ -21,6 +23,10 @@ STYLE: Final = Option("style", "master", choices=("master", "racer"))
 LEVEL: Final = Option("level", LEVELS[-1], LEVELS[0], LEVELS[-1])
 EFFORT: Final = Option("effort", EFFORTS[0], EFFORTS[0], EFFORTS[-1])
 
+# Master trusts what it infers more than a bluffer deserves, since that pays against everybody else. These are
+# its value and the share that it then wins against itself, over 1,300 games.
+_AGAINST_BLUFFS: Final = ((0, 0), (0.25, 0.25), (0.63, 0.61), (0.75, 0.65), (0.95, 0.8), (1, 1))
+
 _lock = Lock()
 
 
@@ -33,8 +39,20 @@ def choose(view: View) -> Action:
     style = str(view.options.get(STYLE.name, STYLE.default))
     with _lock:
         action, chance = _player(model, view.seat, level, effort, style).choose(view)
-    info(f"win {chance:.3f}")
+    infers = level == LEVELS[-1] and style == "master"
+    info(f"win {chance_against_equal(view, chance) if infers else chance:.3f}")
     return action
+
+
+def chance_against_equal(view: View, value: float) -> float:
+    """Return the chance behind a value of the top level, if its opponent hides and bluffs as it does."""
+    if view.players > 2 or view.known.count(None) < 2:
+        return value
+    guards = zip(view.looked[2 - view.seat][: len(GUARDS)], view.known, strict=False)
+    if not any(has_seen and colour is None for has_seen, colour in guards):
+        return value
+    (low, at_low), (high, at_high) = next(pair for pair in pairwise(_AGAINST_BLUFFS) if value <= pair[1][0])
+    return at_low + (at_high - at_low) * (value - low) / (high - low)
 
 
 def prepare(board: Board) -> None:
