@@ -16,7 +16,7 @@ SAMPLES = 1000
 
 
 @click.command(help=__doc__)
-@click.option("--games", default=10, show_default=True, help="For each ordered pair of levels.")
+@click.option("--games", default=6, show_default=True, help="For each ordered pair of levels.")
 def main(games: int) -> None:
     """Print the table."""
     results: dict[int, list[tuple[float, int]]] = defaultdict(list)  # by level: each game's loss and turns

@@ -24,7 +24,7 @@ from sphinx_cli.records.verify import open_game
 from sphinx_cli.text import plural
 
 # By level: what it loses per turn, against all levels. `python tools/level_losses.py` measures them.
-LOSS_PER_TURN: Final = {1: 0.159, 2: 0.145, 3: 0.135, 4: 0.125, 5: 0.089, 6: 0.054, 7: 0.03, 8: 0.0}
+LOSS_PER_TURN: Final = {1: 0.131, 2: 0.113, 3: 0.104, 4: 0.095, 5: 0.071, 6: 0.039, 7: 0.027, 8: 0.0}
 RECENT_GAMES: Final = 10
 TURNS_FOR_A_LEVEL: Final = 15  # about two games
 KIND_NAMES: Final = {
