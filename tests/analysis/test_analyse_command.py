@@ -36,6 +36,7 @@ def run():
     return log_run("run", {"steady": Player(), "shaky": Player(0.3)}, seed="a", games=4, max_rounds=10)
 
 
+@pytest.mark.heavy
 def test_the_figures_of_a_run_are_the_means_of_its_games(run):
     bots = by_name(as_json("analyse", run, "--worst", 2))
     steady, shaky = bots["steady"], bots["shaky"]
@@ -62,6 +63,7 @@ def test_a_game_shows_its_graph_its_luck_and_the_better_lines(run):
         assert part in shown
 
 
+@pytest.mark.heavy
 def test_a_run_of_the_first_release_is_analysed_and_adjusted_and_its_log_is_untouched():
     run = shutil.copytree(SAMPLES / "format-1-four-seats", "old")
     before = invoke("standings", run, "--json").stdout
@@ -117,6 +119,7 @@ def test_a_folder_that_cannot_be_written_to_is_cached_elsewhere(run, monkeypatch
     run.chmod(0o755)
 
 
+@pytest.mark.heavy
 def test_an_upgrade_keeps_stored_luck_and_renews_analyses(run, monkeypatch):
     before = as_json("standings", run, "--luck-adjusted")
     invoke("analyse", run, 1)
@@ -128,6 +131,7 @@ def test_an_upgrade_keeps_stored_luck_and_renews_analyses(run, monkeypatch):
     assert (run / "analysis.jsonl").read_text().count("\n") == 2
 
 
+@pytest.mark.heavy
 def test_the_printed_command_asks_the_bot_as_it_is_now():
     invoke("new-bot", folder := Path("my bot"))
     invoke(

@@ -37,6 +37,7 @@ def test_a_known_end_scores_its_exact_value():
     assert rolled["move:-3"][:2] == (0.5, 0) and rolled["move:-3"].is_clearly_behind
 
 
+@pytest.mark.heavy
 def test_a_seed_repeats_a_rollout_on_any_number_of_cores():
     view, seen = view_at(RACE), []
     first = rollout(view, 40, seed="a", concurrency=1, progress=lambda *told: seen.append(told))
@@ -44,6 +45,7 @@ def test_a_seed_repeats_a_rollout_on_any_number_of_cores():
     assert seen == sorted(seen) and seen[-1] == (40, 40) and len(seen) > 1
 
 
+@pytest.mark.heavy
 def test_the_luck_that_is_subtracted_has_mean_zero_and_narrows_the_margin(monkeypatch):
     monkeypatch.setattr(rollouts, "_estimates", lambda results: results[:, 0])
     games = roll_out_lines(view_at(RACE), [["move:+2"]], 200, seed=1)
@@ -70,6 +72,7 @@ def test_a_typed_wrong_guess_rules_out_its_colours():
     assert rollout(view_at(line), 60, seed=1)["enter:3"].value == pytest.approx(2 / 3, abs=0.01)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("players", "board"), [(3, load_board), (4, lambda: load_board(SMALL))])
 def test_other_seats_and_boards(players, board):
     game, bot = Game(players, seed=3, board=board(), rounds=4), muddled("greedy", 0.2)

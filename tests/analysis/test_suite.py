@@ -115,6 +115,7 @@ def test_an_empty_or_missing_suite_does_not_pass():
     assert "no questions" in invoke("ask", "--suite", SUITE, "master", expect=2).stderr
 
 
+@pytest.mark.heavy
 def test_the_shipped_suite_has_each_theme_and_the_judge_agrees_with_it():
     entries = shipped_suite()
     assert Counter(entry.theme for entry in entries) == dict.fromkeys(

@@ -64,11 +64,13 @@ def marked(mark, output):
     return re.findall(rf"(?m)^  {mark} +(.*?)(?: \(.*\))?$", output)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("bot", [*BUILTIN_NAMES, shlex.join(BOT)], ids=[*BUILTIN_NAMES, "tracks the events"])
 def test_a_sound_bot_passes(bot):
     assert marked("ok", invoke("check", bot).stdout) == NAMES
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("flaws", MISTAKES)
 def test_mistakes_are_found_and_explained(flaws):
     failing, patience = list(MISTAKES[flaws]), 2.5 if flaws in SILENCES else 30
@@ -118,6 +120,7 @@ def test_the_saved_input_repeats_the_failure():
     assert again.stdout.endswith(b"readyok\nbestmove move:2\n")
 
 
+@pytest.mark.heavy
 def test_a_confined_bot_passes():
     require_tool("bwrap")
     assert marked("ok", sphinx("check", "random", "--sandbox").stdout) == NAMES

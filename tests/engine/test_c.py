@@ -29,6 +29,7 @@ def objects(tmp_path_factory):
     return targets
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("source", sorted(ROOT.glob("tests/**/c/test_*.c")), ids=lambda path: path.stem)
 def test_a_c_program_passes_under_the_sanitizers(source, objects, tmp_path):
     program = tmp_path / "program"

@@ -52,6 +52,7 @@ def await_more_games():
     wait_until(lambda: lines_in("run/games.jsonl") > goal, 60)
 
 
+@pytest.mark.heavy
 def test_editing_and_deleting_the_folder_touch_neither_a_run_nor_its_resume():
     bot = bot_folder("ada", "one-game")  # it is started anew for each game
     with started(
@@ -67,6 +68,7 @@ def test_editing_and_deleting_the_folder_touch_neither_a_run_nor_its_resume():
     assert not any(game["forfeits"] for game in logged_games("run"))
 
 
+@pytest.mark.heavy
 def test_a_lost_copy_is_taken_again_only_from_the_same_files():
     bot = bot_folder("ada")
     invoke("match", bot, mock(), *QUICK, "--out", "run")
@@ -80,6 +82,7 @@ def test_a_lost_copy_is_taken_again_only_from_the_same_files():
     assert untimed("run") == unbroken
 
 
+@pytest.mark.heavy
 def test_accepted_changes_take_a_new_copy():
     bot = bot_folder("ada")
     invoke("match", bot, mock(), *QUICK, "--out", "run")

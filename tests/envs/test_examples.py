@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from doc_blocks import blocks
 from support import ROOT, sphinx
@@ -29,6 +30,7 @@ def test_the_examples_of_the_page_run(capsys):
     assert forfeits_against_greedy("policy.py") == 0
 
 
+@pytest.mark.heavy
 def test_the_learner_plays_legally_with_untrained_weights():
     shutil.copytree(ROOT / "bots/learner", "learner")
     np.savez("learner/weights.npz", **runpy.run_path("learner/network.py")["new_weights"](seed=1))

@@ -218,6 +218,7 @@ def test_the_page_describes_every_public_name_and_no_other():
     assert described("Board") == board <= set(dir(SMALL))
 
 
+@pytest.mark.heavy
 def test_the_examples_of_the_page_run(capsys):
     walker, playout, sampler, odds, solved = blocks(PAGE, "python")
     Path("odds.py").write_text(odds)

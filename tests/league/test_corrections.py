@@ -39,6 +39,7 @@ def test_undo_forgets_whose_a_file_was_said_to_be(unchecked_league):  # noqa: F8
     assert in_play() == {"Ada": "ada", "Bob": "bob"}
 
 
+@pytest.mark.heavy
 def test_undo_after_games_and_adding_again_each_bring_back_a_version_with_its_games(league):
     added("L", write(compiled("better"), "week2/ada"), write(compiled("new"), "week2/ed"))
     play(12)
@@ -60,6 +61,7 @@ def test_a_renamed_entrant_keeps_its_games_its_alias_and_its_submissions(league)
     invoke("verify", "L")
 
 
+@pytest.mark.heavy
 def test_merged_entrants_are_one_with_the_newer_version(league):
     added("L", write(compiled("by mail"), "lovelace"))
     alias = aliases()["ada"]

@@ -28,6 +28,7 @@ def appeal(*games, expect=0):
     return invoke("league", "appeal", "L", *games, "--reason", "The machine was busy.", expect=expect)
 
 
+@pytest.mark.heavy
 def test_a_final_is_extended_and_never_repeated_by_accident():
     before = games_by_name()
     assert "--top 4" in final("--players", 4, top=3, expect=2).stderr
@@ -44,6 +45,7 @@ def test_a_final_is_extended_and_never_repeated_by_accident():
     invoke("verify", "L")
 
 
+@pytest.mark.heavy
 def test_an_unfinished_final_ranks_nobody_and_keeps_the_league_open():
     ranks = {name: row["rank"] for name, row in standings("L").items()}
     final("--games", 4)
@@ -56,6 +58,7 @@ def test_an_unfinished_final_ranks_nobody_and_keeps_the_league_open():
     assert (results()["final"]["games"], results()["final"]["finished"]) == (4, True)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("later", [["--games", 8], ["--games", 8, "--anew"]])
 def test_a_finished_final_counts_until_more_has_finished(later):
     final("--games", 4)
@@ -80,6 +83,7 @@ def test_remove_says_what_becomes_of_the_final():
     assert "of whose 6 games 6 now count" in invoke("league", "remove", "L", first, "--undo").stdout
 
 
+@pytest.mark.heavy
 def test_an_appeal_replaces_games_with_the_same_versions_on_fresh_deals():
     old = [logged_games("L/runs/1")[1], logged_games("L/runs/2")[0]]
     name = old[0]["seats"][0]
@@ -102,6 +106,7 @@ def test_an_appeal_replaces_games_with_the_same_versions_on_fresh_deals():
     assert "run 3: its tables are not those" in invoke("verify", "site", expect=1).stdout
 
 
+@pytest.mark.heavy
 def test_the_originals_count_until_an_appeal_has_finished():
     final("--games", 4)
     before = results()["final"]

@@ -59,6 +59,7 @@ def sheet(separator=","):
     return list(csv.reader(io.StringIO(text), delimiter=separator))
 
 
+@pytest.mark.heavy
 def test_everybody_has_a_row_with_the_rosters_columns(league):
     feedback()
     assert Path("f/grades.csv").read_bytes().startswith(b"\xef\xbb\xbfname,")

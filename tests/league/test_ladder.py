@@ -34,6 +34,7 @@ def ladder_to(goal, listener=None):
     return Ladder(Path("L"), PlayOptions(), listener or RunListener(), goal)
 
 
+@pytest.mark.heavy
 def test_a_version_is_rated_after_one_short_run_and_ranked_once_it_has_its_games():
     arena = ladder_to(24)
     assert [row["rank"] for row in standings("L").values()] == [None] * 4
@@ -55,6 +56,7 @@ def test_a_bot_that_cannot_start_holds_nobody_up():
     assert min(games for name, games in games_by_name().items() if name != "ada") >= 14
 
 
+@pytest.mark.heavy
 def test_a_long_run_gives_way_to_the_organiser_and_to_a_new_entry(monkeypatch):
     monkeypatch.setattr(ladder, "_LEAST_RUN_SECONDS", 0)
     monkeypatch.setattr(ladder, "_LOOK_SECONDS", 0.01)

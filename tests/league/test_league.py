@@ -36,6 +36,7 @@ def test_new_refuses_what_a_league_cannot_have_and_writes_nothing(words, cause):
     assert not Path("L").exists()
 
 
+@pytest.mark.heavy
 def test_new_takes_a_tournament_file_with_its_bots():
     bots = '[[bots]]\nname = "house"\ncommand = "greedy"'
     write({"cup.toml": f'players = 3\ngames_per_bot = 3\nmax_rounds = 9\nbot_folders = ["entries"]\n{bots}'})
@@ -63,6 +64,7 @@ def test_every_command_takes_a_league_with_no_entrants():
     invoke("verify", "site")
 
 
+@pytest.mark.heavy
 def test_games_are_named_by_run_or_by_counting_on(league):
     first = len(logged_games("L/runs/1"))
     shown = invoke("replay", "L", "2:1", "--plain").stdout
@@ -72,6 +74,7 @@ def test_games_are_named_by_run_or_by_counting_on(league):
         assert cause in invoke("replay", "L", game, expect=2).stderr
 
 
+@pytest.mark.heavy
 def test_a_resubmission_starts_clean_and_its_old_games_stay_with_the_others(league):
     before = games_by_name()
     write({"again/ada.zip": zipped(under("mybot", compiled("ada"))), "again/bob/bot.py": "def ("})
@@ -127,6 +130,7 @@ def test_disqualifying_takes_away_games_and_can_be_undone(league):
     assert "Did you mean 'bob'" in invoke("league", "remove", "L", "bobb", expect=2).stderr
 
 
+@pytest.mark.heavy
 def test_an_edited_copy_does_not_play_until_it_is_restored(league):
     Path("L/entries/ada/1/bot.toml").write_text('run = "sphinx bot master"')
     assert "bot.toml has changed" in play(14).stderr
@@ -146,6 +150,7 @@ def test_no_entry_is_blamed_for_a_full_disk(league, monkeypatch):
     assert Path("L/league.json").read_bytes() == before
 
 
+@pytest.mark.heavy
 def test_a_killed_command_loses_nothing(league):
     log, words = Path("L/runs/3/games.jsonl"), ["league", "play", "L", "--games-per-bot", 20_000]
     kept = b""
@@ -160,6 +165,7 @@ def test_a_killed_command_loses_nothing(league):
     assert "Run 3 has not finished" in invoke("verify", "L").stdout
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("reason", ["a smaller goal", "a disqualification"])
 def test_an_interrupted_run_is_given_up_for(league, reason):
     play(16)
@@ -184,6 +190,7 @@ def test_no_run_is_played_on_a_wrong_secret_or_on_used_deals(league):
     assert "does not match" in invoke("league", "close", "L", "--out", "site", expect=2).stderr
 
 
+@pytest.mark.heavy
 def test_feedback_never_overwrites_grades_or_other_files(league):
     assert "not an empty" in invoke("league", "feedback", "L", "--out", "entries", expect=2).stderr
     invoke("league", "feedback", "L", "--out", "f", "--analyse", 2)

@@ -73,6 +73,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("roster", ["none", "first", "between"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_resubmission_reaches_its_student(layout, roster):

@@ -36,6 +36,7 @@ def all_of(folder):
     return "\n".join(f"{name}\n{content.decode()}" for name, content in files_in(folder).items())
 
 
+@pytest.mark.heavy
 def test_only_what_the_organiser_asks_for_is_published():
     chatty = FORFEITER.replace('"sphinxok"', '"id author Fay Wray\\nsphinxok"').replace("+99", "fay_wray")
     chatty = chatty.replace("PRIVATE-INFO", "PRIVATE-INFO by FAY WRAY")
@@ -72,6 +73,7 @@ def test_only_what_the_organiser_asks_for_is_published():
         assert names == sorted(names)
 
 
+@pytest.mark.heavy
 def test_a_closed_league_cannot_change_but_can_be_published_again(league):
     write({"used/notes.txt": ""})
     for out in ("used", "L", "used/notes.txt/site"):
@@ -91,6 +93,7 @@ def test_a_closed_league_cannot_change_but_can_be_published_again(league):
     invoke("league", "feedback", "L", "--out", "f", "--analyse", 0)
 
 
+@pytest.mark.heavy
 def test_a_league_that_does_not_verify_stays_open_and_can_be_repaired(league):
     log = Path("L/runs/1/games.jsonl")
     first, second, *rest = log.read_bytes().splitlines(keepends=True)
@@ -103,6 +106,7 @@ def test_a_league_that_does_not_verify_stays_open_and_can_be_repaired(league):
     invoke("verify", "site", "--seal", close())
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("owner", "step"),
     [(publication, "_claim"), (publication, "save"), (shutil, "move"), (publication, "seal_folder")],

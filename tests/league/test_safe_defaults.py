@@ -28,6 +28,7 @@ def confinement(run):
     return settings["sandbox"], settings["fair_play"], settings["memory_mb"]
 
 
+@pytest.mark.heavy
 @LINUX_ONLY
 @pytest.mark.parametrize("readable", [None, "..", "L"])
 def test_an_entry_reads_neither_the_secret_nor_another_entry(readable):
@@ -97,6 +98,7 @@ def test_an_unconfined_league_runs_nothing_until_the_organiser_has_said_so(leagu
     play(14)
 
 
+@pytest.mark.heavy
 @LINUX_ONLY
 def test_an_unconfined_league_can_be_confined(league):
     require_tool("bwrap")

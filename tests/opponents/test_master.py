@@ -71,6 +71,7 @@ def test_the_general_network_still_reads_the_features_that_it_was_trained_on(mod
     assert values == pytest.approx(GENERAL_VALUES[players], abs=2e-5)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("opponent", "least_gain"), [(racer, 0.3), ("master", 0.2), ("planner", 0.1), ("random", -0.1)]
 )
@@ -118,6 +119,7 @@ def test_a_belief_is_the_same_whether_the_game_is_followed_or_read_at_once(model
             assert follower.belief(view) == Player(model, settings_of()).belief(view)
 
 
+@pytest.mark.heavy
 def test_a_master_who_keeps_secrets_gives_less_away(model):
     reader = Player(model, settings_of().changed(samples=0))
 
@@ -198,6 +200,7 @@ def test_advice_covers_every_action_with_a_legal_line(players):
         assert chances[0] == pytest.approx(max(line.chance for line in lines.values()), abs=0.02)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("players", [2, 3])
 def test_advice_agrees_with_master_where_looking_ahead_changes_its_choice(model, players):
     asked = [question for seed in range(4) for question in questions([bot.choose] * players, seed)]
@@ -228,6 +231,7 @@ def test_a_view_that_asks_nothing_or_contradicts_itself_is_refused():
         bot.choose(contradiction)
 
 
+@pytest.mark.heavy
 def test_the_chance_to_win_is_calibrated(model):
     seat = Seat(model, settings_of().changed(samples=0, margin=0.4, secrecy=0))
     counts, said, won = play_games([seat] * 2, "test", range(500), forecasts=True).forecasts

@@ -129,6 +129,7 @@ def test_the_classic_board_comes_prepared_in_little_data():
     assert sum(path.stat().st_size for path in files.SHIPPED.iterdir()) < 10_000_000
 
 
+@pytest.mark.heavy
 def test_a_board_is_solved_once_however_many_ask_and_again_if_its_file_is_damaged(tiny):
     steps = []
     with ThreadPoolExecutor(3) as pool:

@@ -23,6 +23,7 @@ def test_the_ladder_has_four_steps():
     assert BUILTIN_NAMES == ("random", "greedy", "planner", "master")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("bot", "rival", "deals", "least"),
     [("greedy", "random", 50, 95), ("planner", "greedy", 40, 52), ("master", "planner", 50, 60)],
@@ -85,6 +86,7 @@ def test_a_game_repeats_whatever_was_played_before_and_whoever_else_shares_the_p
     assert play([name, name], seed=5).view(1).events == first
 
 
+@pytest.mark.heavy
 def test_processes_play_the_same_games_at_any_concurrency_and_master_always_gives_its_chance():
     for jobs in (1, 2):
         sphinx(

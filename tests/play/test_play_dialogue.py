@@ -224,6 +224,7 @@ def test_without_reminders_a_colour_shows_only_at_the_moment_of_the_look():
         )
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("seed", "reminders"), [("a", True), ("b", False)])
 def test_colours_that_a_person_has_not_seen_change_nothing_that_is_shown(seed, reminders, monkeypatch):
     def wander(view):

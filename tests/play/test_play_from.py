@@ -32,6 +32,7 @@ def game_from(text, seed="1"):
     )
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("form", ["code", "position"])
 def test_the_game_begins_at_that_question_and_ends_in_a_valid_log(players, form):
@@ -57,6 +58,7 @@ def test_the_colours_that_the_seat_has_not_seen_are_drawn_anew_for_each_seed():
     assert {guards[:2] for guards in drawn} == {("red", "orange")} and len(drawn) > 1
 
 
+@pytest.mark.heavy
 def test_it_is_saved_resumed_and_told_to_a_real_bot():
     *_, (_, view) = islice(questions(2, "from"), 20)
     out = sphinx("play", "greedy", "--from", view.code().upper(), "--out", "game", input="code\n").stdout

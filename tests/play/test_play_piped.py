@@ -40,6 +40,7 @@ def actions(folder):
     return [[play[0] for play in turn["plays"]] for turn in logged_games(folder)[0]["turns"]]
 
 
+@pytest.mark.heavy
 def test_a_game_that_is_left_and_taken_up_equals_an_unbroken_one():
     whole = play("--seed", 5, "--out", "whole", input=ONES).stdout
     assert whole.isascii() and "\x1b" not in whole
@@ -52,6 +53,7 @@ def test_a_game_that_is_left_and_taken_up_equals_an_unbroken_one():
     assert "no unfinished game" in refusal("play", "--continue")
 
 
+@pytest.mark.heavy
 def test_a_new_game_keeps_an_unfinished_one_and_the_latest_comes_first():
     for name in ("Ann", "Bob"):
         play("--person", name, "--person", "Cy", "--max-rounds", 1)
@@ -59,6 +61,7 @@ def test_a_new_game_keeps_an_unfinished_one_and_the_latest_comes_first():
     assert "I am Ann" in play("--continue").stdout
 
 
+@pytest.mark.heavy
 def test_a_game_saved_in_the_oldest_format_is_taken_up():
     shutil.copytree(ROOT / "tests/samples/saved-game-1", "old")
     out = play("--continue", "old", input=ONES).stdout
@@ -80,6 +83,7 @@ def test_a_script_at_a_shared_keyboard_sees_a_last_look(lines, look, next_turn):
     assert actions_of(read_saved(Path("game")).turns)[turn:] == [[action]]
 
 
+@pytest.mark.heavy
 def test_a_crashing_bot_forfeits_with_an_explanation_and_the_others_play_on():
     Path("crasher.py").write_text(CRASHER)
     out = play("crasher.py", "random", "--seat", 2, "--max-rounds", 2, "--out", "game", input=ONES).stdout
@@ -100,6 +104,7 @@ def test_a_bot_that_no_longer_starts_does_not_cost_the_saved_game():
     assert Path("game/saved.json").read_bytes() == saved
 
 
+@pytest.mark.heavy
 def test_asking_all_and_resigning():
     typed = "+5\nskip\nask\n-4\nresign\nno\nresign\nyes\n"
     out = play("--seed", 3, "--ask-all", "--out", "game", input=typed).stdout
@@ -108,6 +113,7 @@ def test_asking_all_and_resigning():
     assert "You declined the red card, stopped on 5" in sphinx("replay", "game").stdout
 
 
+@pytest.mark.heavy
 def test_help_and_what_follows_a_game_come_only_when_they_are_asked_for():
     out = play(
         "--level", 2, "--seed", 3, "--out", "game", input="+5 +4 g1 swap g2 e1\nhint\nresign\nyes\n1\n"
@@ -125,6 +131,7 @@ def test_help_and_what_follows_a_game_come_only_when_they_are_asked_for():
     assert out.index("level-2 rolled") < out.index("You rolled") < out.index("The game is saved in runs")
 
 
+@pytest.mark.heavy
 def test_a_script_that_always_types_1_gets_past_the_tutor_and_through_a_second_try():
     out = play("--tutor", "--seed", 5, "--out", "game", input=ONES).stdout
     assert "Tutor: that is a" in out and "greedy won" in out
@@ -134,6 +141,7 @@ def test_a_script_that_always_types_1_gets_past_the_tutor_and_through_a_second_t
     assert "Not quite: " in rest and "play on" not in rest and "A practice game." in rest
 
 
+@pytest.mark.heavy
 def test_a_takeback_starts_a_real_bot_anew_and_tells_it_the_shorter_game():
     Path("counter.py").write_text(COUNTER)
     turn = "+5 +4 g1 swap g2 e1\n"

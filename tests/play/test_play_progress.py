@@ -181,6 +181,7 @@ def test_a_mistake_that_the_rollout_does_not_confirm_is_never_put(monkeypatch):
     assert [note.outcome for note in read_records(DrillNote)] == ["unclear"]
 
 
+@pytest.mark.heavy
 def test_a_newcomer_gets_puzzles_by_theme_and_only_the_missed_one_comes_back():
     first, second, *_ = (entry for entry in shipped_suite() if entry.theme == "steals")
     best = " ".join(best_lines(first.view(), 1)[0].actions)
@@ -193,6 +194,7 @@ def test_a_newcomer_gets_puzzles_by_theme_and_only_the_missed_one_comes_back():
     assert "Did you mean" in refusal("play", "--drill", "steels")
 
 
+@pytest.mark.heavy
 def test_every_shipped_puzzle_can_be_put():
     for entry in shipped_suite():
         puzzle = puzzles.Puzzle(entry.code, entry.view(), "", is_own=False)

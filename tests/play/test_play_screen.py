@@ -117,6 +117,7 @@ def test_after_a_warning_no_route_is_selected_or_else_the_guides(game, row, monk
     drive(game(), script)
 
 
+@pytest.mark.heavy
 def test_a_hint_that_a_look_interrupts_goes_on_with_the_best_turn():
     async def script(pilot, game):
         await pilot.press(*"+5 +4 g1 swap g2 e1", "enter")
@@ -214,6 +215,7 @@ def test_a_typed_square_narrows_the_list_to_its_routes():
     drive(new_game(), script)
 
 
+@pytest.mark.heavy
 def test_without_reminders_a_colour_is_on_the_screen_only_at_the_moment_of_the_look():
     async def script(pilot, game):
         await pilot.press(*"54", "enter", "enter")
@@ -226,6 +228,7 @@ def test_without_reminders_a_colour_is_on_the_screen_only_at_the_moment_of_the_l
     drive(new_game(reminders=False), script)
 
 
+@pytest.mark.heavy
 def test_a_whole_game_of_four_by_enter_alone_shows_only_seen_colours_and_ends_in_the_review():
     def sphinxes(pilot):
         cells = dict(re.findall(r"([ge][123]) (\S+)", " ".join(text_of(pilot, "sphinxes"))))
@@ -273,6 +276,7 @@ def test_the_review_hides_the_better_turn_until_it_is_asked_for_and_tries_again(
     assert again.help == ["practice"] and actions_of(again.turns)[-1][-1] == "move:-3"
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("board_size", "rounds"), [(4, 1), (9, 2), (31, 1)])
 def test_any_board_fits_any_terminal_with_the_choices_and_the_news_in_sight(board_size, rounds):
     async def script(pilot, game):

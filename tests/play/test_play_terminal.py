@@ -45,6 +45,7 @@ def patient_bot():
     return f"{shlex.quote(sys.executable)} patient.py"
 
 
+@pytest.mark.heavy
 def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on():
     with Terminal("play") as terminal:
         terminal.wait("Guided game")
@@ -80,6 +81,7 @@ def test_a_new_player_goes_from_the_list_through_the_guide_to_the_review_and_on(
     assert RunFolder(second).run.bots[1].options == {"level": "1"}
 
 
+@pytest.mark.heavy
 def test_planning_undoing_and_mistakes_with_the_keys_and_without_colour():
     with Terminal(*GAME, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait("▶ to 32")
@@ -194,6 +196,7 @@ def test_the_game_ends_when_its_terminal_closes_and_no_signal_says_so(flags):
     assert played() == [[]]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("way", ["Ctrl-C", "closed terminal", "kill -9"])
 def test_no_way_of_leaving_loses_the_game_even_while_a_bot_thinks(way, monkeypatch):
     with Terminal(*GAME, patient_bot()) as terminal:

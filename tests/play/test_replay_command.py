@@ -52,6 +52,7 @@ def game(tmp_path_factory):
     return home / "game"
 
 
+@pytest.mark.heavy
 def test_piped_it_prints_everything(game):
     text = sphinx("replay", game, 1).stdout
     assert text.startswith("Game 1: seat 1 you, seat 2 talker.\nThe sphinxes at the start: g1 blue, ")
@@ -102,6 +103,7 @@ def test_alone_it_opens_the_latest_game_from_any_folder(game):
     assert sphinx("replay", env={"XDG_STATE_HOME": str(game.parent)}).stdout.startswith("Game 1: seat 1 you")
 
 
+@pytest.mark.heavy
 @POSIX_ONLY
 def test_stepping_and_going_to_mistakes_in_a_terminal(game):
     from terminal_screen import Terminal

@@ -44,6 +44,7 @@ def write(path):
     return path
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("fair_play", [False, True])
 def test_no_copy_can_be_reached_even_in_folders_that_the_organiser_shows(tmp_path, fair_play):
     clone, installed = (

@@ -38,6 +38,7 @@ def port():
         yield server.getsockname()[1]
 
 
+@pytest.mark.heavy
 @pytest.mark.usefixtures("bubblewrap")
 @pytest.mark.parametrize("confined", [False, True])
 def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
@@ -79,6 +80,7 @@ def test_what_a_bot_and_its_build_can_reach(tmp_path, port, confined):
     assert {name for name in building if building[name]} == (reachable | {"write own folder"}) - {"run"}
 
 
+@pytest.mark.heavy
 @pytest.mark.usefixtures("bubblewrap")
 def test_a_confined_bot_and_its_daemon_stand_still_while_the_opponent_thinks():
     def ticks_while_waiting(out, *flags):
@@ -94,6 +96,7 @@ def test_a_confined_bot_and_its_daemon_stand_still_while_the_opponent_thinks():
     assert ticks_while_waiting("confined", "--sandbox") < 0.2 < ticks_while_waiting("free")
 
 
+@pytest.mark.heavy
 @pytest.mark.usefixtures("bubblewrap")
 def test_faults_are_told_apart_through_the_sandbox_and_nothing_is_left(tmp_path):
     expected = {
@@ -124,6 +127,7 @@ def test_a_confined_bot_cannot_start_processes_without_end():
     assert all("more than 256 processes" in game["forfeits"][0]["message"] for game in logged_games("run"))
 
 
+@pytest.mark.heavy
 @pytest.mark.usefixtures("bubblewrap")
 def test_the_example_contest_builds_and_plays_every_starter_confined_and_within_its_memory():
     for tool in ("cc", "node", "rustc", "javac"):

@@ -48,6 +48,7 @@ def test_a_quoted_command_reaches_the_program_word_for_word():
     assert subprocess.check_output(command, shell=True, text=True).strip() == ascii(words)
 
 
+@pytest.mark.heavy
 @POSIX_ONLY
 def test_the_portable_back_end_keeps_the_promises_of_linuxs(tmp_path):
     bots = [mock("crash-at-newgame", 2), mock("never-reads"), mock("ignore-quit", tmp_path / "pids")]

@@ -48,6 +48,7 @@ def test_the_tutorial():
     assert "Tuned mybot" in output
 
 
+@pytest.mark.heavy
 def test_the_debugging_commands():
     sphinx("new-bot", "mybot")
     live, _, again = map(type_in, blocks("docs/writing-bots.md", "sh"))
@@ -57,6 +58,7 @@ def test_the_debugging_commands():
     assert played and again.stdout.splitlines() == ["sphinxok", "readyok", *(f"bestmove {a}" for a in played)]
 
 
+@pytest.mark.heavy
 def test_the_first_commands_on_versions():
     done = type_in(blocks("docs/versions.md", "sh")[0].replace("sphinx match", "sphinx match --games 2 -j 1"))
     assert "mybot is version 2 and mybot@last is version 1" in done.stderr

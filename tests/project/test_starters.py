@@ -27,6 +27,7 @@ def hundred_games(tmp_path_factory):
     return json.loads(done.stdout), logged_games(folder / "run")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("lang", SOURCES)
 def test_a_starter_builds_passes_the_check_and_beats_random(lang, hundred_games):
     for tool in TOOLS[lang]:
@@ -55,6 +56,7 @@ def test_a_wheel_will_hold_every_starter():
     }
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("lang", SEARCH_LANGUAGES)
 def test_a_searching_starter_beats_greedy(lang):
     confined = []

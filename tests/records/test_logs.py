@@ -81,6 +81,7 @@ def test_the_schedule_is_lazy():
     assert schedule.fixture(schedule.games).seats == ("999", "996", "997", "998")
 
 
+@pytest.mark.heavy
 def test_a_run_of_format_1_opens_whole_in_every_command():
     shutil.copytree(SAMPLE, "run")
     assert "12 games verified" in invoke("verify", "run").stdout

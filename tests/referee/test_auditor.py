@@ -31,6 +31,7 @@ def audit(bots, games, *flags):
     return sum((collections.Counter(report["met"]) for report in reports), collections.Counter())
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("seats", "games", "clock"), [(2, 20, "--no-clock"), (3, 12, "--tc=99+1"), (4, 8, "--movetime=9999")]
 )
@@ -40,6 +41,7 @@ def test_the_classic_board(seats, games, clock):
     assert {forfeit["reason"] for game in logged_games("run") for forfeit in game["forfeits"]} == {"resign"}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("seats", "games"), [(2, 30), (3, 18), (4, 12)])
 def test_a_small_board(seats, games):
     met = audit(["auditor"] * seats, games, "--max-rounds", 20, "--no-clock", "--board", SMALL_BOARD)

@@ -212,6 +212,7 @@ def test_the_front_page_has_the_runs_notes_and_sets_commands_as_code():
     assert "too large for <code>master</code> &lt;b&gt;." in everything("run/report")
 
 
+@pytest.mark.heavy
 def test_only_analyses_that_exist_are_shown_unless_asked_for():
     folder = RunFolder(log_run("run", {"ann": Player(0.3), "bob": Player()}, games=2))
     report("run")

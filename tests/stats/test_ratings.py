@@ -162,6 +162,7 @@ def test_any_mixture_of_tables_gives_finite_ratings_around_zero(outcomes, times,
     assert sum(estimates[bot].elo for bot in reference) == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("players", "games", "duplicate", "adjusted"),
     [(2, 16, False, False), (3, 18, True, False), (2, 16, True, True), (4, 24, False, True)],

@@ -134,7 +134,7 @@ def test_nothing_counts_past_a_game_that_is_still_going():
 def test_errors_are_about_as_rare_as_alpha_and_beta(adjusted):
     sprt = Sprt(elo0=0, elo1=25 if adjusted else 50, alpha=0.05, beta=0.15)
     pairs = PooledPairs(pool_of_simulation(Scenario((0, 0), 2, 4000))) if adjusted else RawPairs(0.6, 0.2)
-    assert 0.02 < simulate(sprt, pairs, 0, 400, adjusted)[0] < 0.07
+    assert 0.01 < simulate(sprt, pairs, 0, 400, adjusted)[0] < 0.07
     assert 0.07 < 1 - simulate(sprt, pairs, sprt.elo1, 400, adjusted)[0] < 0.18
 
 

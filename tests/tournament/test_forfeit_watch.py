@@ -1,5 +1,7 @@
 """A bot that only forfeits is noticed, and can stop the run."""
 
+import pytest
+
 from in_process import invoke
 from mocks import mock
 from sphinx_cli.tournament.forfeit_watch import GAMES_IN_A_ROW, ForfeitWatch
@@ -20,6 +22,7 @@ def test_two_bots_that_both_always_forfeit_are_both_noticed():
     assert {name for seats in ["ab", "ba"] * 3 for name in watch.add(seats, first_seat)} == {"a", "b"}
 
 
+@pytest.mark.heavy
 def test_a_bot_that_only_forfeits_is_warned_of_and_can_stop_the_run():
     match = ["match", mock(), mock("illegal"), "--sprt", "0,20", "-j", 1, "--out", "run"]
     stopped = invoke(*match, "--stop-on-forfeits", expect=1)

@@ -24,6 +24,7 @@ SAMPLES = ROOT / "tests/samples"
 FOUR_GAMES = ["--games", 4, "--max-rounds", 2, "-j", 1, "--out", "run"]
 
 
+@pytest.mark.heavy
 def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
     games, kills, rng = 400, 8, Random(1)
     flags = ["--games", games, "--max-rounds", 4, "--seed", "kills", "--no-clock", "-j", 2]
@@ -48,6 +49,7 @@ def test_killed_at_many_moments_a_run_ends_as_an_unbroken_one_does(tmp_path):
     invoke("verify", "run")
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux lets the referee adopt daemons")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_path, name):
@@ -66,6 +68,7 @@ def test_stopped_while_a_bot_thinks_nobody_forfeits_and_nothing_survives(tmp_pat
         assert stderr.endswith("To play the rest: sphinx resume run\n")
 
 
+@pytest.mark.heavy
 def test_a_full_disk_keeps_finished_games_and_the_torn_record_is_set_aside():
     resource = pytest.importorskip("resource")
     flags = ["match", mock(), mock(), "--games", 40, "--max-rounds", 3, "--seed", 3, "-j", 1]
@@ -91,6 +94,7 @@ def test_a_second_runner_is_refused_while_the_table_can_be_read(tmp_path):
         assert json.loads(invoke("standings", "run", "--json").stdout)["games"] == 0
 
 
+@pytest.mark.heavy
 def test_a_changed_bot_or_board_is_reported():
     bot = bot_folder("student")
     Path("board.toml").write_text(original := (ROOT / "tournaments/boards/small.toml").read_text())
@@ -108,6 +112,7 @@ def test_a_changed_bot_or_board_is_reported():
     assert "student has changed" not in invoke("resume", "run", "--games", 6).stderr
 
 
+@pytest.mark.heavy
 def test_a_bot_that_no_longer_starts_stops_a_resume_unless_it_is_to_forfeit():
     bot = bot_folder("student")
     invoke("match", bot, mock(), *FOUR_GAMES)
@@ -118,6 +123,7 @@ def test_a_bot_that_no_longer_starts_stops_a_resume_unless_it_is_to_forfeit():
     assert [len(game["forfeits"]) for game in logged_games("run")] == [0, 0, 1, 1]
 
 
+@pytest.mark.heavy
 def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_left_alone():
     flags = ["--sprt", "0,50", "--seed", 2, "--max-rounds", 8, "-j", 1, "--out", "run", "--json"]
     unbroken = json.loads(invoke("match", mock(), "greedy", *flags).stdout)
@@ -130,6 +136,7 @@ def test_a_sequential_test_resumes_to_the_same_verdict_and_a_finished_run_is_lef
     assert Path("run/games.jsonl").read_bytes() == log
 
 
+@pytest.mark.heavy
 def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_not_prolong_it(tmp_path):
     def match(out):
         bots = [mock("stall-once", tmp_path / "stalled.log", "weak"), "greedy"]
@@ -146,6 +153,7 @@ def test_games_that_ran_ahead_of_an_interrupted_sequential_test_are_kept_but_do_
     assert not Path("run/waiting.jsonl").exists()
 
 
+@pytest.mark.heavy
 def test_an_unfinished_run_of_the_first_release_resumes_to_the_games_that_it_would_have_played():
     shutil.copytree(SAMPLES / "format-1-unfinished/run", "run")
     description = Path("run/run.json").read_bytes()

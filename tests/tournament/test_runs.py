@@ -23,6 +23,7 @@ def described(folder):
     return json.loads((Path(folder) / "run.json").read_text())
 
 
+@pytest.mark.heavy
 def test_with_no_bots_named_the_built_in_ones_play_under_a_progress_bar():
     terminal = pexpect.spawn(
         SPHINX[0], [*SPHINX[1:], "tournament", "--games", "2", "-j", "1"], encoding="utf-8", timeout=300
@@ -37,6 +38,7 @@ def test_with_no_bots_named_the_built_in_ones_play_under_a_progress_bar():
     assert [game["forfeits"] for game in logged_games(run)] == [[]] * 12
 
 
+@pytest.mark.heavy
 def test_the_same_seed_gives_the_same_games_at_any_concurrency():
     field = [*entering("greedy", "random", mock()), "--games", 6, "--max-rounds", 10]
     one = sphinx("tournament", *field, "--seed", "twice", "-j", 1, "--out", "one", "--json")
@@ -147,6 +149,7 @@ def test_a_tournament_file_is_read_from_its_own_folder_and_flags_override_it(tmp
     assert [game["forfeits"] for game in logged_games("contest/results")] == [[]] * 6
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("example", ["quick", "four-seats", "ladder"])
 def test_the_example_files_run(example):
     done = invoke("tournament", ROOT / f"tournaments/{example}.toml", "--games", 1, *SHORT, "--json")
@@ -154,6 +157,7 @@ def test_the_example_files_run(example):
     assert "Warning" not in done.stderr
 
 
+@pytest.mark.heavy
 def test_a_sequential_test_stops_at_the_same_game_at_any_concurrency():
     flags = ["greedy", mock(), "--sprt", "0,50", "--seed", 5, "--max-rounds", 8, "--json"]
     one, two = (json.loads(invoke("match", *flags, "-j", jobs, "--out", jobs).stdout) for jobs in (1, 2))
@@ -163,6 +167,7 @@ def test_a_sequential_test_stops_at_the_same_game_at_any_concurrency():
     invoke("verify", "2")
 
 
+@pytest.mark.heavy
 def test_live_processes_are_capped_in_a_large_field(tmp_path):
     field = entering(*[mock("record", tmp_path / "heard")] * 14)
     invoke("tournament", *field, "--gauntlet", "record", "--games", 2, "--max-rounds", 1, "-j", 1)
@@ -245,6 +250,7 @@ def test_repeated_gauntlets_play_each_table_once_and_are_extended():
     assert json.loads(Path("run/finished.json").read_text())["games"] == 20
 
 
+@pytest.mark.heavy
 def test_a_luck_adjusted_test_stores_each_games_luck_and_ends_alike_however_it_is_played():
     flags = ["greedy", mock(), "--sprt", "0,200", "--luck-adjusted", "--seed", 5, "--max-rounds", 8, "--json"]
     unbroken = json.loads(invoke("match", *flags, "-j", 1, "--out", "run").stdout)

@@ -23,6 +23,7 @@ def as_json(*args):
     return json.loads(invoke(*args, "--json").stdout)
 
 
+@pytest.mark.heavy
 def test_a_planted_optimum_in_three_parameters_is_approached_and_the_gain_is_shown():
     flags = ["--games", 96, "--check-games", 60, "--seed", 1, "--max-rounds", 20, "--no-luck-adjusted"]
     result = as_json("tune", BOT, *PARAMETERS, *flags, "-j", 1, "--out", "tuning")
@@ -36,6 +37,7 @@ def test_a_planted_optimum_in_three_parameters_is_approached_and_the_gain_is_sho
     assert {name: float(value) for name, value in options.items()} == result["best"]
 
 
+@pytest.mark.heavy
 def test_a_tuning_against_an_opponent_is_luck_adjusted_and_depends_on_neither_j_nor_a_resume():
     command = ["tune", BOT, "--param", "Alpha", "--option", "planted.Alpha=0.5", "--opponent", "greedy"]
     command += ["--games", 8, "--check-games", 2, "--seed", 1, "--max-rounds", 3, "--out", "tuning"]
@@ -85,6 +87,7 @@ def test_values_that_measured_worse_have_a_negative_lead_and_no_flags():
     assert "--option" not in invoke("resume", "tuning").stdout
 
 
+@pytest.mark.heavy
 def test_a_tuning_from_a_file_is_extended_from_its_copy_and_draws_its_path():
     write(
         {"ada/bot.py": PLANTED.read_text(), "ada/bot.toml": f"run = {json.dumps([sys.executable, 'bot.py'])}"}
