@@ -21,8 +21,8 @@ from sphinx_cli.narration.analysis import change, seat_names
 from sphinx_cli.records.run import Entrant, Settings
 from sphinx_cli.referee.asking import Reply, ask, entrant_to_ask, logged_clock
 from sphinx_cli.referee.bot_process import DialoguePrinter
+from sphinx_cli.referee.bot_seat import BotSeat
 from sphinx_cli.referee.launcher import Launcher
-from sphinx_cli.referee.seat import Seat
 from sphinx_cli.stats.contest import open_contest
 from sphinx_cli.text import plural, printable, printable_lines, shorten
 from sphinx_cli.tournament.bot_flags import BotFlags
@@ -51,7 +51,7 @@ class AskOptions:
 @contextmanager
 def _started(
     entrant: Entrant, settings: Settings, hidden: Sequence[str], options: AskOptions
-) -> Iterator[Seat]:
+) -> Iterator[BotSeat]:
     settings = evolve(
         settings,
         clock=TimeControl() if options.no_clock else settings.clock,
@@ -157,7 +157,8 @@ def ask_suite(path: Path, bot: str, options: AskOptions) -> bool:
         work_progress("Asking") as progress,
     ):
         for done, entry in enumerate(entries, 1):
-            if (reply := ask(player, view := entry.view())).action not in entry.answers:
+            reply = ask(player, view := entry.view())
+            if not reply.action or reply.action not in entry.answers:
                 chances = evaluate(view)
                 loss = max(chances.values()) - (chances[reply.action] if reply.action else 0)
                 failures.append(_Failure(entry, reply, round(loss, 6)))

@@ -100,6 +100,10 @@ def _mismatch(report: Mapping[str, Any]) -> str | None:
 
 
 def _connect(address: str) -> Any:
+    if not re.fullmatch(r"(\w+://)?([\w.-]+|\[[\w:.%]+\]):[0-9]{1,5}/?", address):
+        raise InputError(
+            f"--cluster {printable(address)}: write the scheduler's address, such as tcp://HOST:8786."
+        )
     try:
         from distributed import Client
     except ImportError:
@@ -110,10 +114,6 @@ def _connect(address: str) -> Any:
     # What matters is reported in our own words; Dask's log would show it again as tracebacks.
     for name in ("distributed", "tornado", "asyncio"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    if not re.fullmatch(r"(\w+://)?([\w.-]+|\[[\w:.%]+\]):[0-9]{1,5}/?", address):
-        raise InputError(
-            f"--cluster {printable(address)}: write the scheduler's address, such as tcp://HOST:8786."
-        )
     try:
         # Asked first, because a client may be unable even to register with another version's scheduler.
         problem = _mismatch(asyncio.run(asyncio.wait_for(_scheduler_versions(address), _CONNECT_SECONDS)))
