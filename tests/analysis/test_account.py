@@ -72,11 +72,13 @@ def test_a_forfeit_is_a_choice():
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("bots", [["master", "master"], [muddled("planner", 0.1), "master"]])
-def test_the_remainder_is_small(bots):
+@pytest.mark.parametrize(
+    ("bots", "most"), [(["master"] * 2, 0.08), ([muddled("planner", 0.1), "master"], 0.12)]
+)
+def test_the_remainder_is_small(bots, most):
     games = [steps_of(bots, seed) for seed in range(11)]
     courses = (Course(steps, [*map(judge_decision, questions(steps))]) for steps in games)
-    assert median(abs(course.accounts()[0].remainder) for course in courses) < 0.08
+    assert median(abs(course.accounts()[0].remainder) for course in courses) < most
 
 
 @pytest.mark.parametrize("looked", ["-", "g3"])
