@@ -421,7 +421,7 @@ class UnmarkedName(zipfile.ZipInfo):
     """Its name is stored as these bytes, with nothing that says how to read them."""
 
     def _encodeFilenameFlags(self):
-        return self.raw, self.flag_bits
+        return self.raw, self.flag_bits & ~0x800  # the flag for UTF-8, which newer Pythons always set
 
 
 @pytest.mark.parametrize(
