@@ -114,4 +114,5 @@ def _by_slot(belief: Sequence[float]) -> Chances:
         if chance:
             for slot, colour in enumerate(arrangement):
                 chances[slot][colour] += chance
-    return chances
+    # The belief has single precision, in which a sure colour would not add up to exactly 1.
+    return [{colour: part / sum(of_slot.values()) for colour, part in of_slot.items()} for of_slot in chances]

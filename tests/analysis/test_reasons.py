@@ -107,3 +107,14 @@ def test_without_a_past_the_odds_are_even_and_have_no_evidence():
     view = game_at("at 5,9 looked g1,g2 dice 2").view()
     assert colour_chances(view)[1]["blue"] == pytest.approx(0.2)
     assert odds_evidence(view, NAMES) == ["No turn of an opponent clearly points to a colour."]
+
+
+def test_a_colour_that_was_seen_is_certain_whatever_has_been_inferred():
+    game, seen = Game(seed=3), 0
+    while not game.over:
+        view = game.view()
+        for colour, chances in zip(view.known, colour_chances(view), strict=True):
+            seen += colour is not None
+            assert colour is None or chances[colour] == 1
+        game.apply(builtin_choose("planner")(view))
+    assert seen
