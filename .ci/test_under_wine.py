@@ -55,7 +55,9 @@ def processes_in(folder):
 
     def is_in_folder(facts):
         command = " ".join(facts["cmdline"] or [])
-        return windows_path(folder) in command or facts["cwd"] == str(Path(folder).resolve())
+        return windows_path(folder) in command or Path(facts["cwd"] or "").is_relative_to(
+            Path(folder).resolve()
+        )
 
     found = psutil.process_iter(["cmdline", "cwd"])
     return [process for process in found if is_in_folder(process.info)]
@@ -109,7 +111,7 @@ def test_both_systems_play_the_same_games_and_read_each_others_runs():
     sphinx("tournament", *flags, "--out", "linux")
     on_windows("tournament", *flags, "--out", "windows")
     assert untimed("linux") == untimed("windows")
-    assert sorted(os.listdir("linux")) == sorted(os.listdir("windows"))  # noqa: PTH208
+    assert files_in("linux").keys() - {".lock"} == files_in("windows").keys()
     assert "6 games verified" in on_windows("verify", "linux")
     assert on_windows("standings", "linux", "--csv") == sphinx("standings", "linux", "--csv").stdout
     on_windows("report", "linux", "--out", "pages from windows")
@@ -123,14 +125,16 @@ def test_ctrl_c_stops_a_run_with_its_bots_and_linux_finishes_it():
     Path("stalls").mkdir()
     shutil.copy(MOCK, "stalls/bot.py")
     Path("stalls/bot.toml").write_text("run = 'python3 bot.py stall-once pids'\nwrites = ['pids']")
+    store = Path(os.environ["XDG_STATE_HOME"])  # the bot runs in its copy, which lies there
     with start_on_windows("match", "stalls", "random", *flags) as runner:
         try:
-            wait_until(lambda: runner.poll() or lines_in("stalls/pids"), 300)
+            wait_until(lambda: runner.poll() or any(map(lines_in, store.rglob("pids"))), 300)
             runner.send_signal(signal.SIGINT)  # Wine turns this into Ctrl-C
             stderr = runner.communicate(timeout=300)[1].decode()
         finally:
             runner.kill()
     assert (runner.returncode, "sphinx resume run" in stderr) == (130, True), stderr
-    assert not processes_in("stalls")
+    assert not processes_in(store)
+    assert lines_in("stalls/pids") == 1
     sphinx("resume", "run")
     assert "2 games verified" in sphinx("verify", "run").stdout
