@@ -10,12 +10,12 @@ import pytest
 
 from mocks import entering, games_of, is_running, mock
 from sphinx_cli.process import system
-from sphinx_cli.process.posix.machine import cores_in_quota
 from sphinx_cli.process.watchdog import _bytes_counting_shared_once
 from support import ROOT, logged_games, sphinx
 from tools_needed import LINUX_ONLY, POSIX_ONLY, require_tool
 
 
+@POSIX_ONLY
 @pytest.mark.parametrize(
     ("group", "files", "cores"),
     [
@@ -28,6 +28,8 @@ from tools_needed import LINUX_ONLY, POSIX_ONLY, require_tool
     ],
 )
 def test_the_tightest_cpu_quota_counts_in_whole_cores(tmp_path, group, files, cores):
+    from sphinx_cli.process.posix.machine import cores_in_quota
+
     files = {"proc/self/cgroup": group} | {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)

@@ -64,7 +64,7 @@ def test_a_league_goes_from_the_download_to_the_pages():
 
     Path("week 1.zip").write_bytes(zipped(hand_in("Novák Jan_1") | hand_in("Con_2") | hand_in("Who?_3")))
     Path("week 2.zip").write_bytes(zipped(hand_in("Novák Jan_1", "# better")))
-    sphinx("league", "new", "class", "--max-rounds", 1, *PATIENT)
+    sphinx("league", "new", "class", "--no-sandbox", "--max-rounds", 1, *PATIENT)
     entries = as_json("league", "add", "class", "week 1.zip")["entries"]
     assert [entry["status"] for entry in entries] == ["new"] * 3
     sphinx("league", "play", "class", "--games-per-bot", 2)
@@ -96,7 +96,7 @@ def test_a_batch_file_gets_its_words_as_text():
     Path("R&D").mkdir()
     Path("R&D/bot.bat").write_bytes(b"@echo off\r\n%*\r\n")
     Path("R&D/bot.toml").write_text(
-        f"run = {json.dumps(['./bot', sys.executable, str(MOCK), 'record', 'a&b'])}"
+        f"run = {json.dumps(['./bot', sys.executable, str(MOCK), 'record', 'a&b'])}\nwrites = ['a&b']"
     )
     sphinx("match", "R&D", mock(), "--games", 2, "--max-rounds", 1, *PATIENT, "--out", "run")
     assert [game["forfeits"] for game in logged_games("run")] == [[], []]

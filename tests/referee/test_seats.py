@@ -19,7 +19,7 @@ TICKER = """
 import threading, time
 def tick():
     while True:
-        with open("ticks", "a") as ticks:
+        with open(%r, "a") as ticks:
             ticks.write("\\n")
         time.sleep(0.002)
 threading.Thread(target=tick, daemon=True).start()
@@ -43,12 +43,11 @@ def games(bots, tables, **settings):
 
 
 def test_a_bot_at_no_table_stands_still_until_its_next_game():
-    script = bot_folder("ticker", extra='writes = ["ticks"]') / "bot.py"
-    script.with_name("ticks").touch()
-    script.write_text(TICKER + script.read_text())
+    script = bot_folder("ticker") / "bot.py"
+    script.write_text(TICKER % str(Path("ticks").absolute()) + script.read_text())
     bots = resolve_bots(["ticker", mock("think", 0.03, "a"), mock("think", 0.03, "b")])
     tables = [(1, ("ticker", "a")), (2, ("a", "b")), (3, ("b", "a")), (4, ("a", "ticker"))]
-    seated, idle, still_idle, seated_again = (lines_in("ticker/ticks") for _ in games(bots, tables))
+    seated, idle, still_idle, seated_again = (lines_in("ticks") for _ in games(bots, tables))
     assert 0 < seated <= idle == still_idle < seated_again
 
 
