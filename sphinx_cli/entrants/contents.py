@@ -14,6 +14,7 @@ import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
@@ -143,7 +144,7 @@ class Contents:
 
     def _add(self, name: str, is_named: bool = False) -> None:
         """Add a file, or a whole folder. One that `is_named` is added even if a build made it."""
-        waiting = [name]
+        waiting, resolved = [name], cache(Path.resolve)
         for name in waiting:
             if name in self._seen or (
                 name != "." and matches(name, self._left_out) and not _is_bot_file(name)
@@ -152,7 +153,7 @@ class Contents:
             path = self.folder / name
             if (
                 self._confined
-                and (name.startswith("../") or path.parent != path.parent.resolve())
+                and (name.startswith("../") or path.parent != resolved(path.parent))
                 and name != "."
             ):
                 self._link_outside(name)

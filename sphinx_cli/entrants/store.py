@@ -35,6 +35,7 @@ FOR_EVER: Final = -1  # as the time to wait for a lock
 
 # Every stored file has this date. One with another may have been written to, through a link in some copy.
 _STORED_NS: Final = 946_684_800 * 10**9
+_SMALL_BYTES: Final = 64 * limits.KIB
 # A file could be saved twice within one tick of the file system's clock, and so look unchanged.
 _SETTLED_NS: Final = 2 * 10**9
 _JUNCTION: Final = 0xA0000003  # Windows' IO_REPARSE_TAG_MOUNT_POINT
@@ -104,7 +105,12 @@ class Store:
             entry = Entry("program" if is_program else "file", value, status.st_size, status.st_mtime_ns)
             if then != signature or (with_files and not self.has_file(entry)):
                 with _opened(contents.folder / name) as file:
-                    entry = self._add_file(file, entry) if with_files else entry._replace(value=_sha256(file))
+                    # Most small files are stored already, and hashing one costs less than a draft of it.
+                    if is_hashed := not with_files or entry.size < _SMALL_BYTES:
+                        entry = entry._replace(value=_sha256(file))
+                    if with_files and not (is_hashed and self.has_file(entry)):
+                        file.seek(0)
+                        entry = self._add_file(file, entry)
             listing[name] = entry
             if now - max(status.st_ctime_ns, status.st_mtime_ns) > _SETTLED_NS:
                 settled[name] = [*signature, entry.value]
