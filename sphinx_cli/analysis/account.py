@@ -23,11 +23,9 @@ import numpy as np
 
 from sphinx_cli.analysis.luck.events import course_of_game
 from sphinx_cli.analysis.luck.value import ValuedGame, Values, value_function
-from sphinx_cli.analysis.model import Account, ChanceEvent, Decision, Gamble, GraphPoint
+from sphinx_cli.analysis.model import Account, ChanceEvent, Decision, Gamble, GraphPoint, rounded
 from sphinx_cli.game.state import OUT, State
 from sphinx_cli.records.replay import Step
-
-_DECIMALS = 6
 
 
 class _GameWithTurnEnds(ValuedGame):
@@ -80,7 +78,7 @@ class Course:
                     luck += np.array(point.chances) - game.ends.get(point.step, point.chances)
                 self._luck += luck
                 self.gambles.append(
-                    Gamble(following.step, point.seat, point.round, tuple(map(_rounded, luck)))
+                    Gamble(following.step, point.seat, point.round, tuple(map(rounded, luck)))
                 )
 
     def accounts(self) -> tuple[Account, ...]:
@@ -89,9 +87,9 @@ class Course:
         terms = zip(self.graph[0].chances, self._luck, own, self._choices.sum(axis=0) - own, strict=True)
         accounts = []
         for known, points in zip(terms, self.graph[-1].chances, strict=True):
-            start, luck, own_choices, other_choices = map(_rounded, known)
+            start, luck, own_choices, other_choices = map(rounded, known)
             remainder = points - start - luck - own_choices - other_choices
-            accounts.append(Account(start, luck, own_choices, other_choices, _rounded(remainder)))
+            accounts.append(Account(start, luck, own_choices, other_choices, rounded(remainder)))
         return tuple(accounts)
 
     def _add_turn(
@@ -138,7 +136,7 @@ def _point_within_turn(
     chance = first.best.chance if first else following.chances[state.seat - 1]
     chances = (1 - chance) * _shares_of_rivals(state, following)
     chances[state.seat - 1] = chance
-    return GraphPoint(step, state.round, state.seat, tuple(map(_rounded, chances)))
+    return GraphPoint(step, state.round, state.seat, tuple(map(rounded, chances)))
 
 
 def _shares_of_rivals(state: State, point: GraphPoint) -> Values:
@@ -147,7 +145,3 @@ def _shares_of_rivals(state: State, point: GraphPoint) -> Values:
     shares: Values = is_rival * (np.array(point.chances) + 1e-9)
     shares /= shares.sum() or 1
     return shares
-
-
-def _rounded(number: float) -> float:
-    return round(float(number), _DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0

@@ -150,3 +150,8 @@ class GameAnalysis:
     def worst(self, seat: int | None = None, count: int = 3) -> list[Decision]:
         """Return at most `count` marked decisions, the largest loss first."""
         return sorted(self.mistakes(seat), key=lambda decision: -decision.loss)[:count]
+
+
+def rounded(number: float) -> float:
+    """Return a chance or some luck with the six decimals that are stored."""
+    return round(float(number), 6) + 0.0  # adding 0.0 turns -0.0 into 0.0

@@ -14,7 +14,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from sphinx_cli.analysis.luck.value import ValuedGame, Values, value_function
-from sphinx_cli.analysis.model import ChanceEvent, ChanceKind, GraphPoint
+from sphinx_cli.analysis.model import ChanceEvent, ChanceKind, GraphPoint, rounded
 from sphinx_cli.game.actions import parse_action
 from sphinx_cli.game.board import Board
 from sphinx_cli.game.phase import Phase
@@ -26,7 +26,6 @@ from sphinx_cli.records.run import Run
 
 # Stored with each game's luck. A test pins a digest of each version's results.
 LUCK_VERSION: Final = 2
-_DECIMALS: Final = 6
 
 
 class Lottery(NamedTuple):
@@ -124,4 +123,4 @@ def _luck(lottery: Lottery) -> Values:
 
 
 def _rounded(values: Values) -> tuple[float, ...]:
-    return tuple(round(value, _DECIMALS) + 0.0 for value in values.tolist())  # adding 0.0 turns -0.0 into 0.0
+    return tuple(map(rounded, values.tolist()))
